@@ -1,0 +1,1 @@
+"""The game: bitboard kernels, positions, rules and notation."""

@@ -1,0 +1,1 @@
+"""Agents, and the Decision that each returns."""

@@ -1,0 +1,28 @@
+"""Explains a checkers agent: why this move, why not that one, what next?"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that `whymove --help` never waits for numba or pandas.
+_HOMES = {
+    "Position": "checkers.position",
+    "Move": "checkers.position",
+    "perft": "checkers.perft",
+    "Decision": "search.decision",
+    "Candidate": "search.decision",
+    "agent": "whymove.agents",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'whymove' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

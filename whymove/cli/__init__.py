@@ -1,0 +1,60 @@
+"""The `whymove` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated, NoReturn
+
+import typer
+
+import whymove
+from whymove.cli import commands
+
+BAD_INPUT = 2
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"whymove {whymove.__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Explain a checkers agent: why this move, why not that one, what next?
+
+    Start with `whymove study`.
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def _refuse(cause: str) -> NoReturn:
+    print("whymove:", " ".join(cause.splitlines()), file=sys.stderr)
+    sys.exit(BAD_INPUT)
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Run one command. Bad input ends in one line on standard error and exit status 2."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = build_app()(arguments or ["--help"], prog_name="whymove", standalone_mode=False)
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    except (ValueError, OSError) as error:
+        _refuse(str(error))
+    sys.exit(status or 0)
