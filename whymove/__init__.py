@@ -8,7 +8,7 @@ __version__ = "0.1.0"
 # Each name loads on first use, so that `whymove --help` never waits for numba or pandas.
 _HOMES = {
     "Position": "checkers.position",
-    "Move": "checkers.position",
+    "Move": "checkers.move",
     "perft": "checkers.perft",
     "Decision": "search.decision",
     "Candidate": "search.decision",

@@ -1,0 +1,169 @@
+"""An immutable position, with all that play needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from checkers import movegen
+from checkers.bitboard import Board, row_and_column, squares_of, turn
+from checkers.errors import AmbiguousMoveError, IllegalMoveError
+from checkers.fen import Setup, format_fen, parse_fen
+from checkers.move import Move, parse_squares, route_of
+from checkers.rules import ENGLISH, STARTS, Rules, Side, other, rules_named
+
+
+class Piece(NamedTuple):
+    side: Side
+    king: bool
+    id: int
+
+
+class Outcome(NamedTuple):
+    winner: Side | None
+    reason: Literal["no pieces", "no moves", "repetition", "40 moves"]
+
+    @property
+    def result(self) -> str:
+        return {"red": "1-0", "white": "0-1", None: "1/2-1/2"}[self.winner]
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    board: Board  # (own, enemy, kings) with the mover at the bottom, as kernels take it
+    side: Side
+    rules: Rules
+    ids: tuple[int, ...]  # the id of the piece on each square, or 0
+    last_move: Move | None = None
+    history: tuple[Board, ...] = ()  # each earlier `board` since the last capture or man's move
+
+    @classmethod
+    def from_fen(cls, fen: str, rules: str | Rules = ENGLISH) -> "Position":
+        """The position with no history. Each side's pieces are numbered from its highest square down."""
+        side, red, white, kings = parse_fen(fen)
+        ids = [0] * 33
+        for pieces in red, white:
+            for number, square in enumerate(reversed(squares_of(pieces)), start=1):
+                ids[square] = number
+        board = (red, white, kings) if side == "red" else movegen.pass_turn(red, white, kings)
+        return cls(board, side, rules_named(rules), tuple(ids))
+
+    @classmethod
+    def start(cls, start: str = "3v3", rules: str | Rules = ENGLISH) -> "Position":
+        """The start named `3v3`, `6v6` or `12v12`, or any FEN."""
+        return cls.from_fen(STARTS.get(start.strip().lower(), start), rules)
+
+    @cached_property
+    def setup(self) -> Setup:
+        own, enemy, kings = self.board
+        if self.side == "red":
+            return Setup("red", own, enemy, kings)
+        return Setup("white", turn(enemy), turn(own), turn(kings))
+
+    def fen(self) -> str:
+        return format_fen(self.setup)
+
+    def pieces(self) -> dict[int, Piece]:
+        """The piece on each occupied square."""
+        _, red, white, kings = self.setup
+        reds, crowned = squares_of(red), squares_of(kings)
+        return {
+            square: Piece("red" if square in reds else "white", square in crowned, self.ids[square])
+            for square in squares_of(red | white)
+        }
+
+    @property
+    def clock(self) -> int:
+        """Plies since the last capture or man's move."""
+        return len(self.history)
+
+    def outcome(self) -> Outcome | None:
+        """How the game has ended, or None while it goes on."""
+        if not self._moves:
+            return Outcome(other(self.side), "no moves" if self.board[0] else "no pieces")
+        if self.history[-2::-2].count(self.board) >= 2:
+            return Outcome(None, "repetition")
+        if self.clock >= movegen.DRAW_PLIES:
+            return Outcome(None, "40 moves")
+        return None
+
+    def legal_moves(self) -> list[Move]:
+        """The moves that the board allows, ordered by square.
+
+        Recorded games run on past draws that nobody claimed, so only `outcome` knows of draws.
+        """
+        return list(self._moves)
+
+    @cached_property
+    def _moves(self) -> tuple[Move, ...]:
+        codes = np.empty(movegen.MAX_MOVES, np.int64)
+        end = movegen.add_moves(*self.board, self.rules.must_capture, codes, 0)
+        return tuple(sorted(map(self._describe, codes[:end].tolist()), key=lambda move: move.path))
+
+    def _describe(self, code: int) -> Move:
+        path, captured, direction, _ = route_of(code, self.side)
+        kings = self.board[2]
+        crowns = movegen.crowns(kings, code)
+        reward = movegen.reward(kings, code, self.rules.kings_score)
+        victims = tuple([self.ids[square] for square in captured])
+        return Move(path, captured, direction, self.ids[path[0]], victims, crowns, reward, code)
+
+    def parse_move(self, move: str | Move) -> Move:
+        """The legal move that is meant. A jump may leave out squares on its way, if that leaves no doubt."""
+        squares = move.path if isinstance(move, Move) else parse_squares(str(move))
+        for legal in self._moves:
+            if legal.path == squares:
+                return legal
+        fitting = [legal for legal in self._moves if _abbreviates(squares, legal.path)]
+        if not fitting:
+            raise IllegalMoveError(str(move).strip(), self._why_illegal(squares))
+        if len(fitting) > 1:
+            raise AmbiguousMoveError(f"{str(move).strip()} is ambiguous: it may be {_either(fitting)}")
+        return fitting[0]
+
+    def play(self, move: str | Move) -> "Position":
+        """The position after a legal move."""
+        move = self.parse_move(move)
+        ids = list(self.ids)
+        for square in move.path[0], *move.captured:
+            ids[square] = 0
+        ids[move.path[-1]] = move.piece
+        history = (*self.history, self.board) if movegen.is_reversible(self.board[2], move.code) else ()
+        board = movegen.play(*self.board, move.code)
+        return Position(board, other(self.side), self.rules, tuple(ids), move, history)
+
+    def _why_illegal(self, squares: tuple[int, ...]) -> str:
+        pieces, (start, finish) = self.pieces(), squares[:2]
+        if not self._moves:
+            return f"the game is over, and {other(self.side)} has won"
+        if start not in pieces:
+            return f"there is no piece on {start}"
+        if pieces[start].side != self.side:
+            return f"the piece on {start} is {other(self.side)}'s, and {self.side} is to move"
+        if longer := [move for move in self._moves if move.path[: len(squares)] == squares]:
+            return f"a jump must be finished: {_either(longer)}"
+        if self.rules.must_capture and self._moves[0].captured:
+            return f"a capture is forced: {_either(self.legal_moves())}"
+        if finish in pieces:
+            return f"square {finish} is occupied"
+        rows_up = row_and_column(finish)[0] - row_and_column(start)[0]
+        if not pieces[start].king and rows_up * (1 if self.side == "red" else -1) < 0:
+            return "a man cannot move backward"
+        if own_moves := [move for move in self._moves if move.path[0] == start]:
+            return f"the piece on {start} can only play {_either(own_moves)}"
+        return f"the piece on {start} is blocked"
+
+    def __repr__(self) -> str:
+        rules = "" if self.rules == ENGLISH else f", rules={self.rules.name!r}"
+        return f"Position.from_fen({self.fen()!r}{rules})"
+
+
+def _abbreviates(squares: tuple[int, ...], path: tuple[int, ...]) -> bool:
+    on_the_way = iter(path[1:-1])
+    same_ends = (squares[0], squares[-1]) == (path[0], path[-1])
+    return same_ends and all(square in on_the_way for square in squares[1:-1])
+
+
+def _either(moves: list[Move]) -> str:
+    return " or ".join(map(str, moves))

@@ -1,0 +1,61 @@
+"""What all agents share. An agent is a frozen dataclass whose fields are its options."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields
+from numbers import Integral
+from typing import Any, ClassVar
+
+from checkers.errors import GameOverError
+from checkers.position import Position
+from search.decision import Decision
+
+
+class InvalidAgentError(ValueError):
+    """No agent has this name, this option or this value for it."""
+
+
+def number(default: float, low: float, high: float) -> Any:
+    """An option that lies from `low` to `high`."""
+    return field(default=default, metadata={"range": (low, high)})
+
+
+def one_of(default: str, *others: str) -> Any:
+    return field(default=default, metadata={"choices": (default, *others)})
+
+
+@dataclass(frozen=True)
+class Agent(ABC):
+    name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if "range" in option.metadata:
+                low, high = option.metadata["range"]
+                if not low <= value <= high:
+                    raise InvalidAgentError(f"{option.name} must be from {low:,} to {high:,}, not {value}")
+            if (choices := option.metadata.get("choices")) and value not in choices:
+                raise InvalidAgentError(f"{option.name} must be {' or '.join(choices)}, not {value!r}")
+
+    @property
+    def spec(self) -> str:
+        """The text that names this agent with every option, so it outlasts a change of defaults."""
+        options = ",".join(f"{option.name}={_written(getattr(self, option.name))}" for option in fields(self))
+        return f"{self.name}:{options}" if options else self.name
+
+    def decide(self, position: Position, seed: int = 0) -> Decision:
+        """Choose a move. The same position, history and seed always give the same decision."""
+        if outcome := position.outcome():
+            ending = f"{outcome.winner} has won" if outcome.winner else f"it is drawn by {outcome.reason}"
+            raise GameOverError(f"the game is over: {ending}")
+        if not isinstance(seed, Integral):
+            raise InvalidAgentError(f"the seed must be a whole number, not {seed!r}")
+        return self._decide(position, int(seed) % 2**63)
+
+    @abstractmethod
+    def _decide(self, position: Position, seed: int) -> Decision:
+        """`decide`, for a game that is not over and a seed that fits an int64."""
+
+
+def _written(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

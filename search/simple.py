@@ -1,0 +1,42 @@
+"""Agents that do not search."""
+
+from dataclasses import dataclass
+from random import Random
+
+from checkers.position import Position
+from search.agent import Agent
+from search.decision import Candidate, Decision
+
+
+@dataclass(frozen=True)
+class RandomAgent(Agent):
+    """Any legal move."""
+
+    name = "random"
+
+    def _decide(self, position: Position, seed: int) -> Decision:
+        moves = position.legal_moves()
+        return Decision(
+            Random(seed).choice(moves), tuple(Candidate(move, line=(str(move),)) for move in moves)
+        )
+
+
+@dataclass(frozen=True)
+class GreedyAgent(Agent):
+    """A move that wins at once, or else one that earns the most points now."""
+
+    name = "greedy"
+
+    def _decide(self, position: Position, seed: int) -> Decision:
+        candidates = []
+        for move in position.legal_moves():
+            if position.play(move).legal_moves():
+                candidates.append(Candidate(move, 1, move.reward / _MOST_POINTS, (str(move),)))
+            else:
+                candidates.append(Candidate(move, 1, 1.0, (str(move),), proof="win", plies=1))
+        best = max(candidate.value or 0.0 for candidate in candidates)
+        choice = Random(seed).choice([candidate for candidate in candidates if candidate.value == best])
+        return Decision(choice.move, tuple(candidates), len(candidates), budget_used=1.0, settled=1.0)
+
+
+_MOST_POINTS = 80  # above any move's reward, so that only a win is worth 1
