@@ -1,0 +1,1 @@
+"""Event logs as files: CSV, XES and the paper's own layouts."""
