@@ -13,6 +13,7 @@ _HOMES = {
     "Decision": "search.decision",
     "Candidate": "search.decision",
     "agent": "whymove.agents",
+    "open_study": "whymove.study.store",
 }
 
 __all__ = list(_HOMES)

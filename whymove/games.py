@@ -1,0 +1,41 @@
+"""The game runner. Whatever plays whole games, in this process or on a worker, calls `play_game`."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import NamedTuple
+
+from checkers.position import Outcome, Position
+from search.agent import Agent
+from search.decision import Decision
+
+
+class Turn(NamedTuple):
+    agent: str  # the short name
+    seed: int
+    decision: Decision
+
+
+@dataclass(frozen=True)
+class Game:
+    positions: tuple[Position, ...]  # the start, and the position after each turn
+    turns: tuple[Turn, ...]
+    outcome: Outcome
+
+
+def child_seed(seed: int, *keys: int | str) -> int:
+    """A seed that depends on these arguments alone, and is short enough for a spreadsheet to keep."""
+    text = " ".join(map(str, (seed, *keys)))
+    return int.from_bytes(blake2b(text.encode(), digest_size=6).digest())
+
+
+def play_game(start: Position, red: Agent, white: Agent, seed: int = 0) -> Game:
+    """Play to the end. Each ply has a seed of its own, so any one decision can be made again alone."""
+    position, positions, turns = start, [start], list[Turn]()
+    while not (outcome := position.outcome()):
+        mover = red if position.side == "red" else white
+        ply_seed = child_seed(seed, len(positions))
+        decision = mover.decide(position, ply_seed)
+        position = position.play(decision.move)
+        positions.append(position)
+        turns.append(Turn(mover.name, ply_seed, decision))
+    return Game(tuple(positions), tuple(turns), outcome)

@@ -1,0 +1,200 @@
+"""A study on disk: what was played, and where each of its files lies.
+
+`whymove why` opens one for every answer, so importing this does not import pandas, pydantic or matplotlib.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from checkers.position import Position
+from checkers.rules import Side
+from search.decision import Decision
+from whymove.movetable import parse_move_table, replay
+from whymove.study import record
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+SIDES: tuple[Side, Side] = ("red", "white")
+GAMES_PER_CHUNK = 1000
+
+
+class StudyError(ValueError):
+    """A study is missing, damaged, in use, or not the one that was asked for."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that decides which games are played. Two studies are the same if their plans are."""
+
+    start: str  # a FEN
+    rules: str
+    games: int  # per setting
+    seed: int
+    sides: list[Side]  # those that the studied agent plays: both, unless it has an opponent
+    lineups: list[Lineup]
+
+
+@dataclass(frozen=True)
+class Lineup:
+    name: str
+    parameters: dict[str, int]  # the studied agent's iterations, simulation_depth and minimax_depth
+    agents: dict[Side, str]  # full specs
+
+
+@dataclass(frozen=True)
+class LoggedPly:
+    position: Position  # before the move, with its history
+    moves: tuple[str, ...]  # those that led to it
+    decision: Decision  # as recorded: figures have six decimals
+    agent: str  # the full spec
+    seed: int
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path  # logs/NAME
+    plan: Plan = field(repr=False)
+    version: str  # of the whymove that played it
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def figures(self) -> Path:
+        return self.folder.parent.parent / "figures" / self.name
+
+    @property
+    def start(self) -> Position:
+        return Position.from_fen(self.plan.start, self.plan.rules)
+
+    @property
+    def settings(self) -> list[Setting]:
+        return [Setting(line.name, line.parameters, line.agents, self) for line in self.plan.lineups]
+
+    def setting(self, name: str | None = None) -> Setting:
+        """The setting with this name, or else the played one that searches most."""
+        played = {setting.name: setting for setting in self.settings if setting.played}
+        if name is None and played:
+            return max(played.values(), key=lambda setting: list(setting.parameters.values()))
+        if name in played:
+            return played[name]
+        names = [setting.name for setting in self.settings]
+        if name is None or name in names:
+            raise StudyError(f"study {self.name} is unfinished; resume it with: whymove study {self.folder}")
+        raise StudyError(f"study {self.name} has no setting {name!r}; choose from {', '.join(names)}")
+
+
+@dataclass(frozen=True)
+class Setting(Lineup):
+    study: Study = field(repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.study.folder / self.name
+
+    @property
+    def figures(self) -> Path:
+        return self.study.figures / self.name
+
+    @property
+    def played(self) -> bool:
+        return all((self.folder / name).is_file() for name in record.HEADERS)
+
+    def net_path(self, side: Side, view: str, miner: str, suffix: str = ".pnml") -> Path:
+        return self.figures / f"{side}-{view}-{miner}{suffix}"
+
+    def move_table(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
+        """The moves of games `first` to `last`: by default, of all."""
+        last = self.study.plan.games if last is None else last
+        return parse_move_table(record.read_games(self.folder / record.MOVES, first, last))
+
+    def move_tables(self) -> Iterator[pd.DataFrame]:
+        """The whole move table, in pieces of whole games, for studies that do not fit in memory."""
+        for first in range(1, self.study.plan.games + 1, GAMES_PER_CHUNK):
+            yield self.move_table(first, first + GAMES_PER_CHUNK - 1)
+
+    def moves(self, game: int) -> tuple[str, ...]:
+        return tuple(row["move"] for row in self._rows(record.MOVES, game))
+
+    def ply(self, game: int, ply: int) -> LoggedPly:
+        """One decision as it was made. Games and plies count from 1."""
+        rows = self._rows(record.MOVES, game)
+        if not 1 <= ply <= len(rows):
+            raise StudyError(f"game {game} has plies 1 to {len(rows)}, not {ply}")
+        moves, played = tuple(row["move"] for row in rows[: ply - 1]), rows[ply - 1]
+        position = replay(self.study.start, moves)[-1]
+        options = [row for row in self._rows(record.CANDIDATES, game) if row["ply"] == str(ply)]
+        decision = record.recorded_decision(position, played, options)
+        return LoggedPly(position, moves, decision, self.agents[position.side], int(played["seed"]))
+
+    def _rows(self, table: str, game: int) -> list[dict[str, str]]:
+        if not 1 <= game <= self.study.plan.games:
+            raise StudyError(f"study {self.study.name} has games 1 to {self.study.plan.games}, not {game}")
+        path = self.folder / table
+        rows = record.read_game(path, game)
+        if not rows or any(tuple(row) != record.HEADERS[table] or None in row.values() for row in rows):
+            raise StudyError(f"{path} is damaged; delete it, and `whymove study` plays that setting again")
+        return rows
+
+
+def read_study(folder: Path) -> Study:
+    path = folder / "study.json"
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise StudyError(f"{path} has format {stored['format']}, which needs a newer whymove")
+        lineups = [Lineup(**setting) for setting in stored["settings"]]
+        plan = Plan(
+            stored["start"], stored["rules"], stored["games"], stored["seed"], stored["sides"], lineups
+        )
+        return Study(
+            folder.resolve() if folder.parent.name != "logs" else folder, plan, stored["versions"]["whymove"]
+        )
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        raise StudyError(f"{path} is damaged, or does not describe a whymove study") from None
+
+
+def study_folders(root: str | Path = ".") -> list[Path]:
+    """The folder of each study under `root`, the most recently run first."""
+    found = sorted(Path(root).glob("logs/*/study.json"), key=lambda path: (-path.stat().st_mtime_ns, path))
+    return [path.parent for path in found]
+
+
+def newest_study(root: str | Path = ".") -> Study | None:
+    """The most recently run study that has a whole setting to show, if there is one."""
+    played = (folder for folder in study_folders(root) if any(folder.glob(f"*/{record.MOVES}")))
+    return next(map(read_study, played), None)
+
+
+def find_study(name: str | Path, root: str | Path = ".") -> Path | None:
+    """The folder of the study that has this name, this folder or this study.json."""
+    path = Path(name)
+    places = Path(root) / "logs" / path, path.parent if path.name == "study.json" else path
+    return next((folder for folder in places if (folder / "study.json").is_file()), None)
+
+
+def open_study(name: str | Path | None = None, root: str | Path = ".") -> Study:
+    """A stored study, by name or by folder. By default the newest."""
+    if name is None and (newest := newest_study(root)):
+        return newest
+    if name is not None and (folder := find_study(name, root)):
+        return read_study(folder)
+    names = ", ".join(folder.name for folder in study_folders(root))
+    wanted = "finished study" if name is None else f"study {str(name)!r}"
+    advice = f"choose from {names}" if names and name else "run `whymove study` first"
+    raise StudyError(f"there is no {wanted} in {Path(root) / 'logs'}; {advice}")
+
+
+def open_setting(name: str | Path | None = None, root: str | Path = ".") -> Setting:
+    """The setting that `STUDY/SETTING` names. `STUDY` alone, or nothing, means `Study.setting()`."""
+    if name is not None and not find_study(name, root) and (folder := find_study(Path(name).parent, root)):
+        return read_study(folder).setting(Path(name).name)
+    return open_study(name, root).setting()
