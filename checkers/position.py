@@ -154,6 +154,16 @@ class Position:
             return f"the piece on {start} can only play {_either(own_moves)}"
         return f"the piece on {start} is blocked"
 
+    def __str__(self) -> str:
+        from checkers.picture import board_text
+
+        return board_text(self)
+
+    def _repr_svg_(self) -> str:
+        from checkers.picture import board_svg
+
+        return board_svg(self)
+
     def __repr__(self) -> str:
         rules = "" if self.rules == ENGLISH else f", rules={self.rules.name!r}"
         return f"Position.from_fen({self.fen()!r}{rules})"
