@@ -91,7 +91,7 @@ class Log:
         names = pd.Index(case_of_row.unique() if cases is None else [str(case) for case in cases])
         if not names.is_unique:
             raise ValueError(f"the case {names[names.duplicated()][0]!r} is listed twice")
-        owner = names.get_indexer(case_of_row)
+        owner = names.get_indexer(pd.Index(case_of_row))
         if (owner < 0).any():
             raise ValueError(f"the case {case_of_row[owner < 0].iloc[0]!r} has events but is not listed")
         if TIMESTAMP in frame:
