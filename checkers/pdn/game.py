@@ -7,6 +7,12 @@ from itertools import accumulate
 from checkers.position import Position
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+DERIVED_TAGS = frozenset({"gametype", "rules", "setup", "fen", "result"})
+
+
+def move_number(start: Position, ply: int) -> int:
+    """The number that PDN gives to a ply: red's move and white's reply share one."""
+    return (ply + 1 + (start.side == "white")) // 2
 
 
 @dataclass(frozen=True)
@@ -16,7 +22,7 @@ class Game:
     start: Position
     moves: tuple[str, ...] = ()  # with their full paths
     result: str = "*"
-    tags: Mapping[str, str] = field(default_factory=dict)  # but for those that `start` and `result` stand for
+    tags: Mapping[str, str] = field(default_factory=dict)  # all but DERIVED_TAGS
     comments: Mapping[int, str] = field(default_factory=dict)  # after each ply; 0 is before the first
     marks: Mapping[int, str] = field(default_factory=dict)  # of each ply: "!", "?", "??"...
     number: int = field(default=1, compare=False)  # its place in the file that it was read from

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from checkers.pdn.game import Game
+from checkers.pdn.game import DERIVED_TAGS, Game, move_number
+from checkers.pdn.variants import ENGLISH_GAME_TYPE
 from checkers.position import Position
 from checkers.rules import ENGLISH
 
 LINE_LENGTH = 100
-DERIVED_TAGS = frozenset({"gametype", "rules", "setup", "fen", "result"})
 
 # A comment ends at the first closing brace, and PDN has no way to escape one.
 _WITHOUT_BRACES = str.maketrans("{}", "()")
@@ -22,7 +22,7 @@ def format_game(game: Game) -> str:
 
 def _tags(game: Game) -> dict[str, str]:
     tags = {name: value for name, value in game.tags.items() if name.lower() not in DERIVED_TAGS}
-    tags["GameType"] = "21"
+    tags["GameType"] = ENGLISH_GAME_TYPE
     if game.start.rules != ENGLISH:
         tags["Rules"] = game.start.rules.name
     if game.start.setup != Position.start("12v12").setup:
@@ -41,8 +41,8 @@ def _words(game: Game) -> Iterator[str]:
     yield from _comment(game, 0)
     white_starts = game.start.side == "white"
     for ply, move in enumerate(game.moves, start=1):
-        number, is_red = divmod(ply + white_starts, 2)
-        prefix = f"{number + 1}. " if is_red else "1... " if ply == 1 else ""
+        is_red = (ply + white_starts) % 2
+        prefix = f"{move_number(game.start, ply)}. " if is_red else "1... " if ply == 1 else ""
         yield f"{prefix}{move}{game.marks.get(ply, '')}"
         if ply in game.comments:
             yield from _comment(game, ply)
@@ -57,7 +57,8 @@ def _comment(game: Game, ply: int) -> list[str]:
 def _wrapped(words: Iterable[str]) -> str:
     lines = [""]
     for word in words:
-        if lines[-1] and len(lines[-1]) + len(word) > LINE_LENGTH:
+        # A line that began with a bracket would be taken for a tag.
+        if lines[-1] and len(lines[-1]) + len(word) > LINE_LENGTH and word[0] != "[":
             lines.append("")
         lines[-1] += f"{word} "
     return "".join(f"{line[:-1]}\n" for line in lines)
