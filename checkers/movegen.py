@@ -80,6 +80,19 @@ def count_steps(own: int, enemy: int, kings: int) -> int:
 
 
 @inlined
+def can_step(own: int, enemy: int, kings: int) -> bool:
+    arrivals = 0
+    for direction in range(4):
+        arrivals |= step_targets(own, enemy, kings, direction)
+    return arrivals != 0
+
+
+@inlined
+def can_move(own: int, enemy: int, kings: int) -> bool:
+    return can_step(own, enemy, kings) or jumpers(own, enemy, kings) != 0
+
+
+@inlined
 def step_move(arrival: int, direction: int) -> int:
     """The quiet move that ends on the single square `arrival`."""
     return lowest(step_back(arrival, direction)) << _ORIGIN | lowest(arrival) << _TARGET | direction << _ROUTE

@@ -45,12 +45,17 @@ class Agent(ABC):
 
     def decide(self, position: Position, seed: int = 0) -> Decision:
         """Choose a move. The same position, history and seed always give the same decision."""
+        return self._decide(position, self._checked(position, seed))
+
+    @staticmethod
+    def _checked(position: Position, seed: int) -> int:
+        """Refuse a finished game, and return the seed as an int64."""
         if outcome := position.outcome():
             ending = f"{outcome.winner} has won" if outcome.winner else f"it is drawn by {outcome.reason}"
             raise GameOverError(f"the game is over: {ending}")
         if not isinstance(seed, Integral):
             raise InvalidAgentError(f"the seed must be a whole number, not {seed!r}")
-        return self._decide(position, int(seed) % 2**63)
+        return int(seed) % 2**63
 
     @abstractmethod
     def _decide(self, position: Position, seed: int) -> Decision:

@@ -12,7 +12,7 @@ class Candidate:
 
     move: Move
     visits: int = 0
-    # From -1 (lost) to 1 (won), or the lead in points under `objective=points`. None if never looked at.
+    # From -1 (lost) to 1 (won), or the points to come under `objective=points`. None if never looked at.
     value: float | None = None
     line: tuple[str, ...] = ()  # the play that the agent expects, starting with the move itself
     error: float | None = None  # the standard error of a sampled `value`

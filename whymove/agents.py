@@ -8,6 +8,10 @@ from search.agent import Agent, InvalidAgentError
 
 # Loaded on first use, so that naming one agent does not import what the others need.
 AGENTS = {
+    "hybrid": "search.montecarlo:HybridAgent",
+    "uct": "search.montecarlo:UctAgent",
+    "flat": "search.montecarlo:FlatAgent",
+    "alphabeta": "search.alphabeta:AlphaBetaAgent",
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }

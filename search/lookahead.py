@@ -1,0 +1,65 @@
+"""Alpha-beta from Python: scores and lines, within a budget of nodes, and open to Ctrl-C."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from checkers.bitboard import Board
+from checkers.movegen import play
+from checkers.rules import Rules
+from search.minimax import DECISIVE, INFINITY, WIN, best_move, negamax
+from search.workspace import UNLIMITED, workspace
+
+_BRIEF_DEPTH = 6
+_BRIEF_NODES = 3_000_000
+
+
+class OutOfNodesError(Exception):
+    """The search would pass its budget."""
+
+
+class Lookahead:
+    """Searches that share one budget and one transposition table. A thread uses one at a time."""
+
+    def __init__(self, rules: Rules, evaluation: int, nodes: int = UNLIMITED) -> None:
+        self._work = workspace(rules, evaluation)
+        self._budget = nodes
+        # What an earlier search left in the table would change how far the budget goes.
+        self._work["transpositions"].view("i8").fill(0)
+
+    @property
+    def nodes(self) -> int:
+        return int(self._work["nodes"])
+
+    def score(self, board: Board, depth: int, alpha: int = -INFINITY, beta: int = INFINITY) -> int:
+        """The score for the mover. Raises OutOfNodesError, unless `depth` is 0."""
+        self._work["node_limit"] = self._budget
+        score = self._run(depth, negamax, *board, depth, alpha, beta, 0)
+        self._work["node_limit"] = UNLIMITED
+        if depth > 0 and self.nodes > self._budget:
+            raise OutOfNodesError
+        return score
+
+    def line(self, board: Board, depth: int) -> list[int]:
+        """The best play for both sides that gives `score(board, depth)`."""
+        moves = []
+        while move := self._run(depth, best_move, *board, depth):
+            moves.append(move)
+            board, depth = play(*board, move), depth - 1
+        return moves
+
+    def _run(self, depth: int, search: Callable[..., int], *arguments: Any) -> int:
+        if depth <= _BRIEF_DEPTH or self._budget <= _BRIEF_NODES:
+            return search(self._work, *arguments)
+        # Compiled code is deaf to Ctrl-C, so this thread listens while another one searches.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(search, self._work, *arguments).result()
+            except BaseException:
+                self._work["node_limit"] = 0
+                raise
+
+
+def plies_to_end(score: int, depth: int) -> int | None:
+    """How soon the game ends, if a search of that depth has proven that it does."""
+    return depth - (abs(score) - WIN) if abs(score) > DECISIVE else None

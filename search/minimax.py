@@ -1,0 +1,106 @@
+"""Alpha-beta search, for rollouts, the `alphabeta` agent and tactical proofs.
+
+Scores are from the mover's side. A lost position scores `-(WIN + depth)`, where `depth` is the depth left, so a
+faster win scores more, and a score depends on nothing but the position and the depth.
+"""
+
+from checkers.jit import inlined, kernel
+from checkers.movegen import add_jumps, add_moves, can_step, jumpers, play
+from search.evaluation import evaluate
+from search.hashing import claim_entry, hash_of, scaled
+from search.workspace import MAX_DEPTH, Workspace
+
+WIN = 20_000
+INFINITY = 30_000
+DECISIVE = WIN - 2 * MAX_DEPTH  # scores beyond this are proofs
+
+_TABLE_DEPTH = 3  # a shallower search is quicker than a look-up
+
+
+@inlined
+def _pack(depth: int, lower: int, upper: int) -> int:
+    return depth << 32 | (lower + INFINITY) << 16 | (upper + INFINITY)
+
+
+@inlined
+def _unpack(payload: int) -> tuple[int, int, int]:
+    return payload >> 32, (payload >> 16 & 0xFFFF) - INFINITY, (payload & 0xFFFF) - INFINITY
+
+
+@inlined
+def _try_first(work: Workspace, move: int, top: int, end: int) -> None:
+    for slot in range(top, end):
+        if work.moves[slot] == move:
+            work.moves[slot], work.moves[top] = work.moves[top], move
+
+
+@inlined
+def _settings_tag(work: Workspace) -> int:
+    return work.evaluation << 1 | work.must_capture
+
+
+@inlined
+def _options(work: Workspace, own: int, enemy: int, kings: int, depth: int, top: int) -> tuple[int, int]:
+    """The score of making no move, and the end of the moves to search. Past the horizon those are captures."""
+    lost = -(WIN + depth)
+    if depth > 0:
+        return lost, add_moves(own, enemy, kings, work.must_capture, work.moves, top)
+    end = add_jumps(own, enemy, kings, work.moves, top) if jumpers(own, enemy, kings) else top
+    if (end == top or not work.must_capture) and can_step(own, enemy, kings):
+        return evaluate(work, own, enemy, kings), end
+    return lost, end
+
+
+@kernel
+def negamax(
+    work: Workspace, own: int, enemy: int, kings: int, depth: int, alpha: int, beta: int, top: int
+) -> int:
+    """The score after `depth` plies and the captures that follow; only a bound if outside the window.
+
+    `top` is the first free slot of the move stack. Past the node limit the score means nothing.
+    """
+    work.nodes += 1
+    best, end = _options(work, own, enemy, kings, depth, top)
+
+    if depth >= _TABLE_DEPTH:
+        if work.nodes > work.node_limit:
+            return 0
+        entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
+        known_depth, lower, upper = _unpack(entry.payload)
+        if known_depth == depth and (lower >= beta or lower == upper):
+            return lower
+        if known_depth == depth and upper <= alpha:
+            return upper
+        _try_first(work, entry.move, top, end)
+
+    best_move = 0
+    for slot in range(top, end):
+        if best >= beta:
+            break
+        mover, waiter, crowned = play(own, enemy, kings, work.moves[slot])
+        score = -negamax(work, mover, waiter, crowned, depth - 1, -beta, -max(alpha, best), end)
+        if score > best:
+            best, best_move = score, work.moves[slot]
+
+    if depth >= _TABLE_DEPTH and work.nodes <= work.node_limit:
+        entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
+        entry.move = best_move
+        entry.payload = _pack(depth, best if best > alpha else -INFINITY, best if best < beta else INFINITY)
+    return best
+
+
+@kernel
+def best_move(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> int:
+    """The move with the best score, or 0 where the search ends. A hash of the position breaks ties."""
+    best, end = _options(work, own, enemy, kings, depth, 0)
+    if end == 1 and best < -DECISIVE:
+        return work.moves[0]
+    choice = 0
+    slot = scaled(hash_of(own, enemy, kings), end)
+    for _ in range(end):
+        mover, waiter, crowned = play(own, enemy, kings, work.moves[slot])
+        score = -negamax(work, mover, waiter, crowned, depth - 1, -INFINITY, -best, end)
+        if score > best:
+            best, choice = score, work.moves[slot]
+        slot = slot + 1 if slot + 1 < end else 0
+    return choice

@@ -1,0 +1,60 @@
+"""The memory that search kernels work in: one numpy record per thread, passed around as a single pointer."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from checkers.movegen import MAX_MOVES
+from checkers.rules import Rules
+from search.hashing import ENTRY
+
+Workspace = Any  # a numpy record of dtype LAYOUT
+
+MAX_DEPTH = 60  # of an alpha-beta search
+MAX_TREE_DEPTH = 400
+MEMO_SIZE = 1 << 20
+TRANSPOSITIONS_SIZE = 1 << 16
+UNLIMITED = 1 << 62
+
+# What a position is judged by.
+NOTHING, PIECES, MATERIAL, FITTED = range(4)
+
+LAYOUT = np.dtype(
+    [
+        ("memo", ENTRY, MEMO_SIZE),  # position -> the rollout's move, and the outcome of a rollout from there
+        ("transpositions", ENTRY, TRANSPOSITIONS_SIZE),  # position -> alpha-beta's best move and score
+        ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
+        ("must_capture", np.bool_),
+        ("kings_score", np.bool_),
+        ("evaluation", np.int64),
+        ("nodes", np.int64),  # positions visited so far
+        ("node_limit", np.int64),
+        ("random_state", np.int64),
+    ],
+    align=True,
+)
+
+_per_thread = threading.local()
+
+
+def _allocate() -> Workspace:
+    cache_line = 64
+    memory = np.zeros(LAYOUT.itemsize + cache_line, np.uint8)
+    return np.ndarray(1, LAYOUT, memory.data, offset=-memory.ctypes.data % cache_line)[0]
+
+
+def workspace(rules: Rules, evaluation: int, seed: int = 0) -> Workspace:
+    """This thread's workspace, made ready for a new search. Only the memo carries over."""
+    if not hasattr(_per_thread, "work"):
+        _per_thread.work = _allocate()
+    work = _per_thread.work
+    work["must_capture"], work["kings_score"] = rules.must_capture, rules.kings_score
+    work["evaluation"], work["random_state"] = evaluation, seed
+    work["nodes"], work["node_limit"] = 0, UNLIMITED
+    return work
+
+
+def forget() -> None:
+    """Empty this thread's memo. That changes how long decisions take, and nothing else."""
+    vars(_per_thread).clear()
