@@ -14,6 +14,7 @@ _HOMES = {
     "Candidate": "search.decision",
     "agent": "whymove.agents",
     "open_study": "whymove.study.store",
+    "run_study": "whymove.study.run",
 }
 
 __all__ = list(_HOMES)

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 FORMAT = 1
 SIDES: tuple[Side, Side] = ("red", "white")
 GAMES_PER_CHUNK = 1000
+
+Progress = Callable[[str, int, int], None]  # the stage, the steps done, and the steps in all
 
 
 class StudyError(ValueError):
