@@ -1,0 +1,30 @@
+from checkers.position import Position
+from whymove.movetable import move_rows, move_table, replay
+
+PAPER_OPENING = ["11-16", "32-28", "10-14", "31-27", "14-18", "28-24", "18-23", "30-25", "23x32"]
+
+
+def test_a_row_holds_the_move_and_the_enemys_move_before_it():
+    table = move_table(move_rows(4, replay(Position.start("3v3", "paper"), PAPER_OPENING)))
+    assert table.iloc[0].tolist()[-3:] == [0, "", "*"]
+    assert table.iloc[-1].to_dict() == {
+        "game": 4,
+        "ply": 9,
+        "side": "red",
+        "fen": "B:W24,25,27:B12,16,23",
+        "move": "23x32",
+        "piece": 3,
+        "direction": "up-left",
+        "captured": "2",
+        "crowned": 1,
+        "reward": 14,
+        "enemy_piece": 3,
+        "enemy_direction": "down-right",
+        "result": "*",
+    }
+
+
+def test_the_result_comes_from_the_board_unless_it_is_given():
+    positions = replay(Position.from_fen("W:W18:B14"), ["18x9"])
+    assert next(move_rows(1, positions))[-1] == "0-1"
+    assert next(move_rows(1, positions, "1/2-1/2"))[-1] == "1/2-1/2"
