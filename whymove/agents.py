@@ -12,6 +12,7 @@ AGENTS = {
     "uct": "search.montecarlo:UctAgent",
     "flat": "search.montecarlo:FlatAgent",
     "alphabeta": "search.alphabeta:AlphaBetaAgent",
+    "perfect": "search.perfect:PerfectAgent",
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }

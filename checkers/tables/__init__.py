@@ -1,0 +1,1 @@
+"""Endgame tables: the true result of every position with up to three pieces a side."""
