@@ -48,6 +48,11 @@ class Record:
     ending: str | None = None  # the result that closes the moves
     fault: str | None = None  # the first thing that makes no sense
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the game has begun and not ended. What stands between games need not make sense."""
+        return bool(self.tags or self.moves) and not self.ending
+
     def tag(self, name: str) -> str:
         """The tag's value, whatever the letter case of its name, or ""."""
         return next((value.strip() for key, value in self.tags.items() if key.lower() == name), "")
@@ -76,7 +81,7 @@ def _records(text: str) -> Iterator[Record]:
                     record.remark(text[variation_start : token.end()])
                 continue
             depth = 0
-            if not record.ending:
+            if record.is_open:
                 record.fail("a variation is never closed")
         if _starts_another_game(record, token):
             yield record
@@ -105,7 +110,6 @@ def _starts_another_game(record: Record, token: re.Match[str]) -> bool:
 def _note(record: Record, token: re.Match[str]) -> None:
     """Take in anything but a move or a variation."""
     written = token[0].strip(", \t\n")
-    in_game = (record.tags or record.moves) and not record.ending
     match token.lastgroup:
         case "tag":
             record.tags.setdefault(token["name"], re.sub(r'\\(["\\])', r"\1", token["value"]))
@@ -119,9 +123,9 @@ def _note(record: Record, token: re.Match[str]) -> None:
             mark = _GLYPHS.get(written, "") if written.startswith("$") else written.strip("()")
             if mark:
                 record.marks[len(record.moves)] = mark
-        case "prose" if in_game:
+        case "prose" if record.is_open:
             record.remark(written)
         case "broken_tag":
             record.fail(f'{written[:40]!r} is not a tag; write one as [Event "Final"]')
-        case "junk" | "close" if in_game:
+        case "junk" | "close" if record.is_open:
             record.fail(f"{written[:40]!r} is not a move")

@@ -1,0 +1,37 @@
+"""The bytes of a log file, packed or not, within limits."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+MAX_INFLATION = 500  # real logs unpack to between 20 and 150 times their size
+
+_CHUNK = 1 << 16
+_ANY_INFLATION_UP_TO = 10_000_000
+
+
+class InvalidLogError(ValueError):
+    """The file is not an event log, or it is not clear how to read it."""
+
+
+def chunks(path: Path, limit: int) -> Iterator[bytes]:
+    """The file's content in pieces, unpacked if it is gzip, and refused past `limit` bytes."""
+    too_large = InvalidLogError(f"it holds more than {limit // 10**6:,} MB; split it")
+    if path.stat().st_size > limit:
+        raise too_large
+    with path.open("rb") as raw:
+        packed = raw.peek(2).startswith(b"\x1f\x8b")
+        file, size = gzip.GzipFile(fileobj=raw) if packed else raw, 0
+        try:
+            while chunk := file.read(_CHUNK):
+                size += len(chunk)
+                if size > limit:
+                    raise too_large
+                if packed and size > max(_ANY_INFLATION_UP_TO, MAX_INFLATION * raw.tell()):
+                    raise InvalidLogError(
+                        f"it unpacks to over {MAX_INFLATION} times its size; if you trust it, unpack it first"
+                    )
+                yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InvalidLogError(f"its gzip data is damaged or cut short ({error})") from None

@@ -1,0 +1,82 @@
+"""Timestamps as people write them. Mining needs only the order that they give to each case's events."""
+
+import re
+import warnings
+from datetime import date
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from mining.files.source import InvalidLogError
+
+DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+LOOKS_LIKE_DATE = re.compile(
+    r"[0-9]{1,4}([-/.]) ?\w{1,9}\1 ?[0-9]{2,4}(?![-/.0-9])|.*[0-9]:[0-5][0-9]|.*[A-Za-z]{3}\b.* [12][0-9]{3}$"
+)
+_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?")
+_SHORT_DATE = re.compile(r"(?<![-/.:0-9])([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
+_DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:]([0-9]{2})[.:]?(?=([0-9])?)")
+
+
+def event_order(written: pd.Series, cases: np.ndarray, date_order: str | None = None) -> np.ndarray:
+    """The rows sorted by case number and then by time. Rows with the same time stay as they are."""
+    if date_order not in (None, *DATE_ORDERS):
+        raise InvalidLogError(f"the date order is one of {', '.join(DATE_ORDERS)}, not {date_order!r}")
+    codes, uniques = pd.factorize(written)
+    texts = uniques.tolist()
+    orders = [np.lexsort((times[codes], cases)) for times in _readings(texts, date_order)]
+    for order in orders[1:]:
+        if (differing := np.flatnonzero(order != orders[0])).size:
+            raise InvalidLogError(
+                f"{texts[codes[order[differing[0]]]]!r} may have the day or the month first, and the order "
+                f"of events depends on it; give --date-order {' or '.join(DATE_ORDERS)}"
+            )
+    return orders[0]
+
+
+def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
+    """The times, once for each way of reading that suits every text."""
+    if all(map(_NUMBER.fullmatch, texts)):
+        return [pd.to_numeric(pd.Series([text.replace(",", ".") for text in texts])).to_numpy()]
+    try:
+        return [pd.to_datetime(texts, format="ISO8601", utc=True).tz_localize(None).to_numpy()]
+    except ValueError:
+        pass
+    dates = list(dict.fromkeys(found for text in texts for found in _SHORT_DATE.findall(text)))
+    orders = [date_order] if date_order else list(DATE_ORDERS) if dates else ["dmy"]
+    misfits = {order: next((day for day in dates if not _iso(day, order)), None) for order in orders}
+    if all(misfits.values()):
+        reasons = [f"{'-'.join(day)} cannot be {DATE_ORDERS[order]}" for order, day in misfits.items() if day]
+        raise InvalidLogError(f"its dates cannot be read: {' and '.join(reasons[:2])}")
+    return [_times(texts, order) for order in orders if not misfits[order]]
+
+
+@cache
+def _iso(fields: tuple[str, ...], order: str) -> str:
+    year, month, day = (int(fields[order.index(letter)]) for letter in "ymd")
+    try:
+        return date(year if year > 99 else year + (2000 if year < 69 else 1900), month, day).isoformat()
+    except ValueError:
+        return ""
+
+
+def _times(texts: list[str], order: str) -> np.ndarray:
+    dated = (_SHORT_DATE.sub(lambda found: _iso(found.groups(), order), text) for text in texts)
+    plain = pd.Series([_DOTTED_TIME.sub(lambda t: f" {t[1]}:{t[2]}{':' * bool(t[3])}", day) for day in dated])
+    times = pd.Series(pd.NaT, plain.index, "datetime64[us, UTC]")
+    with warnings.catch_warnings(action="ignore"):
+        # Reading each text on its own terms copes with anything, but is slow, so it comes last.
+        for layout in "ISO8601", guess_datetime_format(plain[0]) or "ISO8601", "mixed":
+            unread = plain[times.isna()]
+            times[unread.index] = pd.to_datetime(unread, format=layout, utc=True, errors="coerce").dt.as_unit(
+                "us"
+            )
+    if times.hasnans:
+        raise InvalidLogError(
+            f"{texts[times.isna().argmax()][:40]!r} is not a time; write one as 2011-01-25 15:12, "
+            "or give --timestamp none to keep the order of the rows"
+        )
+    return times.dt.tz_localize(None).to_numpy()

@@ -1,0 +1,163 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from checkers.pdn import Game, InvalidPdnError, format_game, parse_pdn, read_pdn, reader
+from checkers.position import Position
+
+OPENING = ("11-15", "22-18", "15x22", "25x18")
+CLEAN = '[Event "Café"]\n[Result "1-0"]\n\n1. 11-15 22-18 2. 15x22 25x18 1-0\n'
+
+
+def only_game(text):
+    games, problems = parse_pdn(text)
+    assert not problems
+    (game,) = games
+    return game
+
+
+def test_the_papers_episode_is_written_as_it_was_read(data):
+    (game,) = read_pdn(data / "episode.pdn").games
+    assert game.start == Position.start("3v3", "paper")
+    assert format_game(game).split() == (data / "episode.pdn").read_text().split()
+
+
+def test_the_papers_episode_is_illegal_under_english_rules(data):
+    with pytest.raises(InvalidPdnError, match="a capture is forced"):
+        parse_pdn((data / "episode.pdn").read_text().replace('[Rules "paper"]', ""))
+
+
+words = st.lists(st.text('aé[]"\\(;%1-0.*', min_size=1), min_size=1, max_size=40).map(" ".join)
+
+
+@given(
+    st.sampled_from(["3v3", "12v12", "W:WK18,K19,30:BK3,K4,10"]),
+    st.sampled_from(["english", "paper"]),
+    st.integers(),
+    words,
+    st.sampled_from(["1-0", "0-1", "1/2-1/2", "*"]),
+)
+def test_any_game_reads_back(start, rules, seed, text, result):
+    position = first = Position.start(start, rules)
+    chance, moves = random.Random(seed), []
+    while len(moves) < 60 and position.legal_moves():
+        moves.append(chance.choice(position.legal_moves()))
+        position = position.play(moves[-1])
+    comments = {0: text, 2: text, len(moves): text}
+    game = Game(first, tuple(map(str, moves)), result, {"Event": text}, comments, {1: "?!"})
+    assert parse_pdn("\n".join([format_game(game)] * 2)) == ([game, game], [])
+    assert game.positions()[-1] == position
+
+
+def test_a_comment_cannot_close_itself_and_add_moves():
+    game = Game(Position.start("12v12"), OPENING[:1], comments={1: '} 22-18 {\n[FEN "x"]'})
+    assert only_game(format_game(game)).moves == OPENING[:1]
+
+
+def test_a_game_that_white_opens_is_numbered_from_the_reply():
+    game = Game(Position.from_fen("W:W30:B10"), ("30-26", "10-14", "26-23"))
+    assert format_game(game).endswith("1... 30-26 2. 10-14 26-23 *\n")
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "1.11-15 22-18 2.15x22 25x18 1-0",
+        "11-15, 22-18, 15-22, 25-18",
+        "1. 11x15 1... 22 - 18 2. 15X22! $14 25:18 2-0",
+        "1. 11\u201315 22\u201318 2. 15\xd722 25\xd718 1\u20130",
+        "1. 11-15 (1. 9-13 (1. 9-14 {or )}) 22-18 0-1) 22-18 ; 24-20 is duller\n2. 15x22* 25x18 *",
+        "1. 11-15 {1. 9-13\n\n 0-1} 22-18 2. 15x22 25x18Whiteresigned. 1-0",
+    ],
+)
+def test_moves_are_read_however_they_are_typed(moves):
+    game = only_game(f'My games, 2024-01-05 (draft\n\n[result "1-0"]\n{moves}')
+    assert (game.moves, game.result) == (OPENING, "1-0")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_make_no_difference(tmp_path, encoding, newline):
+    (tmp_path / "a.pdn").write_text(CLEAN, encoding, newline=newline)
+    assert read_pdn("a.pdn").games == [Game(Position.start("12v12"), OPENING, "1-0", {"Event": "Café"})]
+
+
+def test_variations_and_glyphs_are_kept():
+    game = only_game("1. 11-15 $2 (1. 9-13 22-18) {old} 22-18(!) *")
+    assert (game.comments, game.marks) == ({1: "(1. 9-13 22-18) old"}, {1: "?", 2: "!"})
+
+
+def test_games_need_no_closing_result():
+    text = '[Event "a"]\n[FEN "B:W30:B10"]\n\n[Event "b"]\n1. 11-15\n[Event "c"]\n1. 9-13 *\n1. 9-14'
+    assert [game.moves for game in parse_pdn(text).games] == [(), ("11-15",), ("9-13",), ("9-14",)]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("1. 11-15 22-18 2. 11-15 *", "at red's move 2, 11-15 is illegal"),
+        ('[FEN "B:W14,15,22,23:B10"]\n1. 10x26 *', "10x17x26 or 10x19x26"),
+        ("1. 11-15 22-81 *", "at white's move 1, '22-81' is not a move"),
+        ("1. 11-15 2218 *", "after 11-15, '2218' is not a move"),
+        ("1. 11-15 {no end 22-18 *", "a comment is never closed"),
+        ("1. 11-15 (9-13 22-18 *", "a variation is never closed"),
+        ('[FEN "B:W30:B10]\n1. 10-14 *', "is not a tag"),
+        ('[Rules "giveaway"]\n1. 11-15 *', "unknown rules"),
+        ('[Result "1-0"]\n1. 11-15 0-1', "says 1-0, but its moves end in 0-1"),
+        ('[GameType "25,W,8,8,A0,0"]\n1. c3-d4 *', "Russian draughts"),
+        ("1. c3-d4 f6-g5 *", "Russian or Brazilian"),
+        ("1. 32-28 19-23 *", "international draughts"),
+        ('[Variant "Frisian"]\n1. 32-28 *', "Frisian"),
+        ('[FEN "B:WK32:BK1"]\n' + "1-5 32-28 5-1 28-32 " * 1251 + "*", "longer than 5,000 plies"),
+    ],
+    ids=lambda text: text[-25:],
+)
+def test_a_bad_game_is_named_and_the_rest_go_on(bad, cause):
+    games, (problem,) = parse_pdn(f'{CLEAN}\n[Event "Bad"]\n{bad}\n\n{CLEAN}')
+    assert [(game.number, game.moves) for game in games] == [(1, OPENING), (3, OPENING)]
+    assert str(problem).startswith("game 2 'Bad': ")
+    assert cause in problem.cause
+
+
+def test_a_last_game_cut_short_in_a_variation_is_named():
+    assert "never closed" in parse_pdn(f"{CLEAN}\n1. 11-15 (9-13").problems[0].cause
+
+
+@pytest.mark.parametrize("piece", ["{", "(", '[a "', "1", "1-", "\\", " ", ".", "[a\n", "{\n"])
+def test_long_nonsense_is_refused_in_linear_time(piece):
+    with pytest.raises(InvalidPdnError):
+        parse_pdn(piece * 100_000)
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_BYTES", 10)
+    (tmp_path / "a.pdn").write_text(CLEAN, "utf-8")
+    with pytest.raises(InvalidPdnError, match="larger than"):
+        read_pdn("a.pdn")
+
+
+@pytest.mark.parametrize(
+    ("name", "total", "plies", "bad"),
+    [
+        ("tinsley", 724, None, [541]),
+        ("sample_gametype21", 1, 48, []),
+        ("inferno", 68, 3306, []),
+        ("beginner", 58, 0, [10]),
+        ("bridges", 267, 0, [14]),
+    ],
+)
+def test_public_files_are_read_and_written_back(public, name, total, plies, bad):
+    games, problems = read_pdn(public / "pdn" / f"{name}.pdn")
+    assert (len(games) + len(problems), [problem.number for problem in problems]) == (total, bad)
+    assert plies in (None, sum(len(game.moves) for game in games))
+    assert parse_pdn("\n".join(map(format_game, games))) == (games, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "variant"), [("italian_8x8", "Italian"), ("international_gametype20", "international")]
+)
+def test_public_files_of_other_games_are_refused_by_name(public, name, variant):
+    with pytest.raises(InvalidPdnError, match=f"this is {variant} draughts"):
+        read_pdn(public / "pdn" / f"{name}.pdn")
