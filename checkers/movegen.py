@@ -13,8 +13,12 @@ import numpy as np
 from checkers.bitboard import (
     ALL,
     CROWN_ROW,
+    DOWN_LEFT,
     DOWN_RIGHT,
     HOME_ROW,
+    OFFSETS,
+    UP_LEFT,
+    UP_RIGHT,
     Board,
     count,
     lowest,
@@ -93,19 +97,35 @@ def can_move(own: int, enemy: int, kings: int) -> bool:
 
 
 @inlined
-def step_move(arrival: int, direction: int) -> int:
-    """The quiet move that ends on the single square `arrival`."""
-    return lowest(step_back(arrival, direction)) << _ORIGIN | lowest(arrival) << _TARGET | direction << _ROUTE
+def can_crown(own: int, enemy: int, kings: int) -> bool:
+    """Whether a man can step onto the last row."""
+    men = own & ~kings
+    return (step(men, UP_RIGHT) | step(men, UP_LEFT)) & CROWN_ROW & ~(own | enemy) != 0
+
+
+# Every step has a number: 32 per direction, by where it ends. The squares that steps up can reach start at bit 4.
+_LOWEST_UP = 4
+_STEPS = np.array(
+    [
+        (end - OFFSETS[direction]) << _ORIGIN | end << _TARGET | direction << _ROUTE
+        for direction in range(4)
+        for end in (range(_LOWEST_UP, _LOWEST_UP + 32) if direction < DOWN_RIGHT else range(32))
+    ]
+)
 
 
 @inlined
 def add_steps(own: int, enemy: int, kings: int, moves: np.ndarray, end: int) -> int:
-    for direction in range(4):
-        arrivals = step_targets(own, enemy, kings, direction)
-        while arrivals:
-            moves[end] = step_move(arrivals & -arrivals, direction)
-            end += 1
-            arrivals &= arrivals - 1
+    """One loop serves all directions, because the end of each loop is a branch that cannot be predicted."""
+    up = step_targets(own, enemy, kings, UP_RIGHT) >> _LOWEST_UP
+    up |= step_targets(own, enemy, kings, UP_LEFT) << (32 - _LOWEST_UP)
+    down = step_targets(own, enemy, kings, DOWN_RIGHT) | step_targets(own, enemy, kings, DOWN_LEFT) << 32
+    while up | down:
+        going_down = up == 0
+        moves[end] = _STEPS[(lowest(up) + lowest(down) * going_down) & 127]  # `lowest(0)` is 64
+        end += 1
+        down &= down - going_down
+        up &= up - 1
     return end
 
 

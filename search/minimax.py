@@ -5,10 +5,10 @@ faster win scores more, and a score depends on nothing but the position and the 
 """
 
 from checkers.jit import inlined, kernel
-from checkers.movegen import add_jumps, add_moves, can_step, jumpers, play
+from checkers.movegen import add_jumps, add_moves, can_crown, can_step, jumpers, play
 from search.evaluation import evaluate
 from search.hashing import claim_entry, hash_of, scaled
-from search.workspace import MAX_DEPTH, Workspace
+from search.workspace import MATERIAL, MAX_DEPTH, Workspace
 
 WIN = 20_000
 INFINITY = 30_000
@@ -40,6 +40,14 @@ def _settings_tag(work: Workspace) -> int:
 
 
 @inlined
+def _is_quiet_leaf(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> bool:
+    """Whether the evaluation may stand for the search. A last step changes no material, unless it crowns."""
+    if depth > 1 or (depth == 1 and (work.evaluation != MATERIAL or can_crown(own, enemy, kings))):
+        return False
+    return (jumpers(own, enemy, kings) == 0) & can_step(own, enemy, kings)
+
+
+@inlined
 def _options(work: Workspace, own: int, enemy: int, kings: int, depth: int, top: int) -> tuple[int, int]:
     """The score of making no move, and the end of the moves to search. Past the horizon those are captures."""
     lost = -(WIN + depth)
@@ -60,6 +68,8 @@ def negamax(
     `top` is the first free slot of the move stack. Past the node limit the score means nothing.
     """
     work.nodes += 1
+    if _is_quiet_leaf(work, own, enemy, kings, depth):
+        return evaluate(work, own, enemy, kings)
     best, end = _options(work, own, enemy, kings, depth, top)
 
     if depth >= _TABLE_DEPTH:
@@ -78,7 +88,11 @@ def negamax(
         if best >= beta:
             break
         mover, waiter, crowned = play(own, enemy, kings, work.moves[slot])
-        score = -negamax(work, mover, waiter, crowned, depth - 1, -beta, -max(alpha, best), end)
+        if _is_quiet_leaf(work, mover, waiter, crowned, depth - 1):
+            work.nodes += 1  # most nodes are quiet leaves like this one, and not worth a call
+            score = -evaluate(work, mover, waiter, crowned)
+        else:
+            score = -negamax(work, mover, waiter, crowned, depth - 1, -beta, -max(alpha, best), end)
         if score > best:
             best, best_move = score, work.moves[slot]
 

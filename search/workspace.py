@@ -13,7 +13,7 @@ Workspace = Any  # a numpy record of dtype LAYOUT
 
 MAX_DEPTH = 60  # of an alpha-beta search
 MAX_TREE_DEPTH = 400
-MEMO_SIZE = 1 << 20
+MEMO_SIZE = 1 << 19
 TRANSPOSITIONS_SIZE = 1 << 16
 UNLIMITED = 1 << 62
 
