@@ -10,7 +10,7 @@ passes. The price is the cells in which two kings would share a square: they sta
 
 from functools import cache
 from itertools import combinations, product
-from math import comb
+from math import comb, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +76,11 @@ class Layout(NamedTuple):
         """The bytes that hold every position with up to so many pieces."""
         return max(span.stop for material, span in self.slices.items() if material.pieces <= pieces)
 
+    def padding(self, material: Material) -> slice:
+        """The `VOID` bytes that fill the last block of a slice."""
+        span = self.slices[material]
+        return slice(span.start + _grids(self.lookup.grids_before, material) * prod(material.grid), span.stop)
+
     def positions(self, material: Material) -> int:
         men, kings, enemy_men, enemy_kings = material
         free = 32 - men - enemy_men
@@ -114,9 +119,8 @@ def layout() -> Layout:
 
     slices, starts, end = {}, np.zeros((len(sizes),) * 4, np.int64), 0
     for material in materials:
-        rows, columns = material.grid
         starts[material] = start = end
-        end += -(-_grids(grids_before, material) * rows * columns // BLOCK) * BLOCK
+        end += -(-_grids(grids_before, material) * prod(material.grid) // BLOCK) * BLOCK
         slices[material] = slice(start, end)
     return Layout(slices, Index(starts, grids_before))
 

@@ -49,9 +49,10 @@ class Side(NamedTuple):
     settled: np.ndarray  # cells, in the order in which they were settled
     columns: np.ndarray  # [2, n]: scratch for lists of columns or rows
     moves: np.ndarray
+    stop: np.ndarray  # [0]: set by another thread to end the work early
 
     @classmethod
-    def allocate(cls, material: Material) -> "Side":
+    def allocate(cls, material: Material, stop: np.ndarray) -> "Side":
         rows, columns = material.grid
         cells = rows * columns
         return cls(
@@ -66,6 +67,7 @@ class Side(NamedTuple):
             settled=np.empty(cells + 1, np.uint32),
             columns=np.empty((2, max(rows, columns)), np.uint32),
             moves=np.empty(movegen.MAX_MOVES, np.int64),
+            stop=stop,
         )
 
 
@@ -119,6 +121,8 @@ def _count_options(
     """Count each cell's options, and where a capture is forced make the best one its exit."""
     own_kings, width, special = side.kings, len(side.kings), side.columns[0]
     for row in range(len(other.kings)):
+        if side.stop[0]:
+            return
         enemy_kings = turn(other.kings[row])
         enemy = enemy_men | enemy_kings
         options, worth = side.options[row * width :], side.worth[row * width :]
@@ -219,11 +223,11 @@ def _store(table: np.ndarray, index: Index, side: Side, other: Side, own_men: in
 
 @kernel
 def solve_placements(
-    table: np.ndarray, index: Index, side: Side, other: Side, placements: np.ndarray, stop: np.ndarray
+    table: np.ndarray, index: Index, side: Side, other: Side, placements: np.ndarray
 ) -> None:
     """Solve both grids of each placement: a row of two sets of men, each as its owner sees it.
 
-    Only final bytes reach `table`, so others may read it meanwhile. Setting `stop[0]` ends the work early.
+    Only final bytes reach `table`, so others may read it meanwhile.
     """
     for at in range(len(placements)):
         men, other_men = placements[at, 0], placements[at, 1]
@@ -240,9 +244,8 @@ def solve_placements(
 
         plies = min(shortest, twin_shortest)
         first = last = twin_first = twin_last = 0
-        while plies <= max(longest, twin_longest) or first < last or twin_first < twin_last:
-            if stop[0]:
-                return
+        longest_exit = max(longest, twin_longest)
+        while (plies <= longest_exit or first < last or twin_first < twin_last) and not side.stop[0]:
             end = twin_end = _settle(
                 side, twin, plies, shortest <= plies <= longest, twin_first, twin_last, last
             )
@@ -253,5 +256,7 @@ def solve_placements(
             first, last, twin_first, twin_last = last, end, twin_last, twin_end
             plies += 1
 
+        if side.stop[0]:
+            return
         _store(table, index, side, twin, men, turn(other_men))
         _store(table, index, twin, side, other_men, turn(men))

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from numba import config
 
 from checkers.bitboard import SQUARES, bits_of, row_and_column, turn
-from checkers.tables.layout import MAX_PIECES, Material, layout, men_sets
+from checkers.tables.layout import MAX_PIECES, VOID, Material, layout, men_sets
 from checkers.tables.retrograde import Side, solve_placements
 from checkers.tables.store import Store, blocks_of, tables_folder
 
@@ -67,11 +67,12 @@ def _positions_with_twin(material: Material) -> int:
 
 def _solve_slice(values: np.ndarray, material: Material, report: Callable[[float], None]) -> None:
     """Solve a slice and its twin."""
+    values[layout().padding(material)] = values[layout().padding(material.twin)] = VOID
     stop = np.zeros(1, np.bool_)
 
     def work(placements: np.ndarray) -> int:
-        sides = Side.allocate(material), Side.allocate(material.twin)
-        solve_placements(values, layout().lookup, *sides, placements, stop)
+        sides = Side.allocate(material, stop), Side.allocate(material.twin, stop)
+        solve_placements(values, layout().lookup, *sides, placements)
         return len(placements)
 
     rows, columns = material.grid
