@@ -146,6 +146,33 @@ class Log:
     def activity_counts(self) -> np.ndarray:
         return np.bincount(self.events, minlength=len(self.activities))
 
+    @cached_property
+    def variants(self) -> tuple[Log, np.ndarray]:
+        """A log with the first case of each distinct trace, and for each case its index in that log."""
+        number: dict[bytes, int] = {}
+        coded = (self.events[start:stop].tobytes() for start, stop in pairwise(self.offsets.tolist()))
+        variant_of_case = np.array([number.setdefault(trace, len(number)) for trace in coded], np.int64)
+        return self.select(np.unique(variant_of_case, return_index=True)[1]), variant_of_case
+
+    @cached_property
+    def prefixes(self) -> np.ndarray:
+        """Case by case, a number for each prefix from the empty one to the whole. Equal ones share it."""
+        children: dict[int, int] = {}
+        events, width, numbers = self.events.tolist(), len(self.activities), []
+        for start, stop in pairwise(self.offsets.tolist()):
+            number = 0
+            numbers.append(number)
+            for event in events[start:stop]:
+                number = children.setdefault(number * width + event, len(children) + 1)
+                numbers.append(number)
+        return np.array(numbers, np.int64)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Per case: 1, whether its outcome is known, and that outcome. Sums of these rows give win rates."""
+        outcomes = np.full(len(self), np.nan) if self.outcomes is None else self.outcomes
+        return np.column_stack([np.ones(len(self)), ~np.isnan(outcomes), np.nan_to_num(outcomes)])
+
     def select(self, which: ArrayLike) -> Log:
         """The cases picked by a mask or by their indices."""
         which = np.asarray(which)

@@ -1,0 +1,1 @@
+"""The miners. `mining.discovery` is the way in."""

@@ -1,0 +1,25 @@
+"""pm4py sees codes in place of activities, because commas in a label would corrupt its figures."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from mining.log import Log
+from mining.net import Net
+
+
+def codes(log: Log) -> list[str]:
+    """A plain name for each activity. They sort as the activities do."""
+    return [f"a{index:07}" for index in range(len(log.activities))]
+
+
+def relabelled(net: Net, names: Mapping[str, str]) -> Net:
+    steps = (
+        step if step.label is None else step._replace(label=names[step.label]) for step in net.transitions
+    )
+    return replace(net, transitions=tuple(steps))
+
+
+def decoded(log: Log, *found: Any) -> Net:
+    """The net, initial and final marking that pm4py mined from the log's codes."""
+    return relabelled(Net.from_pm4py(*found), dict(zip(codes(log), log.activities, strict=True)))

@@ -1,0 +1,59 @@
+"""A net together with the log that it describes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mining.cnet import CNet
+from mining.log import Log
+from mining.net import Net
+from mining.process_map import ProcessMap
+
+if TYPE_CHECKING:
+    from mining.replay import Replay
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`discover` makes one. `Model(net, log)` sets a net from elsewhere beside a log."""
+
+    net: Net
+    log: Log
+    miner: str = "given"
+    engine: str = "whymove"
+    left_out: tuple[str, ...] = ()  # steps of the miner
+    cnet: CNet | None = None  # from the heuristics miner
+    map: ProcessMap | None = None  # from the directly-follows miner: the paths that the net allows
+
+    @cached_property
+    def replay(self) -> Replay:
+        from mining.replay import Replayer
+
+        return Replayer(self.net).replay(self.log)
+
+    def svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
+        """The most readable picture: the map if there is one, else the Petri net. Notes are per activity."""
+        from mining.pictures.maps import draw_readable_map
+
+        return draw_readable_map(self.map, title, notes) if self.map else self.net_svg(title, notes)
+
+    def net_svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
+        from mining.pictures.petri import draw_net
+
+        return draw_net(self.net, self.replay, title, notes)
+
+    def cnet_svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
+        from mining.pictures.maps import draw_cnet
+
+        if self.cnet is None:
+            raise ValueError(f"only the heuristics miner makes a C-net, and this model is {self.miner}")
+        return draw_cnet(self.cnet, self.log, title, notes)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.miner}, {self.net.places} places, {len(self.net.transitions)} transitions>"
+
+    def _repr_svg_(self) -> str:
+        return self.svg(f"{self.miner.capitalize()} net")

@@ -1,0 +1,162 @@
+"""What all pictures share: activity boxes, weighted arrows, win-rate colours, the legend and the layout."""
+
+import html
+import math
+import os
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+
+import graphviz
+import numpy as np
+
+Notes = Mapping[str, Sequence[str]]  # lines of text about an activity
+
+INK, MUTED, PLAIN = "#1f2933", "#616e7c", "#e6eef5"
+# Orange to blue, which all common kinds of colour blindness tell apart. Dark text is legible on each.
+WIN_RATES = (0.2, 0.35, 0.5, 0.65, 0.8)
+WIN_COLOURS = ((241, 163, 64), (253, 219, 170), (240, 240, 240), (190, 219, 238), (103, 169, 207))
+LABEL_WIDTH, LABEL_LINES, CAPTION_WIDTH = 18, 3, 110
+_LAYOUT = Lock()  # Graphviz keeps global state
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+class Canvas:
+    """A left-to-right graph. `heaviest` is the count that the thickest arrow stands for."""
+
+    def __init__(self, title: str, notes: Notes | None, heaviest: float) -> None:
+        self._title, self._notes, self._heaviest = title, notes or {}, max(heaviest, 1)
+        self._footnotes: dict[str, int] = {}
+        self._coloured = False
+        font = {"fontname": "Helvetica", "fontcolor": INK}
+        self._graph = graphviz.Digraph(
+            "model",
+            graph_attr=font | {"rankdir": "LR", "nodesep": "0.22", "ranksep": "0.35", "pad": "0.25"},
+            node_attr=font | {"fontsize": "11", "color": MUTED, "style": "filled", "fillcolor": "white"},
+            edge_attr=font | {"fontsize": "9", "fontcolor": MUTED, "arrowsize": "0.6"},
+        )
+
+    def activity(
+        self, node: str, name: str, count: int, win_rate: float, details: Iterable[str] = ()
+    ) -> None:
+        notes = self._notes.get(name, ())
+        marks = [str(self._footnotes.setdefault(note, len(self._footnotes) + 1)) for note in notes]
+        figures = f"{count:,}\N{MULTIPLICATION SIGN}"
+        if not math.isnan(win_rate):
+            self._coloured = True
+            figures += f" \N{MIDDLE DOT} {win_rate:.0%}"
+        if marks:
+            figures += f" [{', '.join(marks)}]"
+        lines = "<br/>".join(map(_markup, _shortened(name)))
+        self._graph.node(
+            node,
+            f'<{lines}<br/><font point-size="9" color="#3e4c59">{figures}</font>>',
+            id=node,
+            shape="box",
+            style="rounded,filled",
+            fillcolor=_colour(win_rate),
+            margin="0.12,0.06",
+            tooltip=_tooltip(name, describe(count, win_rate), *details, *notes),
+        )
+
+    def symbol(self, node: str, tooltip: str, label: str = "", **look: str) -> None:
+        self._graph.node(node, label, id=node, tooltip=_tooltip(tooltip), fixedsize="shape", **look)
+
+    def arrow(self, tail: str, head: str, count: float, tooltip: str, label: str = "", **look: str) -> None:
+        share = math.sqrt(count / self._heaviest)
+        grey = round(185 - 125 * share)
+        self._graph.edge(
+            tail,
+            head,
+            f" {label} " if label else None,
+            id=f"{tail}-{head}",
+            penwidth=f"{0.7 + 3.8 * share:.2f}",
+            color=f"#{grey:02x}{grey + 6:02x}{grey + 14:02x}",
+            weight=str(1 + round(9 * share)),
+            style="solid" if count else "dashed",
+            tooltip=_tooltip(tooltip),
+            labeltooltip=_tooltip(tooltip),
+            **look,
+        )
+
+    def svg(self, key: str, reduction: str = "") -> str:
+        """Lay the graph out above its title, what was left out, the legend and the notes."""
+        rows = [f'<font point-size="15"><b>{_markup(line)}</b></font>' for line in _wrapped(self._title)]
+        rows += [f"<b>{_markup(line)}</b>" for line in _wrapped(reduction)]
+        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often."))
+        if self._coloured:
+            swatches = "".join(
+                f'<td bgcolor="{_colour(rate)}" width="40">{rate:.0%}</td>' for rate in WIN_RATES
+            )
+            about = "<td>Colour: win rate of the games that pass here (a draw counts half) </td>"
+            rows.append(f'<table border="0" cellspacing="0" align="left"><tr>{about}{swatches}</tr></table>')
+        for note, number in self._footnotes.items():
+            rows += map(_markup, _wrapped(f"[{number}] {note}"))
+        cells = "".join(f'<tr><td align="left">{row}</td></tr>' for row in rows)
+        caption = f'<<table border="0" cellspacing="0"><tr><td height="14"></td></tr>{cells}</table>>'
+        self._graph.attr(
+            label=caption, labeljust="l", fontsize="11", tooltip=_tooltip(self._title or "model")
+        )
+        drawing = _laid_out(self._graph)
+        return drawing[drawing.index("<svg") :]
+
+
+def describe(count: int, win_rate: float) -> str:
+    times = "once" if count == 1 else f"{count:,} times"
+    return times if math.isnan(win_rate) else f"{times}, win rate {win_rate:.0%}"
+
+
+def _laid_out(graph: graphviz.Digraph) -> str:
+    if shutil.which("dot"):
+        return graph.pipe(format="svg", encoding="utf-8", quiet=True)
+    import pygraphviz
+
+    with _LAYOUT, _muted_stderr():
+        return pygraphviz.AGraph(string=graph.source).draw(format="svg", prog="dot").decode()
+
+
+@contextmanager
+def _muted_stderr() -> Iterator[None]:
+    """The wheel's own fontconfig complains, from C, about a newer system's settings."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+
+
+def _colour(win_rate: float) -> str:
+    if math.isnan(win_rate):
+        return PLAIN
+    return "#" + "".join(
+        f"{round(np.interp(win_rate, WIN_RATES, band)):02x}" for band in zip(*WIN_COLOURS, strict=True)
+    )
+
+
+def _shortened(name: str) -> list[str]:
+    """A few short lines. A label such as `their move > our move` breaks at the sign."""
+    parts = re.split("(?<= >) ", name) if len(name) > LABEL_WIDTH else [name]
+    lines = [line for part in parts for line in textwrap.wrap(part, LABEL_WIDTH, break_on_hyphens=False)]
+    if len(lines) > LABEL_LINES:
+        lines[LABEL_LINES - 1 :] = [lines[LABEL_LINES - 1] + "\N{HORIZONTAL ELLIPSIS}"]
+    return lines or [" "]
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, CAPTION_WIDTH)
+
+
+def _markup(text: str) -> str:
+    """Text that stays text, for Graphviz reads both entities and backslash codes."""
+    return html.escape(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)).replace("\\", "\\\\")
+
+
+def _tooltip(*lines: str) -> str:
+    return "\\n".join(_markup(line[:500]) for line in lines)

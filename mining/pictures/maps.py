@@ -1,0 +1,100 @@
+"""Pictures of process maps and C-nets: activities joined by arrows, with no places between them."""
+
+from collections.abc import Iterator
+
+from mining.cnet import Binding, CNet
+from mining.log import Log
+from mining.pictures.canvas import INK, Canvas, Notes, describe
+from mining.process_map import Path, ProcessMap
+
+WHOLE_ACTIVITIES, WHOLE_PATHS = 30, 50  # a model's map is reduced if it is larger
+SHOWN_ACTIVITIES, SHOWN_PATHS = 18, 36
+KEY = "Boxes are activities, and an arrow counts how often one came straight after another."
+CNET_KEY = (
+    "Boxes are activities, and arrows dependencies with their strength."
+    " Arrows with a dot are taken together with others (hover over the box); the rest are choices."
+)
+
+
+def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, reduction: str = "") -> str:
+    """In the SVG, the log's activity 3 has the id `a3`. The others are `start` and `end`."""
+    canvas, node = _with_activities(shown, title, notes, None)
+    for path, use in shown.paths.items():
+        about = f"{_named(path)}: {describe(use.times, use.win_rate)}"
+        canvas.arrow(node.get(path[0], "start"), node.get(path[1], "end"), use.times, about, f"{use.times:,}")
+    return canvas.svg(KEY, reduction)
+
+
+def draw_readable_map(whole: ProcessMap, title: str, notes: Notes | None) -> str:
+    shown, reduction = _readable(whole)
+    return draw_map(shown, title, notes, reduction)
+
+
+def draw_cnet(cnet: CNet, log: Log, title: str, notes: Notes | None) -> str:
+    arcs: set[Path] = set(cnet.dependency)
+    arcs.update((None, name) for name, bindings in cnet.inputs.items() if () in bindings)
+    arcs.update((name, None) for name, bindings in cnet.outputs.items() if () in bindings)
+    shown, reduction = _readable(ProcessMap.of(log).limited_to(cnet.inputs, arcs))
+    canvas, node = _with_activities(shown, title, notes, cnet)
+    for path, use in shown.paths.items():
+        a, b = path
+        about = f"{_named(path)}: {describe(use.times, use.win_rate)}"
+        if a is None or b is None:
+            canvas.arrow(node.get(a, "start"), node.get(b, "end"), use.times, about)
+            continue
+        strength = f"{cnet.dependency[a, b]:.2f}" if cnet.dependency[a, b] else "loop"
+        splits, joins = _shared(cnet.outputs[a], b), _shared(cnet.inputs[b], a)
+        canvas.arrow(
+            node[a],
+            node[b],
+            use.times,
+            f"{about}, dependency {strength}",
+            strength,
+            dir="both",
+            arrowtail="dot" if splits else "none",
+            arrowhead="dotnormal" if joins else "normal",
+        )
+    return canvas.svg(CNET_KEY, reduction)
+
+
+def _readable(whole: ProcessMap) -> tuple[ProcessMap, str]:
+    if len(whole.activities) <= WHOLE_ACTIVITIES and len(whole.paths) <= WHOLE_PATHS:
+        return whole, ""
+    shown = whole.reduced(SHOWN_ACTIVITIES, SHOWN_PATHS)
+    return shown, (
+        f"Reduced to its most frequent behaviour: {len(shown.activities)} of {len(whole.activities):,} activities"
+        f" and {len(shown.paths)} of {len(whole.paths):,} arrows, with {shown.coverage:.0%} of the steps taken."
+        " The PNML file is whole."
+    )
+
+
+def _with_activities(
+    shown: ProcessMap, title: str, notes: Notes | None, cnet: CNet | None
+) -> tuple[Canvas, dict[str | None, str]]:
+    canvas = Canvas(title, notes, max((use.times for use in shown.paths.values()), default=0))
+    node: dict[str | None, str] = {name: f"a{index}" for index, name in enumerate(shown.log.activities)}
+    if any(a is None for a, _ in shown.paths):
+        canvas.symbol(
+            "start", "start", "start", shape="circle", width="0.5", fillcolor=INK, fontcolor="white"
+        )
+    for name, use in shown.activities.items():
+        details = [f"in {use.cases:,} of {len(shown.log):,} cases", *(_bindings(cnet, name) if cnet else ())]
+        canvas.activity(node[name], name, use.times, use.win_rate, details)
+    if any(b is None for _, b in shown.paths):
+        canvas.symbol("end", "end", "end", shape="doublecircle", width="0.42")
+    return canvas, node
+
+
+def _named(path: Path) -> str:
+    a, b = path
+    return f"{'start' if a is None else a} \N{RIGHTWARDS ARROW} {'end' if b is None else b}"
+
+
+def _shared(bindings: tuple[Binding, ...], activity: str) -> bool:
+    return any(len(binding) > 1 and activity in binding for binding in bindings)
+
+
+def _bindings(cnet: CNet, activity: str) -> Iterator[str]:
+    for verb, bindings in (("waits for", cnet.inputs[activity]), ("sets going", cnet.outputs[activity])):
+        for binding in [binding for binding in bindings if len(binding) > 1][:5]:
+            yield f"{verb} {' and '.join(binding)}"

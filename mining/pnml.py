@@ -1,0 +1,188 @@
+"""Nets as PNML, in the dialect that ProM and pm4py share. Needs neither pandas, pm4py nor numba."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
+
+from mining.net import Net, Transition
+
+MOST_BYTES = 32_000_000
+MOST_NODES = 100_000  # places and transitions
+MOST_TOKENS = 1_000  # on one place or arc
+MOST_ARCS = 2_000_000  # each counted as often as it weighs
+_SILENT = "$invisible$"
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class InvalidNetError(ValueError):
+    """A file that holds no usable Petri net."""
+
+
+def to_pnml(net: Net) -> str:
+    """The same net always gives the same text. Characters that XML cannot hold become U+FFFD."""
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        "<pnml>",
+        '<net id="net" type="http://www.pnml.org/version-2009/grammar/pnmlcoremodel">',
+        '<page id="page">',
+    ]
+    initial = Counter(net.initial)
+    for place in range(net.places):
+        tokens = _labelled("initialMarking", initial[place]) if initial[place] else ""
+        lines.append(f'<place id="p{place}">{_labelled("name", f"p{place}")}{tokens}</place>')
+    for index, step in enumerate(net.transitions):
+        silent = f'<toolspecific tool="ProM" version="6.4" activity="{_SILENT}" localNodeID="t{index}"/>'
+        content = _labelled("name", "tau") + silent if step.label is None else _labelled("name", step.label)
+        lines.append(f'<transition id="t{index}">{content}</transition>')
+    for index, step in enumerate(net.transitions):
+        arcs = [(f"p{place}", f"t{index}") for place in step.inputs]
+        arcs += [(f"t{index}", f"p{place}") for place in step.outputs]
+        for (source, target), weight in Counter(arcs).items():
+            inscription = _labelled("inscription", weight) if weight > 1 else ""
+            lines.append(
+                f'<arc id="{source}-{target}" source="{source}" target="{target}">{inscription}</arc>'
+            )
+    lines += ["</page>", "<finalmarkings><marking>"]
+    lines += [
+        f'<place idref="p{place}"><text>{tokens}</text></place>'
+        for place, tokens in Counter(net.final).items()
+    ]
+    return "\n".join([*lines, "</marking></finalmarkings>", "</net>", "</pnml>", ""])
+
+
+def read_pnml(path: str | Path) -> Net:
+    """Read the file's net. Without markings, it runs from its one source place to its one sink place."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        if len(content) > MOST_BYTES:
+            raise InvalidNetError(f"it is larger than the limit of {MOST_BYTES // 1_000_000} MB")
+        return _net_in(fromstring(content.lstrip()))
+    except OSError as error:
+        raise InvalidNetError(f"cannot read {path}: {error.strerror}") from None
+    except DefusedXmlException:
+        raise InvalidNetError(f"cannot read {path}: XML entities are not allowed") from None
+    except (ParseError, LookupError) as error:
+        raise InvalidNetError(f"cannot read {path}: it is not well-formed XML ({error})") from None
+    except ValueError as error:
+        raise InvalidNetError(f"cannot read {path}: {error}") from None
+
+
+def _labelled(tag: str, text: object) -> str:
+    escaped = _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", str(text)).translate(_ESCAPES)
+    return f"<{tag}><text>{escaped}</text></{tag}>"
+
+
+def _net_in(root: Element) -> Net:
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    nets = list(root.iter("net"))
+    if len(nets) != 1:
+        raise InvalidNetError(f"it holds {len(nets)} nets, and PNML with one is needed")
+    parts = [part for page in (nets[0], *nets[0].iter("page")) for part in page]
+    nodes = [part for part in parts if part.tag in ("place", "transition")]
+    if len(nodes) > MOST_NODES:
+        raise InvalidNetError(f"it has more than the limit of {MOST_NODES:,} places and transitions")
+    ids = Counter(node.get("id") for node in nodes)
+    if None in ids or len(ids) < len(nodes):
+        raise InvalidNetError("each place and transition needs an id of its own")
+    places = {node.attrib["id"]: node for node in nodes if node.tag == "place"}
+    transitions = {node.attrib["id"]: node for node in nodes if node.tag == "transition"}
+    number = {name: index for index, name in enumerate(places)}
+
+    inputs: dict[str, list[int]] = {name: [] for name in transitions}
+    outputs: dict[str, list[int]] = {name: [] for name in transitions}
+    for source, target, weight in _arcs(parts):
+        if source in places and target in transitions:
+            inputs[target] += [number[source]] * weight
+        elif source in transitions and target in places:
+            outputs[source] += [number[target]] * weight
+        else:
+            raise InvalidNetError(
+                f"the arc from {source!r} to {target!r} does not join a place and a transition"
+            )
+
+    initial = [
+        number[name] for name, place in places.items() for _ in range(_count(place.find("initialMarking"), 0))
+    ]
+    final = _final_marking(nets[0], number)
+    return Net(
+        len(places),
+        tuple(
+            Transition(_label(node), tuple(sorted(inputs[name])), tuple(sorted(outputs[name])))
+            for name, node in transitions.items()
+        ),
+        tuple(initial or _only_place_outside(outputs, len(places), "initial")),
+        tuple(final or _only_place_outside(inputs, len(places), "final")),
+    )
+
+
+def _arcs(parts: list[Element]) -> Iterator[tuple[str, str, int]]:
+    alias = {part.get("id"): part.get("ref", "") for part in parts if part.tag.startswith("reference")}
+    total = 0
+    for arc in parts:
+        if arc.tag == "arc":
+            kinds = [
+                arc.get("type"),
+                *(kind.get("value") or _text(kind) for kind in arc if kind.tag in ("type", "arctype")),
+            ]
+            if special := [kind for kind in kinds if kind and kind.strip().lower() != "normal"]:
+                raise InvalidNetError(
+                    f"it has an arc of type {special[0]!r}; only plain arcs can be replayed"
+                )
+            source, target, weight = (
+                arc.get("source", ""),
+                arc.get("target", ""),
+                _count(arc.find("inscription"), 1),
+            )
+            if (total := total + weight) > MOST_ARCS:
+                raise InvalidNetError(f"its arcs weigh more than the limit of {MOST_ARCS:,} in all")
+            yield alias.get(source, source), alias.get(target, target), weight
+
+
+def _final_marking(net: Element, number: dict[str, int]) -> list[int]:
+    markings = set()
+    for marking in net.iterfind("finalmarkings/marking"):
+        tokens = []
+        for place in marking.iterfind("place"):
+            if (name := place.get("idref", "")) not in number:
+                raise InvalidNetError(f"its final marking names {name!r}, which is no place")
+            tokens += [number[name]] * _count(place, 0)
+        markings.add(tuple(sorted(tokens)))
+    markings.discard(())
+    if len(markings) > 1:
+        raise InvalidNetError(f"it has {len(markings)} final markings, and one is needed")
+    return list(markings.pop()) if markings else []
+
+
+def _only_place_outside(arcs: dict[str, list[int]], places: int, which: str) -> set[int]:
+    outside = set(range(places)).difference(*arcs.values())
+    if len(outside) != 1:
+        raise InvalidNetError(f"it has no {which} marking, and {len(outside)} places could be meant")
+    return outside
+
+
+def _label(transition: Element) -> str | None:
+    if any(_SILENT in tool.get("activity", "") for tool in transition.iterfind("toolspecific")):
+        return None
+    return _text(transition.find("name")) or None
+
+
+def _text(element: Element | None) -> str:
+    """PNML puts a label's content in <text>. PIPE puts it in <value>."""
+    return "" if element is None else element.findtext("text") or element.findtext("value") or ""
+
+
+def _count(element: Element | None, default: int) -> int:
+    text = _text(element).strip().removeprefix("Default,") or str(default)
+    if not text.isdecimal() or len(text) > 9 or int(text) > MOST_TOKENS:
+        raise InvalidNetError(
+            f"a marking or weight must be a whole number up to {MOST_TOKENS:,}, not {text[:20]!r}"
+        )
+    return int(text)

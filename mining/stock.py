@@ -1,0 +1,114 @@
+"""The `pm4py` engine: stock pm4py throughout, with nothing replaced. Its limit is a clock, not a count."""
+
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from mining.alignment import Alignments
+from mining.errors import LimitError
+from mining.log import ACTIVITY, Log
+from mining.miners.coding import codes, decoded, relabelled
+from mining.miners.heuristics import to_cnet
+from mining.model import Model
+from mining.net import Net
+
+MINERS = ("alpha", "heuristics", "inductive")
+MOST_SECONDS = 300
+_QUIET = {"show_progress_bar": False}
+
+
+def discover(log: Log, miner: str) -> Model:
+    import pm4py
+
+    names = dict(zip(codes(log), log.activities, strict=True))
+    cases = event_log(log, {name: code for code, name in names.items()})
+    with _limited(f"{miner} miner"):
+        if miner == "heuristics":
+            found = pm4py.discover_heuristics_net(cases)
+            net = decoded(log, *pm4py.convert_to_petri_net(found))
+            return Model(net, log, miner, "pm4py", cnet=to_cnet(found, names.__getitem__))
+        mine = pm4py.discover_petri_net_alpha if miner == "alpha" else pm4py.discover_petri_net_inductive
+        return Model(decoded(log, *mine(cases)), log, miner, "pm4py")
+
+
+class Conformance:
+    """pm4py's figures for a net and a log."""
+
+    def __init__(self, net: Net, log: Log) -> None:
+        code = {name: f"a{index}" for index, name in enumerate(sorted({*net.activities, *log.activities}))}
+        self._lengths = log.lengths
+        self._cases, self._net = event_log(log, code), relabelled(net, code).to_pm4py()
+
+    def token_figures(self) -> dict[str, float | None]:
+        from pm4py.algo.conformance.tokenreplay import algorithm as token_replay
+        from pm4py.algo.evaluation.generalization.variants.token_based import get_generalization
+        from pm4py.algo.evaluation.replay_fitness.variants.token_replay import evaluate
+
+        with _limited("token replay"):
+            replayed = token_replay.apply(self._cases, *self._net, parameters=dict(_QUIET))
+        fitness = evaluate(replayed)
+        return {
+            "fitness": fitness["log_fitness"],
+            "fitting_cases": fitness["percentage_of_fitting_traces"] / 100,
+            "generalization": get_generalization(self._net[0], replayed),
+        }
+
+    def precision(self) -> float:
+        from pm4py.algo.evaluation.precision.variants import etconformance_token
+
+        with _limited("precision"):
+            return etconformance_token.apply(self._cases, *self._net, parameters=dict(_QUIET))
+
+    def alignments(self) -> Alignments:
+        from pm4py.algo.conformance.alignments.petri_net import algorithm
+        from pm4py.objects.log.obj import Trace
+        from pm4py.objects.petri_net.utils.check_soundness import check_easy_soundness_net_in_fin_marking
+
+        with _limited("alignment"):
+            if not check_easy_soundness_net_in_fin_marking(*self._net):
+                raise LimitError("the net is unsound: no run reaches its final marking")
+            empty = algorithm.apply_trace(Trace(), *self._net)
+            found = [empty, *algorithm.apply_log(self._cases, *self._net, parameters=dict(_QUIET))]
+        if None in found:
+            raise LimitError("pm4py found no alignment for some of the cases")
+        log_moves = np.array([sum(model == ">>" for _, model in case["alignment"]) for case in found])
+        model_moves = np.array(
+            [sum(log == ">>" and bool(model) for log, model in case["alignment"]) for case in found]
+        )
+        return Alignments(self._lengths, log_moves[1:], model_moves[1:], int(model_moves[0]))
+
+
+def event_log(log: Log, code: Mapping[str, str]) -> Any:
+    """pm4py's EventLog, which unlike a table can hold a case without events."""
+    from pm4py.objects.log.obj import Event, EventLog, Trace
+
+    return EventLog([Trace([Event({ACTIVITY: code[name]}) for name in trace]) for trace in log.traces()])
+
+
+class _Overdue(BaseException):
+    """Not an Exception, so that pm4py's own handlers let it through."""
+
+
+@contextmanager
+def _limited(step: str) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        raise _Overdue
+
+    has_alarm = hasattr(signal, "SIGALRM") and threading.current_thread() is threading.main_thread()
+    if has_alarm:
+        handler = signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, MOST_SECONDS)
+    try:
+        yield
+    except _Overdue:
+        raise LimitError(f"pm4py's {step} passed its limit of {MOST_SECONDS} seconds") from None
+    except RecursionError:
+        raise LimitError(f"pm4py's {step} passed Python's recursion limit") from None
+    finally:
+        if has_alarm:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, handler)
