@@ -16,6 +16,11 @@ _HOMES = {
     "Decision": "search.decision",
     "Candidate": "search.decision",
     "agent": "whymove.agents",
+    "why": "whymove.explain.questions",
+    "why_not": "whymove.explain.questions",
+    "what_next": "whymove.explain.questions",
+    "locate": "whymove.explain.moment",
+    "Explanation": "whymove.explain.explanation",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
 }

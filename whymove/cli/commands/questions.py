@@ -1,0 +1,134 @@
+"""`whymove why`, `whymove why-not` and `whymove what-next`."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whymove.cli.output import JsonFlag, note, print_json
+from whymove.cli.places import AgentSpec, Fen, Game, Moves, Ply, RulesName, Seed, StudyName
+from whymove.files import write_text
+
+if TYPE_CHECKING:
+    from whymove.explain.explanation import Explanation
+    from whymove.explain.moment import Moment
+
+app = typer.Typer()
+
+Source = Annotated[
+    str,
+    typer.Option(
+        "--source",
+        metavar="SOURCES",
+        help="all, or some of search,tables,model. With model alone, the mined net answers.",
+    ),
+]
+SvgFile = Annotated[
+    Path | None, typer.Option("--svg", metavar="FILE", dir_okay=False, help="Save the board with arrows.")
+]
+
+_WIDEST = 110
+
+
+@app.command()
+def why(
+    fen: Fen = None,
+    moves: Moves = "",
+    study: StudyName = None,
+    game: Game = None,
+    ply: Ply = None,
+    rules: RulesName = None,
+    agent: AgentSpec = None,
+    seed: Seed = None,
+    source: Source = "all",
+    svg: SvgFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Explain the agent's move: what it achieves, and what goes wrong with the others."""
+    from whymove.explain import questions
+
+    moment = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.why(moment, agent=agent, seed=seed, source=source), svg, as_json)
+
+
+@app.command()
+def why_not(
+    move: Annotated[str, typer.Argument(metavar="MOVE", help="Such as 11-15 or 10x17.")],
+    fen: Fen = None,
+    moves: Moves = "",
+    study: StudyName = None,
+    game: Game = None,
+    ply: Ply = None,
+    rules: RulesName = None,
+    agent: AgentSpec = None,
+    seed: Seed = None,
+    source: Source = "all",
+    svg: SvgFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what is wrong with another move, if anything is."""
+    from whymove.explain import questions
+
+    moment = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.why_not(moment, move, agent=agent, seed=seed, source=source), svg, as_json)
+
+
+@app.command()
+def what_next(
+    future: Annotated[
+        str,
+        typer.Option(
+            "--if", metavar="MOVES", help="A future to follow, from your move or the enemy's reply on."
+        ),
+    ] = "",
+    fen: Fen = None,
+    moves: Moves = "",
+    study: StudyName = None,
+    game: Game = None,
+    ply: Ply = None,
+    rules: RulesName = None,
+    agent: AgentSpec = None,
+    seed: Seed = None,
+    source: Source = "all",
+    svg: SvgFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the enemy's likely replies, and the answer to each."""
+    from whymove.explain import questions
+
+    moment = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.what_next(moment, future, agent=agent, seed=seed, source=source), svg, as_json)
+
+
+def _locate(
+    fen: str | None,
+    moves: str,
+    study: str | None,
+    game: int | None,
+    ply: int | None,
+    rules: str | None,
+    source: str,
+) -> "Moment":
+    from whymove.explain.inquiry import study_for
+    from whymove.explain.moment import locate
+
+    return locate(fen, moves, rules=rules, study=study_for(source, study or True), game=game, ply=ply)
+
+
+def _show(explanation: "Explanation", svg: Path | None, as_json: bool) -> None:
+    if svg:
+        write_text(svg, explanation.svg())
+        note(f"Saved {svg}")
+    if as_json:
+        print_json(explanation.to_dict())
+    elif sys.stdout.isatty():
+        print(
+            explanation.render(
+                not os.environ.get("NO_COLOR"), min(shutil.get_terminal_size().columns, _WIDEST)
+            )
+        )
+    else:
+        print(explanation)

@@ -1,0 +1,185 @@
+"""What is really so about each move of a position, whatever an agent thinks of it.
+
+The endgame tables say so where they can. Elsewhere alpha-beta on the piece count deepens until its nodes run out.
+Neither takes a seed, so the reason that an answer opens with does not change from run to run.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from checkers import movegen
+from checkers.move import Move
+from checkers.position import Position
+from checkers.tables.probe import covers, probe_moves
+from search.decision import Candidate
+from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
+from search.tactics import holds_despite_history
+from search.workspace import PIECES
+from whymove.explain.claims.base import Result, Source
+from whymove.explain.claims.proofs import Fate
+
+NODES = 400_000
+MAX_DEPTH = 20
+
+Fault = Literal["mistake", "doubtful"]
+
+_WON = 100  # more than any gain in pieces
+_WORTH = {"win": _WON, "draw": 0, "loss": -_WON}
+
+
+class Proof(NamedTuple):
+    outcome: Result  # for the mover, on the board alone
+    plies: int | None  # the move itself included
+    source: Source
+    line: tuple[str, ...] = ()  # if an agent's search found it
+
+
+@dataclass(frozen=True)
+class Finding:
+    move: Move
+    proof: Proof | None = None
+    # The mover's score at depth 1, 2, ...: a gain in pieces, or one of `search.minimax`'s wins and losses.
+    scores: tuple[int, ...] = ()
+
+    @property
+    def worth(self) -> int:
+        """What moves are ranked by: the result if it is proven, and else the gain in pieces."""
+        return _WORTH[self.proof.outcome] if self.proof else self.scores[-1]
+
+    @property
+    def fate(self) -> Fate:
+        if self.proof:
+            return Fate(str(self.move), self.proof.outcome, plies=self.proof.plies)
+        return Fate(str(self.move), gain=self.worth)
+
+    def turning_depth(self, sign: int, beyond: int = 0) -> int | None:
+        """The least depth from which the score stays above (1) or below (-1) `beyond`."""
+        depth = len(self.scores)
+        while depth and sign * (self.scores[depth - 1] - beyond) > 0:
+            depth -= 1
+        return depth + 1 if depth < len(self.scores) else None
+
+
+class Analysis:
+    """The findings on every legal move of a position whose game goes on."""
+
+    def __init__(self, position: Position, tables: bool = True, nodes: int = NODES) -> None:
+        self.position, self.nodes = position, nodes
+        self.exact = tables and covers(position)
+        if self.exact:
+            verdicts = probe_moves(position).items()
+            self.findings = {move: Finding(move, Proof(*verdict, "tables")) for move, verdict in verdicts}
+        else:
+            self.findings = deepen(position, position.legal_moves(), nodes)
+        self.depth = max(len(finding.scores) for finding in self.findings.values()) or None
+        for move in self.findings:
+            if (outcome := self.after[move].outcome()) and not outcome.winner:
+                self.findings[move] = Finding(move, Proof("draw", None, "board"))
+
+    @cached_property
+    def after(self) -> dict[Move, Position]:
+        return {move: self.position.play(move) for move in self.findings}
+
+    @property
+    def source(self) -> Source:
+        return "tables" if self.exact else "search"
+
+    @property
+    def best(self) -> list[Move]:
+        """The moves that nothing is known to beat, the fastest win or the slowest loss first."""
+        top = max(finding.worth for finding in self.findings.values())
+        return [move for move in self.ranked if self.findings[move].worth == top]
+
+    @property
+    def worse(self) -> list[Move]:
+        best = self.best
+        return [move for move in self.findings if move not in best]
+
+    @property
+    def ranked(self) -> list[Move]:
+        def standing(move: Move) -> tuple[int, int]:
+            finding = self.findings[move]
+            plies = (
+                (finding.proof.plies or 0)
+                if finding.proof
+                else finding.turning_depth(-1 if finding.worth < 0 else 1)
+            )
+            return finding.worth, (plies or 0) * (1 if finding.worth < 0 else -1)
+
+        return sorted(self.findings, key=standing, reverse=True)
+
+    def adopt(self, candidates: Iterable[Candidate]) -> None:
+        """Take over the results that an agent proved beyond this search's horizon."""
+        for candidate in candidates:
+            finding = self.findings[candidate.move]
+            if candidate.proof in ("win", "loss") and candidate.plies and not finding.proof:
+                proof = Proof(candidate.proof, candidate.plies, "search", candidate.line)
+                self.findings[candidate.move] = replace(finding, proof=proof)
+
+    def searched(self, move: Move) -> Finding:
+        """The finding with its scores, which the tables alone do not give."""
+        if self.exact and not self.findings[move].scores:
+            scores = deepen(self.position, [move], self.nodes // 3)[move].scores
+            self.findings[move] = replace(self.findings[move], scores=scores)
+        return self.findings[move]
+
+    def fault(self, move: Move) -> Fault | None:
+        """`mistake` if the move changes who is winning, or `doubtful` if another is merely known to do better."""
+        finding, best = self.findings[move], self.findings[self.best[0]]
+        if finding.worth == best.worth:
+            return None
+        if self.draw_may_come_first(move) or self.draw_may_come_first(best.move):
+            return "doubtful"
+        if self.exact:
+            return "mistake"
+        own, enemy, _ = self.position.board
+        lead = own.bit_count() - enemy.bit_count()
+        # A move that wins less may well win all the same, and one that loses more may have had nothing to save.
+        return (
+            "mistake" if finding.worth < 0 and lead + finding.worth <= 0 <= lead + best.worth else "doubtful"
+        )
+
+    def draw_may_come_first(self, move: Move) -> bool:
+        """Whether the game so far lets repetition or the 40-move rule forestall what was found on the move."""
+        finding = self.findings[move]
+        if not self.position.clock or not self.after[move].clock or not finding.worth:
+            return False
+        plies = (
+            finding.proof.plies if finding.proof else finding.turning_depth(1 if finding.worth > 0 else -1)
+        )
+        return not holds_despite_history(self.after[move], (plies or 1) - 1)
+
+    def result(self, move: Move) -> Result | None:
+        proof = self.findings[move].proof
+        return proof.outcome if proof and not self.draw_may_come_first(move) else None
+
+
+def deepen(position: Position, moves: list[Move], nodes: int) -> dict[Move, Finding]:
+    """Search the moves equally deep, one ply more at a time. A move drops out once its result is proven."""
+    search = Lookahead(position.rules, PIECES, nodes)
+    own, enemy, _ = position.board
+    lead = own.bit_count() - enemy.bit_count()
+    boards = {move: movegen.play(*position.board, move.code) for move in moves}
+    findings = {move: Finding(move) for move in moves}
+
+    def deeper(finding: Finding, depth: int) -> Finding:
+        # The score seldom changes from one depth to the next, and a narrow window confirms that cheaply.
+        guess = -(lead + (finding.scores or (0,))[-1])
+        score = search.score(boards[finding.move], depth - 1, guess - 1, guess + 1)
+        if score != guess:
+            score = search.score(boards[finding.move], depth - 1)
+        if plies := plies_to_end(score, depth):
+            proof = Proof("loss" if score > 0 else "win", plies, "search")
+            return Finding(finding.move, proof, (*finding.scores, -score))
+        return Finding(finding.move, None, (*finding.scores, -score - lead))
+
+    try:
+        for depth in range(1, MAX_DEPTH + 1):
+            findings |= {
+                move: deeper(finding, depth) for move, finding in findings.items() if not finding.proof
+            }
+    except OutOfNodesError:
+        pass
+    return findings

@@ -1,0 +1,1 @@
+"""The kinds of claim. To add one, write a subclass of `Claim` in the module for its evidence."""

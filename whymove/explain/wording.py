@@ -1,0 +1,57 @@
+"""Small pieces of English. The player to move is "you", and the enemy goes by colour."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import sqrt
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_PLURALS = {"man": "men", "reply": "replies", "ply": "plies"}
+_Z_95 = 1.96
+
+
+def number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+
+
+def plural(noun: str) -> str:
+    return _PLURALS.get(noun, f"{noun}s")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 move`, `2,400 moves`."""
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def some(count: int, noun: str) -> str:
+    """`a man`, `two men`."""
+    return f"a {noun}" if count == 1 else f"{number(count)} {plural(noun)}"
+
+
+def listed(words: Iterable[object], joiner: str = "and") -> str:
+    *first, last = map(str, words)
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def pieces(kinds: Sequence[str]) -> str:
+    """`two men and a king`."""
+    return listed(some(count, kind) for kind, count in sorted(Counter(kinds).items(), reverse=True))
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def winners_moves(plies: int) -> str:
+    return counted((plies + 1) // 2, "move")
+
+
+def estimate(value: float, error: float | None) -> str:
+    figure = f"{round(value, 2) + 0.0:+.2f}"  # adding turns -0.0 into 0.0
+    return figure if error is None else f"{figure} \N{PLUS-MINUS SIGN} {max(error, 0.01):.2f}"
+
+
+def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """The 95% interval of a rate."""
+    centre = successes + _Z_95**2 / 2
+    reach = _Z_95 * sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
+    return max((centre - reach) / (trials + _Z_95**2), 0.0), min((centre + reach) / (trials + _Z_95**2), 1.0)
