@@ -182,19 +182,24 @@ class Keeps(Established):
     def words(self) -> str:
         peers, exact = [move for move in self.best if move != self.line[0]], self.source == "tables"
         own, top = (winners_moves(plies or 0) for plies in (self.plies, self.best_plies))
+        unbeaten = self.plies == self.best_plies
         if self.outcome == "loss":
-            holds = (
-                f"{self.subject} holds out longest" if self.plies == self.best_plies else "the best holds out"
+            holds = f"{self.subject} holds out longest, for" if unbeaten else "the best defence holds out for"
+            return (
+                f"the game is lost whatever you play; {holds if exact else 'no move lasts more than'} {top}"
             )
-            return f"the game is lost whatever you play; {f'{holds}, for' if exact else 'no move lasts more than'} {top}"
         if self.outcome == "win":
             own = f"{'in' if exact else 'within'} {own}"
             if not peers:
                 return f"{self.subject} is the only move that wins, {own}"
-            pace = "none is faster" if self.plies == self.best_plies else f"the fastest takes {top}"
-            return f"{self.subject} wins {own}; so {_do(peers) if self.worse else 'does every move'}{f', and {pace}' * exact}"
+            pace = ", and none is faster" if unbeaten else f", and the fastest takes {top}"
+            also = f"{listed(peers)} also {'wins' if len(peers) == 1 else 'win'}"
+            if len(peers) > _NAMED_MOVES:
+                also = f"{number(len(peers))} other moves also win"
+            return f"{self.subject} wins {own}; {also}{pace if exact else ''}"
         if not self.worse:
-            return f"the moves are equally good: {'both' if len(peers) == 1 else f'all {number(len(self.best))}'} hold the draw"
+            every = "both" if len(peers) == 1 else f"all {number(len(self.best))}"
+            return f"the moves are equally good: {every} hold the draw"
         if not peers:
             return f"{self.subject} is the only move that holds the draw"
         return f"{self.subject} holds the draw, as {_do(peers)}; {_the_rest(self.worse, 'loses', 'lose')}"
