@@ -21,6 +21,9 @@ _HOMES = {
     "what_next": "whymove.explain.questions",
     "locate": "whymove.explain.moment",
     "Explanation": "whymove.explain.explanation",
+    "mine": "whymove.mined.run",
+    "read_log": "mining.files.readers",
+    "read_pdn": "checkers.pdn",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
 }

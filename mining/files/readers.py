@@ -143,6 +143,8 @@ def _time_columns(rows: pd.DataFrame, columns: Columns, taken: tuple[str, str]) 
         ignored = columns.timestamp.lower() == NO_TIMESTAMP
         return [] if ignored else [columns.require("timestamp", list(rows.columns))]
     header = [str(name) for name, column in rows.items() if name not in taken and column.any()]
+    if not header:
+        return []
     found = columns.find("timestamp", header)
     if found and found == find_column(header, ["date"]) and (time := find_column(header, ["time"])):
         return [found, time]

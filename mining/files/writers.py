@@ -35,13 +35,11 @@ _XES_HEAD = """\
 def write_csv(frames: Frames, path: Path) -> None:
     """Write one table, which may come in parts with the same columns."""
     with path.open("w", encoding="utf-8", newline="") as file:
-        for part, frame in enumerate(_parts(frames)):
-            if part == 0:
-                file.write(",".join(map(_csv_cell, frame.columns)) + "\n")
-            for start in range(0, len(frame), _ROWS_AT_ONCE):
-                rows = frame.iloc[start : start + _ROWS_AT_ONCE]
-                columns = [_rendered(column, _csv_cell) for _, column in rows.items()]
-                file.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
+        file.writelines(_csv_lines(frames))
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    return "".join(_csv_lines(frame))
 
 
 def write_xes(frames: Frames, path: Path) -> None:
@@ -65,6 +63,16 @@ def _rendered(column: pd.Series, render: Callable[[Any], str]) -> list[str]:
     """Logs repeat their values, so each distinct one is rendered once. Missing ones become empty."""
     codes, values = pd.factorize(column)
     return np.array([*map(render, values.tolist()), ""], object)[codes].tolist()
+
+
+def _csv_lines(frames: Frames) -> Iterator[str]:
+    for part, frame in enumerate(_parts(frames)):
+        if part == 0:
+            yield ",".join(map(_csv_cell, frame.columns)) + "\n"
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            rows = frame.iloc[start : start + _ROWS_AT_ONCE]
+            columns = [_rendered(column, _csv_cell) for _, column in rows.items()]
+            yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
 def _csv_cell(value: Any) -> str:

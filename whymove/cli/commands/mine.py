@@ -1,0 +1,95 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whymove.cli.options import option
+from whymove.cli.output import JsonFlag, note, print_json
+
+app = typer.Typer()
+
+
+@app.command()
+def mine(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="LOG",
+            help="XES or CSV (gzipped or not), a folder of the paper's episodes, PDN, a moves.csv, or a "
+            "study as NAME or NAME/SETTING.",
+        ),
+    ],
+    miners: Annotated[
+        list[str] | None,
+        option("--miner", "MINER,..", "alpha, heuristics, inductive or directly-follows.  [default: all]"),
+    ] = None,
+    engine: Annotated[str, option("--engine", "whymove|pm4py", "Whose miners run.")] = "whymove",
+    net: Annotated[
+        Path | None, option("--net", "X.pnml", "Check the log against this net, and list the deviations.")
+    ] = None,
+    case: Annotated[str | None, option("--case", "COL", "The column that names the case.")] = None,
+    activity: Annotated[str | None, option("--activity", "COL", "The column of activities.")] = None,
+    timestamp: Annotated[
+        str | None, option("--timestamp", "COL|none", "The column that orders the events.")
+    ] = None,
+    date_order: Annotated[str | None, option("--date-order", "dmy|mdy|ymd", "How to read 01/02/03.")] = None,
+    view: Annotated[
+        str | None,
+        option("--view", "VIEW", "Games: a view's name, or your own as FILE.py:FUNCTION.  [default: paper]"),
+    ] = None,
+    side: Annotated[
+        str | None, option("--side", "red|white|both", "Games: whose moves.  [default: red]")
+    ] = None,
+    result: Annotated[
+        str | None, option("--result", "win|draw|loss", "Games: only those that end so for that side.")
+    ] = None,
+    rules: Annotated[
+        str | None, option("--rules", "english|paper", "Of a moves.csv outside its study.")
+    ] = None,
+    min_frequency: Annotated[
+        float | None,
+        option("--min-frequency", "SHARE", "Keep the activities found in this share of the cases."),
+    ] = None,
+    top_activities: Annotated[
+        int | None, option("--top-activities", "N", "Keep the N most frequent activities.")
+    ] = None,
+    variants: Annotated[
+        float | None,
+        option("--variants", "SHARE", "Keep the most frequent traces, covering this share of cases."),
+    ] = None,
+    noise: Annotated[
+        float | None, option("--noise", "SHARE", "The share of cases that directly-follows may give up.")
+    ] = None,
+    out: Annotated[Path, option("--out", "DIR", "Where the nets go.  [default: figures/mined]")] = Path(
+        "figures/mined"
+    ),
+    as_json: JsonFlag = False,
+) -> None:
+    """Mine process models from an event log or from games, and say how much each one says."""
+    from whymove.mined import run
+
+    mined = run.mine(
+        source,
+        miners,
+        engine=engine,
+        net=net,
+        case=case,
+        activity=activity,
+        timestamp=timestamp,
+        date_order=date_order,
+        view=view,
+        side=side,
+        result=result,
+        rules=rules,
+        top_activities=top_activities,
+        min_frequency=min_frequency,
+        variants=variants,
+        noise=noise,
+    )
+    if not as_json:
+        print(mined)  # first, so that a folder which cannot be written does not cost the figures
+    files = mined.save(out)
+    if as_json:
+        print_json(mined.to_dict() | {"files": list(map(str, files))})
+    if files:
+        note(f"Wrote {len(files)} files to {out}")

@@ -1,0 +1,93 @@
+"""Mining one log."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from mining.deviations import deviations
+from mining.discovery import ENGINES, MINERS
+from mining.errors import LimitError
+from mining.files.readers import Columns
+from mining.log import Log
+from mining.model import Model
+from mining.net import Net
+from mining.pnml import read_pnml
+from mining.quality import assess, measure
+from mining.views import Labeller, View
+from whymove.mined.result import Check, Mined
+from whymove.mined.sources import Perspective, Source, load
+
+
+def mine(
+    source: Source,
+    miners: str | Iterable[str] | None = None,
+    *,
+    engine: str = "whymove",
+    net: str | Path | Net | None = None,
+    case: str | None = None,
+    activity: str | None = None,
+    timestamp: str | None = None,
+    date_order: str | None = None,
+    view: str | View | Labeller | None = None,
+    side: str | None = None,
+    result: str | None = None,
+    rules: str | None = None,
+    top_activities: int | None = None,
+    min_frequency: float | None = None,
+    variants: float | None = None,
+    noise: float | None = None,
+) -> Mined:
+    """Mine an event log, a study, a move table or PDN games. Print the result, or `.save(folder)` it.
+
+    Every miner runs unless some are named, or a `net` is given to check the log against.
+    The other options are those of `whymove mine`.
+    """
+    chosen = _miners(miners, MINERS if net is None else ())
+    if engine not in ENGINES:
+        raise ValueError(f"unknown engine {engine!r}; choose {' or '.join(ENGINES)}")
+    for option, share in ("min-frequency", min_frequency), ("variants", variants), ("noise", noise):
+        if share is not None and not 0 <= share <= 1:
+            raise ValueError(f"--{option} is a share from 0 to 1, not {share}")
+    if top_activities is not None and top_activities < 1:
+        raise ValueError(f"--top-activities must be at least 1, not {top_activities}")
+    given = read_pnml(Path(net)) if isinstance(net, str | Path) else net
+
+    loaded = load(
+        source, Columns(case, activity, timestamp, date_order), Perspective(view, side, result, rules)
+    )
+    if not len(loaded.log.events):
+        raise ValueError(f"{loaded.name} has no events to mine ({loaded.how})")
+    log = _filtered(loaded.log, top_activities, min_frequency, variants)
+    if not len(log.events):
+        raise ValueError(f"the filters leave none of the {len(loaded.log.events):,} events of {loaded.name}")
+
+    assessments, stopped = {}, {}
+    for miner in chosen:
+        tolerated = (loaded.noise if noise is None else noise) if miner == "directly-follows" else None
+        try:
+            assessments[miner] = assess(log, miner, engine=engine, noise=tolerated)
+        except LimitError as error:
+            stopped[miner] = str(error)
+    return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log))
+
+
+def _miners(named: str | Iterable[str] | None, default: Iterable[str]) -> list[str]:
+    listed = named if isinstance(named, str) else ",".join(named or default)
+    miners = list(dict.fromkeys(listed.lower().replace("_", "-").replace(",", " ").split()))
+    if unknown := [miner for miner in miners if miner not in MINERS]:
+        raise ValueError(f"unknown miner {unknown[0]!r}; choose from {', '.join(MINERS)}")
+    return miners
+
+
+def _filtered(
+    log: Log, top_activities: int | None, min_frequency: float | None, variants: float | None
+) -> Log:
+    if min_frequency is not None:
+        log = log.frequent_activities(min_frequency)
+    if top_activities is not None:
+        log = log.top_activities(top_activities)
+    return log if variants is None else log.frequent_variants(variants)
+
+
+def _check(net: Net, log: Log) -> Check:
+    model = Model(net, log)
+    return Check(model, measure(model), deviations(net, log))
