@@ -10,6 +10,7 @@ _HOMES = {
     "Position": "checkers.position",
     "Move": "checkers.move",
     "perft": "checkers.perft",
+    "look_inside": "whymove.inside.inspection",
     "probe": "checkers.tables.probe",
     "probe_moves": "checkers.tables.probe",
     "solve": "checkers.tables.solve",
