@@ -46,6 +46,7 @@ class Side(NamedTuple):
     options: np.ndarray  # [cell]: those not yet known to lose; 0 once settled
     exits: np.ndarray  # cells, ordered by the length of their best exit
     exit_starts: np.ndarray  # [plies]: where its cells start in `exits`
+    exit_range: np.ndarray  # the plies of the shortest and the longest exit that does not draw
     settled: np.ndarray  # cells, in the order in which they were settled
     columns: np.ndarray  # [2, n]: scratch for lists of columns or rows
     moves: np.ndarray
@@ -64,6 +65,7 @@ class Side(NamedTuple):
             options=np.empty(cells, np.int8),
             exits=np.empty(cells, np.uint32),
             exit_starts=np.empty(_NEVER + 1, np.uint32),
+            exit_range=np.empty(2, np.int64),
             settled=np.empty(cells + 1, np.uint32),
             columns=np.empty((2, max(rows, columns)), np.uint32),
             moves=np.empty(movegen.MAX_MOVES, np.int64),
@@ -119,7 +121,7 @@ def _count_options(
     table: np.ndarray, index: Index, side: Side, other: Side, own_men: int, enemy_men: int
 ) -> None:
     """Count each cell's options, and where a capture is forced make the best one its exit."""
-    own_kings, width, special = side.kings, len(side.kings), side.columns[0]
+    own_kings, width, capturing = side.kings, len(side.kings), side.columns[0]
     for row in range(len(other.kings)):
         if side.stop[0]:
             return
@@ -135,9 +137,9 @@ def _count_options(
 
         captures = 0
         for column in range(width):
-            special[_at(captures)] = column
+            capturing[_at(captures)] = column
             captures += options[column] == _MUST_CAPTURE
-        for column in special[:captures]:
+        for column in capturing[:captures]:
             own, kings = own_men | own_kings[column], own_kings[column] | enemy_kings
             best = VOID
             for jump in range(movegen.add_jumps(own, enemy, kings, side.moves, 0)):
@@ -147,8 +149,8 @@ def _count_options(
 
 
 @inlined
-def _sort_exits(side: Side) -> tuple[int, int]:
-    """Order the cells by the length of their exits, and return the shortest and the longest."""
+def _sort_exits(side: Side) -> None:
+    """Order the cells by the length of their exits, by counting, and start each as a draw."""
     lengths, starts = side.worth, side.exit_starts
     shortest, longest = _NEVER, 0
     for cell in range(len(lengths)):
@@ -169,7 +171,7 @@ def _sort_exits(side: Side) -> tuple[int, int]:
 
     for cell in range(len(lengths)):
         side.worth[cell] = DRAWN if side.options[cell] else VOID
-    return shortest, longest
+    side.exit_range[0], side.exit_range[1] = shortest, longest
 
 
 @inlined
@@ -184,7 +186,7 @@ def _learn(side: Side, cell: int, wins: int, end: int) -> int:
 
 
 @inlined
-def _settle(side: Side, other: Side, plies: int, has_exits: bool, first: int, last: int, end: int) -> int:
+def _settle(side: Side, other: Side, plies: int, first: int, last: int, end: int) -> int:
     """Queue the cells that end in `plies`, given `other.settled[first:last]`, which end one ply sooner."""
     start, wins = end, plies & 1
     width, height = np.uint32(len(side.kings)), np.uint32(len(other.kings))
@@ -194,7 +196,7 @@ def _settle(side: Side, other: Side, plies: int, has_exits: bool, first: int, la
         for step in range(side.step_counts[column]):
             end = _learn(side, row * width + side.steps[column, step], wins, end)
 
-    if has_exits:
+    if side.exit_range[0] <= plies <= side.exit_range[1]:
         for at in range(side.exit_starts[_at(plies)], side.exit_starts[_at(plies + 1)]):
             cell = side.exits[_at(at)]
             side.options[cell] = abs(side.options[cell])
@@ -206,12 +208,22 @@ def _settle(side: Side, other: Side, plies: int, has_exits: bool, first: int, la
 
 
 @inlined
-def _prepare(
-    table: np.ndarray, index: Index, side: Side, other: Side, own_men: int, enemy_men: int
-) -> tuple[int, int]:
+def _prepare(table: np.ndarray, index: Index, side: Side, other: Side, own_men: int, enemy_men: int) -> None:
     _try_mens_steps(table, index, side, other, own_men, enemy_men)
     _count_options(table, index, side, other, own_men, enemy_men)
-    return _sort_exits(side)
+    _sort_exits(side)
+
+
+@inlined
+def _work_backward(side: Side, twin: Side, alone: bool) -> None:
+    """Settle both grids ply by ply. `first` and `last` bound the cells that the ply before has settled."""
+    plies, longest = min(side.exit_range[0], twin.exit_range[0]), max(side.exit_range[1], twin.exit_range[1])
+    first = last = twin_first = twin_last = 0
+    while (plies <= longest or first < last or twin_first < twin_last) and not side.stop[0]:
+        end = _settle(side, twin, plies, twin_first, twin_last, last)
+        twin_end = end if alone else _settle(twin, side, plies, first, last, twin_last)
+        first, last, twin_first, twin_last = last, end, twin_last, twin_end
+        plies += 1
 
 
 @inlined
@@ -236,26 +248,10 @@ def solve_placements(
         # A grid that is its own twin is solved against itself.
         alone = men == other_men and count(side.kings[0]) == count(other.kings[0])
         twin = side if alone else other
-        shortest, longest = twin_shortest, twin_longest = _prepare(
-            table, index, side, other, men, turn(other_men)
-        )
+        _prepare(table, index, side, other, men, turn(other_men))
         if not alone:
-            twin_shortest, twin_longest = _prepare(table, index, other, side, other_men, turn(men))
-
-        plies = min(shortest, twin_shortest)
-        first = last = twin_first = twin_last = 0
-        longest_exit = max(longest, twin_longest)
-        while (plies <= longest_exit or first < last or twin_first < twin_last) and not side.stop[0]:
-            end = twin_end = _settle(
-                side, twin, plies, shortest <= plies <= longest, twin_first, twin_last, last
-            )
-            if not alone:
-                twin_end = _settle(
-                    twin, side, plies, twin_shortest <= plies <= twin_longest, first, last, twin_last
-                )
-            first, last, twin_first, twin_last = last, end, twin_last, twin_end
-            plies += 1
-
+            _prepare(table, index, other, side, other_men, turn(men))
+        _work_backward(side, twin, alone)
         if side.stop[0]:
             return
         _store(table, index, side, twin, men, turn(other_men))
