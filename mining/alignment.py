@@ -11,8 +11,9 @@ from mining.log import Log
 from mining.net import Net
 from mining.space import Explorer
 
-# A case may take this many states, plus one for each pair of event and place, up to MOST_STATES in all.
-BASE_STATES, MOST_STATES = 20_000, 2_000_000
+# A state takes time in proportion to the net's arcs, so what is capped per case is states times arcs.
+FULL_EFFORT, SMALL_EFFORT = 2_000_000_000, 20_000_000
+LEAST_STATES_PER_EVENT, MOST_STATES = 20, 2_000_000
 
 
 class Move(NamedTuple):
@@ -54,9 +55,13 @@ class Alignments:
 class Aligner:
     """Aligns traces with one net. Raises LimitError if the net has no complete run, or at the state cap."""
 
-    def __init__(self, net: Net) -> None:
+    def __init__(self, net: Net, effort: int = FULL_EFFORT) -> None:
         self._net = _without_dead_ends(net)
         self._explorer = Explorer(self._net, model_moves=True)
+        one_token = len(net.initial) == 1 and all(
+            len(ins) == len(outs) == 1 for _, ins, outs in self._net.transitions
+        )
+        self._states = MOST_STATES if one_token else effort // max(self._net.arcs, 1)
         self._path = np.empty((MOST_STATES, 2), np.int64)
         self.shortest_run = len(self.moves([]))
 
@@ -76,7 +81,7 @@ class Aligner:
         variants, variant_of_case = log.variants
         all_goals, offsets = self._explorer.goals(variants)
         counts = np.zeros((len(variants), 2), np.int64)
-        for variant in range(len(variants)):
+        for variant in np.argsort(-variants.lengths):  # if one passes the cap, let it be early
             goals = all_goals[offsets[variant] : offsets[variant + 1]]
             _, log_moves, model_moves = self._kinds(self._search(goals), goals)
             counts[variant] = np.count_nonzero(log_moves), np.count_nonzero(model_moves)
@@ -85,7 +90,7 @@ class Aligner:
         )
 
     def _search(self, goals: np.ndarray) -> np.ndarray:
-        limit = min(BASE_STATES + len(goals) * self._net.places, MOST_STATES)
+        limit = min(self._states + LEAST_STATES_PER_EVENT * len(goals), MOST_STATES)
         length = self._explorer.run(kernels.align, goals, limit, self._path)
         if length != kernels.NONE:
             return self._path[:length][::-1]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mining import stock
-from mining.alignment import Aligner
+from mining.alignment import FULL_EFFORT, SMALL_EFFORT, Aligner
 from mining.discovery import discover
 from mining.errors import LimitError
 from mining.log import Log
@@ -17,6 +17,7 @@ from mining.replay import Replayer
 
 TOKEN_FIGURES = ("fitness", "fitting_cases", "generalization", "precision", "precision_coverage")
 ALIGNMENT_FIGURES = ("trace_fitness", "move_model_fitness", "move_log_fitness", "raw_cost")
+OFTEN_UNSOUND = ("alpha", "heuristics")  # a long search for an alignment seldom pays on their nets
 
 Figures = dict[str, float | None]
 
@@ -100,7 +101,9 @@ def measure(model: Model, log: Log | None = None, alignments: bool = True) -> Qu
     else:
         attempt(TOKEN_FIGURES, lambda: _token_figures(model, log))
         figures["flower_precision"] = Replayer(flower).replay(log).precision
-        align = lambda: Aligner(model.net).align(log)  # noqa: E731
+        align = lambda: Aligner(
+            model.net, SMALL_EFFORT if model.miner in OFTEN_UNSOUND else FULL_EFFORT
+        ).align(log)  # noqa: E731
     if alignments:
         attempt(
             ALIGNMENT_FIGURES,

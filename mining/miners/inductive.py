@@ -23,7 +23,7 @@ from mining.miners.coding import codes, decoded
 from mining.net import Net
 
 MOST_DEPTH = 150
-MOST_TRIALS = 20_000
+MOST_CANDIDATES = 64  # in a block with more activities, none is tried as concurrent to the rest
 CONCURRENT = "activity-concurrent fall-through"
 
 _SPLITTERS = {
@@ -46,7 +46,7 @@ class _Miner(IMUVCL):
     def __init__(self) -> None:
         super().__init__({"multiprocessing": False})
         self.left_out: tuple[str, ...] = ()
-        self._depth = self._trials = 0
+        self._depth = 0
 
     def apply(self, obj: Any, parameters: None = None) -> Any:
         self._depth += 1
@@ -76,6 +76,9 @@ class _Miner(IMUVCL):
     def _concurrent_activity(self, obj: Any) -> Any:
         """Set the first activity aside without which the others have a cut."""
         names, graph = _graph(obj)
+        if len(names) > MOST_CANDIDATES:
+            self.left_out = (CONCURRENT,)
+            return None
         number = {name: node for node, name in enumerate(names)}
         bypasses: dict[int, set[Pair]] = defaultdict(set)
         runs = ([START, *(number[name] for name, _ in groupby(trace)), END] for trace in obj.data_structure)
@@ -84,10 +87,6 @@ class _Miner(IMUVCL):
         ):
             bypasses[node].add((before, after))
         for node, name in enumerate(names):
-            self._trials += len(names)
-            if self._trials > MOST_TRIALS:
-                self.left_out = (CONCURRENT,)
-                break
             rest = graph.without(node, bypasses[node])
             if any(len(cut(rest)) > 1 for cut in cuts.CUTS):
                 splitter = _SPLITTERS[cuts.parallel_cut]
