@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
-import numpy as np
-
 from mining import stock
-from mining.alignment import FULL_EFFORT, SMALL_EFFORT, Aligner
+from mining.alignment import FULL_EFFORT, SMALL_EFFORT, Aligner, Alignments
 from mining.discovery import discover
 from mining.errors import LimitError
 from mining.log import Log
 from mining.model import Model
 from mining.net import Net
-from mining.replay import Replayer
+from mining.replay import Replay, Replayer
 
-TOKEN_FIGURES = ("fitness", "fitting_cases", "generalization", "precision", "precision_coverage")
 ALIGNMENT_FIGURES = ("trace_fitness", "move_model_fitness", "move_log_fitness", "raw_cost")
 OFTEN_UNSOUND = ("alpha", "heuristics")  # a long search for an alignment seldom pays on their nets
-
-Figures = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -79,41 +76,25 @@ def measure(model: Model, log: Log | None = None, alignments: bool = True) -> Qu
     log = model.log if log is None else log
     if not len(log):
         raise ValueError("the log has no cases to measure the model on")
-    flower = Net.flower(model.log.activities)
+    engine = stock.Conformance if model.engine == "pm4py" else _Conformance
+    judge, flower = engine(model, log), engine(Model(Net.flower(model.log.activities), model.log), log)
     figures: dict[str, Any] = {"simplicity": simplicity(model.net)}
     reasons: dict[str, str] = {}
 
-    def attempt(names: tuple[str, ...], compute: Callable[[], Figures]) -> None:
+    def attempt(names: tuple[str, ...], compute: Callable[[], tuple[float, ...]]) -> None:
         try:
-            figures.update(compute())
+            figures.update(zip(names, compute(), strict=True))
         except LimitError as error:
             reasons.update(dict.fromkeys(names, str(error)))
 
-    if model.engine == "pm4py":
-        conformance = stock.Conformance(model.net, log)
-        attempt(("fitness", "fitting_cases", "generalization"), conformance.token_figures)
-        attempt(("precision",), lambda: {"precision": conformance.precision()})
-        attempt(
-            ("flower_precision",), lambda: {"flower_precision": stock.Conformance(flower, log).precision()}
-        )
-        reasons["precision_coverage"] = "pm4py does not report it"
-        align = conformance.alignments
-    else:
-        attempt(TOKEN_FIGURES, lambda: _token_figures(model, log))
-        figures["flower_precision"] = Replayer(flower).replay(log).precision
-        align = lambda: Aligner(
-            model.net, SMALL_EFFORT if model.miner in OFTEN_UNSOUND else FULL_EFFORT
-        ).align(log)  # noqa: E731
+    attempt(("fitness", "fitting_cases", "generalization"), judge.token_figures)
+    attempt(("precision",), lambda: (judge.precision(),))
+    attempt(("precision_coverage",), lambda: (judge.coverage(),))
+    attempt(("flower_precision",), lambda: (flower.precision(),))
     if alignments:
-        attempt(
-            ALIGNMENT_FIGURES,
-            lambda: {name: getattr(found, name) for found in [align()] for name in ALIGNMENT_FIGURES},
-        )
+        attempt(ALIGNMENT_FIGURES, lambda: attrgetter(*ALIGNMENT_FIGURES)(judge.alignments()))
     else:
         reasons |= dict.fromkeys(ALIGNMENT_FIGURES, "alignments were not asked for")
-    reasons |= {
-        name: "the net allows no activity at the start" for name, value in figures.items() if value is None
-    }
     return Quality(len(log), float(log.lengths.mean()), **figures, not_computed=reasons)
 
 
@@ -146,17 +127,30 @@ def simplicity(net: Net) -> float:
     return 1 / (1 + max(degree - 2, 0))
 
 
-def generalization(firings: np.ndarray) -> float:
-    """Near 1 if every transition fires often, so that a new case is unlikely to need another."""
-    return float(1 - np.mean(np.maximum(firings, 1) ** -0.5)) if len(firings) else 1.0
+class _Conformance:
+    """Our engine's figures for a model and a log. `stock.Conformance` has pm4py's."""
 
+    def __init__(self, model: Model, log: Log) -> None:
+        self._model, self._log = model, log
 
-def _token_figures(model: Model, log: Log) -> Figures:
-    replay = model.replay if log is model.log else Replayer(model.net).replay(log)
-    return {
-        "fitness": replay.fitness,
-        "fitting_cases": float(replay.fits.mean()),
-        "generalization": generalization(replay.firings),
-        "precision": replay.precision,
-        "precision_coverage": replay.coverage,
-    }
+    @cached_property
+    def _replay(self) -> Replay:
+        own = self._log is self._model.log
+        return self._model.replay if own else Replayer(self._model.net).replay(self._log)
+
+    def token_figures(self) -> tuple[float, float, float]:
+        return self._replay.fitness, float(self._replay.fits.mean()), self._replay.generalization
+
+    def precision(self) -> float:
+        if self._replay.precision is not None:
+            return self._replay.precision
+        if self._replay.coverage:
+            raise LimitError("the net allows no activity at the start")
+        raise LimitError("the search for the activities that the net allows passed its cap")
+
+    def coverage(self) -> float:
+        return self._replay.coverage
+
+    def alignments(self) -> Alignments:
+        effort = SMALL_EFFORT if self._model.miner in OFTEN_UNSOUND else FULL_EFFORT
+        return Aligner(self._model.net, effort).align(self._log)

@@ -51,6 +51,11 @@ class Replay:
         remaining = self.remaining.sum() / max(self.produced.sum(), 1)
         return float(1 - (missing + remaining) / 2)
 
+    @property
+    def generalization(self) -> float:
+        """Near 1 if every transition fires often, so that a new case is unlikely to need another."""
+        return float(1 - np.mean(np.maximum(self.firings, 1) ** -0.5)) if len(self.firings) else 1.0
+
 
 class Replayer:
     """Replays on one net. It remembers the markings it has met, so keep it for further questions."""

@@ -14,7 +14,6 @@ from mining.log import ACTIVITY, Log
 from mining.miners.coding import codes, decoded, relabelled
 from mining.miners.heuristics import to_cnet
 from mining.model import Model
-from mining.net import Net
 
 MINERS = ("alpha", "heuristics", "inductive")
 MOST_SECONDS = 300
@@ -36,14 +35,15 @@ def discover(log: Log, miner: str) -> Model:
 
 
 class Conformance:
-    """pm4py's figures for a net and a log."""
+    """pm4py's figures for a model and a log."""
 
-    def __init__(self, net: Net, log: Log) -> None:
+    def __init__(self, model: Model, log: Log) -> None:
+        net = model.net
         code = {name: f"a{index}" for index, name in enumerate(sorted({*net.activities, *log.activities}))}
         self._lengths = log.lengths
         self._cases, self._net = event_log(log, code), relabelled(net, code).to_pm4py()
 
-    def token_figures(self) -> dict[str, float | None]:
+    def token_figures(self) -> tuple[float, float, float]:
         from pm4py.algo.conformance.tokenreplay import algorithm as token_replay
         from pm4py.algo.evaluation.generalization.variants.token_based import get_generalization
         from pm4py.algo.evaluation.replay_fitness.variants.token_replay import evaluate
@@ -51,11 +51,11 @@ class Conformance:
         with _limited("token replay"):
             replayed = token_replay.apply(self._cases, *self._net, parameters=dict(_QUIET))
         fitness = evaluate(replayed)
-        return {
-            "fitness": fitness["log_fitness"],
-            "fitting_cases": fitness["percentage_of_fitting_traces"] / 100,
-            "generalization": get_generalization(self._net[0], replayed),
-        }
+        fitting_cases = fitness["percentage_of_fitting_traces"] / 100
+        return fitness["log_fitness"], fitting_cases, get_generalization(self._net[0], replayed)
+
+    def coverage(self) -> float:
+        raise LimitError("pm4py does not report it")
 
     def precision(self) -> float:
         from pm4py.algo.evaluation.precision.variants import etconformance_token
