@@ -17,13 +17,11 @@ from checkers.position import Position
 from checkers.rules import STARTS, Side, other
 from search.agent import Agent
 from whymove.agents import agent
-from whymove.study.store import SIDES, Lineup, Plan, StudyError
+from whymove.study.store import PARAMETERS, SIDES, Lineup, Plan, StudyError
 
 MAX_GAMES = 1_000_000
 MAX_SETTINGS = 1000
 MAX_FILE_SIZE = 100_000
-
-PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 
 _PAPER_TRIALS = [
     {"iterations": [1000, 2000, 3000], "simulation_depth": 30, "minimax_depth": 3},

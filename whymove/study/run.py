@@ -1,16 +1,18 @@
 """A study from start to end."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from whymove.executor import local_executor
 from whymove.study.claim import claim, named_folder, unnamed_folder
 from whymove.study.compiling import compile_if_needed
-from whymove.study.exports import export_jobs
-from whymove.study.jobs import run_jobs
+from whymove.study.derive import derive
+from whymove.study.findings import Findings
+from whymove.study.models import wanted_models
 from whymove.study.options import PRESETS, Analysis, Options, read_options
 from whymove.study.play import play_missing
-from whymove.study.store import Plan, Progress, Study, StudyError, find_study, read_study
+from whymove.study.store import Plan, Progress, StudyError, find_study, read_study
 
 
 def run_study(
@@ -20,7 +22,7 @@ def run_study(
     workers: int | None = None,
     progress: Progress = lambda stage, done, total: None,
     **options: Any,
-) -> Study:
+) -> Findings:
     """Play whatever games a study lacks, and derive whatever is missing from them.
 
     `source` is `paper`, `trials`, a TOML file, or the name or folder of a stored study. `options` are the keys
@@ -29,12 +31,11 @@ def run_study(
     given = {name: value for name, value in options.items() if value is not None}
     with local_executor(workers) as executor:
         folder, plan, analysis = _resolve(source, Path(out).expanduser(), given)
+        wanted_models(analysis)  # a wrong name must not wait until the games are played
         with claim(folder, plan) as study:
             compile_if_needed(study, executor, progress)
-            play_missing(study, executor, progress)
-            jobs = (job for setting in study.settings for job in export_jobs(setting, analysis.paper_layout))
-            run_jobs("Writing logs", jobs, executor, progress)
-            return study
+            played = play_missing(study, executor, progress)
+            return replace(derive(study, analysis, executor, progress), games_played=played)
 
 
 def _resolve(source: str | Path | None, root: Path, given: dict[str, Any]) -> tuple[Path, Plan, Options]:

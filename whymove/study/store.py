@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 SIDES: tuple[Side, Side] = ("red", "white")
+PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 
 Progress = Callable[[str, int, int], None]  # the stage, the steps done, and the steps in all
@@ -76,6 +77,11 @@ class Study:
     @property
     def start(self) -> Position:
         return Position.from_fen(self.plan.start, self.plan.rules)
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those that the studied agent has."""
+        return list(self.plan.lineups[0].parameters)
 
     @property
     def settings(self) -> list[Setting]:

@@ -95,6 +95,6 @@ def study(
         note("Stopped. Finished games are kept, and the same command resumes the study.")
         raise typer.Exit(INTERRUPTED) from None
     if as_json:
-        print_json({"name": findings.name})
+        print_json(findings.to_dict())
     else:
-        print(findings.folder)
+        print(findings)

@@ -1,0 +1,36 @@
+"""Making everything that follows from a study's record, in stages that each use the ones before."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from mining.files.writers import write_csv
+from whymove.executor import Executor
+from whymove.files import replacing, write_text
+from whymove.study.exports import export_jobs
+from whymove.study.findings import Findings
+from whymove.study.jobs import Job, run_jobs
+from whymove.study.models import model_jobs
+from whymove.study.options import Analysis
+from whymove.study.plots import plot_jobs
+from whymove.study.results import results_job
+from whymove.study.store import Progress, Study
+from whymove.study.summary import paper_tables
+from whymove.study.values import value_jobs
+
+
+def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progress) -> Findings:
+    def stage(name: str, jobs: Iterable[Iterable[Job]]) -> None:
+        run_jobs(name, chain.from_iterable(jobs), executor, progress)
+
+    settings = study.settings
+    stage(
+        "Writing logs", (chain(value_jobs(one), export_jobs(one, analysis.paper_layout)) for one in settings)
+    )
+    stage("Mining", (chain(model_jobs(one, analysis), [results_job(one)]) for one in settings))
+    findings = Findings.of(study)
+    for name, table in findings.tables.items():
+        with replacing(study.folder / f"{name}.csv") as draft:
+            write_csv(table, draft)
+    write_text(study.figures / "alignments.md", paper_tables(findings))
+    stage("Plotting", [plot_jobs(findings)])
+    return findings

@@ -1,0 +1,99 @@
+"""What a study found, gathered over its settings."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from mining.discovery import MINERS
+from mining.quality import FIGURES
+from mining.views import VIEWS
+from whymove.study.jobs import figures_of
+from whymove.study.store import Setting, Study
+
+_MODEL_COLUMNS = (
+    "side",
+    "view",
+    "miner",
+    "engine",
+    "left_out",
+    "events",
+    "activities",
+    "places",
+    "transitions",
+)
+_QUALITY_COLUMNS = (*_MODEL_COLUMNS, *FIGURES, *(f"held_out_{figure}" for figure in FIGURES), "not_computed")
+_COUNTS = "table_pieces|.*moves|blunders|activities|places|transitions|(held_out_)?cases"
+
+
+@dataclass(frozen=True, repr=False)
+class Findings:
+    """`print` it, or use its tables, which are those of the study's CSV files."""
+
+    study: Study
+    results: pd.DataFrame  # a row per setting
+    quality: pd.DataFrame  # a row per setting, side, view and miner
+    games_played: int = 0  # by this run; the others were stored
+
+    @classmethod
+    def of(cls, study: Study) -> "Findings":
+        def table(rows: Iterable[dict[str, Any]], *columns: str) -> pd.DataFrame:
+            frame = pd.DataFrame(rows, columns=["setting", *study.parameters, *columns] if columns else None)
+            return frame.astype(dict.fromkeys(frame.filter(regex=f"^({_COUNTS})$"), "Int64"))
+
+        results = (row for setting in study.settings for row in _rows(setting, "results"))
+        quality = (
+            row for setting in study.settings for row in sorted(_rows(setting, "model-*"), key=_usual_order)
+        )
+        return cls(study, table(results), table(quality, *_QUALITY_COLUMNS))
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"results": self.results, "quality": self.quality}
+
+    def best_models(self) -> pd.DataFrame:
+        """Each view's most informative model, the best first, for the studied agent at the default setting.
+
+        A model informs as far as it fits games that it has not seen, and is more precise on them than a flower.
+        """
+        models = self.models_shown()
+        lift = (models["held_out_precision"] - models["held_out_flower_precision"]).astype(float)
+        merit = models["held_out_trace_fitness"].astype(float) * lift
+        return models.loc[merit.dropna().sort_values(ascending=False, kind="stable").index].drop_duplicates(
+            "view"
+        )
+
+    def models_shown(self) -> pd.DataFrame:
+        setting, side = self.study.setting().name, self.study.plan.sides[0]
+        return self.quality[(self.quality["setting"] == setting) & (self.quality["side"] == side)]
+
+    def to_dict(self) -> dict[str, Any]:
+        plan = self.study.plan
+        return {
+            "name": self.study.name,
+            "logs": str(self.study.folder),
+            "figures": str(self.study.figures),
+            **{name: getattr(plan, name) for name in ("start", "rules", "games", "seed")},
+            "games_played": self.games_played,
+            **{name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()},
+        }
+
+    def __str__(self) -> str:
+        from whymove.study.summary import summary
+
+        return summary(self)
+
+    __repr__ = __str__
+
+
+def _rows(setting: Setting, jobs: str) -> list[dict[str, Any]]:
+    return [
+        {"setting": setting.name, **setting.parameters, **row} for row in figures_of(setting.folder, jobs)
+    ]
+
+
+def _usual_order(row: dict[str, Any]) -> tuple:
+    views = [*VIEWS, row["view"]]
+    return row["side"], views.index(row["view"]), row["view"], MINERS.index(row["miner"])

@@ -1,0 +1,164 @@
+"""A study's findings as text: for the terminal, and as tables laid out like the paper's."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from checkers.position import Position
+from checkers.rules import STARTS
+from checkers.tables.layout import MAX_PIECES
+from whymove.study.findings import Findings
+
+_BEST_MODELS = 5
+_ALIGNMENT_ROWS = {
+    "Trace Fitness": "trace_fitness",
+    "Raw Fitness Cost": "raw_cost",
+    "Move-Model Fitness": "move_model_fitness",
+    "Move-Log Fitness": "move_log_fitness",
+    "Trace Length": "trace_length",
+    "Token Fitness": "fitness",
+    "Precision": "precision",
+    "Precision of a Flower": "flower_precision",
+}
+_PAPER_MINERS = ("alpha", "heuristics", "inductive")
+
+
+def summary(findings: Findings) -> str:
+    parts = (
+        _heading(findings),
+        _best_models(findings),
+        _paper_models(findings),
+        _results(findings),
+        _files(findings),
+    )
+    return "\n\n".join(filter(None, map("\n".join, parts)))
+
+
+def paper_tables(findings: Findings) -> str:
+    """Markdown: for each setting, the alignment figures of the paper's miners on the paper's labels."""
+    lines = [f"# Alignment figures of study `{findings.study.name}`"]
+    for setting, models in _of_the_paper(findings.quality).groupby("setting", sort=False):
+        header, *rows = _alignment_table(models)
+        table = header, ["---", *["--:"] * len(models)], *rows
+        lines += ["", f"## {setting}", "", *(f"| {' | '.join(row)} |" for row in table)]
+        if gaps := list(_gaps(models)):
+            lines += ["", *(f"- {gap}" for gap in gaps)]
+    return "\n".join(lines) + "\n"
+
+
+def _heading(findings: Findings) -> Iterator[str]:
+    plan, count = findings.study.plan, len(findings.study.settings)
+    named = {Position.start(name).fen(): name for name in STARTS}
+    names = [findings.study.setting().agents[side].partition(":")[0] for side in ("red", "white")]
+    players = (
+        f"{names[0]} against itself" if len(plan.sides) == 2 else "{} (red) against {} (white)".format(*names)
+    )
+    size = f"{count} settings of {plan.games:,}" if count > 1 else f"{plan.games:,}"
+    start = named.get(plan.start, plan.start)
+    yield f"Study {findings.study.name}: {players}, {size} games from {start}, {plan.rules} rules"
+    if stored := count * plan.games - findings.games_played:
+        yield f"{stored:,} games were stored already, and {findings.games_played:,} were played now."
+
+
+def _best_models(findings: Findings) -> Iterator[str]:
+    models = findings.best_models().head(_BEST_MODELS)
+    if models.empty:
+        return
+    study, first = findings.study, models.iloc[0]
+    yield (
+        f"The models that say most about {first['side']} at {first['setting']}, "
+        f"measured on {first['held_out_cases']:,} held-out games"
+    )
+    figures = ["held_out_trace_fitness", "held_out_precision", "held_out_flower_precision"]
+    header = "view", "miner", "activities", "transitions", "trace fitness", "precision", "of a flower"
+    rows = models[["view", "miner", "activities", "transitions", *figures]].itertuples(index=False)
+    yield from _aligned([header, *(list(map(_cell, row)) for row in rows)], words=2)
+    yield f"  See {study.setting().net_path(first['side'], first['view'], first['miner'], '.svg')}"
+
+
+def _paper_models(findings: Findings) -> Iterator[str]:
+    setting = findings.study.setting().name
+    models = _of_the_paper(findings.quality[findings.quality["setting"] == setting])
+    if models.empty:
+        return
+    yield f"The paper's labels and miners at {setting}, measured on the games that they were mined from"
+    header, *rows = _alignment_table(models)
+    yield from _aligned([*zip(*(name.rpartition(" ")[::2] for name in header), strict=True), *rows])
+    yield from (f"  {gap}" for gap in _gaps(models))
+
+
+def _results(findings: Findings) -> Iterator[str]:
+    results = findings.results
+    judged = results["covered_moves"].sum() > 0
+    header = ["setting", "red wins", "draws", "white wins", "plies"]
+    table = [header + (["moves judged", "critical", "blunders", "rate (95% interval)"] if judged else [])]
+    for row in results.to_dict("records"):
+        cells = [row["setting"], *(_cell(row[name]) for name in ("red_wins", "draws", "white_wins"))]
+        table.append([*cells, f"{row['mean_plies']:.0f}", *(_blunder_cells(row) if judged else [])])
+    yield "Results"
+    yield from _aligned(table)
+    if results["table_pieces"].isna().all():
+        yield f"  No blunder rates: the endgame tables do not hold under {findings.study.plan.rules} rules."
+        return
+    if judged:
+        yield "  A move is critical if some choice throws the result away, and the rate is blunders per critical move."
+        yield "  The endgame tables that judge this know nothing of repetition or the 40-move rule."
+    else:
+        yield "  No blunder rates: no move was played within reach of the endgame tables."
+    if (pieces := results["table_pieces"].min()) < MAX_PIECES:
+        yield f"  They reach {pieces} pieces so far. For all of 3v3, run `whymove solve` and then this command again."
+
+
+def _blunder_cells(row: dict[Any, Any]) -> list[str]:
+    rates = (row[f"blunder_rate{end}"] for end in ("", "_low", "_high"))
+    return [
+        f"{row['covered_moves'] / row['moves']:.0%}" if row["moves"] else "-",
+        _cell(row["critical_moves"]),
+        _cell(row["blunders"]),
+        "{:.1%} ({:.1%} to {:.1%})".format(*rates) if row["critical_moves"] else "-",
+    ]
+
+
+def _files(findings: Findings) -> Iterator[str]:
+    yield f"Logs and tables: {findings.study.folder}"
+    yield f"Nets and plots:  {findings.study.figures}"
+
+
+def _of_the_paper(models: pd.DataFrame) -> pd.DataFrame:
+    return models[(models["view"] == "paper") & models["miner"].isin(_PAPER_MINERS)]
+
+
+def _alignment_table(models: pd.DataFrame) -> list[list[str]]:
+    header = ["Metric", *(models["side"] + " " + models["miner"])]
+    return [header, *([name, *map(_cell, models[column])] for name, column in _ALIGNMENT_ROWS.items())]
+
+
+def _gaps(models: pd.DataFrame) -> Iterator[str]:
+    """Why figures of the alignment table are missing."""
+    missing = models[models[list(_ALIGNMENT_ROWS.values())].isna().any(axis="columns")]
+    reasons = missing["not_computed"].map(lambda text: text.split(": ", 1)[-1].split("; held_out_")[0])
+    for reason, names in (missing["side"] + " " + missing["miner"]).groupby(reasons, sort=False):
+        yield f"Not computed for {', '.join(names)}: {reason}"
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if pd.isna(value):
+        return "not computed"
+    if isinstance(value, float):
+        return f"{value:.3f}" if 0 < value < 0.05 else f"{value:.2f}"
+    return f"{value:,}"
+
+
+def _aligned(table: Iterable[Sequence[str]], words: int = 1) -> Iterator[str]:
+    """The first columns hold `words`, and stand to the left. The others hold figures."""
+    rows = list(table)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.ljust(width) if place < words else cell.rjust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield f"  {'  '.join(cells)}"
