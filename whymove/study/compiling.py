@@ -8,9 +8,19 @@ from typing import Any
 from numba.core import event
 
 from checkers.position import Position
+from checkers.rules import ENGLISH
+from checkers.tables.probe import pieces_covered
+from mining.discovery import discover
+from mining.log import Log
+from mining.quality import measure
 from whymove.agents import agent
 from whymove.executor import Executor
+from whymove.explain.questions import why
+from whymove.features import add_features
+from whymove.games import play_game
+from whymove.movetable import move_rows, move_table
 from whymove.study.store import Progress, Study
+from whymove.study.values import true_values
 
 
 def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> None:
@@ -20,7 +30,7 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
     agents = partial(_decide_once, set(unplayed[0].agents.values()), study.start)
     if all(executor.run([partial(_is_compiled, agents)])):
         return
-    tasks: list[Callable[[], None]] = [agents]
+    tasks: list[Callable[[], None]] = [agents, _mine_once, partial(_judge_once, study.start)]
     logging.getLogger(__name__).warning("whymove is compiling its kernels. Only the first run has to.")
     progress("Compiling", 0, len(tasks))
     for done, _ in enumerate(executor.run(tasks), start=1):
@@ -33,6 +43,19 @@ def _decide_once(specs: set[str], start: Position) -> None:
         start.play(
             (agent(spec, iterations=20) if hasattr(player, "iterations") else player).decide(start).move
         )
+
+
+def _mine_once() -> None:
+    measure(discover(Log.from_traces(["ab", "ba"]), "alpha"))
+
+
+def _judge_once(start: Position) -> None:
+    player = agent("random")
+    moves = move_table(move_rows(1, play_game(start, player, player).positions))
+    add_features(moves, start.rules)
+    if start.rules == ENGLISH:
+        true_values(moves, pieces_covered())
+    why(start, agent=player, study=None)
 
 
 class _NotCompiledError(Exception):

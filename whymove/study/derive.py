@@ -1,6 +1,8 @@
 """Making everything that follows from a study's record, in stages that each use the ones before."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from mining.files.writers import write_csv
@@ -8,6 +10,7 @@ from whymove.executor import Executor
 from whymove.files import replacing, write_text
 from whymove.study.exports import export_jobs
 from whymove.study.findings import Findings
+from whymove.study.highlight import explain_highlight
 from whymove.study.jobs import Job, run_jobs
 from whymove.study.models import model_jobs
 from whymove.study.options import Analysis
@@ -33,4 +36,5 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
             write_csv(table, draft)
     write_text(study.figures / "alignments.md", paper_tables(findings))
     stage("Plotting", [plot_jobs(findings)])
-    return findings
+    [explanation] = executor.run([partial(explain_highlight, study.setting())])
+    return replace(findings, explanation=explanation)

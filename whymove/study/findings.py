@@ -10,6 +10,7 @@ import pandas as pd
 from mining.discovery import MINERS
 from mining.quality import FIGURES
 from mining.views import VIEWS
+from whymove.explain.explanation import Explanation
 from whymove.study.jobs import figures_of
 from whymove.study.store import Setting, Study
 
@@ -35,6 +36,7 @@ class Findings:
     study: Study
     results: pd.DataFrame  # a row per setting
     quality: pd.DataFrame  # a row per setting, side, view and miner
+    explanation: Explanation | None = None  # of a telling logged decision
     games_played: int = 0  # by this run; the others were stored
 
     @classmethod
@@ -78,12 +80,13 @@ class Findings:
             **{name: getattr(plan, name) for name in ("start", "rules", "games", "seed")},
             "games_played": self.games_played,
             **{name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()},
+            "explanation": self.explanation and self.explanation.to_dict(),
         }
 
     def __str__(self) -> str:
         from whymove.study.summary import summary
 
-        return summary(self)
+        return summary(self) + (f"\n\n{self.explanation}" if self.explanation else "")
 
     __repr__ = __str__
 

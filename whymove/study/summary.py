@@ -1,6 +1,6 @@
 """A study's findings as text: for the terminal, and as tables laid out like the paper's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,7 @@ from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.layout import MAX_PIECES
 from whymove.study.findings import Findings
+from whymove.terminal import aligned, counted, printable
 
 _BEST_MODELS = 5
 _ALIGNMENT_ROWS = {
@@ -19,6 +20,7 @@ _ALIGNMENT_ROWS = {
     "Trace Length": "trace_length",
     "Token Fitness": "fitness",
     "Precision": "precision",
+    "Prefixes Behind Precision": "precision_coverage",
     "Precision of a Flower": "flower_precision",
 }
 _PAPER_MINERS = ("alpha", "heuristics", "inductive")
@@ -32,7 +34,7 @@ def summary(findings: Findings) -> str:
         _results(findings),
         _files(findings),
     )
-    return "\n\n".join(filter(None, map("\n".join, parts)))
+    return "\n\n".join(filter(None, map(printable, parts)))
 
 
 def paper_tables(findings: Findings) -> str:
@@ -54,11 +56,11 @@ def _heading(findings: Findings) -> Iterator[str]:
     players = (
         f"{names[0]} against itself" if len(plan.sides) == 2 else "{} (red) against {} (white)".format(*names)
     )
-    size = f"{count} settings of {plan.games:,}" if count > 1 else f"{plan.games:,}"
+    size = (f"{count} settings of " if count > 1 else "") + counted(plan.games, "game")
     start = named.get(plan.start, plan.start)
-    yield f"Study {findings.study.name}: {players}, {size} games from {start}, {plan.rules} rules"
+    yield f"Study {findings.study.name}: {players}, {size} from {start}, {plan.rules} rules"
     if stored := count * plan.games - findings.games_played:
-        yield f"{stored:,} games were stored already, and {findings.games_played:,} were played now."
+        yield f"Games stored already: {stored:,}. Played now: {findings.games_played:,}."
 
 
 def _best_models(findings: Findings) -> Iterator[str]:
@@ -68,12 +70,12 @@ def _best_models(findings: Findings) -> Iterator[str]:
     study, first = findings.study, models.iloc[0]
     yield (
         f"The models that say most about {first['side']} at {first['setting']}, "
-        f"measured on {first['held_out_cases']:,} held-out games"
+        f"measured on {counted(first['held_out_cases'], 'held-out game')}"
     )
     figures = ["held_out_trace_fitness", "held_out_precision", "held_out_flower_precision"]
     header = "view", "miner", "activities", "transitions", "trace fitness", "precision", "of a flower"
     rows = models[["view", "miner", "activities", "transitions", *figures]].itertuples(index=False)
-    yield from _aligned([header, *(list(map(_cell, row)) for row in rows)], words=2)
+    yield from _aligned([header, *(list(map(_cell, row)) for row in rows)], texts=2)
     yield f"  See {study.setting().net_path(first['side'], first['view'], first['miner'], '.svg')}"
 
 
@@ -147,18 +149,8 @@ def _cell(value: Any) -> str:
         return value
     if pd.isna(value):
         return "not computed"
-    if isinstance(value, float):
-        return f"{value:.3f}" if 0 < value < 0.05 else f"{value:.2f}"
-    return f"{value:,}"
+    return f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
 
 
-def _aligned(table: Iterable[Sequence[str]], words: int = 1) -> Iterator[str]:
-    """The first columns hold `words`, and stand to the left. The others hold figures."""
-    rows = list(table)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (
-            cell.ljust(width) if place < words else cell.rjust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        yield f"  {'  '.join(cells)}"
+def _aligned(rows: Sequence[Sequence[str]], texts: int = 1) -> list[str]:
+    return [f"  {line}" for line in aligned(rows, texts)]

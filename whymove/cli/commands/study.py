@@ -3,15 +3,12 @@ from typing import Annotated, Any
 
 import typer
 
+from whymove.cli.options import option
 from whymove.cli.output import JsonFlag, note, print_json, progress_bar
 
 app = typer.Typer()
 
 INTERRUPTED = 130
-
-
-def _option(flag: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=meaning, show_default=False)
 
 
 @app.command()
@@ -24,37 +21,33 @@ def study(
             show_default=False,
         ),
     ] = None,
-    iterations: Annotated[list[str] | None, _option("--iterations", "N,N..", "Iterations to try.")] = None,
+    iterations: Annotated[list[str] | None, option("--iterations", "N,N..", "Iterations to try.")] = None,
     simulation_depth: Annotated[
-        list[str] | None, _option("--simulation-depth", "N,N..", "Rollout lengths to try.")
+        list[str] | None, option("--simulation-depth", "N,N..", "Rollout lengths to try.")
     ] = None,
     minimax_depth: Annotated[
-        list[str] | None, _option("--minimax-depth", "N,N..", "Minimax depths to try.")
+        list[str] | None, option("--minimax-depth", "N,N..", "Minimax depths to try.")
     ] = None,
-    games: Annotated[int | None, _option("--games", "N", "Games per setting.  [default: 100]")] = None,
-    agent: Annotated[
-        str | None, _option("--agent", "AGENT", "The agent to study.  [default: hybrid]")
-    ] = None,
+    games: Annotated[int | None, option("--games", "N", "Games per setting.  [default: 100]")] = None,
+    agent: Annotated[str | None, option("--agent", "AGENT", "The agent to study.  [default: hybrid]")] = None,
     opponent: Annotated[
-        str | None, _option("--opponent", "AGENT", "Whom it plays.  [default: itself]")
+        str | None, option("--opponent", "AGENT", "Whom it plays.  [default: itself]")
     ] = None,
-    side: Annotated[str | None, _option("--side", "red|white", "Its side against an opponent.")] = None,
+    side: Annotated[str | None, option("--side", "red|white", "Its side against an opponent.")] = None,
     start: Annotated[
-        str | None, _option("--start", "START", "3v3, 6v6, 12v12 or a FEN.  [default: 3v3]")
+        str | None, option("--start", "START", "3v3, 6v6, 12v12 or a FEN.  [default: 3v3]")
     ] = None,
-    rules: Annotated[str | None, _option("--rules", "english|paper", "[default: english]")] = None,
-    seed: Annotated[int | None, _option("--seed", "N", "[default: 0]")] = None,
-    views: Annotated[list[str] | None, _option("--view", "VIEW,..", "Mine only these views.")] = None,
-    miners: Annotated[list[str] | None, _option("--miner", "MINER,..", "Use only these miners.")] = None,
-    engine: Annotated[str | None, _option("--engine", "whymove|pm4py", "Whose miners run.")] = None,
+    rules: Annotated[str | None, option("--rules", "english|paper", "[default: english]")] = None,
+    seed: Annotated[int | None, option("--seed", "N", "[default: 0]")] = None,
+    views: Annotated[list[str] | None, option("--view", "VIEW,..", "Mine only these views.")] = None,
+    miners: Annotated[list[str] | None, option("--miner", "MINER,..", "Use only these miners.")] = None,
+    engine: Annotated[str | None, option("--engine", "whymove|pm4py", "Whose miners run.")] = None,
     paper_layout: Annotated[
         bool, typer.Option("--paper-layout", help="Also write the paper's episode and event-log CSVs.")
     ] = False,
-    name: Annotated[
-        str | None, _option("--name", "NAME", "The study's folder in logs/ and figures/.")
-    ] = None,
-    out: Annotated[Path, _option("--out", "DIR", "Where logs/ and figures/ go.  [default: .]")] = Path(),
-    workers: Annotated[int | None, _option("--workers", "N", "Processes.  [default: one per core]")] = None,
+    name: Annotated[str | None, option("--name", "NAME", "The study's folder in logs/ and figures/.")] = None,
+    out: Annotated[Path, option("--out", "DIR", "Where logs/ and figures/ go.  [default: .]")] = Path(),
+    workers: Annotated[int | None, option("--workers", "N", "Processes.  [default: one per core]")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play games, log them, mine and draw the models, and explain a move.
@@ -69,7 +62,7 @@ def study(
         "views": views,
         "miners": miners,
     }
-    listed: dict[str, Any] = {option: ",".join(values) for option, values in lists.items() if values}
+    listed: dict[str, Any] = {key: ",".join(values) for key, values in lists.items() if values}
     try:
         from whymove.study.run import run_study
 
