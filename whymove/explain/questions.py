@@ -16,11 +16,11 @@ from checkers.move import Move
 from checkers.position import Position
 from search.agent import Agent
 from search.decision import Decision
-from whymove.explain import futures
+from whymove.explain import advising, futures
 from whymove.explain.claims.board import Illegal
-from whymove.explain.explanation import Explanation
+from whymove.explain.explanation import Explanation, Question, arrows_of
 from whymove.explain.inquiry import Inquiry
-from whymove.explain.judging import judge_choice, judge_other
+from whymove.explain.judging import Judgement, judge_choice, judge_other
 from whymove.explain.moment import Moment, StudyChoice, split_moves
 
 
@@ -35,8 +35,9 @@ def why(
 ) -> Explanation:
     """What the agent's move achieves, what goes wrong with the best other move, and why the agent chose it."""
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    move, judgement = inquiry.decision.move, judge_choice(inquiry)
-    return inquiry.answer("why", move, move, judgement.verdict, judgement.claims, judgement.arrows(move))
+    if inquiry.model_only:
+        return _from_model(inquiry, "why", None)
+    return _judged(inquiry, "why", inquiry.decision.move, judge_choice(inquiry))
 
 
 def why_not(
@@ -77,5 +78,22 @@ def what_next(
     `future` is a list of moves to follow first. It may start with the enemy's reply to the agent's move.
     """
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    line, claims = futures.outlook(inquiry, split_moves(future))
-    return inquiry.answer("what-next", line.moves[0], None, "unknown", claims, futures.arrows(line, claims))
+    if inquiry.model_only:
+        line, claims = advising.foresee(inquiry, split_moves(future))
+    else:
+        line, claims = futures.outlook(inquiry, split_moves(future))
+        claims += advising.cite(inquiry)
+    first = line.moves[0] if line.moves else None
+    return inquiry.answer("what-next", first, None, "unknown", claims, futures.arrows(line, claims))
+
+
+def _judged(inquiry: Inquiry, question: Question, move: Move, judgement: Judgement) -> Explanation:
+    claims = [*judgement.claims, *advising.cite(inquiry, move)]
+    return inquiry.answer(question, move, inquiry.decision.move, judgement.verdict, claims, judgement.arrows(move))
+
+
+def _from_model(inquiry: Inquiry, question: Question, asked: Move | None) -> Explanation:
+    move, best, claims = advising.counsel(inquiry, asked)
+    instead = best if best != move else None
+    arrows = arrows_of((str(move),), instead is not None, instead) if move else ()
+    return inquiry.answer(question, move, best, "forced" if claims[0].kind == "forced" else "unknown", claims, arrows)
