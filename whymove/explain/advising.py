@@ -44,6 +44,7 @@ def counsel(inquiry: Inquiry, move: Move | None = None) -> Counsel:
     """How a move stands in the model: by default the logged one, or else the one that the model recommends."""
     evidence = _evidence(inquiry)
     assert evidence
+    played = move is None and inquiry.given is not None
     move = move or (inquiry.given.move if inquiry.given else None)
     if not isinstance(evidence, Evidence):
         return Counsel(move, None, [evidence])
@@ -52,13 +53,15 @@ def counsel(inquiry: Inquiry, move: Move | None = None) -> Counsel:
         return Counsel(move, None, [evidence.nothing("activities")])
 
     move = move or best
-    claims: list[Claim] = [Advice(side=evidence.side, line=(str(move),), named=True, **reading.menu)]
+    claims: list[Claim] = [
+        Advice(side=evidence.side, line=(str(move),), named=True, played=played, **reading.menu)
+    ]
     if len(reading.activities) == 1:
         claims = [replace(forced(evidence.position), named=True)]
     elif len(reading.options) > 1:
         claims.append(Allowed(side=evidence.side, **reading.menu))
     claims += [evidence.scope(None), *evidence.backoff(reading), evidence.record(reading, move)]
-    if reading.view != "position" and evidence.here.tallies:
+    if reading.view == "paper" and evidence.position.last_move and evidence.here.tallies:
         claims.append(evidence.record(evidence.here, move))
     return Counsel(move, best, [*claims, *evidence.standing()])
 
@@ -88,8 +91,11 @@ def foresee(inquiry: Inquiry, future: list[str]) -> tuple[Line, list[Claim]]:
         claims += over
     elif evidence.side != root.side and (reading := evidence.finest):
         replies = tuple(sorted(reading.options, key=lambda option: -option.times))
-        claims.append(Forecast(side=evidence.side, line=line.moves, **reading.menu | {"options": replies}))
-        claims += [_sequel(evidence.after(reply.move), line.then(reply.move), reply.times) for reply in replies[:BRANCHES]]
+        claims.append(replace(Forecast(side=evidence.side, line=line.moves, **reading.menu), options=replies))
+        claims += [
+            _sequel(evidence.after(reply.move), line.then(reply.move), reply.times)
+            for reply in replies[:BRANCHES]
+        ]
         notes += evidence.backoff(reading, line.moves) if len(notes) == 1 else []
     elif evidence.side != root.side:
         claims.append(evidence.nothing("activities"))
@@ -102,4 +108,6 @@ def _sequel(evidence: Evidence, line: Line, times: int | None = None) -> Sequel:
     if over or not (reading := evidence.finest):
         return sequel
     answer = reading.options[0]
-    return replace(sequel, line=(*line.moves, answer.move), answer=answer, view=reading.view, context=reading.context)
+    return replace(
+        sequel, line=(*line.moves, answer.move), answer=answer, view=reading.view, context=reading.context
+    )

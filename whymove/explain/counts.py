@@ -9,7 +9,7 @@ from __future__ import annotations
 import mmap
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from checkers.rules import Side
 from whymove.study import record
@@ -74,7 +74,9 @@ def forces(fen: str, side: Side) -> str:
     """The men and kings of `side`, and then of its enemy: `2+1 v 3+0`."""
     white, red = (listed[1:].split(",") for listed in fen.split(":")[1:])
     kings = [sum(square.startswith("K") for square in squares) for squares in (red, white)]
-    armies = [f"{len(squares) - crowned}+{crowned}" for squares, crowned in zip((red, white), kings, strict=True)]
+    armies = [
+        f"{len(squares) - crowned}+{crowned}" for squares, crowned in zip((red, white), kings, strict=True)
+    ]
     return " v ".join(armies if side == "red" else armies[::-1])
 
 
@@ -89,6 +91,9 @@ def counts_text(setting: Setting) -> str:
 def _lines(moves: pd.DataFrame, side: Side) -> list[str]:
     from mining.views import events_of
 
+    def activities(view: str) -> pd.Series:
+        return cast("pd.Series", events_of(moves, view, side))
+
     own = moves[moves["side"] == side]
     if own.empty:
         return []
@@ -100,18 +105,22 @@ def _lines(moves: pd.DataFrame, side: Side) -> list[str]:
         draws=own["result"] == "1/2-1/2",
         losses=own["result"] == lost,
     )
-    paper = events_of(moves, "paper", side)
+    paper = activities("paper")
     tables = {
         "position": rows.assign(context=own["fen"], activity=own["move"]),
         "paper": rows.assign(context=paper.str.partition(" > ")[0], activity=paper),
-        **{view: rows.assign(context="", activity=events_of(moves, view, side)) for view in ("material-intent", "intent")},
+        **{
+            view: rows.assign(context="", activity=activities(view)) for view in ("material-intent", "intent")
+        },
     }
 
     # Each game's next milestone, from the first time that the side is to move with given forces.
     balance = own["fen"].map({fen: forces(fen, side) for fen in own["fen"].unique()})
     reached = rows.assign(context=balance).drop_duplicates(["game", "context"])
-    milestones = events_of(moves, "milestones", side)
-    tables["milestones"] = reached.assign(activity=milestones.to_numpy()[milestones.index.searchsorted(reached.index)])
+    milestones = activities("milestones")
+    tables["milestones"] = reached.assign(
+        activity=milestones.to_numpy()[milestones.index.searchsorted(reached.index)]
+    )
     return [f"{side}\t{view}\t{line}" for view, table in tables.items() for line in _tallied(table)]
 
 

@@ -106,7 +106,9 @@ class Evidence:
         yield self.here
         facts = facts_of(position)
         intents = {move: INTENTS[facts[move].intent] for move in moves}
-        yield self._reading("material-intent", "", lambda move: material_intent_label(facts[move].lead, intents[move]))
+        yield self._reading(
+            "material-intent", "", lambda move: material_intent_label(facts[move].lead, intents[move])
+        )
         yield self._reading("intent", "", intents.__getitem__)
 
     @cached_property
@@ -127,7 +129,9 @@ class Evidence:
         replayer = self._replayer("paper", "inductive")
         if replayer is None:
             return frozenset()
-        steps = [(before, after.last_move) for before, after in pairwise(self.game) if before.side == self.side]
+        steps = [
+            (before, after.last_move) for before, after in pairwise(self.game) if before.side == self.side
+        ]
         standing = replayer.after([_paper_activity(before, move) for before, move in steps if move])
         return frozenset(standing.enabled if self.game and standing.fits else replayer.net.activities)
 
@@ -136,8 +140,13 @@ class Evidence:
         return _load_net(path, path.stat().st_mtime_ns) if path.is_file() else None
 
     def scope(self, asked: str | None) -> Scope:
-        games = {"games": counted_games(self.setting), "played": self.setting.study.plan.games}
-        return Scope(side=self.side, study=self.study, played_by=self.setting.agents[self.side], asked=asked, **games)
+        games: dict[str, Any] = {
+            "games": counted_games(self.setting),
+            "played": self.setting.study.plan.games,
+        }
+        return Scope(
+            side=self.side, study=self.study, played_by=self.setting.agents[self.side], asked=asked, **games
+        )
 
     def nothing(self, cause: Any) -> NoEvidence:
         return NoEvidence(side=self.side, study=self.study, cause=cause)
@@ -145,10 +154,19 @@ class Evidence:
     def backoff(self, reading: Reading, line: tuple[str, ...] = ()) -> list[Claim]:
         if reading.view == "paper":
             return []
-        return [Backoff(side=self.side, line=line, view=reading.view, cause="unseen" if self.numbered else "no history")]
+        return [
+            Backoff(
+                side=self.side,
+                line=line,
+                view=reading.view,
+                cause="unseen" if self.numbered else "no history",
+            )
+        ]
 
     def record(self, reading: Reading, move: Move) -> Record:
-        tallies = self.counts.after(self.side, reading.view, reading.context) if reading.net else reading.tallies
+        tallies = (
+            self.counts.after(self.side, reading.view, reading.context) if reading.net else reading.tallies
+        )
         tally = tallies.get(reading.activities[move], Tally())
         return Record(
             side=self.side,
@@ -169,7 +187,9 @@ class Evidence:
         return [self.nothing("position"), *([self.record(paper, move)] if paper.tallies else [])]
 
     def standing(self) -> list[Claim]:
-        replayer = self._replayer("milestones", "directly-follows") if self.from_start else None
+        replayer = (
+            self._replayer("milestones", "directly-follows") if self.from_start and self.game[1:] else None
+        )
         if replayer is None:
             return []
         trace = milestones(self.game, self.side)
@@ -183,7 +203,9 @@ class Evidence:
         tallies = self.counts.after(self.side, "milestones", balance)
         if not tallies:
             return self.nothing("forces")
-        following = sorted(((name, tally.times) for name, tally in tallies.items()), key=lambda pair: -pair[1])
+        following = sorted(
+            ((name, tally.times) for name, tally in tallies.items()), key=lambda pair: -pair[1]
+        )
         total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
         results = Results(total.wins, total.draws, total.losses)
         return Outlook(side=self.side, forces=balance, milestones=tuple(following), results=results)

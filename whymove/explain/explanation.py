@@ -9,6 +9,7 @@ from checkers.move import Move, parse_squares
 from checkers.picture import Arrow, board_svg, board_text
 from checkers.position import Position
 from whymove.explain.claims.base import Claim
+from whymove.terminal import printable
 
 Question = Literal["why", "why-not", "what-next"]
 Verdict = Literal["forced", "best", "equal", "better", "doubtful", "mistake", "illegal", "unknown"]
@@ -63,6 +64,7 @@ class Explanation:
             elif part != "branch":
                 lines.insert(0, "")
             paragraphs += lines
+        paragraphs = printable(paragraphs).split("\n")  # the names of studies and agents are users' text
         if width is None:
             return "\n".join(paragraphs)
         folder = textwrap.TextWrapper(width, subsequent_indent="   ", break_on_hyphens=False)
@@ -71,12 +73,12 @@ class Explanation:
     def render(self, color: bool = False, width: int | None = None) -> str:
         """The board, who is being explained, and the answer."""
         rules = "" if self.position.rules.must_capture else f", under {self.position.rules} rules"
-        lines = [f"{board_text(self.position, color)}{rules}: {self.position.fen()}"]
+        lines = [f"{rules}: {self.position.fen()}"]
         if self.game is not None:
             lines.append(f"Game {self.game}, ply {self.ply} of study {self.study}, as it was decided then")
         if self.agent:
             lines.append(f"Agent {self.agent}, seed {self.seed}")
-        return "\n".join([*lines, "", self.text(width)])
+        return f"{board_text(self.position, color)}{printable(lines)}\n\n{self.text(width)}"
 
     def svg(self) -> str:
         """The board with the moves of the answer as arrows, over its opening lines."""

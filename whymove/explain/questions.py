@@ -57,10 +57,9 @@ def why_not(
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
         return inquiry.answer("why-not", error.move, None, "illegal", [claim], ())
-    chosen, judgement = inquiry.decision.move, judge_other(inquiry, move)
-    return inquiry.answer(
-        "why-not", move, chosen, judgement.verdict, judgement.claims, judgement.arrows(move)
-    )
+    if inquiry.model_only:
+        return _from_model(inquiry, "why-not", move)
+    return _judged(inquiry, "why-not", move, judge_other(inquiry, move))
 
 
 def what_next(
@@ -89,11 +88,15 @@ def what_next(
 
 def _judged(inquiry: Inquiry, question: Question, move: Move, judgement: Judgement) -> Explanation:
     claims = [*judgement.claims, *advising.cite(inquiry, move)]
-    return inquiry.answer(question, move, inquiry.decision.move, judgement.verdict, claims, judgement.arrows(move))
+    return inquiry.answer(
+        question, move, inquiry.decision.move, judgement.verdict, claims, judgement.arrows(move)
+    )
 
 
 def _from_model(inquiry: Inquiry, question: Question, asked: Move | None) -> Explanation:
     move, best, claims = advising.counsel(inquiry, asked)
     instead = best if best != move else None
     arrows = arrows_of((str(move),), instead is not None, instead) if move else ()
-    return inquiry.answer(question, move, best, "forced" if claims[0].kind == "forced" else "unknown", claims, arrows)
+    return inquiry.answer(
+        question, move, best, "forced" if claims[0].kind == "forced" else "unknown", claims, arrows
+    )

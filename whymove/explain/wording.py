@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import sqrt
 
+from whymove import terminal
+
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _PLURALS = {"man": "men", "reply": "replies", "ply": "plies"}
 _Z_95 = 1.96
@@ -18,8 +20,7 @@ def plural(noun: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 move`, `2,400 moves`."""
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
+    return terminal.counted(count, noun, plural(noun))
 
 
 def some(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whymove.cli.options import option
 from whymove.cli.output import JsonFlag, note, print_json
 from whymove.cli.places import AgentSpec, Fen, Game, Moves, Ply, RulesName, Seed, StudyName
 from whymove.files import write_text
@@ -20,10 +21,10 @@ app = typer.Typer()
 
 Source = Annotated[
     str,
-    typer.Option(
+    option(
         "--source",
-        metavar="SOURCES",
-        help="all, or some of search,tables,model. With model alone, the mined net answers.",
+        "SOURCES",
+        "all, or some of search,tables,model. With model alone, the mined net answers.",
     ),
 ]
 SvgFile = Annotated[
@@ -80,9 +81,7 @@ def why_not(
 def what_next(
     future: Annotated[
         str,
-        typer.Option(
-            "--if", metavar="MOVES", help="A future to follow, from your move or the enemy's reply on."
-        ),
+        option("--if", "MOVES", "A future to follow, from your move or the enemy's reply on."),
     ] = "",
     fen: Fen = None,
     moves: Moves = "",

@@ -1,10 +1,10 @@
 """Claims about a study's games and the models mined from them. Each figure can be recounted from moves.csv."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
-from checkers.rules import Side
-from whymove.explain.claims.base import Claim, Source
+from checkers.rules import Side, other
+from whymove.explain.claims.base import Claim, Part, Source
 from whymove.explain.counts import SOON
 from whymove.explain.wording import counted, listed, number, some, wilson_interval
 
@@ -29,7 +29,7 @@ class Option(NamedTuple):
         return self.reward, round(wilson_interval(self.paid, self.times)[0], 9), self.times
 
     def record(self) -> str:
-        return f"{self.paid:,} of {counted(self.times, 'time')}"
+        return f"{self.paid:,} of {counted(self.times, 'case')}"
 
 
 class Results(NamedTuple):
@@ -46,7 +46,7 @@ class Results(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Mined(Claim):
-    part = "study"
+    part: ClassVar[Part] = "study"
 
     source: Source = "model"
     side: Side  # whose log
@@ -65,7 +65,9 @@ class Scope(Mined):
     asked: str | None = None  # the agent that is being explained
 
     def words(self) -> str:
-        games = counted(self.played, "game") if self.games == self.played else f"the first {self.games:,} games"
+        games = (
+            counted(self.played, "game") if self.games == self.played else f"the first {self.games:,} games"
+        )
         name, _, options = self.played_by.partition(":")
         if self.asked is None:
             return f"the evidence is study {self.study}: {games} with {name} as {self.side}"
@@ -74,7 +76,9 @@ class Scope(Mined):
         if name == self.asked.partition(":")[0]:
             own = self.asked.partition(":")[2].split(",")
             name += f" with {listed(option for option in options.split(',') if option not in own)}"
-        return f"study {self.study} has {games} of another agent ({name}), so what follows is not about this one"
+        return (
+            f"study {self.study} has {games} of another agent ({name}), so what follows is not about this one"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,9 +93,9 @@ class NoEvidence(Mined):
         return {
             "rules": f"study {self.study} has no evidence on this: it was played under {self.rules} rules",
             "pieces": f"study {self.study} has no evidence on this: its games never have so many pieces",
-            "position": "this position never came up in them",
+            "position": "this position never came up in those games",
             "activities": f"the model has no evidence here: {self.side} never made such a move in study {self.study}",
-            "forces": f"{self.side} was never to move with these men and kings in them",
+            "forces": f"{self.side} was never to move with these men and kings in those games",
         }[self.cause]
 
 
@@ -107,7 +111,11 @@ class Backoff(Mined):
             "no history": "they need a game from the study's start, for the piece numbers and the last move",
             "unseen": f"no reply that {self.side} was seen to make to this move is legal here",
         }[self.cause]
-        used = "the games that reached this very position" if self.view == "position" else f"the coarser view {self.view}"
+        used = (
+            "the games that reached this very position"
+            if self.view == "position"
+            else f"the coarser view {self.view}"
+        )
         return f"the paper's labels have no evidence here ({cause}), so this backs off to {used}"
 
 
@@ -125,22 +133,22 @@ class Record(Mined):
     results: Results | None = None
 
     def words(self) -> str:
-        move, among = self.line[0], counted(self.among, "time")
-        did = f"{self.times:,} of {among}" if self.times else f"in none of {among}"
+        move, among = self.line[0], counted(self.among, "case")
+        did = f"in {f'{self.times:,}' if self.times else 'none'} of {among}"
         if self.view == "position":
-            text = f"in this position {self.side} played {move} {did}"
+            text = f"from this position, {self.side} played {move} {did}"
         elif self.view == "paper":
-            text = f'{_after(self.context)}, {self.side} moved as {move} does ("{self.activity.partition(" > ")[2]}") {did}'
+            reply = self.activity.partition(" > ")[2]
+            text = f'{_after(self.side, self.context)}, {self.side} replied "{reply}", as {move} does, {did}'
         else:
             text = f'{self.side} made a move of the kind of {move} ("{self.activity}") {did}'
         if not self.results:
             return text
-        games = sum(self.results)
-        return f"{text}. Of {'that one game' if games == 1 else f'those {games:,} games'} {self.results.words(self.side)}"
+        return f"{text}. In {counted(sum(self.results), 'such game')} {self.results.words(self.side)}"
 
 
-def _after(context: str) -> str:
-    return "at the start" if context == "start" else f'after the enemy\'s "{context}"'
+def _after(side: Side, context: str) -> str:
+    return "at the start" if context == "start" else f'after {other(side)}\'s "{context}"'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,10 +162,12 @@ class Menu(Mined):
 
     @property
     def offered(self) -> str:
-        """`that the net allows after the enemy's "2 down-left"`."""
+        """`that the net allows after white's "2 down-left"`."""
         if self.view == "paper":
-            return f"that the {'net allows' if self.net else 'log shows'} {_after(self.context)}"
-        return "logged in this position" if self.view == "position" else f"of a kind that {self.side} has played"
+            return f"that the {'net allows' if self.net else 'log shows'} {_after(self.side, self.context)}"
+        return (
+            "logged in this position" if self.view == "position" else f"of a kind that {self.side} has played"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,7 +177,13 @@ class Advice(Menu):
     kind = "advice"
     part = "answer"
 
+    played: bool = False  # the question is why the agent played the move
+
     def words(self) -> str:
+        unexplained = self.played and self.options[0].move != self.line[0]
+        return "the model does not account for it: " * unexplained + self._standing()
+
+    def _standing(self) -> str:
         best, *rest = self.options
         own = next((option for option in self.options if option.move == self.line[0]), None)
         if own is None:
@@ -189,7 +205,9 @@ class Advice(Menu):
 
     def _beaten(self, own: Option, best: Option) -> str:
         if own.reward < best.reward:
-            return f"{self.subject} earns {own.reward or 'no'} points now, while {best.move} earns {best.reward}"
+            return (
+                f"{self.subject} earns {own.reward or 'no'} points now, while {best.move} earns {best.reward}"
+            )
         if own.promise == best.promise:
             return f"the model cannot tell {self.subject} from {best.move}: their records are the same"
         if not best.paid:
@@ -199,7 +217,7 @@ class Advice(Menu):
 
 
 def _followed(option: Option) -> str:
-    return f"points followed within {SOON} moves {option.record()}"
+    return f"points followed within {SOON} moves in {option.record()}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,9 +244,10 @@ class Forecast(Menu):
     def words(self) -> str:
         opening, reply = f"after {' '.join(self.line)}, expect {self.options[0].move}", self.options[0]
         if len(self.options) == 1:
-            return f"{opening}: it is {self.side}'s only legal reply {self.offered.replace('the enemy', 'your move')}"
+            return f"{opening}: it is {self.side}'s only legal reply {self.offered}"
         among = f"{self.side}'s {some(len(self.options), 'reply')} {self.offered}"
-        return f"{opening}: of {among}, none was played more ({counted(reply.times, 'time')})"
+        most = "the most played" if reply.times > self.options[1].times else "played as often as any"
+        return f"{opening}: it is {most} of {among}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -248,7 +267,9 @@ class Sequel(Mined):
     def words(self) -> str:
         opening = f"if {self.reply}" + (f" (logged {counted(self.times, 'time')})" if self.times else "")
         if self.answer is None:
-            return f"{opening}, {'the game is over' if self.over else 'the model has no evidence on an answer'}"
+            return (
+                f"{opening}, {'the game is over' if self.over else 'the model has no evidence on an answer'}"
+            )
         why = f"it earns {self.answer.reward} points now" if self.answer.reward else _followed(self.answer)
         by = {"paper": "", "position": " (backing off to this very position)"}.get(
             str(self.view), f" (backing off to the coarser view {self.view})"
@@ -271,9 +292,9 @@ class Standing(Mined):
             strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
             return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
         recent = ", ".join(["..."] * (len(self.trace) > _LISTED) + list(self.trace[-_LISTED:]))
-        where = f"stands after [{recent}]" if self.trace else "is still at the start"
+        where = f"stands after [{recent}]" if self.trace else "has passed none yet"
         allowed = listed((f'"{name}"' for name in self.enabled), "or") if self.enabled else "nothing more"
-        return f"in the net of milestones this game {where}, where the net allows {allowed}"
+        return f"in the net of milestones this game {where}; next it allows {allowed}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -288,5 +309,5 @@ class Outlook(Mined):
 
     def words(self) -> str:
         following = listed(f'"{name}" in {games:,}' for name, games in self.milestones)
-        reached = f"{self.side} had these men and kings against these in {counted(sum(self.results), 'game')}"
+        reached = f"{self.side} was to move with this material in {counted(sum(self.results), 'game')}"
         return f"{reached}. The next milestone was {following}; {self.results.words(self.side)}"
