@@ -47,7 +47,7 @@ def claim(folder: Path, plan: Plan) -> Iterator[Study]:
         raise StudyError(f"{folder} is in use by another run; wait for it, or choose another name") from None
     with lock:
         _check_may_use(folder, plan)  # another run may have begun and ended since the first look
-        if _is_free(folder):
+        if is_new := _is_free(folder):
             write_text(folder / "study.json", _described(plan))
         (folder / "study.json").touch()  # it is now the newest
         study = read_study(folder)
@@ -57,7 +57,14 @@ def claim(folder: Path, plan: Plan) -> Iterator[Study]:
             )
         for draft in chain(folder.rglob(".*.part"), study.figures.rglob(".*.part")):
             draft.unlink()
-        yield study
+        try:
+            yield study
+        except ValueError:
+            if is_new and not any(setting.folder.exists() for setting in study.settings):
+                (
+                    folder / "study.json"
+                ).unlink()  # it was refused before its first game, so the name stays free
+            raise
 
 
 def _is_free(folder: Path) -> bool:

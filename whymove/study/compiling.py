@@ -28,7 +28,7 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
     if not unplayed:
         return
     agents = partial(_decide_once, set(unplayed[0].agents.values()), study.start)
-    if all(executor.run([partial(_is_compiled, agents)])):
+    if all(executor.run([partial(is_compiled, agents)])):
         return
     tasks: list[Callable[[], None]] = [agents, _mine_once, partial(_judge_once, study.start)]
     logging.getLogger(__name__).warning("whymove is compiling its kernels. Only the first run has to.")
@@ -70,7 +70,7 @@ class _RefuseToCompile(event.Listener):
         pass
 
 
-def _is_compiled(work: Callable[[], None]) -> bool:
+def is_compiled(work: Callable[[], None]) -> bool:
     """Whether all the kernels of `work` are in the cache."""
     try:
         with event.install_listener("numba:compile", _RefuseToCompile()):

@@ -26,6 +26,8 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
         run_jobs(name, chain.from_iterable(jobs), executor, progress)
 
     settings = study.settings
+    for setting in settings:
+        setting.check_whole()
     stage(
         "Writing logs", (chain(value_jobs(one), export_jobs(one, analysis.paper_layout)) for one in settings)
     )

@@ -11,6 +11,7 @@ from mining.files import paper
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, TIMESTAMP
 from mining.views import events_of
+from whymove.explain import counts
 from whymove.files import replacing, write_text
 from whymove.study.jobs import Job, Made
 from whymove.study.store import SIDES, Setting
@@ -21,6 +22,7 @@ _FIRST_PLY = pd.Timestamp("2000-01-01", tz="UTC")
 
 def export_jobs(setting: Setting, paper_layout: bool) -> Iterator[Job]:
     yield Job(setting.folder, "pdn", partial(_write_pdn, setting))
+    yield Job(setting.folder, "counts", partial(_write_counts, setting))
     for side in SIDES:
         yield Job(setting.folder, f"log-{side}", partial(_write_logs, setting, side))
         if paper_layout:
@@ -54,6 +56,11 @@ def _write_pdn(setting: Setting) -> Made:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.writelines(f"{format_game(game)}\n" for game in _games(setting))
     return Made([path])
+
+
+def _write_counts(setting: Setting) -> Made:
+    write_text(setting.folder / counts.FILE, counts.counts_text(setting))
+    return Made([setting.folder / counts.FILE])
 
 
 def _write_logs(setting: Setting, side: Side) -> Made:

@@ -53,13 +53,13 @@ class Journal:
 
     def close(self) -> None:
         self._games.close()
-        if self._setting.played:
-            discard_journal(self._setting)
+        _discard_spent_journal(self._setting)
 
 
-def discard_journal(setting: Setting) -> None:
-    for path in setting.folder.glob(f"{JOURNAL}*"):
-        path.unlink()
+def _discard_spent_journal(setting: Setting) -> None:
+    if setting.played:
+        for path in setting.folder.glob(f"{JOURNAL}*"):
+            path.unlink()
 
 
 def recorded_game(
@@ -77,6 +77,8 @@ def play_missing(study: Study, executor: Executor, progress: Progress) -> int:
     journals: dict[str, Journal] = {}  # of the settings now being played
     total = plan.games * len(study.settings)
     unplayed = [setting for setting in study.settings if not setting.played]
+    for setting in study.settings:
+        _discard_spent_journal(setting)  # a kill may have come just after its record was written
     kept, played = total - plan.games * len(unplayed), 0
 
     def finish_if_whole(name: str) -> None:

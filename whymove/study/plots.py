@@ -77,7 +77,7 @@ def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> Non
     others = models[~is_paper]
     names = others["view"] if others["miner"].nunique() == 1 else others["view"] + ", " + others["miner"]
     kinds = [
-        ("The paper's labels", "", models[is_paper].assign(name=models["miner"])),
+        ("The paper's labels", "", models.assign(name=models["miner"])[is_paper]),
         ("Other views, held out", "held_out_", others.assign(name=names)),
     ]
     kinds = [kind for kind in kinds if len(kind[2])]

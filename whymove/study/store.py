@@ -149,8 +149,26 @@ class Setting(Lineup):
         path = self.folder / table
         rows = record.read_game(path, game)
         if not rows or any(tuple(row) != record.HEADERS[table] or None in row.values() for row in rows):
-            raise StudyError(f"{path} is damaged; delete it, and `whymove study` plays that setting again")
+            raise self._damaged(table)
         return rows
+
+    def check_whole(self) -> None:
+        """Refuse a record that was cut short after it was written, as by a copy that failed."""
+        last = self.study.plan.games
+        moves, candidates = self._rows(record.MOVES, last), self._rows(record.CANDIDATES, last)
+        for table in record.HEADERS:
+            if not record.read_games(self.folder / table, last, last).endswith(b"\n"):
+                raise self._damaged(table)
+        *earlier, final = replay(self.study.start, (row["move"] for row in moves))
+        if not final.outcome():
+            raise self._damaged(record.MOVES)
+        if len(candidates) != sum(len(position.legal_moves()) for position in earlier):
+            raise self._damaged(record.CANDIDATES)
+
+    def _damaged(self, table: str) -> StudyError:
+        return StudyError(
+            f"{self.folder / table} is damaged; delete it, and `whymove study` plays that setting again"
+        )
 
 
 def read_study(folder: Path) -> Study:
