@@ -52,6 +52,8 @@ def _mine(setting: Setting, side: Side, view: View, miner: str, engine: str) -> 
     path = partial(setting.net_path, side, view.name, miner)
     for stale in ".pnml", ".svg", "-cnet.svg":
         path(stale).unlink(missing_ok=True)
+    if not len(log):
+        return Made([], row | {"not_computed": "the model: no game has an event in this view"})
     try:
         found = assess(log, miner, engine=engine, noise=view.noise)
     except LimitError as error:
