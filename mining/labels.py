@@ -1,6 +1,6 @@
-"""The activity of a single move, in the views that need nothing else. Importing this needs no library.
+"""The words of single activities. Importing this needs no library.
 
-Parameters are named after the columns of the move table.
+Parameters are named after the columns that a view takes them from.
 """
 
 
@@ -21,5 +21,23 @@ def distance_label(distance: int, distance_change: int) -> str:
     return f"{'closer' if distance_change < 0 else 'farther'} by {abs(distance_change)}"
 
 
+def _standing(lead: int) -> str:
+    return "ahead" if lead > 0 else "behind" if lead < 0 else "level"
+
+
 def material_intent_label(lead: int, intent: str) -> str:
-    return f"{'ahead' if lead > 0 else 'behind' if lead < 0 else 'level'}: {intent}"
+    return f"{_standing(lead)}: {intent}"
+
+
+def capture_label(lead: int, gain: int) -> str:
+    return f"capture: {_standing(lead + gain)}"
+
+
+def opening_label(ply: int, intent: str, centring: int) -> str:
+    """Nearly every early move approaches, so quiet moves are told apart by where they head."""
+    heading = "towards the centre" if centring > 0 else "towards the edge" if centring < 0 else "straight on"
+    return f"{ply}. {heading if intent in ('approach', 'wait') else intent}"
+
+
+def exchange_label(swing: int, own: int, enemy: int) -> str:
+    return f"{'gain' if swing > 0 else 'fall' if swing < 0 else 'trade'} to {own} v {enemy}"

@@ -3,16 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from mining.labels import direction_label, distance_label, material_intent_label, paper_label
+from mining.labels import (
+    capture_label,
+    direction_label,
+    distance_label,
+    exchange_label,
+    material_intent_label,
+    opening_label,
+    paper_label,
+)
 from mining.log import ACTIVITY, CASE, Log
 
 Labeller = Callable[[pd.DataFrame], "pd.Series | Log"]
+Function = TypeVar("Function", bound=Labeller)
 
 SIDES = ("red", "white", "both")
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
+OPENING_PLIES = 8
+LEAD_UP = 3  # moves
 _RED_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 
 
@@ -28,19 +40,21 @@ class View:
     label: Labeller
     about: str = ""
     sees_enemy: bool = False  # `label` gets the enemy's rows as well; the column `own` tells them apart
-    needs_facts: bool = True
+    every_game: bool = True  # a game without events is an empty case, and is not left out
+    needs_facts: bool = True  # `label` reads the columns that are derived from the board
+    needs_values: bool = False  # it reads `blunder`, which the endgame tables make exact
     noise: float = 0.05  # the share of cases that its directly-follows net may give up
 
 
 VIEWS: dict[str, View] = {}
 
 
-def view(*, sees_enemy: bool = False, needs_facts: bool = True) -> Callable[[Labeller], Labeller]:
-    """Make a function a view that can be asked for by name. The first line of its docstring describes it."""
+def view(**traits: Any) -> Callable[[Function], Function]:
+    """Make a function a `View` that can be asked for by name. Its docstring's first line describes it."""
 
-    def register(label: Labeller) -> Labeller:
+    def register(label: Function) -> Function:
         name, about = label.__name__.replace("_", "-"), (label.__doc__ or "").partition("\n")[0]
-        VIEWS[name] = View(name, label, about, sees_enemy, needs_facts)
+        VIEWS[name] = View(name, label, about, **traits)
         return label
 
     return register
@@ -67,10 +81,21 @@ def events_of(
         raise ValueError(f"the side must be red, white or both, not {side!r}")
     rows = moves.reset_index(drop=True)
     rows = rows.assign(
-        own=rows["side"] == ("white" if side == "white" else "red"), outcome=_outcomes(rows, side)
+        own=rows["side"] == ("white" if side == "white" else "red"), outcome=outcomes_of(rows, side)
     )
-    labels = chosen.label(rows if chosen.sees_enemy or side == "both" else rows[rows["own"]])
-    return labels if isinstance(labels, Log) else labels.dropna().sort_index(kind="stable")
+    try:
+        labels = chosen.label(rows if chosen.sees_enemy or side == "both" else rows[rows["own"]])
+    except KeyError as error:
+        raise ValueError(
+            f"the view {chosen.name} needs the column {error}; `add_features` adds those about the board"
+        ) from error
+    if isinstance(labels, Log):
+        return labels
+    if not isinstance(labels, pd.Series) or not labels.index.isin(rows.index).all():
+        raise ValueError(
+            f"the view {chosen.name} must return a Log, or a Series indexed by the rows it was given"
+        )
+    return labels.dropna().sort_index(kind="stable")
 
 
 def log_of(
@@ -80,22 +105,20 @@ def log_of(
     if result is not None:
         if result not in RESULTS:
             raise ValueError(f"the result must be win, draw or loss, not {result!r}")
-        moves = moves[_outcomes(moves, side) == RESULTS[result]]
+        moves = moves[outcomes_of(moves, side) == RESULTS[result]]
     labels = events_of(moves, view, side)
     if isinstance(labels, Log):
         return labels
     games = moves.drop_duplicates("game")
     events = pd.DataFrame({CASE: moves["game"].to_numpy()[labels.index], ACTIVITY: labels.array})
-    return Log.from_frame(events, games["game"], _outcomes(games, side))
+    log = Log.from_frame(events, games["game"], outcomes_of(games, side))
+    return log if view_named(view).every_game else log.select(log.lengths > 0)
 
 
-def _outcomes(moves: pd.DataFrame, side: str) -> pd.Series:
+def outcomes_of(moves: pd.DataFrame, side: str) -> pd.Series:
+    """For each row, the side's score in that game: 1, 0.5, 0, or NaN if unfinished. `both` counts as red."""
     scores = moves["result"].map(_RED_SCORES).astype(float)
     return 1 - scores if side == "white" else scores
-
-
-def _text(column: pd.Series) -> pd.Series:
-    return column.astype(str)
 
 
 def _each(moves: pd.DataFrame, label: Callable[..., str]) -> pd.Series:
@@ -106,22 +129,82 @@ def _each(moves: pd.DataFrame, label: Callable[..., str]) -> pd.Series:
     return pd.Series(pd.array(names, dtype="str").take(kinds.to_numpy()), moves.index)
 
 
-@view(needs_facts=False)
-def paper(moves: pd.DataFrame) -> pd.Series:
-    """The enemy's last move, the reply and its reward: `2 down-left > 3 up-left +7`."""
-    return _each(moves, paper_label)
+def _results(moves: pd.DataFrame) -> pd.Series:
+    """Win, draw or loss, at the last row of each finished game."""
+    last = moves.drop_duplicates("game", keep="last")
+    return last["outcome"].map({score: name for name, score in RESULTS.items()}).dropna().astype("str")
 
 
-@view(needs_facts=False)
-def direction(moves: pd.DataFrame) -> pd.Series:
-    """Which piece moved, and which way: `3 up-left`."""
-    return _each(moves, direction_label)
+def _lead_up(moves: pd.DataFrame, is_goal: pd.Series, goal: "pd.Series | str") -> pd.Series:
+    """The intents of the last few moves before each game's first goal, counted down, and then the goal."""
+    turn = moves.groupby("game").cumcount()
+    wait = turn.where(is_goal).groupby(moves["game"]).transform("min") - turn
+    wait = wait[wait.between(0, LEAD_UP)].astype(int)
+    return (wait.astype("str") + " before: " + moves["intent"].loc[wait.index]).where(wait > 0, goal)
+
+
+# A study leads with the views that come first.
+
+
+@view(sees_enemy=True)
+def material(moves: pd.DataFrame) -> pd.Series:
+    """A whole game by its exchanges and its ending: `trade to 2 v 2`, `gain to 2 v 1`, `win`."""
+    captures = moves[moves["captures"] > 0]
+    # Captures on successive plies are one exchange, so the middle of a trade never counts as a lead.
+    exchange = (captures["game"].ne(captures["game"].shift()) | captures["ply"].diff().ne(1)).cumsum()
+    swing = (
+        captures["captures"].where(captures["own"], -captures["captures"]).groupby(exchange).transform("sum")
+    )
+    movers, others = captures["pieces"], captures["pieces"] - captures["lead"] - captures["captures"]
+    settled = pd.DataFrame(
+        {
+            "swing": swing,
+            "own": movers.where(captures["own"], others),
+            "enemy": others.where(captures["own"], movers),
+        }
+    )[~exchange.duplicated(keep="last") & (others > 0)]
+    endings = _results(moves)
+    if "ending" in moves:
+        endings = endings.where(endings != "draw", "draw by " + moves["ending"].loc[endings.index])
+    return pd.concat([_each(settled, exchange_label), endings])
+
+
+@view(noise=0.08)
+def opening(moves: pd.DataFrame) -> pd.Series:
+    """The first moves, numbered by ply: `3. towards the centre`, `7. trade`."""
+    return _each(moves[moves["ply"] <= OPENING_PLIES], opening_label)
+
+
+@view(every_game=False, noise=0.08)
+def before_capture(moves: pd.DataFrame) -> pd.Series:
+    """The moves that lead to the first capture, and what it comes to: `1 before: trade`, `capture: level`."""
+    return _lead_up(moves, moves["captures"] > 0, _each(moves, capture_label))
+
+
+@view(every_game=False, noise=0.08)
+def before_crown(moves: pd.DataFrame) -> pd.Series:
+    """The moves that lead to the first king: `2 before: escape`, `crown`."""
+    return _lead_up(moves, moves["crowns"] > 0, "crown")
+
+
+@view(every_game=False, needs_values=True)
+def before_blunder(moves: pd.DataFrame) -> pd.Series:
+    """The moves that lead to the first blunder, and what it was meant to do: `blunder: approach`."""
+    return _lead_up(moves, moves["blunder"], "blunder: " + moves["intent"])
+
+
+@view(sees_enemy=True)
+def milestones(moves: pd.DataFrame) -> pd.Series:
+    """The captures and crownings of a whole game, and its result."""
+    crowned = moves["own"][moves["crowns"] > 0].map({True: "crown", False: "enemy crowns"})
+    taken = moves["own"][moves["captures"] > 0].map({True: "capture", False: "lose a piece"})
+    return pd.concat([taken, crowned, _results(moves)])
 
 
 @view()
-def distance(moves: pd.DataFrame) -> pd.Series:
-    """The change in the shortest distance between the two sides: `closer by 1`."""
-    return _each(moves, distance_label)
+def intent(moves: pd.DataFrame) -> pd.Series:
+    """What each move is for: capture, crown, escape, trade, threaten, approach or wait."""
+    return moves["intent"]
 
 
 @view()
@@ -131,22 +214,18 @@ def material_intent(moves: pd.DataFrame) -> pd.Series:
 
 
 @view()
-def intent(moves: pd.DataFrame) -> pd.Series:
-    """What each move is for: capture, crown, escape, trade, threaten, approach or wait."""
-    return moves["intent"]
-
-
-@view(sees_enemy=True)
-def milestones(moves: pd.DataFrame) -> pd.Series:
-    """The captures and crownings of a whole game, and its result."""
-    crowned = moves["own"][moves["crowns"] > 0].map({True: "crown", False: "enemy crowns"})
-    taken = moves["own"][moves["captures"] > 0].map({True: "capture", False: "lose a piece"})
-    ending = moves.drop_duplicates("game", keep="last")["outcome"].map({1.0: "win", 0.5: "draw", 0.0: "loss"})
-    return pd.concat([taken, crowned, ending])
+def distance(moves: pd.DataFrame) -> pd.Series:
+    """The change in the shortest distance between the two sides: `closer by 1`."""
+    return _each(moves, distance_label)
 
 
 @view(needs_facts=False)
-def opening(moves: pd.DataFrame) -> pd.Series:
-    """The first moves, numbered by ply: `3. 11-15`."""
-    early = moves[moves["ply"] <= 6]
-    return _text(early["ply"]) + ". " + early["move"]
+def direction(moves: pd.DataFrame) -> pd.Series:
+    """Which piece moved, and which way: `3 up-left`."""
+    return _each(moves, direction_label)
+
+
+@view(needs_facts=False)
+def paper(moves: pd.DataFrame) -> pd.Series:
+    """The enemy's last move, the reply and its reward: `2 down-left > 3 up-left +7`."""
+    return _each(moves, paper_label)

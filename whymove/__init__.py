@@ -27,6 +27,12 @@ _HOMES = {
     "read_pdn": "checkers.pdn",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
+    "facts_of": "checkers.facts",
+    "add_features": "whymove.features",
+    "log_of": "mining.views",
+    "study_rules": "whymove.rulebook",
+    "Rulebook": "mining.rules",
+    "judge": "whymove.rule_agent",
 }
 
 __all__ = list(_HOMES)

@@ -13,6 +13,7 @@ AGENTS = {
     "flat": "search.montecarlo:FlatAgent",
     "alphabeta": "search.alphabeta:AlphaBetaAgent",
     "perfect": "search.perfect:PerfectAgent",
+    "rules": "whymove.rule_agent:RuleAgent",
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }

@@ -10,56 +10,69 @@ import pandas as pd
 from checkers.bitboard import INDEX_OF, WIDTH
 from checkers.facts import INTENTS, Boards, Facts
 from checkers.facts.batch import scratch
+from checkers.fen import MAX_PIECES
 from checkers.jit import kernel
 from checkers.move import parse_squares
 from checkers.movegen import add_moves, captured, is_reversible, origin, play, target
 from checkers.position import Position
 from checkers.rules import ENGLISH, Rules, rules_named
+from mining.rules import Decisions
 
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """Every legal move at each row of a move table. Row `i` has the moves `offsets[i]:offsets[i + 1]`."""
+    """Every legal move at each row of a move table."""
 
     boards: Boards
-    offsets: np.ndarray
+    rows: np.ndarray  # of each legal move, in rising order
     codes: np.ndarray
-    facts: np.ndarray  # a row for each legal move, with the columns of `Facts`
-    played: np.ndarray  # for each row of the table, the index of the move that was played
+    played: np.ndarray  # for each row, the index of the move that was played
 
     @classmethod
     def of(cls, moves: pd.DataFrame, rules: str | Rules = ENGLISH) -> "Choices":
-        boards, places = _replayed(moves, rules_named(rules))
-        rows, codes = boards.legal_moves()
-        offsets = np.searchsorted(rows, np.arange(len(moves) + 1))
-        return cls(boards, offsets, codes, boards.facts(rows, codes), offsets[:-1] + places)
+        boards, played = _replayed(moves, rules_named(rules))
+        return cls.at(boards, np.arange(len(moves)), played)
+
+    @classmethod
+    def at(cls, boards: Boards, wanted: np.ndarray, played: np.ndarray) -> "Choices":
+        rows, codes = boards.legal_moves(wanted)
+        return cls(boards, rows, codes, np.flatnonzero(codes == played[rows]))
 
     @cached_property
-    def counts(self) -> np.ndarray:
-        return np.diff(self.offsets)
-
-    def fact(self, name: str) -> np.ndarray:
-        return self.facts[:, Facts._fields.index(name)]
+    def decisions(self) -> Decisions:
+        """The facts of every move."""
+        facts = dict(zip(Facts._fields, self.boards.facts(self.rows, self.codes).T.copy(), strict=True))
+        return Decisions(facts, np.append(np.flatnonzero(np.diff(self.rows, prepend=-1)), len(self.rows)))
 
 
 def add_features(moves: pd.DataFrame, rules: str | Rules = ENGLISH) -> pd.DataFrame:
-    """The move table with a column for each fact of the move played, and `options` and `blunder`.
+    """The move table with a column for each fact of the move played, and the column `blunder`.
 
-    A `blunder` column that is there already, as from the endgame tables, is kept. Otherwise a blunder is a
-    move that loses a piece or the game within four plies, when another move loses less.
+    A blunder loses a piece or the game within four plies, when another move loses less. Where the table has
+    a value for `blunder` already, as from the endgame tables, that is kept.
     """
-    choices = Choices.of(moves, rules)
-    derived = pd.DataFrame(choices.facts[choices.played], moves.index, Facts._fields)
+    boards, played = _replayed(moves, rules_named(rules))
+    derived = pd.DataFrame(boards.facts(np.arange(len(moves)), played), moves.index, Facts._fields)
     derived["intent"] = pd.array(INTENTS, dtype="str").take(derived["intent"].to_numpy())
-    derived["options"] = choices.counts
-    if "blunder" not in moves:
-        harm = np.where(choices.fact("loses"), 100, np.maximum(-choices.fact("gain"), 0))
-        derived["blunder"] = harm[choices.played] > np.minimum.reduceat(harm, choices.offsets[:-1])
+
+    harm = _harm(derived["loses"].to_numpy(), derived["gain"].to_numpy())
+    suspects = np.flatnonzero(harm)
+    others = Choices.at(boards, suspects, played).decisions
+    blunder = np.zeros(len(moves), bool)
+    blunder[suspects] = others.total(
+        _harm(others.facts["loses"], others.facts["gain"]) < harm[suspects][others.owner]
+    )
+    given = moves.get("blunder")
+    derived["blunder"] = blunder if given is None else given.where(given.notna(), blunder).astype(bool)
     return pd.concat([moves.drop(columns=derived.columns, errors="ignore"), derived], axis="columns")
 
 
+def _harm(loses: np.ndarray, gain: np.ndarray) -> np.ndarray:
+    return np.where(loses, MAX_PIECES + 1, np.maximum(-gain, 0))
+
+
 def _replayed(moves: pd.DataFrame, rules: Rules) -> tuple[Boards, np.ndarray]:
-    """Each row's board, and its move's place among the legal moves.
+    """Each row's board, and the code of its move.
 
     Playing a move is far quicker than reading a FEN, so one is read only where a run of plies starts.
     """
@@ -75,14 +88,14 @@ def _replayed(moves: pd.DataFrame, rules: Rules) -> tuple[Boards, np.ndarray]:
     which, texts = pd.factorize(moves["move"], use_na_sentinel=False)
     by_side = np.array([_squares(str(text)) for text in texts], np.int64).reshape(-1, 2, 3)
     wanted = by_side[which, moves["side"].eq("white").to_numpy(np.int64)]
-    places = np.empty(len(moves), np.int64)
-    reached = _replay(boards, clocks, follows.copy(), wanted, rules.must_capture, scratch(), places)
+    played = np.empty(len(moves), np.int64)
+    reached = _replay(boards, clocks, follows.copy(), wanted, rules.must_capture, scratch(), played)
     if reached < len(moves):
         row = moves.iloc[reached]
         raise ValueError(
             f"game {row['game']}, ply {row['ply']}: {row['move']} is illegal under {rules} rules"
         )
-    return Boards(boards, clocks, rules), places
+    return Boards(boards, clocks, rules), played
 
 
 def _squares(move: str) -> list[tuple[int, int, int]]:
@@ -106,7 +119,7 @@ def _replay(
     wanted: np.ndarray,
     must_capture: bool,
     legal: np.ndarray,
-    places: np.ndarray,
+    played: np.ndarray,
 ) -> int:
     """Fill in the boards that follow from the row before, and return the first row whose move is illegal."""
     for row in range(len(boards)):
@@ -121,7 +134,7 @@ def _replay(
                 break
         else:
             return row
-        places[row] = place
+        played[row] = move
         if row + 1 < len(boards) and follows[row + 1]:
             boards[row + 1, 0], boards[row + 1, 1], boards[row + 1, 2] = play(own, enemy, kings, move)
             clocks[row + 1] = clocks[row] + 1 if is_reversible(kings, move) else 0

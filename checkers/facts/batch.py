@@ -27,13 +27,13 @@ class Boards:
     clocks: np.ndarray  # int64
     rules: Rules
 
-    def legal_moves(self) -> tuple[np.ndarray, np.ndarray]:
-        """Every legal move, as its position's row (in rising order) and its code."""
-        counts = np.empty(len(self.boards), np.int64)
-        kernels.count_moves(self.boards, self.rules.must_capture, scratch(), counts)
+    def legal_moves(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every legal move of these positions, as its position's row and its code."""
+        boards, counts = self.boards[rows], np.empty(len(rows), np.int64)
+        kernels.count_moves(boards, self.rules.must_capture, scratch(), counts)
         moves = np.empty(counts.sum(), np.int64)
-        kernels.write_moves(self.boards, self.rules.must_capture, moves)
-        return np.repeat(np.arange(len(counts)), counts), moves
+        kernels.write_moves(boards, self.rules.must_capture, moves)
+        return np.repeat(rows, counts), moves
 
     def facts(self, rows: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """An int8 row for each legal move `moves[i]` of position `rows[i]`, with the columns of `Facts`."""

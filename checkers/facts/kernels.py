@@ -2,10 +2,18 @@
 
 import numpy as np
 
-from checkers.bitboard import count
+from checkers.bitboard import HOME_ROW, Board, count
 from checkers.facts.catalogue import Facts, Intent
-from checkers.facts.geometry import steps_between
-from checkers.facts.lookahead import PIECE, PLIES, WON, balance, best_balance, biggest_capture
+from checkers.facts.geometry import (
+    DOUBLE_CORNERS,
+    EDGE,
+    has_opposition,
+    runaways,
+    safe_steps,
+    space,
+    steps_between,
+)
+from checkers.facts.lookahead import PIECE, WON, balance, biggest_capture, replies
 from checkers.jit import inlined, kernel
 from checkers.movegen import add_moves, apply_move, captured, crowns, origin, pass_turn, target
 
@@ -25,39 +33,47 @@ def _intent(captures: int, crowning: int, escapes: int, trades: int, threatens: 
     return Intent.APPROACH.value if approach > 0 else Intent.WAIT.value
 
 
+@inlined
+def _nearer(start: int, finish: int, goal: int) -> int:
+    return steps_between(start, goal) - steps_between(finish, goal)
+
+
+@inlined
+def _occurrences(boards: np.ndarray, row: int, clock: int, board: Board) -> int:
+    """How often a board, with the other side to move, stands in the history of this row."""
+    total = 0
+    for earlier in range(row - 1, row - 1 - clock, -2):
+        total += (boards[earlier, 0], boards[earlier, 1], boards[earlier, 2]) == board
+    return total
+
+
 @kernel
 def _facts(
-    boards: np.ndarray, clocks: np.ndarray, row: int, must_capture: bool, move: int, stack: np.ndarray
+    boards: np.ndarray, row: int, clock: int, must_capture: bool, move: int, stack: np.ndarray
 ) -> Facts:
     own, enemy, kings = boards[row, 0], boards[row, 1], boards[row, 2]
+    attacker, defender, attack_kings = pass_turn(own, enemy, kings)
     ours, theirs, crowned = apply_move(own, enemy, kings, move)
-    replier, waiter, turned_kings = pass_turn(ours, theirs, crowned)
+    replier, waiter, reply_kings = pass_turn(ours, theirs, crowned)
     start, finish = 1 << origin(move), 1 << target(move)
 
-    score = -best_balance(replier, waiter, turned_kings, must_capture, PLIES - 1, -2 * WON, 2 * WON, stack, 0)
-    ending = (score + WON // 2) // WON
-    change = score - ending * WON - balance(own, enemy, kings)
+    answers = replies(replier, waiter, reply_kings, must_capture, stack)
+    ending = (answers.score + WON // 2) // WON
+    change = answers.score - ending * WON - balance(own, enemy, kings)
     gain = (change + PIECE // 2) // PIECE
 
-    attacker, defender, attack_kings = pass_turn(own, enemy, kings)
-    in_danger = biggest_capture(attacker, defender, attack_kings, stack, 0)
-    offers = biggest_capture(replier, waiter, turned_kings, stack, 0)
-    threatens = biggest_capture(ours, theirs, crowned, stack, 0)
+    in_danger = biggest_capture(attacker, defender, attack_kings, stack)
+    offers = biggest_capture(replier, waiter, reply_kings, stack)
+    threatens = biggest_capture(ours, theirs, crowned, stack)
     captures, crowning = count(captured(move)), int(crowns(kings, move))
     escapes = int(in_danger > 0 and offers == 0)
-    trades = int(offers > 0 and gain == 0)
-    distance = steps_between(ours, theirs)
+    trades = int(offers > 0 and gain == 0 and ending == 0)
+
+    safe_moves, trapped = safe_steps(ours, theirs, crowned)
+    enemy_safe_moves, enemy_trapped = safe_steps(replier, waiter, reply_kings)
+    friends, distance = ours & ~finish, steps_between(ours, theirs)
     distance_change = distance - steps_between(own, enemy) if theirs else 0
-    approach = steps_between(start, theirs) - steps_between(finish, theirs)
-
-    repeats = 0
-    for earlier in range(row - 1, row - 1 - clocks[row], -2):
-        repeats += (boards[earlier, 0], boards[earlier, 1], boards[earlier, 2]) == (
-            replier,
-            waiter,
-            turned_kings,
-        )
-
+    approach = _nearer(start, finish, theirs)
     return Facts(
         intent=_intent(captures, crowning, escapes, trades, threatens, approach),
         captures=captures,
@@ -71,12 +87,35 @@ def _facts(
         king_gain=change - gain * PIECE,
         wins=int(ending > 0),
         loses=int(ending < 0),
+        sound_replies=answers.sound,
+        traps=answers.losing,
+        allows_crown=answers.can_crown,
+        allows_threat=answers.can_threaten,
+        repeats=_occurrences(boards, row, clock, (replier, waiter, reply_kings)),
+        row=steps_between(finish, HOME_ROW) + 1,
+        centre=steps_between(finish, EDGE),
+        centring=-_nearer(start, finish, EDGE),
+        approach=approach,
+        chase=_nearer(start, finish, theirs & ~crowned),
+        support=steps_between(finish, friends),
+        gathering=_nearer(start, finish, friends),
+        cornering=_nearer(start, finish, DOUBLE_CORNERS),
+        leaves_back_row=count(start & HOME_ROW & ~kings),
         distance=distance,
         distance_change=distance_change,
-        approach=approach,
-        repeats=repeats,
+        safe_moves=safe_moves,
+        enemy_safe_moves=enemy_safe_moves,
+        trapped=trapped,
+        enemy_trapped=enemy_trapped,
+        runaways=runaways(ours, theirs, crowned),
+        enemy_runaways=runaways(replier, waiter, reply_kings),
+        space=space(ours, theirs, crowned),
+        opposition=has_opposition(ours, theirs),
         pieces=count(own),
         lead=count(own) - count(enemy),
+        kings=count(own & kings),
+        enemy_kings=count(enemy & kings),
+        men=count(own & ~kings),
         in_danger=in_danger,
     )
 
@@ -92,7 +131,8 @@ def write_facts(
     table: np.ndarray,
 ) -> None:
     for index in range(len(moves)):
-        for column, fact in enumerate(_facts(boards, clocks, rows[index], must_capture, moves[index], stack)):
+        row = rows[index]
+        for column, fact in enumerate(_facts(boards, row, clocks[row], must_capture, moves[index], stack)):
             table[index, column] = fact
 
 

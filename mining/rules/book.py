@@ -1,0 +1,187 @@
+"""Rules, what they make of a decision, and their file.
+
+Rules are tried in order. Each keeps the options that it likes best among those still standing, so it never
+removes them all, and a later rule only breaks the ties of the earlier ones.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+FORMAT = 1
+MAX_FILE_BYTES = 1 << 20
+
+_TESTS = {">=": np.greater_equal, "<=": np.less_equal}
+_RANKINGS = {"most": 1, "least": -1}
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """Decision `i` is between the options `offsets[i]:offsets[i + 1]`, of which there is at least one."""
+
+    facts: Mapping[str, np.ndarray]  # a value for each option
+    offsets: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """The decision of each option."""
+        return np.repeat(np.arange(len(self)), self.counts)
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """The sum over each decision's options."""
+        return np.bincount(self.owner, values, len(self))
+
+    def highest(self, values: np.ndarray) -> np.ndarray:
+        """For each option, the highest value in its decision."""
+        return np.maximum.reduceat(values, self.offsets[:-1])[self.owner]
+
+    def chances(self, merit: np.ndarray) -> np.ndarray:
+        """How likely each option is for a player who picks at random among those of the highest merit."""
+        best = merit == self.highest(merit)
+        return best / self.total(best)[self.owner]
+
+    def select(self, kept: np.ndarray) -> tuple["Decisions", np.ndarray]:
+        """The decisions picked by a mask, and the mask of their options."""
+        options = kept[self.owner]
+        offsets = np.concatenate(([0], np.cumsum(self.counts[kept])))
+        return Decisions({name: values[options] for name, values in self.facts.items()}, offsets), options
+
+
+@dataclass(frozen=True)
+class Term:
+    """A test of one fact (`>=` or `<=` the value), or a ranking by it (`most` or `least`)."""
+
+    words: str
+    fact: str
+    test: str
+    value: int = 0
+
+    def __post_init__(self) -> None:
+        if self.test not in (*_TESTS, *_RANKINGS):
+            raise ValueError(f"a test is >=, <=, most or least, not {self.test!r}")
+        if not (isinstance(self.words, str) and isinstance(self.fact, str) and isinstance(self.value, int)):
+            raise ValueError("a term's words and fact are text, and its value is a whole number")
+
+    @property
+    def ranks(self) -> bool:
+        return self.test in _RANKINGS
+
+    def of(self, decisions: Decisions) -> np.ndarray:
+        if self.fact not in decisions.facts:
+            raise ValueError(f"a rule asks for the unknown fact {self.fact!r}")
+        values = decisions.facts[self.fact]
+        return values * _RANKINGS[self.test] if self.ranks else _TESTS[self.test](values, self.value)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Its figures count the decisions in which it removed an option while the one played still stood."""
+
+    action: str  # "prefer" or "avoid"
+    move: tuple[Term, ...]  # tests that must all hold, or one ranking
+    when: tuple[Term, ...] = ()
+    support: int = 0  # how many such decisions there were
+    confidence: float | None = None  # the share in which it kept the option that was played
+    chance: float | None = None  # the confidence that it would have against a random player
+    win_rate: float | None = None  # in the games in which it was followed; a draw counts half
+
+    def __post_init__(self) -> None:
+        if self.action not in ("prefer", "avoid") or not self.move:
+            raise ValueError("a rule must prefer or avoid some kind of move")
+        if any(term.ranks for term in (*self.when, *(self.move if len(self.move) > 1 else ()))):
+            raise ValueError("most and least cannot be combined with other terms, nor stand under `when`")
+
+    @property
+    def text(self) -> str:
+        article = "the" if self.move[0].ranks else "a"
+        advice = f"{self.action} {article} move that {' and '.join(term.words for term in self.move)}."
+        if not self.when:
+            return advice[0].upper() + advice[1:]
+        return f"When {' and '.join(term.words for term in self.when)}, {advice}"
+
+    def __str__(self) -> str:
+        return self.text
+
+    def merit(self, decisions: Decisions) -> np.ndarray:
+        """How much the rule likes each option."""
+        merit = np.full(decisions.offsets[-1], 1 if self.action == "prefer" else -1, np.int32)
+        for term in *self.when, *self.move:
+            merit *= term.of(decisions)
+        return merit
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    rules: tuple[Rule, ...]
+    decisions: int = 0  # how many the figures were counted on
+
+    def __str__(self) -> str:
+        lines = [f"{number:2}. {rule}{_figures(rule)}" for number, rule in enumerate(self.rules, start=1)]
+        return "\n".join(lines) or "No rule stands out from chance."
+
+    def standing(self, decisions: Decisions) -> np.ndarray:
+        """How many rules each option survives. That is also the index of the rule that removes it."""
+        survived = np.zeros(decisions.offsets[-1], np.int32)
+        for index, rule in enumerate(self.rules):
+            merit = np.where(survived == index, rule.merit(decisions), np.iinfo(np.int32).min)
+            survived += merit == decisions.highest(merit)
+        return survived
+
+    def deciding(self, decisions: Decisions) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each option is left at the end, and the index of the rule that decided so, or -1.
+
+        For an option that is left, this is the rule that removed its last rival.
+        """
+        survived = self.standing(decisions)
+        left = survived == len(self.rules)
+        return left, np.where(left, decisions.highest(np.where(left, -1, survived)), survived)
+
+    def to_dict(self) -> dict[str, Any]:
+        rules = [{"text": rule.text} | asdict(rule) for rule in self.rules]
+        return {"format": FORMAT, "decisions": self.decisions, "rules": rules}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Rulebook":
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            if len(data) > MAX_FILE_BYTES:
+                raise ValueError("it is larger than 1 MB")
+            saved = json.loads(data)
+            if saved["format"] != FORMAT:
+                raise ValueError(f"it has format {saved['format']!r}, and this release reads {FORMAT}")
+            return cls(tuple(map(_rule, saved["rules"])), int(saved.get("decisions", 0)))
+        except OSError as error:
+            raise ValueError(f"cannot read the rules in {path}: {error.strerror}") from None
+        except KeyError as error:
+            raise ValueError(f"{path} holds no rules: {error} is missing") from None
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ValueError(f"{path} holds no rules: {error}") from None
+
+
+def _rule(saved: Any) -> Rule:
+    move, when = (tuple(Term(**term) for term in terms) for terms in (saved["move"], saved.get("when", ())))
+    shares = (saved.get(name) for name in ("confidence", "chance", "win_rate"))
+    figures = [None if share is None else float(share) for share in shares]
+    return Rule(saved["action"], move, when, int(saved.get("support", 0)), *figures)
+
+
+def _figures(rule: Rule) -> str:
+    shares = {"confidence": rule.confidence, "by chance": rule.chance, "win rate": rule.win_rate}
+    known = "".join(f", {name} {share:.0%}" for name, share in shares.items() if share is not None)
+    return f" (support {rule.support:,}{known})" if rule.support else ""
