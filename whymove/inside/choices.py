@@ -10,7 +10,7 @@ from checkers.movegen import pass_turn, play
 from checkers.position import Position
 from search.lookahead import Lookahead
 from search.montecarlo import HybridAgent
-from whymove.explain.wording import estimate, listed
+from whymove.explain.wording import listed
 
 _NAMED_EQUALS = 3
 _SHOWN_BY_OWN_LINE = ("sees a win", "cannot avoid defeat", "wins material", "gains a king")
@@ -104,7 +104,9 @@ class Choice:
         return f"{text}, but {self._outcome(self.rival)}" if self.rival else text
 
     def _scored(self, move: str | None = None) -> str:
-        return estimate(self.scores[move or self.move], None)
+        """Two decimals, or four where two would hide the rival's shortfall."""
+        close = self.rival and round(self.score, 2) == round(self.scores[self.rival], 2)
+        return f"{self.scores[move or self.move]:+z.{4 if close else 2}f}"
 
     def _outcome(self, move: str) -> str:
         line, score = " ".join(self.foresee(move)[0].line), self.scores[move]

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter, defaultdict
 from functools import cache, reduce
 from xml.etree import ElementTree
@@ -106,6 +107,12 @@ def test_a_rollout_by_number_is_that_case_of_the_log():
 )
 def test_says_why_minimax_picked_a_move(fen, move, text):
     assert str(Choice(TEXTBOOK, Position.from_fen(fen), move)).startswith(text)
+
+
+def test_close_scores_are_told_apart():
+    choice = Choice(TEXTBOOK, Position.from_fen("B:W32:B1"), "1-5")
+    vars(choice)["scores"] = {"1-5": 0.1012, "1-6": 0.0987}
+    assert re.fullmatch(r"better position: it scores \+0.1012, but 1-6 .* scores \+0.0987", str(choice))
 
 
 @pytest.mark.parametrize("name", ["rollouts.csv", "rollouts.XES"])
