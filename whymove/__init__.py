@@ -25,6 +25,7 @@ _HOMES = {
     "mine": "whymove.mined.run",
     "read_log": "mining.files.readers",
     "read_pdn": "checkers.pdn",
+    "review_games": "whymove.review.run",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
     "facts_of": "checkers.facts",

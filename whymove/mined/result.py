@@ -1,6 +1,5 @@
 """What `mine` finds, as objects, JSON and files."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -70,15 +69,12 @@ class Mined:
         if self.check:
             texts["net.svg"] = self.check.model.svg(f"{name}: the given net")
             texts["deviations.csv"] = csv_text(pd.DataFrame(self.check.deviations, columns=Deviation._fields))
-        prefix = re.sub(r"[^\w.+-]+", "_", name).lstrip(".")[-80:]
-        return save_texts(Path(folder), {f"{prefix}-{ending}": text for ending, text in texts.items()})
+        return save_texts(Path(folder), name, texts)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         from whymove.mined.text import summary
 
         return summary(self)
-
-    __repr__ = __str__
 
 
 def _counts(log: Log) -> dict[str, int]:

@@ -1,0 +1,48 @@
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whymove.cli.options import option
+from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+
+app = typer.Typer()
+
+
+@app.command()
+def review(
+    file: Annotated[Path, typer.Argument(metavar="GAMES.pdn", help="Games or problems of English draughts.")],
+    games: Annotated[
+        list[str] | None, option("--game", "N,N-N..", "Only these games, by their place in the file.")
+    ] = None,
+    nodes: Annotated[
+        int | None, option("--nodes", "N", "The search's budget for each position.  [default: 100000]")
+    ] = None,
+    tables: Annotated[bool, typer.Option(help="Use the endgame tables, if they are built.")] = True,
+    out: Annotated[
+        Path, option("--out", "DIR", "Where the annotated PDN and the plots go.  [default: figures/review]")
+    ] = Path("figures/review"),
+    as_json: JsonFlag = False,
+) -> None:
+    """Grade each move, explain the turning points, plot the games and write annotated PDN."""
+    from whymove.review.run import NODES, review_games
+
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(progress_bar()))  # one game, or a bad file, gets no bar
+        found = review_games(
+            file,
+            ",".join(games) if games else None,
+            nodes=NODES if nodes is None else nodes,
+            tables=tables,
+            progress=lambda *state: bar()(*state),
+        )
+    if not as_json:
+        print(found)
+    pdn, *plots = found.save(out)
+    if as_json:
+        print_json(found.to_dict() | {"pdn": str(pdn), "plots": list(map(str, plots))})
+    note(
+        f"Wrote {pdn}" + (f" and {plots[0]}" if plots else "") + (" and the other plots" if plots[1:] else "")
+    )
