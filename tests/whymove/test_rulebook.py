@@ -152,7 +152,7 @@ def test_rules_are_attached_to_the_activities_that_they_explain(report):
 
 
 def test_a_verdict_names_the_rule_for_and_against():
-    verdict = whymove.judge(CAUTIOUS, whymove.Position.from_fen("B:W23:B4,K15"))
+    verdict = whymove.judge(CAUTIOUS, whymove.Position.from_fen("B:W23,32:B4,K15"))
     assert verdict.rule_for("15-18") == CAUTIOUS.rules[0]
     assert verdict.rule_for("15-11") == CAUTIOUS.rules[1]
     assert {verdict.rule_for(move) for move in verdict.best} == {CAUTIOUS.rules[1]}
