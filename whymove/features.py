@@ -1,5 +1,6 @@
 """What can be derived from a move table by looking at its boards."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -67,6 +68,11 @@ def add_features(moves: pd.DataFrame, rules: str | Rules = ENGLISH) -> pd.DataFr
     return pd.concat([moves.drop(columns=derived.columns, errors="ignore"), derived], axis="columns")
 
 
+def require_columns(moves: pd.DataFrame, columns: Iterable[str]) -> None:
+    if missing := [column for column in columns if column not in moves]:
+        raise ValueError(f"the move table has no column {missing[0]!r}")
+
+
 def _harm(loses: np.ndarray, gain: np.ndarray) -> np.ndarray:
     return np.where(loses, MAX_PIECES + 1, np.maximum(-gain, 0))
 
@@ -76,8 +82,7 @@ def _replayed(moves: pd.DataFrame, rules: Rules) -> tuple[Boards, np.ndarray]:
 
     Playing a move is far quicker than reading a FEN, so one is read only where a run of plies starts.
     """
-    if missing := [column for column in ("game", "ply", "side", "fen", "move") if column not in moves]:
-        raise ValueError(f"the move table has no column {missing[0]!r}")
+    require_columns(moves, ("game", "ply", "side", "fen", "move"))
     follows = (moves["game"].eq(moves["game"].shift()) & moves["ply"].diff().eq(1)).to_numpy(bool)
     boards, clocks = np.zeros((len(moves), 3), np.int64), np.zeros(len(moves), np.int64)
     which, fens = pd.factorize(moves["fen"][~follows], use_na_sentinel=False)
