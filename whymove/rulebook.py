@@ -20,7 +20,8 @@ from whymove.rule_trial import Agents, trial
 MAX_GAMES = 1000
 _ENDING = f"({'|'.join(RESULTS)})( by |$)"  # such an activity is no move, so no rule explains it
 _NOTED_RULES = 2  # for each activity
-_NOTED_SHARE = 0.15
+_NOTED_SHARE = 0.2  # of its moves
+_NOTED_TIMES = 5
 
 
 def _term_and_opposite(phrase: words.Phrase) -> tuple[Term, Term]:
@@ -68,7 +69,7 @@ class RuleReport:
         return add_features(self.moves, self.choices.boards.rules)
 
     def notes(self, view: str | View | Labeller, side: str = "red") -> dict[str, list[str]]:
-        """For each activity of a view, the rules that most often single out its moves, and how often."""
+        """For each activity of a view, the rules that most often single out its moves."""
         labels = events_of(self._features if view_named(view).needs_facts else self.moves, view, side)
         if not isinstance(labels, pd.Series):
             raise ValueError("rules can be attached only to a view that gives an activity for each row")
@@ -80,9 +81,9 @@ class RuleReport:
         labels = labels[studied[labels.index] & ~labels.astype(str).str.match(_ENDING)]
         notes = {}
         for activity, why in reasons.loc[labels.index].groupby(labels.to_numpy()):
-            shares = why.value_counts() / len(why)
-            if lines := [f"{share:.0%}: {text}" for text, share in shares.items() if share >= _NOTED_SHARE]:
-                notes[str(activity)] = lines[:_NOTED_RULES]
+            times = why.value_counts()
+            if len(usual := times[times >= max(_NOTED_SHARE * len(why), _NOTED_TIMES)]):
+                notes[str(activity)] = usual.index.tolist()[:_NOTED_RULES]
         return notes
 
 

@@ -71,8 +71,10 @@ class Term:
     def __post_init__(self) -> None:
         if self.test not in (*_TESTS, *_RANKINGS):
             raise ValueError(f"a test is >=, <=, most or least, not {self.test!r}")
-        if not (isinstance(self.words, str) and isinstance(self.fact, str) and isinstance(self.value, int)):
-            raise ValueError("a term's words and fact are text, and its value is a whole number")
+        if not all(isinstance(text, str) and text.isprintable() for text in (self.words, self.fact)):
+            raise ValueError("a term's words and fact are text on one line")
+        if not isinstance(self.value, int | float):
+            raise ValueError(f"a term's value is a number, not {self.value!r}")
 
     @property
     def ranks(self) -> bool:
@@ -98,8 +100,14 @@ class Rule:
     win_rate: float | None = None  # in the games in which it was followed; a draw counts half
 
     def __post_init__(self) -> None:
-        if self.action not in ("prefer", "avoid") or not self.move:
-            raise ValueError("a rule must prefer or avoid some kind of move")
+        if self.action not in ("prefer", "avoid"):
+            raise ValueError(f"an action is prefer or avoid, not {self.action!r}")
+        if not self.move:
+            raise ValueError("a rule must name some kind of move")
+        if not all(
+            share is None or 0 <= share <= 1 for share in (self.confidence, self.chance, self.win_rate)
+        ):
+            raise ValueError("confidence, chance and win_rate lie from 0 to 1")
         if any(term.ranks for term in (*self.when, *(self.move if len(self.move) > 1 else ()))):
             raise ValueError("most and least cannot be combined with other terms, nor stand under `when`")
 
@@ -170,7 +178,7 @@ class Rulebook:
             raise ValueError(f"cannot read the rules in {path}: {error.strerror}") from None
         except KeyError as error:
             raise ValueError(f"{path} holds no rules: {error} is missing") from None
-        except (TypeError, ValueError, RecursionError) as error:
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise ValueError(f"{path} holds no rules: {error}") from None
 
 
@@ -178,7 +186,7 @@ def _rule(saved: Any) -> Rule:
     move, when = (tuple(Term(**term) for term in terms) for terms in (saved["move"], saved.get("when", ())))
     shares = (saved.get(name) for name in ("confidence", "chance", "win_rate"))
     figures = [None if share is None else float(share) for share in shares]
-    return Rule(saved["action"], move, when, int(saved.get("support", 0)), *figures)
+    return Rule(str(saved["action"]).strip().lower(), move, when, int(saved.get("support", 0)), *figures)
 
 
 def _figures(rule: Rule) -> str:

@@ -109,12 +109,13 @@ def saved(**rule):
         (" " * 2_000_000, "larger than 1 MB"),
         ('{"format": 2, "rules": []}', "format 2"),
         (saved(), "'move' is missing"),
+        (saved(move=[], action="like"), "not 'like'"),
         (saved(move=[]), "some kind of move"),
         (saved(move=[{"words": "w", "fact": "gain", "test": "=="}]), "not '=='"),
-        (saved(move=[{"words": "w", "fact": "gain", "test": ">=", "value": "1"}]), "whole number"),
+        (saved(move=[{"words": "w", "fact": "gain", "test": ">=", "value": "1"}]), "is a number"),
         (saved(move=[{"words": "w", "fact": "gain", "test": "most"}] * 2), "cannot be combined"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     if text is not None:

@@ -145,8 +145,8 @@ def test_what_cannot_be_known_is_left_empty():
 
 def test_rules_are_attached_to_the_activities_that_they_explain(report):
     notes = report.notes("intent")
-    assert notes["approach"][0].endswith("Rule 2. Prefer a move that approaches the enemy.")
-    assert notes["capture"][0].endswith("The move is forced.")
+    assert notes["approach"] == ["Rule 2. Prefer a move that approaches the enemy."]
+    assert notes["capture"] == ["The move is forced."]
     assert "win" not in report.notes("milestones")
     assert report.notes("intent", "white") == {}
 
