@@ -7,8 +7,9 @@ from checkers.move import Move, line_of
 from checkers.position import Position
 from search.agent import Agent, number
 from search.decision import Candidate, Decision
-from search.evaluation import CERTAIN
 from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
+from search.minimax import WIN
+from search.network import CERTAIN
 from search.tactics import holds_despite_history
 from search.workspace import FITTED, MATERIAL, MAX_DEPTH, UNLIMITED
 
@@ -35,6 +36,8 @@ class AlphaBetaAgent(Agent):
                     for move, reached in after.items()
                 }
                 choices.append((max(preference, key=scores.__getitem__), search.nodes))
+                if max(scores.values()) >= WIN:  # a win inside the horizon: none is faster
+                    break
         except OutOfNodesError:
             pass
 
@@ -52,7 +55,7 @@ def _draws(position: Position) -> bool:
 
 def _candidate(search: Lookahead, position: Position, move: Move, score: int, depth: int) -> Candidate:
     reached = position.play(move)
-    codes = [] if _draws(reached) else search.line(reached.board, depth - 1)
+    codes = [] if _draws(reached) else search.line(reached.board, depth - 1, -score)
     value = max(-1.0, min(1.0, score / CERTAIN))
     candidate = Candidate(move, 1, value, line_of([move.code, *codes], position.side))
     plies = plies_to_end(score, depth)

@@ -7,7 +7,7 @@ from typing import Any
 from checkers.bitboard import Board
 from checkers.movegen import play
 from checkers.rules import Rules
-from search.minimax import DECISIVE, INFINITY, WIN, best_move, negamax
+from search.minimax import DECISIVE, INFINITY, TABLE_DEPTH, WIN, move_scoring, negamax
 from search.workspace import UNLIMITED, workspace
 
 _BRIEF_DEPTH = 6
@@ -24,8 +24,7 @@ class Lookahead:
     def __init__(self, rules: Rules, evaluation: int, nodes: int = UNLIMITED) -> None:
         self._work = workspace(rules, evaluation)
         self._budget = nodes
-        # What an earlier search left in the table would change how far the budget goes.
-        self._work["transpositions"].view("i8").fill(0)
+        self._table_is_ours = False
 
     @property
     def nodes(self) -> int:
@@ -33,6 +32,10 @@ class Lookahead:
 
     def score(self, board: Board, depth: int, alpha: int = -INFINITY, beta: int = INFINITY) -> int:
         """The score for the mover. Raises OutOfNodesError, unless `depth` is 0."""
+        if depth >= TABLE_DEPTH and not self._table_is_ours:
+            # What an earlier search left there would change how far the budget goes.
+            self._work["transpositions"].view("i8").fill(0)
+            self._table_is_ours = True
         self._work["node_limit"] = self._budget
         score = self._run(depth, negamax, *board, depth, alpha, beta, 0)
         self._work["node_limit"] = UNLIMITED
@@ -40,12 +43,13 @@ class Lookahead:
             raise OutOfNodesError
         return score
 
-    def line(self, board: Board, depth: int) -> list[int]:
-        """The best play for both sides that gives `score(board, depth)`."""
+    def line(self, board: Board, depth: int, score: int | None = None) -> list[int]:
+        """The best play for both sides. Pass `score(board, depth)` if it is known, and no budget applies."""
+        score = self.score(board, depth) if score is None else score
         moves = []
-        while move := self._run(depth, best_move, *board, depth):
+        while move := self._run(depth, move_scoring, *board, depth, score):
             moves.append(move)
-            board, depth = play(*board, move), depth - 1
+            board, depth, score = play(*board, move), depth - 1, -score
         return moves
 
     def _run(self, depth: int, search: Callable[..., int], *arguments: Any) -> int:

@@ -1,8 +1,4 @@
-"""Monte-Carlo tree search over flat arrays: select, expand, roll out, back up.
-
-Node 0 is the root, and a node's children lie side by side. Every figure in a node is from the side of the player
-who made the move into it.
-"""
+"""Monte-Carlo tree search over the arrays of `search.nodes`: select, expand, roll out, back up."""
 
 from math import log, sqrt
 from typing import Any
@@ -10,80 +6,35 @@ from typing import Any
 import numpy as np
 
 from checkers.jit import inlined, kernel
-from checkers.movegen import DRAW_PLIES, MAX_MOVES, add_moves, can_move, is_reversible, play, reward
-from search.evaluation import CERTAIN
+from checkers.movegen import MAX_MOVES, add_moves, reward
 from search.hashing import random_below
+from search.minimax import static_score
+from search.network import CERTAIN
+from search.nodes import DRAWN, GOES_ON, WON, Search, ending_at, step_to
 from search.rollout import POINT, lost, minimax_rollout, random_rollout
-from search.workspace import MAX_TREE_DEPTH, Workspace
+from search.workspace import Workspace
 
-Search = Any  # a numpy record of dtype SEARCH
-
-NODE = np.dtype(
-    [
-        ("move", np.int64),
-        ("total", np.float64),  # of the values backed up through this node
-        ("squares", np.float64),  # of the same values, squared
-        ("visits", np.int32),
-        ("first_child", np.int32),
-        ("children", np.int16),
-        ("proof", np.int16),  # n: the move wins within n plies, itself included; -n: it loses; 0: not known
-        ("ending", np.int8),
-    ],
-    align=True,
-)
-GOES_ON, WON, DRAWN = range(3)
-
-# One position on the way from the game's last irreversible move, through the root, to a leaf.
-STEP = np.dtype([(name, np.int64) for name in ("own", "enemy", "kings", "clock", "node")])
-
-SEARCH = np.dtype(
-    [
-        ("path", STEP, DRAW_PLIES + MAX_TREE_DEPTH + 1),
-        ("root", np.int64),  # where in `path` the root stands
-        ("size", np.int64),  # nodes in use
-        ("iterations", np.int64),  # done so far
-        ("leader", np.int64),  # the most visited child of the root
-        ("settled", np.int64),  # the iteration that made it so
-        ("exploration", np.float64),
-        ("simulation_depth", np.int64),
-        ("minimax_depth", np.int64),  # 0 for random rollouts
-        ("tree_depth", np.int64),
-        ("for_points", np.bool_),
-        ("solver", np.bool_),
-        ("prune", np.bool_),
-    ],
-    align=True,
-)
-
-_NODES_PER_SLICE = 2_000_000  # some 30 ms, after which Python gets to hear Ctrl-C
+_NODES_PER_SLICE = 500_000  # 10 to 50 ms, after which Python gets to hear Ctrl-C
 _NODES_PER_ITERATION = 30  # what the walk through the tree costs, in the same unit
-
-
-@inlined
-def _most_urgent_child(search: Search, nodes: np.ndarray, parent: Any) -> int:
-    """The child with the highest upper confidence bound, leaving out moves that are proven to lose."""
-    reach = search.exploration * sqrt(log(parent.visits + 1))
-    best, choice = -np.inf, parent.first_child
-    for index in range(parent.first_child, parent.first_child + parent.children):
-        child = nodes[index]
-        if child.visits == 0:
-            return index
-        share = 1.0 / child.visits
-        bound = child.total * share + reach * sqrt(share)
-        if bound > best and child.proof == 0:
-            best, choice = bound, index
-    return choice
+_UNTRIED = 1e30
+_LEVEL = 1 / 3  # whims fade out towards this value: in a won or lost game, every ply counts
+_ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096) + 2))
 
 
 @inlined
 def _descend(search: Search, nodes: np.ndarray, here: int) -> int:
-    """Extend the path by the most urgent move."""
-    step, following = search.path[here], search.path[here + 1]
-    following.node = _most_urgent_child(search, nodes, nodes[step.node])
-    move = nodes[following.node].move
-    following.clock = step.clock + 1 if is_reversible(step.kings, move) else 0
-    following.own, following.enemy, following.kings = play(step.own, step.enemy, step.kings, move)
-    return here + 1
+    """Extend the path by the child with the highest upper confidence bound."""
+    parent = nodes[search.path[here].node]
+    visits = parent.visits
+    reach = search.exploration * (
+        _ROOT_OF_LOG[visits] if visits < len(_ROOT_OF_LOG) else sqrt(log(visits + 2))
+    )
+    best, choice = -np.inf, parent.first_child
+    for index in range(parent.first_child, parent.first_child + parent.children):
+        bound = nodes[index].urgency + reach * nodes[index].uncertainty
+        choice = index if bound > best else choice
+        best = max(best, bound)
+    return step_to(search, nodes, here, choice)
 
 
 @inlined
@@ -108,34 +59,42 @@ def _keep_best_rewarded(work: Workspace, kings: int, end: int) -> int:
     return kept
 
 
+@inlined
+def _appraise(work: Workspace, search: Search, nodes: np.ndarray, here: int, index: int) -> None:
+    """Evaluate a new child, so that the search need not try it to learn that it is bad."""
+    child, step = nodes[index], search.path[step_to(search, nodes, here, index)]
+    child.ending = ending_at(search, here + 1)
+    if child.ending != DRAWN:
+        score = static_score(work, step.own, step.enemy, step.kings)
+        child.estimate = min(max(score * (-1 / CERTAIN), -1.0), 1.0)
+    if here > search.root:
+        child.urgency = child.estimate
+    else:
+        child.urgency = child.estimate + 10  # every move of the root is tried, the most promising first
+        child.whim = search.whim * random_below(work, 1000) / 1000
+
+
 @kernel
-def expand(work: Workspace, search: Search, nodes: np.ndarray, here: int) -> None:
-    """Give a leaf its children, in random order."""
+def expand(work: Workspace, search: Search, nodes: np.ndarray, here: int, only: int) -> None:
+    """Give a leaf its children in random order, or the move `only` alone if that is not 0."""
     step = search.path[here]
     end = add_moves(step.own, step.enemy, step.kings, work.must_capture, work.moves, 0)
-    if search.prune:
+    if only:
+        work.moves[0], end = only, 1
+    elif search.prune:
         end = _keep_best_rewarded(work, step.kings, end)
-    leaf = nodes[step.node]
-    leaf.first_child, leaf.children = search.size, end
-    for placed in range(end):
-        other = nodes[search.size + random_below(work, placed + 1)]
-        nodes[search.size + placed].move = other.move
-        other.move = work.moves[placed]
+
+    first = search.size
+    nodes[step.node].first_child, nodes[step.node].children = first, end
     search.size += end
-
-
-@inlined
-def _ending(search: Search, here: int) -> int:
-    """Whether the game ends here. A position that the search itself repeats is as good as drawn."""
-    step = search.path[here]
-    if not can_move(step.own, step.enemy, step.kings):
-        return WON
-    occurrences = 1
-    for earlier in range(here - 4, here - step.clock - 1, -2):
-        before = search.path[earlier]
-        if before.own == step.own and before.enemy == step.enemy and before.kings == step.kings:
-            occurrences += 2 if earlier >= search.root else 1
-    return DRAWN if occurrences >= 3 or step.clock >= DRAW_PLIES else GOES_ON
+    for placed in range(end):
+        other = nodes[first + random_below(work, placed + 1)]
+        nodes[first + placed].move = other.move
+        other.move = work.moves[placed]
+    for index in range(first, first + end):
+        nodes[index].urgency, nodes[index].uncertainty = _UNTRIED, 1.0
+        if search.guided:
+            _appraise(work, search, nodes, here, index)
 
 
 @inlined
@@ -143,8 +102,8 @@ def roll_out(work: Workspace, search: Search, nodes: np.ndarray, here: int) -> t
     """The scores of the side to move at the leaf and of its enemy."""
     step = search.path[here]
     leaf = nodes[step.node]
-    if leaf.visits == 0:
-        leaf.ending = _ending(search, here)
+    if leaf.visits == 0 and not search.guided:
+        leaf.ending = ending_at(search, here)
     if leaf.ending == WON:
         leaf.proof = search.solver
         return lost(search.for_points)
@@ -174,34 +133,54 @@ def _proof_from_children(nodes: np.ndarray, parent: Any) -> int:
 
 
 @inlined
+def _best_estimate(nodes: np.ndarray, parent: Any) -> float:
+    best = np.float32(-1)
+    for index in range(parent.first_child, parent.first_child + parent.children):
+        best = max(best, nodes[index].estimate)
+    return float(best)
+
+
+@inlined
+def _refresh_bound(search: Search, node: Any) -> None:
+    value = node.total / node.visits
+    value += search.minimax_share * (node.estimate - value)
+    value += node.whim * max(0.0, 1 - abs(value) * (1 / _LEVEL))
+    node.urgency = -np.inf if node.proof else value  # nothing is left to learn about a proven move
+    node.uncertainty = sqrt(1 / (node.visits + search.guided))  # an evaluation counts as a visit
+
+
+@inlined
 def back_up(work: Workspace, search: Search, nodes: np.ndarray, leaf: int, movers: int, waiters: int) -> None:
     """Add the scores of the mover and the waiter at the leaf to every node on the path."""
-    proven_below = False
+    proven_below, scale = False, 1 / CERTAIN
     for here in range(leaf, search.root - 1, -1):
         node = nodes[search.path[here].node]
         if search.for_points and here > search.root:
             waiters += POINT * reward(search.path[here - 1].kings, node.move, work.kings_score)
-        value = waiters * (1 / CERTAIN)
         node.visits += 1
-        node.total += value
-        node.squares += value * value
+        node.total += waiters * scale
+        node.squares += (waiters * scale) ** 2
         if proven_below:
             node.proof = _proof_from_children(nodes, node)
-        proven_below = node.proof != 0
+        if search.guided and node.children:
+            node.estimate = -search.discount * _best_estimate(nodes, node)
+        _refresh_bound(search, node)
+        proven_below, scale = node.proof != 0, scale * search.discount
         movers, waiters = waiters, movers
 
 
 @kernel
 def run(work: Workspace, search: Search, nodes: np.ndarray, budget: int) -> None:
-    """Iterate until `budget` iterations are done, the root is proven, `nodes` is full or the slice is over."""
+    """Iterate until `budget` is spent, the root is proven, `nodes` is full or the slice is over."""
     pause_at = work.nodes + _NODES_PER_SLICE
     while search.iterations < budget and nodes[0].proof == 0:
         if work.nodes > pause_at or search.size + MAX_MOVES > len(nodes):
             return
         here = select(search, nodes)
         leaf = nodes[search.path[here].node]
-        if leaf.visits and leaf.ending == GOES_ON and here - search.root < search.tree_depth:
-            expand(work, search, nodes, here)
+        is_known = leaf.visits > 0 or search.guided
+        if is_known and leaf.ending == GOES_ON and here - search.root < search.tree_depth:
+            expand(work, search, nodes, here, 0)
             here = _descend(search, nodes, here)
         movers, waiters = roll_out(work, search, nodes, here)
         back_up(work, search, nodes, here, movers, waiters)

@@ -14,7 +14,7 @@ WIN = 20_000
 INFINITY = 30_000
 DECISIVE = WIN - 2 * MAX_DEPTH  # scores beyond this are proofs
 
-_TABLE_DEPTH = 3  # a shallower search is quicker than a look-up
+TABLE_DEPTH = 3  # a shallower search is quicker than a look-up
 
 
 @inlined
@@ -72,7 +72,7 @@ def negamax(
         return evaluate(work, own, enemy, kings)
     best, end = _options(work, own, enemy, kings, depth, top)
 
-    if depth >= _TABLE_DEPTH:
+    if depth >= TABLE_DEPTH:
         if work.nodes > work.node_limit:
             return 0
         entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
@@ -96,11 +96,20 @@ def negamax(
         if score > best:
             best, best_move = score, work.moves[slot]
 
-    if depth >= _TABLE_DEPTH and work.nodes <= work.node_limit:
+    if depth >= TABLE_DEPTH and work.nodes <= work.node_limit:
         entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
         entry.move = best_move
         entry.payload = _pack(depth, best if best > alpha else -INFINITY, best if best < beta else INFINITY)
     return best
+
+
+@inlined
+def static_score(work: Workspace, own: int, enemy: int, kings: int) -> int:
+    """The evaluation, once any captures have been played out."""
+    if _is_quiet_leaf(work, own, enemy, kings, 0):
+        work.nodes += 1
+        return evaluate(work, own, enemy, kings)
+    return negamax(work, own, enemy, kings, 0, -INFINITY, INFINITY, 0)
 
 
 @kernel
@@ -118,3 +127,23 @@ def best_move(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> 
             best, choice = score, work.moves[slot]
         slot = slot + 1 if slot + 1 < end else 0
     return choice
+
+
+@kernel
+def move_scoring(work: Workspace, own: int, enemy: int, kings: int, depth: int, score: int) -> int:
+    """A move that earns the position's known `score`, or 0 where the search ends.
+
+    Knowing the score makes this cheaper than the search that found it, which `best_move` need not be.
+    """
+    standing, end = _options(work, own, enemy, kings, depth, 0)
+    if standing >= score:
+        return 0
+    if depth >= TABLE_DEPTH:
+        _try_first(
+            work, claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work)).move, 0, end
+        )
+    for slot in range(end):
+        mover, waiter, crowned = play(own, enemy, kings, work.moves[slot])
+        if -negamax(work, mover, waiter, crowned, depth - 1, -score, 1 - score, end) >= score:
+            return work.moves[slot]
+    return 0

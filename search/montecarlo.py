@@ -11,12 +11,12 @@ from checkers.position import Position
 from search import mcts
 from search.agent import Agent, number, one_of
 from search.decision import Decision
-from search.evaluation import CERTAIN
 from search.lookahead import Lookahead
-from search.minimax import best_move
-from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH
+from search.network import CERTAIN
+from search.nodes import MAX_TREE_DEPTH, NODE, SEARCH, Search
+from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
 from search.tree import SearchTree
-from search.workspace import FITTED, MATERIAL, MAX_TREE_DEPTH, workspace
+from search.workspace import FITTED, MATERIAL, workspace
 
 MAX_ITERATIONS = 2_000_000
 
@@ -26,11 +26,11 @@ class TreeAgent(Agent):
     iterations: int = number(3000, 1, MAX_ITERATIONS)
 
     @property
-    def _evaluation(self) -> int:
+    def evaluation(self) -> int:
         return MATERIAL
 
     @abstractmethod
-    def _configure(self, search: mcts.Search) -> None:
+    def _configure(self, search: Search) -> None:
         """Set the fields of the search that make this agent what it is."""
 
     def _decide(self, position: Position, seed: int) -> Decision:
@@ -38,34 +38,39 @@ class TreeAgent(Agent):
 
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
-        work = workspace(position.rules, self._evaluation, self._checked(position, seed))
+        work = workspace(position.rules, self.evaluation, self._checked(position, seed))
         search = _search_from(position)
         self._configure(search)
-        nodes = np.zeros(2 * MAX_MOVES + 4 * min(self.iterations, 10_000), mcts.NODE)
-        search["size"] = 1
-        if only is None:
-            mcts.expand(work, search, nodes, position.clock)
-        else:
-            nodes[0]["first_child"], nodes[0]["children"] = 1, 1
-            nodes[1]["move"] = position.parse_move(only).code
-            search["size"] = 2
+        work["tune"][:2] = getattr(self, "big", 0), getattr(self, "doubt", 0)
+        work["tune"][:2] = getattr(self, "big", 0), getattr(self, "doubt", 0)
+        nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
+        nodes = np.zeros(2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, 10_000), NODE)
+        mcts.expand(
+            work, search, nodes, position.clock, 0 if only is None else position.parse_move(only).code
+        )
 
         while search["iterations"] < self.iterations and not nodes[0]["proof"]:
             if search["size"] + MAX_MOVES > len(nodes):
                 nodes = np.concatenate([nodes, np.zeros_like(nodes)])
             mcts.run(work, search, nodes, self.iterations)
-        iterations, leader, settled = search[["iterations", "leader", "settled"]].item()
-        unit = FULL_POINTS if search["for_points"] else 1.0
         return SearchTree(
-            position, nodes[: search["size"]], self.iterations, iterations, leader, settled, unit
+            position,
+            nodes[: search["size"]],
+            budget=self.iterations,
+            iterations=int(search["iterations"]),
+            leader=int(search["leader"]),
+            settled=int(search["settled"]),
+            minimax_share=float(search["minimax_share"]),
+            unit=FULL_POINTS if search["for_points"] else 1.0,
         )
 
 
-def _search_from(position: Position) -> mcts.Search:
-    search = np.zeros(1, mcts.SEARCH)[0]
+def _search_from(position: Position) -> Search:
+    search = np.zeros(1, SEARCH)[0]
     boards = (*position.history, position.board)
     search["path"][: len(boards)] = [(*board, clock, 0) for clock, board in enumerate(boards)]
-    search["root"], search["tree_depth"] = position.clock, MAX_TREE_DEPTH
+    search["root"], search["size"] = position.clock, 1
+    search["tree_depth"], search["discount"] = MAX_TREE_DEPTH, 1
     return search
 
 
@@ -77,7 +82,7 @@ class UctAgent(TreeAgent):
 
     exploration: float = number(1.4, 0, 100)
 
-    def _configure(self, search: mcts.Search) -> None:
+    def _configure(self, search: Search) -> None:
         search["exploration"] = self.exploration
 
 
@@ -87,7 +92,7 @@ class FlatAgent(TreeAgent):
 
     name = "flat"
 
-    def _configure(self, search: mcts.Search) -> None:
+    def _configure(self, search: Search) -> None:
         search["exploration"], search["tree_depth"] = 1e9, 1
 
 
@@ -100,33 +105,41 @@ class HybridAgent(TreeAgent):
     simulation_depth: int = number(30, 0, MAX_SIMULATION_DEPTH)
     minimax_depth: int = number(3, 1, MAX_MINIMAX_DEPTH)
     objective: str = one_of("result", "points")
-    textbook: bool = False
-    prune: bool = False
-    exploration: float = number(1.0, 0, 100)
+    textbook: bool = False  # plain UCT over full rollouts that judge by material alone
+    prune: bool = False  # expand only the best-rewarded moves
+    exploration: float = number(1.0, 0, 100)  # as a multiple of what suits the kind of search
+
+    mix = 0.6
+    whim = 0.02
+    doubt = 2000
+    big = 0
 
     @property
-    def _evaluation(self) -> int:
+    def evaluation(self) -> int:
         return MATERIAL if self.textbook or self.objective == "points" else FITTED
 
-    def _configure(self, search: mcts.Search) -> None:
+    def _configure(self, search: Search) -> None:
         search["simulation_depth"], search["minimax_depth"] = self.simulation_depth, self.minimax_depth
         search["exploration"], search["prune"] = self.exploration, self.prune
         search["for_points"] = self.objective == "points"
-        # A pruned tree lacks moves, so it proves nothing.
-        search["solver"] = self._evaluation == FITTED and not self.prune
+        if self.evaluation == FITTED:
+            search["guided"] = True
+            search["solver"] = not self.prune  # a tree that lacks moves proves nothing
+            search["exploration"] *= 0.1
+            search["minimax_share"], search["discount"], search["whim"] = self.mix, 0.994, self.whim
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""
-        work = workspace(position.rules, self._evaluation)
+        work = workspace(position.rules, self.evaluation)
         board, codes = position.board, list[int]()
-        while len(codes) < self.simulation_depth and (code := best_move(work, *board, self.minimax_depth)):
+        while len(codes) < self.simulation_depth and (code := rollout_move(work, *board, self.minimax_depth)):
             codes.append(code)
             board = play(*board, code)
         return line_of(codes, position.side)
 
     def rollout_scores(self, position: Position) -> dict[str, float]:
         """What a rollout's minimax makes of each move, for the mover. Beyond 1 or -1, it sees the game end."""
-        search = Lookahead(position.rules, self._evaluation)
+        search = Lookahead(position.rules, self.evaluation)
         return {
             str(move): -search.score(play(*position.board, move.code), self.minimax_depth - 1) / CERTAIN
             for move in position.legal_moves()

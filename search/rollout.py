@@ -13,9 +13,10 @@ from checkers.movegen import (
     play,
     reward,
 )
-from search.evaluation import CERTAIN, evaluate
+from search.evaluation import evaluate, is_clear
 from search.hashing import claim_entry, random_below
 from search.minimax import best_move
+from search.network import CERTAIN
 from search.workspace import Workspace
 
 MAX_SIMULATION_DEPTH = 1000
@@ -46,12 +47,21 @@ def lost(for_points: bool) -> tuple[int, int]:
     return (-LOSING_COST, 0) if for_points else (-CERTAIN, CERTAIN)
 
 
+@inlined
+def rollout_move(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> int:
+    """The move that a rollout plays here, or 0 if it stops."""
+    return 0 if is_clear(work, own, enemy, kings) else best_move(work, own, enemy, kings, depth)
+
+
 @kernel
 def minimax_rollout(
     work: Workspace, own: int, enemy: int, kings: int, plies: int, depth: int, for_points: bool
 ) -> tuple[int, int]:
-    """What the mover and the enemy get from `plies` moves, each chosen by a search of `depth`."""
+    """What the mover and the enemy get from up to `plies` moves, each chosen by a search of `depth`."""
     tag = plies << 8 | depth << 4 | work.evaluation << 2 | for_points << 1 | work.must_capture
+    if is_clear(work, own, enemy, kings):
+        score = evaluate(work, own, enemy, kings)
+        return score, -score
     known = claim_entry(work.memo, own, enemy, kings, tag).payload
     if known:
         return _unpack(known)
@@ -61,7 +71,7 @@ def minimax_rollout(
     while played < plies:
         entry = claim_entry(work.memo, mover, waiter, crowned, tag)
         if not entry.move:
-            entry.move = best_move(work, mover, waiter, crowned, depth)
+            entry.move = rollout_move(work, mover, waiter, crowned, depth)
         if not entry.move:
             break
         if for_points:

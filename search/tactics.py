@@ -47,7 +47,7 @@ def forced_result(position: Position, nodes: int, max_plies: int = MAX_DEPTH) ->
     if found is None:
         return None
     score, plies, depth = found
-    line = line_of(search.line(position.board, depth), position.side)
+    line = line_of(search.line(position.board, depth, score), position.side)
     return Proof("win" if score > DECISIVE else "loss", plies, line)
 
 

@@ -1,6 +1,6 @@
 """A grown search tree, read from Python."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Any, Literal
 
@@ -11,9 +11,11 @@ from checkers.move import line_of, route_of
 from checkers.position import Position
 from checkers.rules import Side, other
 from search.decision import Candidate, Decision
-from search.workspace import MAX_TREE_DEPTH
+from search.nodes import MAX_TREE_DEPTH, NODE
+from search.tactics import forced_result, holds_despite_history
 
 _MAX_LINE = 12  # plies of an unproven line; beyond that, too few visits stand behind it
+_SHORTCUT_NODES = 50_000  # per move, to look for a faster win than the one that the tree has proven
 
 
 @inlined
@@ -21,15 +23,15 @@ def _rank(node: Any) -> float:
     """Fastest win first, then by visits and value, and slowest loss last."""
     if node.proof:
         return 1e9 - node.proof if node.proof > 0 else -1e9 - node.proof
-    return node.visits + 1e-3 * node.total / max(node.visits, 1)
+    return node.visits + 1e-3 * node.urgency if node.visits else -1.0
 
 
 @kernel
 def best_child(nodes: np.ndarray, index: int) -> int:
-    """The child that the search would play, or 0 if it has tried none."""
-    first, best = nodes[index].first_child, 0
-    for child in range(first, first + nodes[index].children):
-        if nodes[child].visits and (best == 0 or _rank(nodes[child]) > _rank(nodes[best])):
+    """The child that the search would play, or 0 if it has no children."""
+    best = first = nodes[index].first_child
+    for child in range(first + 1, first + nodes[index].children):
+        if _rank(nodes[child]) > _rank(nodes[best]):
             best = child
     return best
 
@@ -38,55 +40,46 @@ def best_child(nodes: np.ndarray, index: int) -> int:
 def _expected_line(nodes: np.ndarray, index: int, line: np.ndarray) -> int:
     length = 0
     limit = len(line) if nodes[index].proof else _MAX_LINE
-    while index and length < limit:
+    while index and length < limit and (length == 0 or nodes[index].visits):
         line[length] = nodes[index].move
         length += 1
         index = best_child(nodes, index)
     return length
 
 
-@dataclass(frozen=True)
 class Node:
     """One move in the tree. Every figure is from the side of `side`, who made it."""
 
-    tree: "SearchTree"
-    index: int
-    side: Side
-
-    def _field(self, name: str) -> Any:
-        return self.tree.nodes[self.index][name].item()
+    def __init__(self, tree: "SearchTree", index: int, side: Side) -> None:
+        self.tree, self.index, self.side = tree, index, side
+        self._fields = dict(zip(NODE.names or (), tree.nodes.item(index), strict=True))
+        self.visits: int = self._fields["visits"]
+        self.plies: int | None = abs(self._fields["proof"]) or None
 
     @property
     def move(self) -> str | None:
-        return route_of(self._field("move"), self.side).notation if self.index else None
-
-    @property
-    def visits(self) -> int:
-        return self._field("visits")
-
-    @property
-    def value(self) -> float | None:
-        if proof := self._field("proof"):
-            return 1.0 if proof > 0 else -1.0
-        return self.tree.unit * self._field("total") / self.visits if self.visits else None
-
-    @property
-    def error(self) -> float | None:
-        """The standard error of the mean. Rollouts share moves, so it understates the doubt."""
-        visits = self.visits
-        if visits < 2 or self._field("proof"):
-            return None
-        spread = self._field("squares") - self._field("total") ** 2 / visits
-        return self.tree.unit * sqrt(max(spread, 0.0) / (visits - 1) / visits)
+        return route_of(self._fields["move"], self.side).notation if self.index else None
 
     @property
     def proof(self) -> Literal["win", "loss"] | None:
-        proof = self._field("proof")
-        return None if proof == 0 else "win" if proof > 0 else "loss"
+        return None if not self.plies else "win" if self._fields["proof"] > 0 else "loss"
 
     @property
-    def plies(self) -> int | None:
-        return abs(self._field("proof")) or None
+    def value(self) -> float | None:
+        if self.plies:
+            return 1.0 if self.proof == "win" else -1.0
+        if not self.visits:
+            return None
+        mean = self._fields["total"] / self.visits
+        return self.tree.unit * (mean + self.tree.minimax_share * (self._fields["estimate"] - mean))
+
+    @property
+    def error(self) -> float | None:
+        """The standard error of the rollouts' mean. They share moves, so it understates the doubt."""
+        if self.visits < 2 or self.plies:
+            return None
+        spread = self._fields["squares"] - self._fields["total"] ** 2 / self.visits
+        return self.tree.unit * sqrt(max(spread, 0.0) / (self.visits - 1) / self.visits)
 
     @property
     def line(self) -> tuple[str, ...]:
@@ -95,18 +88,19 @@ class Node:
 
     @property
     def children(self) -> list["Node"]:
-        first = self._field("first_child")
-        return [Node(self.tree, first + index, other(self.side)) for index in range(self._field("children"))]
+        first, side = self._fields["first_child"], other(self.side)
+        return [Node(self.tree, index, side) for index in range(first, first + self._fields["children"])]
 
 
 @dataclass(frozen=True, eq=False)
 class SearchTree:
     position: Position
-    nodes: np.ndarray  # of dtype mcts.NODE
+    nodes: np.ndarray  # of dtype NODE
     budget: int
     iterations: int
     leader: int  # the most visited child of the root
     settled: int  # the iteration from which it led
+    minimax_share: float
     unit: float  # what a node's value of 1 stands for
 
     @property
@@ -114,18 +108,43 @@ class SearchTree:
         return Node(self, 0, other(self.position.side))
 
     def decision(self) -> Decision:
-        searched = {child.move: child for child in self.root.children}
-        candidates = []
-        for move in self.position.legal_moves():
-            node = searched.get(str(move))
-            if node is None:
-                candidates.append(Candidate(move, line=(str(move),)))
-            else:
-                figures = node.visits, node.value, node.line, node.error, node.proof, node.plies
-                candidates.append(Candidate(move, *figures))
-        best = best_child(self.nodes, 0)
-        move = self.position.parse_move(str(Node(self, best, self.position.side).move))
-        settled = self.settled if best == self.leader else self.iterations
-        return Decision(
-            move, tuple(candidates), self.iterations, self.iterations / self.budget, settled / self.budget
+        root, best = self.root, best_child(self.nodes, 0)
+        moves = {str(move): move for move in self.position.legal_moves()}
+        searched = {}
+        for node in sorted(root.children, key=lambda node: node.index != best):
+            move = moves[str(node.move)]
+            searched[move] = Candidate(
+                move, node.visits, node.value, node.line, node.error, node.proof, node.plies
+            )
+        if root.proof:
+            searched = {
+                candidate.move: candidate for candidate in self._fastest_first(list(searched.values()))
+            }
+
+        candidates = tuple(
+            searched.get(move) or Candidate(move, line=(text,)) for text, move in moves.items()
+        )
+        used = self.iterations / self.budget
+        settled = self.settled / self.budget if best == self.leader and not root.proof else used
+        return Decision(next(iter(searched)), candidates, self.iterations, used, settled)
+
+    def _fastest_first(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The tree stops at its first proof, which need not be the fastest win or the slowest loss."""
+        best = candidates[0]
+        if best.proof == "loss":
+            exact = [self._sooner(candidate, candidate.plies or 0) for candidate in candidates]
+            return sorted(exact, key=lambda candidate: -(candidate.plies or 0))
+        exact = [self._sooner(candidate, best.plies or 0) for candidate in candidates]
+        return sorted(exact, key=lambda candidate: (candidate.proof != "win", candidate.plies or 0))
+
+    def _sooner(self, candidate: Candidate, plies: int) -> Candidate:
+        """The candidate with a proof of fewer than `plies` plies, if an exhaustive search finds one."""
+        after = self.position.play(candidate.move)
+        proof = forced_result(after, _SHORTCUT_NODES, plies - 2) if plies > 2 else None
+        if proof is None or not holds_despite_history(after, proof.plies):
+            return candidate
+        wins, line = proof.result == "loss", (str(candidate.move), *proof.line)
+        result: Literal["win", "loss"] = "win" if wins else "loss"
+        return replace(
+            candidate, value=1.0 if wins else -1.0, line=line, error=None, proof=result, plies=len(line)
         )

@@ -7,12 +7,12 @@ import numpy as np
 
 from checkers.movegen import MAX_MOVES
 from checkers.rules import Rules
+from search import network, terms
 from search.hashing import ENTRY
 
 Workspace = Any  # a numpy record of dtype LAYOUT
 
 MAX_DEPTH = 60  # of an alpha-beta search
-MAX_TREE_DEPTH = 400
 MEMO_SIZE = 1 << 19
 TRANSPOSITIONS_SIZE = 1 << 16
 UNLIMITED = 1 << 62
@@ -24,6 +24,11 @@ LAYOUT = np.dtype(
     [
         ("memo", ENTRY, MEMO_SIZE),  # position -> the rollout's move, and the outcome of a rollout from there
         ("transpositions", ENTRY, TRANSPOSITIONS_SIZE),  # position -> alpha-beta's best move and score
+        ("judged", ENTRY, 1 << 14),  # position -> the network's score and doubt
+        ("layers", network.LAYERS),
+        ("network", network.NETWORK),
+        ("terms", np.int64, (len(terms.TERMS), 2)),
+        ("tune", np.int64, 8),
         ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
         ("must_capture", np.bool_),
         ("kings_score", np.bool_),
@@ -41,7 +46,10 @@ _per_thread = threading.local()
 def _allocate() -> Workspace:
     cache_line = 64
     memory = np.zeros(LAYOUT.itemsize + cache_line, np.uint8)
-    return np.ndarray(1, LAYOUT, memory.data, offset=-memory.ctypes.data % cache_line)[0]
+    work = np.ndarray(1, LAYOUT, memory.data, offset=-memory.ctypes.data % cache_line)[0]
+    work["network"] = np.load(network.WEIGHTS_FILE)
+    work["terms"] = np.loadtxt(terms.WEIGHTS_FILE, np.int64, delimiter=",", skiprows=1, usecols=(1, 2))
+    return work
 
 
 def workspace(rules: Rules, evaluation: int, seed: int = 0) -> Workspace:

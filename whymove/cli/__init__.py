@@ -1,5 +1,6 @@
 """The `whymove` command."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -50,6 +51,8 @@ def _refuse(cause: str) -> NoReturn:
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run one command. Bad input ends in one line on standard error and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' text may not fit the terminal's encoding
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         status = build_app()(arguments or ["--help"], prog_name="whymove", standalone_mode=False)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checkers.rules import Side
-from search.mcts import DRAWN
+from search.nodes import DRAWN
 from search.tree import Node, SearchTree
 from whymove.explain.wording import estimate
 

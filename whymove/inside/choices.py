@@ -76,7 +76,7 @@ class Choice:
         return "better position"
 
     def foresee(self, *moves: str) -> list[Foresight]:
-        search = Lookahead(self.position.rules, self.agent._evaluation)
+        search = Lookahead(self.position.rules, self.agent.evaluation)
         codes = {str(move): move.code for move in self.position.legal_moves()}
         foresights = []
         for move in moves:
