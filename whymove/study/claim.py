@@ -28,7 +28,7 @@ def named_folder(root: Path, name: str) -> Path:
 
 def unnamed_folder(root: Path, stem: str, plan: Plan) -> Path:
     """Of STEM, STEM-2, STEM-3..., the one that holds this study already, or else the first that is free."""
-    stem = re.sub(r"[^\w+-]+", "-", stem)[:70].strip("+-") or "study"
+    stem = re.sub(r"[^\w+-]+", "-", stem)[:70].strip("+-") or "default"
     for folder in sorted((root / "logs").glob(f"{stem}*")):
         if re.fullmatch(rf"{re.escape(stem)}(-[0-9]+)?", folder.name) and _holds(folder, plan):
             return folder

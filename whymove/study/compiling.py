@@ -19,6 +19,7 @@ from whymove.explain.questions import why
 from whymove.features import add_features
 from whymove.games import play_game
 from whymove.movetable import move_rows, move_table
+from whymove.rulebook import study_rules
 from whymove.study.store import Progress, Study
 from whymove.study.values import true_values
 
@@ -52,7 +53,7 @@ def _mine_once() -> None:
 def _judge_once(start: Position) -> None:
     player = agent("random")
     moves = move_table(move_rows(1, play_game(start, player, player).positions))
-    add_features(moves, start.rules)
+    study_rules(add_features(moves, start.rules), start.rules)
     if start.rules == ENGLISH:
         true_values(moves, pieces_covered())
     why(start, agent=player, study=None)

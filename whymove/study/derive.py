@@ -8,6 +8,7 @@ from itertools import chain
 from mining.files.writers import write_csv
 from whymove.executor import Executor
 from whymove.files import replacing, write_text
+from whymove.study.decision_rules import rule_jobs
 from whymove.study.exports import export_jobs
 from whymove.study.findings import Findings
 from whymove.study.highlight import explain_highlight
@@ -31,7 +32,8 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
     stage(
         "Writing logs", (chain(value_jobs(one), export_jobs(one, analysis.paper_layout)) for one in settings)
     )
-    stage("Mining", (chain(model_jobs(one, analysis), [results_job(one)]) for one in settings))
+    stage("Mining rules", (chain(rule_jobs(one), [results_job(one)]) for one in settings))
+    stage("Mining nets", (model_jobs(one, analysis) for one in settings))
     findings = Findings.of(study)
     for name, table in findings.tables.items():
         with replacing(study.folder / f"{name}.csv") as draft:

@@ -1,7 +1,7 @@
 """What a study found, gathered over its settings."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from mining.discovery import MINERS
 from mining.quality import FIGURES
 from mining.views import VIEWS
 from whymove.explain.explanation import Explanation
+from whymove.study.decision_rules import comparison_of, rulebook_of
 from whymove.study.jobs import figures_of
 from whymove.study.store import Setting, Study
 
@@ -36,24 +37,26 @@ class Findings:
     study: Study
     results: pd.DataFrame  # a row per setting
     quality: pd.DataFrame  # a row per setting, side, view and miner
+    rules: pd.DataFrame  # a row per setting and player: the decision rules beside their yardsticks
     explanation: Explanation | None = None  # of a telling logged decision
     games_played: int = 0  # by this run; the others were stored
 
     @classmethod
     def of(cls, study: Study) -> "Findings":
-        def table(rows: Iterable[dict[str, Any]], *columns: str) -> pd.DataFrame:
+        def table(rows_of: Callable[[Setting], list[dict]], *columns: str) -> pd.DataFrame:
+            rows = [
+                {"setting": one.name, **one.parameters, **row}
+                for one in study.settings
+                for row in rows_of(one)
+            ]
             frame = pd.DataFrame(rows, columns=["setting", *study.parameters, *columns] if columns else None)
-            return frame.astype(dict.fromkeys(frame.filter(regex=f"^({_COUNTS})$"), "Int64"))
+            return frame.astype(dict.fromkeys(frame.filter(regex=f"^({_COUNTS})$"), "Int64")).round(6)
 
-        results = (row for setting in study.settings for row in _rows(setting, "results"))
-        quality = (
-            row for setting in study.settings for row in sorted(_rows(setting, "model-*"), key=_usual_order)
-        )
-        return cls(study, table(results), table(quality, *_QUALITY_COLUMNS))
+        return cls(study, table(_results), table(_models, *_QUALITY_COLUMNS), table(comparison_of))
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"results": self.results, "quality": self.quality}
+        return {"results": self.results, "quality": self.quality, "rules": self.rules}
 
     def best_models(self) -> pd.DataFrame:
         """Each view's most informative model, the best first, for the studied agent at the default setting.
@@ -80,6 +83,7 @@ class Findings:
             **{name: getattr(plan, name) for name in ("start", "rules", "games", "seed")},
             "games_played": self.games_played,
             **{name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()},
+            "rulebooks": {setting.name: rulebook_of(setting).to_dict() for setting in self.study.settings},
             "explanation": self.explanation and self.explanation.to_dict(),
         }
 
@@ -91,10 +95,12 @@ class Findings:
     __repr__ = __str__
 
 
-def _rows(setting: Setting, jobs: str) -> list[dict[str, Any]]:
-    return [
-        {"setting": setting.name, **setting.parameters, **row} for row in figures_of(setting.folder, jobs)
-    ]
+def _results(setting: Setting) -> list[dict]:
+    return figures_of(setting.folder, "results")
+
+
+def _models(setting: Setting) -> list[dict]:
+    return sorted(figures_of(setting.folder, "model-*"), key=_usual_order)
 
 
 def _usual_order(row: dict[str, Any]) -> tuple:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,7 +34,7 @@ class Job:
 
     @property
     def _stamp(self) -> str:
-        return f"{whymove.__version__} {json.dumps(self.depends_on)}"
+        return sha256(json.dumps([whymove.__version__, self.depends_on]).encode()).hexdigest()
 
     def is_done(self) -> bool:
         receipt = _read(self._receipt)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,12 @@ from mining.quality import assess
 from mining.views import VIEWS, View, log_of, view_named
 from whymove.features import add_features
 from whymove.files import write_text
+from whymove.study import record
+from whymove.study.decision_rules import Notes, is_built_in, notes_of
 from whymove.study.jobs import Job, Made
 from whymove.study.options import Analysis
 from whymove.study.store import SIDES, Setting, StudyError, read_study
+from whymove.study.values import pieces_valued, with_blunders
 
 MINED_GAMES = 10_000  # the first so many of each setting
 
@@ -37,16 +41,19 @@ def wanted_models(analysis: Analysis) -> list[tuple[View, str]]:
 
 
 def model_jobs(setting: Setting, analysis: Analysis) -> Iterator[Job]:
-    for view, miner in wanted_models(analysis):
-        is_ours = view.label.__module__ == log_of.__module__  # a user may have edited their own
-        depends_on = [analysis.engine] if is_ours else None
-        for side in SIDES:
-            mine = partial(_mine, setting, side, view, miner, analysis.engine)
-            yield Job(setting.folder, f"model-{side}-{view.name}-{miner}", mine, depends_on)
+    all_notes, pieces = notes_of(setting), pieces_valued(setting)
+    for (view, miner), side in product(wanted_models(analysis), SIDES):
+        notes: Notes = {}
+        depends_on = None  # a user may have edited their own view since
+        if is_built_in(view):
+            notes = all_notes.get(side, {}).get(view.name, {})
+            depends_on = [analysis.engine, notes, view.needs_values and pieces]
+        mine = partial(_mine, setting, side, view, miner, analysis.engine, notes)
+        yield Job(setting.folder, f"model-{side}-{view.name}-{miner}", mine, depends_on)
 
 
-def _mine(setting: Setting, side: Side, view: View, miner: str, engine: str) -> Made:
-    log = log_of(mined_moves(setting, view.needs_facts), view, side)
+def _mine(setting: Setting, side: Side, view: View, miner: str, engine: str, notes: Notes) -> Made:
+    log = log_of(_mined_moves(setting, view.needs_facts), view, side)
     row: dict[str, Any] = {"side": side, "view": view.name, "miner": miner, "engine": engine}
     row |= {"cases": len(log), "events": len(log.events)}
     path = partial(setting.net_path, side, view.name, miner)
@@ -60,22 +67,22 @@ def _mine(setting: Setting, side: Side, view: View, miner: str, engine: str) -> 
         return Made([], row | {"not_computed": f"the model: {error}"})
 
     title = f"{side.title()} at {setting.name}: {view.name} view, {miner} miner"
-    texts = {path(".pnml"): to_pnml(found.model.net), path(".svg"): found.model.svg(title)}
+    texts = {path(".pnml"): to_pnml(found.model.net), path(".svg"): found.model.svg(title, notes)}
     if found.model.cnet is not None:
-        texts[path("-cnet.svg")] = found.model.cnet_svg(title)
+        texts[path("-cnet.svg")] = found.model.cnet_svg(title, notes)
     for file, text in texts.items():
         write_text(file, text)
     return Made(list(texts), row | found.to_row())
 
 
-def mined_moves(setting: Setting, with_facts: bool) -> pd.DataFrame:
+def _mined_moves(setting: Setting, with_facts: bool) -> pd.DataFrame:
     """The games that models are mined from. A worker keeps them for its next job."""
-    versions = tuple(path.stat().st_mtime_ns for path in setting.folder.glob("*es.csv"))
-    return _mined_moves(setting.folder.resolve(), versions, with_facts)
+    version = (setting.folder / record.MOVES).stat().st_mtime_ns, pieces_valued(setting)
+    return _loaded(setting.folder.resolve(), version, with_facts)
 
 
 @lru_cache(maxsize=1)
-def _mined_moves(folder: Path, _versions: tuple[int, ...], with_facts: bool) -> pd.DataFrame:
+def _loaded(folder: Path, _version: object, with_facts: bool) -> pd.DataFrame:
     setting = read_study(folder.parent).setting(folder.name)
     moves = setting.move_table(last=MINED_GAMES)
-    return add_features(moves, setting.study.plan.rules) if with_facts else moves
+    return add_features(with_blunders(setting, moves), setting.study.plan.rules) if with_facts else moves

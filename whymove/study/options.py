@@ -9,6 +9,7 @@ from math import prod
 from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -150,7 +151,10 @@ def _read_file(path: Path) -> Options:
             if len(content := file.read(MAX_FILE_SIZE + 1)) > MAX_FILE_SIZE:
                 raise StudyError(f"a settings file has at most {MAX_FILE_SIZE:,} bytes")
         text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-        return _checked(_with_plain_keys(tomllib.loads("\n".join(text.splitlines()))))
+        # Text that was pasted from a page has no-break spaces and the like.
+        if not (options := tomllib.loads("\n".join(normalize("NFKC", text).splitlines()))):
+            raise StudyError("it sets nothing")
+        return _checked(_with_plain_keys(options))
     except RecursionError:
         raise StudyError(f"{path}: its brackets are nested too deeply") from None
     except ValueError as error:

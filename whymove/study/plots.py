@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,9 +41,8 @@ def plot_jobs(findings: Findings) -> Iterator[Job]:
     sweeps = {name: sweep(results, name) for name in study.parameters if results[name].nunique() > 1}
 
     def job(name: str, draw: Callable[..., None], table: pd.DataFrame, *arguments: object) -> Job:
-        digest = sha256(table.to_csv().encode()).hexdigest()
         save = partial(_save, study.figures / f"{name}.svg", partial(draw, table, *arguments))
-        return Job(study.folder, f"plot-{name}", save, digest)
+        return Job(study.folder, f"plot-{name}", save, table.to_csv())
 
     for name, settings in sweeps.items():
         models = findings.quality[findings.quality["setting"].isin(settings)]

@@ -24,7 +24,7 @@ def _tally(setting: Setting) -> Made:
         endings.append(moves.drop_duplicates("game", keep="last")[["ply", "result"]])
         own_moves += int(moves["side"].isin(plan.sides).sum())
     games = pd.concat(endings)
-    row: dict[str, Any] = {"games": len(games), "mean_plies": round(float(games["ply"].mean()), 2)}
+    row: dict[str, Any] = {"games": len(games), "mean_plies": float(games["ply"].mean())}
     for name, result in OUTCOMES.items():
         count = int((games["result"] == result).sum())
         row |= {name: count} | _columns(f"{name}_share", wilson(count, len(games)))
@@ -49,6 +49,4 @@ def _blunders(setting: Setting) -> dict[str, Any]:
 
 def _columns(name: str, share: Share) -> dict[str, float | None]:
     names = name, f"{name}_low", f"{name}_high"
-    return {
-        name: None if np.isnan(value) else round(value, 6) for name, value in zip(names, share, strict=True)
-    }
+    return {name: None if np.isnan(value) else value for name, value in zip(names, share, strict=True)}

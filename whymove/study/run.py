@@ -50,4 +50,4 @@ def _resolve(source: str | Path | None, root: Path, given: dict[str, Any]) -> tu
     plan = options.plan()
     if options.name is not None:
         return named_folder(root, options.name), plan, options
-    return unnamed_folder(root, Path(source or "study").stem, plan), plan, options
+    return unnamed_folder(root, Path(source or "default").stem, plan), plan, options

@@ -1,5 +1,6 @@
 """A study's findings as text: for the terminal, and as tables laid out like the paper's."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,10 +9,12 @@ import pandas as pd
 from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.layout import MAX_PIECES
+from whymove.study.decision_rules import RULES, rulebook_of
 from whymove.study.findings import Findings
 from whymove.terminal import aligned, counted, printable
 
 _BEST_MODELS = 5
+_FIRST_RULES = 5
 _ALIGNMENT_ROWS = {
     "Trace Fitness": "trace_fitness",
     "Raw Fitness Cost": "raw_cost",
@@ -20,8 +23,8 @@ _ALIGNMENT_ROWS = {
     "Trace Length": "trace_length",
     "Token Fitness": "fitness",
     "Precision": "precision",
-    "Prefixes Behind Precision": "precision_coverage",
     "Precision of a Flower": "flower_precision",
+    "Share of Prefixes Judged": "precision_coverage",
 }
 _PAPER_MINERS = ("alpha", "heuristics", "inductive")
 
@@ -30,6 +33,7 @@ def summary(findings: Findings) -> str:
     parts = (
         _heading(findings),
         _best_models(findings),
+        _rules(findings),
         _paper_models(findings),
         _results(findings),
         _files(findings),
@@ -79,6 +83,33 @@ def _best_models(findings: Findings) -> Iterator[str]:
     yield f"  See {study.setting().net_path(first['side'], first['view'], first['miner'], '.svg')}"
 
 
+def _rules(findings: Findings) -> Iterator[str]:
+    setting = findings.study.setting()
+    rules = rulebook_of(setting)
+    yield f"How the agent seems to choose at {setting.name}: each rule narrows the moves that are left"
+    yield from (f"  {line}" for line in str(rules).splitlines()[:_FIRST_RULES])
+    if len(rules.rules) > _FIRST_RULES:
+        yield f"  All {len(rules.rules)} are in {setting.folder / RULES}"
+    players = findings.rules[findings.rules["setting"] == setting.name]
+    if not players["decisions"].any():
+        yield "  They are untested: no held-out game has a choice in it."
+        return
+    table = [["on held-out games", "picks the agent's move", "throws the result away"]]
+    for row in players.itertuples():
+        table.append(
+            [
+                str(row.player),
+                _share_of(row.agreement, row.decisions),
+                _share_of(row.thrown_away, row.critical),
+            ]
+        )
+    yield from _aligned(table if players["critical"].any() else [row[:2] for row in table])
+
+
+def _share_of(share: Any, count: Any) -> str:
+    return f"{share:.1%} of {count:5,}" if count else "not computed"
+
+
 def _paper_models(findings: Findings) -> Iterator[str]:
     setting = findings.study.setting().name
     models = _of_the_paper(findings.quality[findings.quality["setting"] == setting])
@@ -125,6 +156,9 @@ def _blunder_cells(row: dict[Any, Any]) -> list[str]:
 def _files(findings: Findings) -> Iterator[str]:
     yield f"Logs and tables: {findings.study.folder}"
     yield f"Nets and plots:  {findings.study.figures}"
+    if shown := findings.explanation:
+        study = shlex.quote(str(findings.study.setting().folder))
+        yield f"Ask about any move, as below: whymove why --study {study} --game {shown.game} --ply {shown.ply}"
 
 
 def _of_the_paper(models: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """The true value of each move that the endgame tables cover. They judge games under english rules only."""
 
 from collections.abc import Iterator
+from functools import partial
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from checkers.tables.probe import pieces_covered
 from mining.files.writers import write_csv
 from whymove.features import Choices
 from whymove.files import replacing
+from whymove.study import record
 from whymove.study.jobs import Job, Made, figures_of
 from whymove.study.store import Setting
 
@@ -32,9 +35,14 @@ _RESULTS = np.array(["draw", "win", "loss"])  # for 0, 1 and -1
 
 
 def value_jobs(setting: Setting) -> Iterator[Job]:
-    # Values from larger tables stay when the cache is emptied, or the study moves to another machine.
-    if setting.study.plan.rules == ENGLISH.name and pieces_valued(setting) <= (pieces := pieces_covered()):
-        yield Job(setting.folder, "values", lambda: _write_values(setting, pieces), pieces)
+    if setting.study.plan.rules == ENGLISH.name and not tables_have_shrunk(setting):
+        pieces = pieces_covered()
+        yield Job(setting.folder, "values", partial(_write_values, setting, pieces), pieces)
+
+
+def tables_have_shrunk(setting: Setting) -> bool:
+    """As when the cache was emptied, or the study moved to another machine. What larger ones told is kept."""
+    return pieces_valued(setting) > pieces_covered()
 
 
 def pieces_valued(setting: Setting) -> int:
@@ -46,6 +54,17 @@ def read_values(setting: Setting, columns: list[str]) -> Iterator[pd.DataFrame]:
     """Some columns of values.csv, in pieces."""
     with pd.read_csv(setting.folder / VALUES, usecols=columns, chunksize=500_000) as pieces:
         yield from pieces
+
+
+def with_blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
+    """A move table with the column `blunder`, which is missing where the tables are silent."""
+    if not pieces_valued(setting):
+        return moves
+    rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
+    judged = pd.read_csv(
+        BytesIO(rows), usecols=["game", "ply", "blunder"], dtype={"game": int, "ply": int, "blunder": float}
+    )
+    return moves.merge(judged, how="left")
 
 
 def true_values(moves: pd.DataFrame, pieces: int) -> pd.DataFrame:

@@ -105,7 +105,7 @@ def test_a_study_without_a_name_takes_a_free_one_and_finds_it_again():
         found = whymove.run_study(agent="greedy", start="B:W18:B14", games=1, seed=seed, **LEAN)
         return found.study.name, found.games_played
 
-    assert [run(0), run(1), run(1)] == [("study", 1), ("study-2", 1), ("study-2", 0)]
+    assert [run(0), run(1), run(1)] == [("default", 1), ("default-2", 1), ("default-2", 0)]
 
 
 def test_a_folder_of_other_files_is_left_alone(small):

@@ -83,6 +83,7 @@ def test_trials_in_a_file_override_the_values_above_them():
         FILE.encode("utf-16"),
         FILE.encode("cp1252"),
         FILE.replace("\n", "\r\n"),
+        FILE.replace(" ", "\N{NO-BREAK SPACE}"),
         FILE.replace("simulation_depth", "Simulation-Depth").replace("white", "White"),
         FILE.replace("[100, 200]", '"100,200"').replace("= 20", '= "20"'),
     ],
@@ -94,6 +95,7 @@ def test_a_file_as_people_save_it_gives_the_same_plan(saved):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        ("", "it sets nothing"),
         ("iteration = 5", "did you mean iterations?"),
         ("games = 0", "games: should be greater than or equal to 1"),
         ("games = true", "games: should be a valid integer"),

@@ -11,6 +11,7 @@ from checkers.pdn import read_pdn
 from checkers.tables.probe import covers, probe, probe_moves
 from mining.files.readers import read_log
 from mining.pnml import read_pnml
+from mining.rules import Rulebook
 from mining.views import VIEWS, log_of
 from whymove.movetable import replay
 from whymove.study import store, values
@@ -49,7 +50,7 @@ def test_quality_has_a_row_and_a_net_for_each_setting_side_view_and_miner(findin
     inductive = quality[quality["miner"] == "inductive"]
     assert inductive[["fitness", "trace_fitness"]].eq(1).all(axis=None)
     assert quality["not_computed"][quality["trace_fitness"].isna()].notna().all()
-    for row in quality.itertuples():
+    for row in quality[quality["cases"] > 0].itertuples():
         path = findings.study.setting(row.setting).net_path(row.side, row.view, row.miner)
         assert len(read_pnml(path).transitions) == row.transitions
         assert "</svg>" in path.with_suffix(".svg").read_text()
@@ -89,6 +90,18 @@ def test_the_summary_leads_with_models_owns_up_to_partial_tables_and_ends_with_a
     assert len(logged.decision.candidates) > 2
 
 
+def test_the_rules_are_tested_beside_their_yardsticks_and_attached_to_the_nets(findings):
+    setting = findings.study.setting()
+    players = (
+        pd.read_csv(findings.study.folder / "rules.csv").set_index(["setting", "player"]).loc[setting.name]
+    )
+    assert set(players.index) == {"rules", "random move", "paper's rule", "agent, another seed"}
+    assert players["agreement"]["rules"] > players["agreement"]["random move"]
+    first = Rulebook.read(setting.folder / "rules.json").rules[0]
+    assert first.text in str(findings)
+    assert "Rule " in setting.net_path("red", "intent", "directly-follows", ".svg").read_text()
+
+
 def test_each_swept_parameter_is_plotted(findings):
     plots = {path.name for path in findings.study.figures.glob("*.svg")}
     assert plots == {"quality-iterations.svg", "results.svg", "blunders.svg"}
@@ -111,7 +124,7 @@ def test_a_finished_study_plays_nothing_and_makes_only_what_is_missing(copied, f
     again = whymove.run_study(
         workers=0, progress=lambda stage, _, total: steps.update({stage: total}), **small
     )
-    assert (again.games_played, steps) == (0, {"Writing logs": 1, "Mining": 1})
+    assert (again.games_played, steps) == (0, {"Writing logs": 1, "Mining nets": 1})
     assert contents(copied) == contents(findings.study)
 
 
