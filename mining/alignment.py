@@ -1,5 +1,6 @@
 """Optimal alignments with unit costs and free silent moves, and the figures that ProM reports for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -11,9 +12,7 @@ from mining.log import Log
 from mining.net import Net
 from mining.space import Explorer
 
-# A state takes time in proportion to the net's arcs, so what is capped per case is states times arcs.
-FULL_EFFORT, SMALL_EFFORT = 2_000_000_000, 20_000_000
-LEAST_STATES_PER_EVENT, MOST_STATES = 20, 2_000_000
+FULL_EFFORT, SMALL_EFFORT = 2_000_000_000, 50_000_000  # per case; see `kernels`
 
 
 class Move(NamedTuple):
@@ -58,54 +57,46 @@ class Aligner:
     def __init__(self, net: Net, effort: int = FULL_EFFORT) -> None:
         self._net = _without_dead_ends(net)
         self._explorer = Explorer(self._net, model_moves=True)
-        one_token = len(net.initial) == 1 and all(
-            len(ins) == len(outs) == 1 for _, ins, outs in self._net.transitions
-        )
-        self._states = MOST_STATES if one_token else effort // max(self._net.arcs, 1)
-        self._path = np.empty((MOST_STATES, 2), np.int64)
+        self._effort = effort
         self.shortest_run = len(self.moves([]))
 
-    def moves(self, trace: list[str] | tuple[str, ...]) -> list[Move]:
+    def moves(self, trace: Sequence[str]) -> list[Move]:
         """A cheapest alignment, without its silent moves."""
         goals, _ = self._explorer.goals(Log.from_traces([trace]))
-        path = self._search(goals)
-        moves = []
-        for (via, step), both, log, model in zip(path.tolist(), *self._kinds(path, goals), strict=True):
-            if both or log:
-                moves.append(Move("both" if both else "log", trace[step], step))
-            elif model:
-                moves.append(Move("model", str(self._net.transitions[via].label), step))
-        return moves
+        (state, _), space, moves = self._search(goals), self._explorer.space, []
+        while state:
+            state, via = space.states[state, [kernels.PARENT, kernels.VIA]].tolist()
+            step = int(space.states[state, kernels.STEP])
+            if via == kernels.LOG_MOVE or goals[step] == self._explorer.foreign:
+                moves.append(Move("log", trace[step], step))
+            elif 0 <= (goal := space.goal_of[via]) < space.end:
+                moves.append(
+                    Move("both" if goal == goals[step] else "model", self._net.activities[goal], step)
+                )
+        return moves[::-1]
 
-    def align(self, log: Log) -> Alignments:
+    def align(self, log: Log, fits: np.ndarray | None = None) -> Alignments:
+        """`fits` marks the cases for which replay has already found a run, so that they need no search."""
         variants, variant_of_case = log.variants
-        all_goals, offsets = self._explorer.goals(variants)
+        goals, offsets = self._explorer.goals(variants)
         counts = np.zeros((len(variants), 2), np.int64)
-        for variant in np.argsort(-variants.lengths):  # if one passes the cap, let it be early
-            goals = all_goals[offsets[variant] : offsets[variant + 1]]
-            _, log_moves, model_moves = self._kinds(self._search(goals), goals)
-            counts[variant] = np.count_nonzero(log_moves), np.count_nonzero(model_moves)
-        return Alignments(
-            log.lengths, counts[variant_of_case, 0], counts[variant_of_case, 1], self.shortest_run
-        )
+        wanted = np.unique(variant_of_case if fits is None else variant_of_case[~fits])
+        for variant in wanted[
+            np.argsort(-variants.lengths[wanted])
+        ].tolist():  # meet the cap early, if at all
+            counts[variant] = self._search(goals[offsets[variant] : offsets[variant + 1]])[1]
+        log_moves, model_moves = counts[variant_of_case].T
+        return Alignments(log.lengths, log_moves, model_moves, self.shortest_run)
 
-    def _search(self, goals: np.ndarray) -> np.ndarray:
-        limit = min(self._states + LEAST_STATES_PER_EVENT * len(goals), MOST_STATES)
-        length = self._explorer.run(kernels.align, goals, limit, self._path)
-        if length != kernels.NONE:
-            return self._path[:length][::-1]
-        if self._explorer.space.used[kernels.STATES] < limit:
+    def _search(self, goals: np.ndarray) -> tuple[int, tuple[int, int]]:
+        """The alignment's last state, and its numbers of log moves and model moves."""
+        state, effort_left, counts = self._explorer.run(kernels.align, goals, self._effort)
+        if state != kernels.NONE:
+            return state, counts
+        if effort_left >= 0:
             raise LimitError("the net is unsound: no run reaches its final marking")
         wanted = "a case's alignment" if len(goals) > 1 else "a run that reaches the net's final marking"
-        raise LimitError(f"the search for {wanted} passed its cap of {limit:,} states")
-
-    def _kinds(self, path: np.ndarray, goals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Which moves of a path are synchronous, log moves and visible model moves."""
-        via, wanted = path[:, 0], goals[path[:, 1]]
-        met = self._explorer.space.goal_of[via]
-        log = (via == kernels.LOG_MOVE) | (met == self._explorer.foreign)
-        visible = ~log & (met != kernels.SILENT) & (met != self._explorer.end)
-        return visible & (met == wanted), log, visible & (met != wanted)
+        raise LimitError(f"the search for {wanted} passed its cap on states")
 
 
 def _without_dead_ends(net: Net) -> Net:

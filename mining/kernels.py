@@ -1,30 +1,38 @@
 """The compiled search behind token replay, enabled activities and alignments.
 
-All three walk states (step in a list of goals, marking). A goal is an activity to fire, the end, or a token
-to fetch. From each state only a stubborn set of transitions is tried: those that the goal needs, and those
-that compete with them for tokens. Everything else can as well fire later, so nothing is lost, and branches
-that run side by side are not interleaved.
+All three walk states (step in a list of goals, marking). A goal is an activity to fire, a marking to end in,
+or a token to fetch. From each state only a stubborn set of transitions is tried: those that the goal needs,
+and those that compete with them for tokens. Every other one can as well fire later, so nothing is lost, and
+branches that run side by side are not interleaved.
+
+Searches are capped by effort, a count of array entries looked at. It is charged whether or not the memo
+spares the work, so no result depends on what was asked before.
 
 Numba's cache sees edits to one file only, which is why these kernels share one.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba import njit
 
-# No kernel allocates. Without reference counts they compile and run several times faster.
+# Nothing here allocates, and without reference counts the code is much faster.
 kernel = njit(cache=True, _nrt=False)
 helper = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # cached inside its callers
 view = njit(inline="always")  # only inlined code can return a slice
 
-SILENT = -1  # in `Space.goal_of`
-LOG_MOVE = -1  # in a state's VIA
-NONE = -1
-POOL, KEYS, STATES, WORK, TRACE = range(5)  # `Space.used`
+# Numba compiles a function anew for each literal that it is passed, but not for numpy's scalars.
+NONE = SILENT = LOG_MOVE = cast(int, np.int64(-1))
+ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
+ASIDE = cast(int, np.int64(1 << 30))  # the first step of a search that is made in the middle of another
+EXHAUST, FIRST = cast(bool, np.True_), cast(bool, np.False_)
+
+INPUTS, OUTPUTS, PRODUCERS, CONSUMERS, ACHIEVERS = range(KINDS := 5)  # lists in `Space.net`
+POOL, KEYS, STATES, WORK, TRACE, TARGET, STANDING = range(COUNTERS := 7)  # `Space.used`
 PARENT, VIA, MARKING, STEP, SLOT = range(5)  # columns of `Space.states`
-MISSING, REMAINING, CONSUMED, PRODUCED = range(4)  # columns of `Tally.tokens`
+MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `Tally.tokens`
 WORK_PER_CALL = 50_000_000
+MOST_MARKINGS = 256  # that replay keeps apart after a prefix
 
 
 class Full(Exception):
@@ -36,24 +44,19 @@ class Pause(Exception):
 
 
 class Space(NamedTuple):
-    """A net, and what has been learnt about its markings. Tables hold lists, which `row` reads.
+    """A net, and what has been learnt about its markings.
 
-    After the net's own transitions come made-up ones, one for each goal that is no activity.
+    The goals are the activities, `end`, a foreign activity, and then a token from each place. After the
+    net's own transitions come made-up ones, one for each goal that is no activity.
     """
 
-    inputs: np.ndarray  # table: transition -> sorted places, one for each token
-    outputs: np.ndarray
-    producers: np.ndarray  # table: place -> transitions
-    consumers: np.ndarray
-    achievers: np.ndarray  # table: goal -> transitions
+    net: np.ndarray  # for `row`: a transition's sorted places, one per token; a place's or goal's transitions
     goal_of: np.ndarray  # per transition
-    may_help: np.ndarray  # per transition: whether it may fire on the way to a goal
-    initial: np.ndarray  # tokens per place
-    final: np.ndarray
-    end: int  # goals: the activities, `end`, a foreign activity, then a token from each place
+    end: int
+    helpers_below: int  # a transition may fire on the way to a goal if its own goal is below this
     needs_tokens: bool  # no transition of the net fires out of nothing
     cones: np.ndarray  # [goal, places + transitions + 1]: what can feed the goal; last, whether filled in
-    pool: np.ndarray  # lists of pairs, each after its length; a marking is the index of its (place, tokens)
+    pool: np.ndarray  # records, each after its length. A marking is the index of its pairs (place, tokens)
     memo: np.ndarray  # hash table of (key, index in the pool)
     states: np.ndarray  # the current search, in the order found
     visited: np.ndarray  # hash table of states; an entry counts only if the state's SLOT points back
@@ -64,24 +67,32 @@ class Space(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """What replay is given and finds. `goals` holds each distinct trace, followed by the end."""
+    """What replay is given and finds."""
 
-    goals: np.ndarray
+    goals: np.ndarray  # each distinct trace, followed by the end
     offsets: np.ndarray
     weights: np.ndarray  # [trace, (cases, cases with an outcome, sum of outcomes)]
-    tokens: np.ndarray  # [trace, (MISSING, REMAINING, CONSUMED, PRODUCED)]
-    settled: np.ndarray  # per trace: whether every way of replaying it was tried
+    tokens: np.ndarray  # per trace; UNSETTLED is 1 if some way of replaying it was not tried
     usage: np.ndarray  # [transition, (firings, cases with an outcome, sum of outcomes)]
-    allowed: np.ndarray  # per goal: activities enabled before it, or NONE. Empty if not wanted
-    taken: np.ndarray  # per goal: whether it is one of them
-    menus: np.ndarray  # scratch, [step, bits]
+    allowed: (
+        np.ndarray
+    )  # [goal, (activities enabled before it or NONE, whether it is one)]; empty if unwanted
+    enabled: np.ndarray  # per activity, after the last prefix that fitted
     marking: np.ndarray  # scratch, per place
     firings: np.ndarray  # scratch, per transition
 
 
 @view
-def row(table: np.ndarray, index: int) -> np.ndarray:
-    return table[table[index] : table[index + 1]]
+def row(net: np.ndarray, kind: int, index: int) -> np.ndarray:
+    return net[net[KINDS * index + kind] : net[KINDS * index + kind + 1]]
+
+
+@view
+def record(pool: np.ndarray, start: int) -> np.ndarray:
+    return pool[start + 1 : start + 1 + pool[start]]
+
+
+# The pool and its memo
 
 
 @helper
@@ -91,75 +102,74 @@ def mix(first: int, second: int) -> int:
     return bits ^ (bits >> 29) & 0x7FFFFFFFF
 
 
-# The pool and its memo
-
-
 @helper
-def find(space: Space, key: int) -> int:
-    """The memo's slot for this key. It holds index 0 if the key is new."""
-    slot = key & len(space.memo) - 1
-    while space.memo[slot, 1] and space.memo[slot, 0] != key:
-        slot = slot + 1 & len(space.memo) - 1
+def find(memo: np.ndarray, key: int) -> int:
+    """The slot for this key. It holds index 0 if the key is new."""
+    slot = key & len(memo) - 1
+    while memo[slot, 1] and memo[slot, 0] != key:
+        slot = slot + 1 & len(memo) - 1
     return slot
 
 
 @helper
-def reserve(space: Space, size: int) -> int:
-    """The index of free room in the pool, which stays free until `keep` is called."""
-    if space.used[POOL] + size > len(space.pool) or 2 * space.used[KEYS] > len(space.memo):
+def append(pool: np.ndarray, used: np.ndarray, first: int, second: int) -> None:
+    """Add a pair to the record that is being drafted at the pool's end."""
+    at = used[POOL] + 1 + pool[used[POOL]]
+    if at + 4 > len(pool):
         raise Full
-    return space.used[POOL]
+    pool[at], pool[at + 1] = first, second
+    pool[used[POOL]] += 2
 
 
 @helper
-def keep(space: Space, key: int, stop: int) -> int:
-    """File the reserved room up to `stop` under `key`, unless the key is known. Return where it is."""
-    slot = find(space, key)
-    if not space.memo[slot, 1]:
-        start = space.used[POOL]
-        space.pool[start] = stop - start - 1
-        space.memo[slot, 0], space.memo[slot, 1] = key, start
-        space.used[POOL] = stop
-        space.used[KEYS] += 1
-    return space.memo[slot, 1]
-
-
-@view
-def record(space: Space, start: int) -> np.ndarray:
-    return space.pool[start + 1 : start + 1 + space.pool[start]]
+def keep(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> int:
+    """File the draft under `key`, unless the key is known, and start another. Return where the record is."""
+    slot = find(memo, key)
+    if not memo[slot, 1]:
+        memo[slot, 0], memo[slot, 1] = key, used[POOL]
+        used[POOL] += 1 + pool[used[POOL]]
+        used[KEYS] += 1
+        if 2 * used[KEYS] > len(memo) or used[POOL] == len(pool):
+            raise Full
+    pool[used[POOL]] = 0
+    return memo[slot, 1]
 
 
 @helper
-def keep_marking(space: Space, stop: int) -> int:
+def keep_marking(pool: np.ndarray, memo: np.ndarray, used: np.ndarray) -> int:
     """Markings are told apart by a 64-bit hash, which does not depend on the order of their places."""
-    key = 0
-    for at in range(space.used[POOL] + 1, stop, 2):
-        key += mix(space.pool[at], space.pool[at + 1])
-    return keep(space, key, stop)
+    key, pairs = 0, record(pool, used[POOL])
+    for at in range(0, len(pairs), 2):
+        key += mix(pairs[at], pairs[at + 1])
+    return keep(pool, memo, used, key)
+
+
+@helper
+def add_tokens(pool: np.ndarray, marking: int, tokens: np.ndarray, times: int) -> None:
+    for at in range(marking + 1, marking + 1 + pool[marking], 2):
+        tokens[pool[at]] += times * pool[at + 1]
 
 
 @helper
 def marking_of(space: Space, tokens: np.ndarray, goal: int) -> int:
     """The marking with those of these tokens that can feed the goal."""
-    cone = cone_of(space, goal)
-    at = reserve(space, 2 * len(tokens) + 1) + 1
+    fill_cone(space, goal)
     for place in range(len(tokens)):
-        if cone[place] and tokens[place]:
-            space.pool[at], space.pool[at + 1] = place, tokens[place]
-            at += 2
-    return keep_marking(space, at)
+        if tokens[place] and space.cones[goal, place]:
+            append(space.pool, space.used, place, tokens[place])
+    return keep_marking(space.pool, space.memo, space.used)
 
 
 @helper
-def part_of(space: Space, marking: int, goal: int) -> int:
-    """The part of a marking that can feed the goal. Many markings share it, and so share their search."""
-    cone, pairs = cone_of(space, goal), record(space, marking)
-    at = reserve(space, len(pairs) + 1) + 1
-    for pair in range(0, len(pairs), 2):
-        if cone[pairs[pair]]:
-            space.pool[at], space.pool[at + 1] = pairs[pair], pairs[pair + 1]
-            at += 2
-    return keep_marking(space, at)
+def surplus(space: Space, marking: int, other: int) -> int:
+    """The tokens that one marking has beyond another."""
+    pairs = record(space.pool, marking)
+    add_tokens(space.pool, other, space.tokens, ONE)
+    for at in range(0, len(pairs), 2):
+        if pairs[at + 1] > space.tokens[pairs[at]]:
+            append(space.pool, space.used, pairs[at], pairs[at + 1] - space.tokens[pairs[at]])
+    add_tokens(space.pool, other, space.tokens, -ONE)
+    return keep_marking(space.pool, space.memo, space.used)
 
 
 # Which transitions to try
@@ -168,424 +178,409 @@ def part_of(space: Space, marking: int, goal: int) -> int:
 @helper
 def fill_cone(space: Space, goal: int) -> None:
     """Flag the places, and then the transitions, from which tokens can flow to the goal."""
-    cone, places = space.cones[goal], len(space.tokens)
-    size = 0
-    for transition in row(space.achievers, goal):
+    cone, places, size = space.cones[goal], len(space.tokens), 0
+    if cone[-1]:
+        return
+    for transition in row(space.net, ACHIEVERS, goal):
         cone[places + transition] = True
         space.queue[size] = transition
         size += 1
     while size:
         size -= 1
-        for place in row(space.inputs, space.queue[size]):
+        for place in row(space.net, INPUTS, space.queue[size]):
             if not cone[place]:
                 cone[place] = True
-                for transition in row(space.producers, place):
-                    if space.may_help[transition] and not cone[places + transition]:
+                for transition in row(space.net, PRODUCERS, place):
+                    if space.goal_of[transition] < space.helpers_below and not cone[places + transition]:
                         cone[places + transition] = True
                         space.queue[size] = transition
                         size += 1
-    if goal == space.end:  # the end also needs stray tokens cleared away
+    if goal == space.end:  # any transition may be needed to clear stray tokens away
         for index in range(len(cone) - 1):
-            cone[index] |= index < places or space.may_help[index - places]
+            cone[index] |= index < places or space.goal_of[index - places] < space.helpers_below
     cone[-1] = True
 
 
-@view
-def cone_of(space: Space, goal: int) -> np.ndarray:
-    if not space.cones[goal, -1]:
-        fill_cone(space, goal)
-    return space.cones[goal]
-
-
 @helper
-def lacking(space: Space, tokens: np.ndarray, transition: int) -> int:
+def lacking(net: np.ndarray, tokens: np.ndarray, transition: int) -> int:
     """An input place that is short of tokens (the one with the fewest producers), or NONE."""
-    worst, previous, needed = NONE, NONE, 0
-    for place in row(space.inputs, transition):
+    worst, fewest, previous, needed = NONE, len(net), NONE, 0
+    for place in row(net, INPUTS, transition):
         needed = needed + 1 if place == previous else 1
         previous = place
-        if tokens[place] < needed and (
-            worst == NONE or len(row(space.producers, place)) < len(row(space.producers, worst))
-        ):
-            worst = place
+        producers = row(net, PRODUCERS, place)
+        if tokens[place] < needed and len(producers) < fewest:
+            worst, fewest = place, len(producers)
     return worst
 
 
 @helper
-def choose(space: Space, transitions: np.ndarray, cone: np.ndarray, size: int) -> int:
-    """Add those that are in the cone to the stubborn set, which is `queue[:size]`. Return its new size."""
-    places = len(space.tokens)
-    space.used[WORK] += len(transitions)
+def fire(net: np.ndarray, tokens: np.ndarray, transition: int, times: int) -> None:
+    for place in row(net, INPUTS, transition):
+        tokens[place] -= times
+    for place in row(net, OUTPUTS, transition):
+        tokens[place] += times
+
+
+@helper
+def towards_target(space: Space, marking: int) -> tuple[int, int]:
+    """The shortest `row` of transitions of which one must fire for `tokens` to become the target marking."""
+    best, fewest = (ACHIEVERS, space.end), len(space.net)
+    add_tokens(space.pool, space.used[TARGET], space.tokens, -ONE)
+    for either in (marking, space.used[TARGET]):
+        for place in record(space.pool, either)[::2]:
+            if space.tokens[place]:
+                kind, helpers = PRODUCERS if space.tokens[place] < 0 else CONSUMERS, 0
+                for transition in row(space.net, kind, place):
+                    helpers += space.goal_of[transition] < space.helpers_below
+                if helpers < fewest or (helpers == fewest and place < best[1]):
+                    best, fewest = (kind, place), helpers
+    add_tokens(space.pool, space.used[TARGET], space.tokens, ONE)
+    return best
+
+
+@view
+def choose(space: Space, goal: int, kind: int, index: int, size: int) -> int:
+    """Add what the goal's cone has of a `row` to the stubborn set, `queue[:size]`. Return its new size."""
+    transitions = row(space.net, kind, index)
+    space.used[WORK] += 4 + len(transitions)
     for transition in transitions:
-        if cone[places + transition] and not space.chosen[places + transition]:
-            space.chosen[places + transition] = True
+        flag = len(space.tokens) + transition
+        if space.cones[goal, flag] and not space.chosen[flag]:
+            space.chosen[flag] = True
             space.queue[size] = transition
             size += 1
     return size
 
 
-@view
-def menders(space: Space, place: int) -> np.ndarray:
-    """The transitions that bring a place nearer to its final number of tokens."""
-    return row(space.producers if space.tokens[place] < space.final[place] else space.consumers, place)
-
-
 @helper
-def unfinished(space: Space) -> int:
-    """A place on which `tokens` differs from the final marking (the one with the fewest menders), or NONE."""
-    worst, fewest = NONE, len(space.goal_of)
-    space.used[WORK] += len(space.tokens)
-    for place in range(len(space.tokens)):
-        if space.tokens[place] != space.final[place]:
-            helpers = 0
-            for transition in menders(space, place):
-                helpers += space.may_help[transition]
-            if helpers < fewest:
-                worst, fewest = place, helpers
-    return worst
-
-
-@helper
-def stubborn_set(space: Space, pairs: np.ndarray, goal: int) -> int:
+def stubborn_set(space: Space, marking: int, goal: int) -> int:
     """Put the transitions worth firing from `tokens` first in the queue, and return their number."""
-    cone, size = cone_of(space, goal), np.int64(0)
-    place = unfinished(space) if goal == space.end else NONE
-    if place == NONE:
-        size = choose(space, row(space.achievers, goal), cone, size)
-    else:
-        size = choose(space, menders(space, place), cone, size)
-    lone_token = space.needs_tokens and len(pairs) == 2 and pairs[1] == 1
-    if lone_token:  # whatever is enabled competes for it, so there is nothing to work out
-        size = choose(space, row(space.consumers, pairs[0]), cone, size)
-    done = 0
-    while done < size and not lone_token:
-        transition = space.queue[done]
+    fill_cone(space, goal)
+    kind, index = towards_target(space, marking) if goal == space.end else (ACHIEVERS, goal)
+    size, done = choose(space, goal, kind, index, 0), 0
+    if space.needs_tokens and space.pool[marking] == 2 and space.pool[marking + 2] == 1:
+        # Whatever is enabled competes for the one token, so there is nothing to work out.
+        size = done = choose(space, goal, CONSUMERS, space.pool[marking + 1], size)
+    while done < size:
+        short = lacking(space.net, space.tokens, space.queue[done])
+        for place in row(space.net, INPUTS, space.queue[done]):
+            if short in (NONE, place):
+                size = choose(space, goal, CONSUMERS if short == NONE else PRODUCERS, place, size)
         done += 1
-        place = lacking(space, space.tokens, transition)
-        if place != NONE:
-            size = choose(space, row(space.producers, place), cone, size)
-        else:
-            for place in row(space.inputs, transition):
-                size = choose(space, row(space.consumers, place), cone, size)
     enabled = 0
     for transition in space.queue[:size]:
         space.chosen[len(space.tokens) + transition] = False
-        if lacking(space, space.tokens, transition) == NONE:
+        if lacking(space.net, space.tokens, transition) == NONE:
             space.queue[enabled] = transition
             enabled += 1
+    space.used[WORK] += 10 * size
     return enabled
 
 
-@helper
-def fire(space: Space, tokens: np.ndarray, transition: int, times: int) -> None:
-    for place in row(space.inputs, transition):
-        tokens[place] -= times
-    for place in row(space.outputs, transition):
-        tokens[place] += times
+@view
+def successor(space: Space, marking: int, transition: int) -> int:
+    """The marking after a firing. `tokens` must hold the one before."""
+    candidates = (record(space.pool, marking), row(space.net, OUTPUTS, transition))
+    fire(space.net, space.tokens, transition, ONE)
+    for index in range(2):
+        for place in candidates[index][:: 2 - index]:
+            if space.tokens[place] and not space.chosen[place]:
+                space.chosen[place] = True
+                append(space.pool, space.used, place, space.tokens[place])
+    for place in record(space.pool, space.used[POOL])[::2]:
+        space.chosen[place] = False
+    fire(space.net, space.tokens, transition, -ONE)
+    space.used[WORK] += 20 + 4 * space.pool[space.used[POOL]]
+    return keep_marking(space.pool, space.memo, space.used)
 
 
 @helper
-def successor(space: Space, pairs: np.ndarray, transition: int) -> int:
-    """The marking after firing from `tokens`, whose marked places `pairs` lists."""
-    outputs = row(space.outputs, transition)
-    first = at = reserve(space, len(pairs) + 2 * len(outputs) + 1) + 1
-    space.used[WORK] += 4 * (len(pairs) + len(outputs)) + 50
-    fire(space, space.tokens, transition, np.int64(1))
-    for index in range(len(pairs) // 2 + len(outputs)):
-        place = pairs[2 * index] if 2 * index < len(pairs) else outputs[index - len(pairs) // 2]
-        if space.tokens[place] and not space.chosen[place]:
-            space.chosen[place] = True
-            space.pool[at], space.pool[at + 1] = place, space.tokens[place]
-            at += 2
-    for pair in range(first, at, 2):
-        space.chosen[space.pool[pair]] = False
-    fire(space, space.tokens, transition, np.int64(-1))
-    return keep_marking(space, at)
-
-
-@helper
-def moves(space: Space, marking: int, goal: int) -> int:
-    """A record of the pairs (transition, next marking) worth trying for this goal."""
-    key = mix(-marking - 1, goal)
-    known = space.memo[find(space, key), 1]
-    if known:
-        return known
+def learn_moves(space: Space, marking: int, goal: int, key: int) -> int:
     if space.used[WORK] > WORK_PER_CALL:
         raise Pause
-    pairs = record(space, marking)
-    for pair in range(0, len(pairs), 2):
-        space.tokens[pairs[pair]] = pairs[pair + 1]
-    count = stubborn_set(space, pairs, goal)
+    work_before = space.used[WORK]
+    add_tokens(space.pool, marking, space.tokens, ONE)
+    count = stubborn_set(space, marking, goal)
     for index in range(count):
-        space.queue[count + index] = successor(space, pairs, np.int64(space.queue[index]))
-    for pair in range(0, len(pairs), 2):
-        space.tokens[pairs[pair]] = 0
-    at = reserve(space, 2 * count + 1) + 1
+        space.queue[count + index] = successor(space, marking, space.queue[index])
+    add_tokens(space.pool, marking, space.tokens, -ONE)
+    append(space.pool, space.used, min(space.used[WORK] - work_before + space.pool[marking], ASIDE), ZERO)
     for index in range(count):
-        space.pool[at + 2 * index], space.pool[at + 2 * index + 1] = (
-            space.queue[index],
-            space.queue[count + index],
-        )
-    return keep(space, key, at + 2 * count)
+        append(space.pool, space.used, space.queue[index], space.queue[count + index])
+    return keep(space.pool, space.memo, space.used, key)
+
+
+@view
+def moves(space: Space, marking: int, goal: int) -> np.ndarray:
+    """The pair (effort, 0), and then the pairs (transition, next marking) that are worth trying."""
+    key = mix(-marking - 1, -space.used[TARGET] if goal == space.end else goal)
+    start = space.memo[find(space.memo, key), 1]
+    return record(space.pool, start if start else learn_moves(space, marking, goal, key))
 
 
 # The search
 
 
 @helper
-def visit(space: Space, parent: int, via: int, marking: int, step: int) -> None:
-    states, count = space.states, space.used[STATES]
-    slot = mix(marking, step) & len(space.visited) - 1
-    while space.visited[slot] < count and states[space.visited[slot], SLOT] == slot:
-        if states[space.visited[slot], MARKING] == marking and states[space.visited[slot], STEP] == step:
+def visit(
+    states: np.ndarray, visited: np.ndarray, used: np.ndarray, parent: int, via: int, marking: int, step: int
+) -> None:
+    slot = mix(marking, step) & len(visited) - 1
+    while visited[slot] < used[STATES] and states[visited[slot], SLOT] == slot:
+        if states[visited[slot], MARKING] == marking and states[visited[slot], STEP] == step:
             return
-        slot = slot + 1 & len(space.visited) - 1
-    if count == len(states):
+        slot = slot + 1 & len(visited) - 1
+    if used[STATES] == len(states):
         raise Full
-    space.visited[slot] = count
-    state = states[count]
+    visited[slot] = used[STATES]
+    state = states[used[STATES]]
     state[PARENT], state[VIA], state[MARKING], state[STEP], state[SLOT] = parent, via, marking, step, slot
-    space.used[STATES] += 1
+    used[STATES] += 1
 
 
 @helper
-def start_search(space: Space, marking: int) -> None:
-    space.used[STATES] = 0
-    visit(space, np.int64(NONE), np.int64(NONE), marking, np.int64(0))
-
-
-@helper
-def spread(space: Space, goals: np.ndarray, state: int, limit: int, exhaust: bool) -> tuple[int, int]:
+def spread(
+    space: Space, goals: np.ndarray, first_step: int, state: int, effort: int, exhaust: bool
+) -> tuple[int, int]:
     """Follow the moves that cost nothing, breadth first, from the states numbered `state` and up.
 
-    Return the first state that has met every goal (or NONE), and the first that was not followed.
+    Return the first state that has met the goals (or NONE), and the effort left: below 0 if it ran out.
     """
     arrived = NONE
-    while state < min(space.used[STATES], limit) and (exhaust or arrived == NONE):
+    while state < space.used[STATES] and (exhaust or arrived == NONE):
         step = space.states[state, STEP]
-        if step == len(goals):
+        if step == first_step + len(goals):
             arrived = state if arrived == NONE else arrived
-        else:
-            options = record(space, moves(space, np.int64(space.states[state, MARKING]), goals[step]))
-            for at in range(0, len(options), 2):
-                goal = space.goal_of[options[at]]
-                if goal == goals[step] or goal == SILENT:
+        elif step >= first_step and effort >= 0:
+            wanted = goals[step - first_step]
+            options = moves(space, space.states[state, MARKING], wanted)
+            effort -= options[0]
+            for at in range(2, len(options), 2):
+                met = space.goal_of[options[at]] == wanted
+                if met or space.goal_of[options[at]] == SILENT:
                     visit(
-                        space,
+                        space.states,
+                        space.visited,
+                        space.used,
                         state,
-                        np.int64(options[at]),
-                        np.int64(options[at + 1]),
-                        step + (goal != SILENT),
+                        options[at],
+                        options[at + 1],
+                        step + met,
                     )
         state += 1
-    return arrived, state
+    return arrived, effort
 
 
 @helper
-def achieve(space: Space, marking: int, goal: int, limit: int) -> tuple[int, int]:
-    """Search for one goal alone. The goal's number is read from the table of goals, to make it a list."""
-    start_search(space, marking)
-    transition = row(space.achievers, goal)[0]
-    return spread(space, space.goal_of[transition : transition + 1], np.int64(0), limit, np.bool_(False))
+def search_aside(space: Space, marking: int, goal: int, effort: int) -> tuple[int, int]:
+    """`spread` for one goal, leaving the current search as it is. The states found last until the next."""
+    count, achiever = space.used[STATES], row(space.net, ACHIEVERS, goal)[0]
+    visit(space.states, space.visited, space.used, NONE, NONE, marking, ASIDE)
+    found = spread(space, space.goal_of[achiever : achiever + 1], ASIDE, count, effort, FIRST)
+    space.used[STATES] = count
+    return found
 
 
 @kernel
-def marking_after(space: Space, goals: np.ndarray, limit: int) -> int:
-    """The marking after meeting the goals with the fewest firings, or NONE."""
-    start_search(space, marking_of(space, space.initial, space.end))
-    arrived, _ = spread(space, goals, np.int64(0), limit, np.bool_(False))
-    return NONE if arrived == NONE else space.states[arrived, MARKING]
+def align(
+    space: Space, goals: np.ndarray, initial: np.ndarray, final: np.ndarray, effort: int
+) -> tuple[int, int, tuple[int, int]]:
+    """The last state of a cheapest alignment (or NONE), the effort left, and its (log moves, model moves).
 
-
-@helper
-def menu(space: Space, marking: int, limit: int) -> int:
-    """A record of the activities that can be enabled, 16 to a word. A last word says if that is uncertain."""
-    key, words = mix(-marking - 1, np.int64(-1)), space.end // 16 + 2
-    known = space.memo[find(space, key), 1]
-    if known:
-        return known
-    if space.used[WORK] > WORK_PER_CALL:
-        raise Pause
-    bits = space.queue[len(space.queue) - words :]
-    bits[:] = 0
-    for goal in range(space.end):
-        arrived, followed = achieve(space, part_of(space, marking, goal), goal, limit)
-        if arrived != NONE:
-            bits[goal // 16] |= 1 << goal % 16
-        elif followed < space.used[STATES]:
-            bits[-1] = 1
-    space.used[WORK] += space.end * (space.pool[marking] + 100)
-    at = reserve(space, words + 1) + 1
-    for word in range(words):
-        space.pool[at + word] = bits[word]
-    return keep(space, key, at + words)
-
-
-@kernel
-def align(space: Space, goals: np.ndarray, limit: int, path: np.ndarray) -> int:
-    """Write the moves of a cheapest alignment to `path`, last first, as (transition or LOG_MOVE, step).
-
-    Return their number, or NONE. The states are found in rounds, each of which costs one more.
+    The states are found in rounds, each of which costs one more than the last.
     """
-    start_search(space, marking_of(space, space.initial, space.end))
-    first = np.int64(0)
-    while first < min(space.used[STATES], limit):
-        arrived, stop = spread(space, goals, first, limit, np.bool_(False))
-        if arrived != NONE:
-            length = 0
-            while arrived:
-                if length == len(path):
-                    raise Full
-                path[length, 0] = space.states[arrived, VIA]
-                arrived = space.states[arrived, PARENT]
-                path[length, 1] = space.states[arrived, STEP]
-                length += 1
-            return length
-        for state in range(first, stop):
-            if space.used[STATES] >= limit:
-                return NONE
-            marking, step = np.int64(space.states[state, MARKING]), np.int64(space.states[state, STEP])
-            if goals[step] != space.end:
-                visit(space, state, np.int64(LOG_MOVE), marking, step + 1)
-            options = record(space, moves(space, marking, goals[step]))
-            for at in range(0, len(options), 2):
+    states, used, first, cost = space.states, space.used, ZERO, 0
+    used[TARGET], used[STATES] = marking_of(space, final, space.end), 0
+    visit(states, space.visited, used, NONE, NONE, marking_of(space, initial, space.end), ZERO)
+    while first < used[STATES]:
+        arrived, effort = spread(space, goals, ZERO, first, effort, FIRST)
+        if arrived != NONE or effort < 0:
+            state, log_moves, foreign = arrived, 0, 0
+            while state > 0:
+                log_moves += states[state, VIA] == LOG_MOVE
+                state = states[state, PARENT]
+            for goal in goals:
+                foreign += goal > space.end
+            return arrived, effort, (log_moves + foreign, cost - log_moves)
+        this_round, first, cost = range(first, used[STATES]), used[STATES], cost + 1
+        for state in this_round:
+            marking, step = states[state, MARKING], states[state, STEP]
+            if goals[step] < space.end:
+                visit(states, space.visited, used, state, LOG_MOVE, marking, step + 1)
+            options = moves(space, marking, goals[step])
+            for at in range(2, len(options), 2):
                 if space.goal_of[options[at]] != goals[step]:
-                    visit(space, state, np.int64(options[at]), np.int64(options[at + 1]), step)
-        first = stop
-    return NONE
+                    visit(states, space.visited, used, state, options[at], options[at + 1], step)
+    return NONE, effort, (0, 0)
 
 
 # Token replay
 
 
 @helper
-def follow(space: Space, tally: Tally, state: int) -> None:
-    """Fire the transitions that led to a state."""
-    while state > 0:
-        transition = np.int64(space.states[state, VIA])
-        fire(space, tally.marking, transition, np.int64(1))
-        tally.firings[transition] += 1
-        state = space.states[state, PARENT]
+def menu(space: Space, marking: int, effort: int) -> int:
+    """A record of pairs (activity, 1), for those that can be enabled, and (activity, 0) where that is open."""
+    key = mix(-marking - 1, ASIDE)
+    known = space.memo[find(space.memo, key), 1]
+    if known:
+        return known
+    if space.used[WORK] > WORK_PER_CALL:
+        raise Pause
+    pairs, verdicts = record(space.pool, marking), space.queue[len(space.queue) - space.end :]
+    for goal in range(space.end):
+        fill_cone(space, goal)
+        for at in range(0, len(pairs), 2):  # many markings share the part that matters, and so its search
+            if space.cones[goal, pairs[at]]:
+                append(space.pool, space.used, pairs[at], pairs[at + 1])
+        arrived, left = search_aside(space, keep_marking(space.pool, space.memo, space.used), goal, effort)
+        verdicts[goal] = 1 if arrived != NONE else 0 if left < 0 else NONE
+    space.used[WORK] += space.end * (len(pairs) + 100)
+    for goal in range(space.end):
+        if verdicts[goal] != NONE:
+            append(space.pool, space.used, goal, verdicts[goal])
+    return keep(space.pool, space.memo, space.used, key)
 
 
 @helper
-def fetch(space: Space, tally: Tally, place: int, limit: int) -> bool:
+def count_enabled(space: Space, enabled: np.ndarray, first: int, step: int, effort: int) -> int:
+    """Flag the activities that some state at this step allows. Return their number, or NONE if in doubt."""
+    count, certain = 0, True
+    enabled[:] = False
+    for state in range(first, space.used[STATES]):
+        if space.states[state, STEP] == step:
+            pairs = record(space.pool, menu(space, space.states[state, MARKING], effort))
+            for at in range(0, len(pairs), 2):
+                certain &= pairs[at + 1] == 1
+                count += pairs[at + 1] and not enabled[pairs[at]]
+                enabled[pairs[at]] |= pairs[at + 1] == 1
+    return count if certain else NONE
+
+
+@helper
+def prune(space: Space, first: int, step: int, effort: int) -> int:
+    """Drop the states at this step that silent firings lead to from another. Return how many are left."""
+    states, final, left = space.states, space.used[TARGET], 0
+    for state in range(space.used[STATES] - 1, first - 1, -1):
+        for other in range(first, space.used[STATES]):
+            if states[state, STEP] == step == states[other, STEP] and other != state and effort >= 0:
+                ours, theirs = states[state, MARKING], states[other, MARKING]
+                space.used[TARGET] = surplus(space, ours, theirs)
+                arrived, effort = search_aside(space, surplus(space, theirs, ours), space.end, effort)
+                states[state, STEP] = step if arrived == NONE else NONE
+        left += states[state, STEP] == step
+    space.used[TARGET] = final
+    return left
+
+
+@helper
+def follow(net: np.ndarray, states: np.ndarray, state: int, marking: np.ndarray, firings: np.ndarray) -> None:
+    """Fire the transitions that led to a state."""
+    while states[state, PARENT] != NONE:
+        fire(net, marking, states[state, VIA], ONE)
+        firings[states[state, VIA]] += 1
+        state = states[state, PARENT]
+
+
+@view
+def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> int:
+    """Keep every marking that the trace so far can lead to. Return the index of the first goal not met."""
+    states, used, first, crowd, exact = space.states, space.used, ZERO, 8, EXHAUST
+    at, stop = tally.offsets[trace], tally.offsets[trace + 1]
+    visit(states, space.visited, used, NONE, NONE, marking_of(space, tally.marking, space.end), at)
+    while at < stop:
+        used[STANDING], goal = states[first, MARKING], tally.goals[at]
+        if exact and len(tally.allowed):
+            tally.allowed[at, 0] = count_enabled(space, tally.enabled, first, at, effort)
+            tally.allowed[at, 1] = goal < space.end and tally.enabled[goal]
+        arrived, left = spread(
+            space, tally.goals[at : at + 1], at, first, effort, exact and goal != space.end
+        )
+        if arrived == NONE:
+            exact &= left >= 0
+            break
+        at, first, markings = at + 1, arrived, 0
+        for state in range(first, used[STATES]):
+            markings += states[state, STEP] == at
+        if markings > crowd:
+            markings = prune(space, first, at, 10 * effort)
+            crowd = 8 + 2 * markings
+            while states[first, STEP] != at:
+                first += 1
+        exact &= left >= 0 and markings <= MOST_MARKINGS
+        if markings == 1 or not exact:  # only one way is left, so the states before it can go
+            follow(space.net, states, first, tally.marking, tally.firings)
+            marking, first, used[STATES] = states[first, MARKING], ZERO, 0
+            visit(states, space.visited, used, NONE, NONE, marking, at)
+    follow(space.net, states, first, tally.marking, tally.firings)
+    tally.tokens[trace, UNSETTLED] = not exact
+    return at
+
+
+@helper
+def fetch(space: Space, marking: np.ndarray, firings: np.ndarray, place: int, effort: int) -> bool:
     """Take a token from a place, firing silent transitions to get one there. Return whether that worked."""
-    if tally.marking[place]:
-        tally.marking[place] -= 1
+    if marking[place]:
+        marking[place] -= 1
         return True
-    for transition in row(space.producers, place):
-        if space.may_help[transition]:
+    for transition in row(space.net, PRODUCERS, place):
+        if space.goal_of[transition] == SILENT:
             goal = space.end + 2 + place
-            arrived, _ = achieve(space, marking_of(space, tally.marking, goal), goal, limit)
-            follow(space, tally, arrived)
+            arrived, _ = search_aside(space, marking_of(space, marking, goal), goal, effort)
+            if arrived != NONE:
+                follow(space.net, space.states, arrived, marking, firings)
             return arrived != NONE
     return False
 
 
 @helper
-def force(space: Space, tally: Tally, goal: int, limit: int) -> int:
-    """Meet a goal whatever the marking, and return the number of tokens that were missing."""
-    missing = 0
-    if goal == space.end:
-        for place in range(len(space.final)):
-            for _ in range(space.final[place]):
-                missing += not fetch(space, tally, place, limit)
-        return missing
-    nearest, fewest = NONE, np.inf
-    for transition in row(space.achievers, goal):
+def force(space: Space, marking: np.ndarray, firings: np.ndarray, goal: int, effort: int) -> int:
+    """Fire the goal's transition that lacks the fewest tokens, and return how many were missing."""
+    nearest, fewest, missing = NONE, len(space.net), 0
+    for transition in row(space.net, ACHIEVERS, goal):
         short = 0
-        for place in row(space.inputs, transition):
-            short += tally.marking[place] == 0
+        for place in row(space.net, INPUTS, transition):
+            short += marking[place] == 0
         if short < fewest:
             nearest, fewest = transition, short
-    for place in row(space.inputs, nearest):
-        missing += not fetch(space, tally, np.int64(place), limit)
-    for place in row(space.outputs, nearest):
-        tally.marking[place] += 1
-    tally.firings[nearest] += 1
+    for place in row(space.net, INPUTS, nearest):
+        missing += not fetch(space, marking, firings, place, effort)
+    for place in row(space.net, OUTPUTS, nearest):
+        marking[place] += 1
+    firings[nearest] += 1
     return missing
 
 
-@helper
-def gather_menus(space: Space, tally: Tally, steps: int, followed: int, limit: int) -> int:
-    """Fill in `tally.menus` from the search just made. Return the number of steps for which that is exact."""
-    count = space.used[STATES]
-    for state in range(followed, count):
-        steps = min(steps, space.states[state, STEP] + 1)
-    # Menus run searches of their own, so what is needed of this one is first moved to the array's far end.
-    arrivals, reached = len(space.states), 0
-    if 2 * count + 4 * limit > arrivals:
-        raise Full
-    for state in range(count):
-        step = space.states[state, STEP]
-        if step < steps and (state == 0 or space.goal_of[space.states[state, VIA]] != SILENT):
-            arrivals -= 1
-            space.states[arrivals, MARKING], space.states[arrivals, STEP] = space.states[state, MARKING], step
-            reached = max(reached, step + 1)
-    tally.menus[:reached] = 0
-    for state in range(arrivals, len(space.states)):
-        bits = record(space, menu(space, np.int64(space.states[state, MARKING]), limit))
-        for word in range(len(bits)):
-            tally.menus[space.states[state, STEP], word] |= bits[word]
-    for step in range(reached):
-        if tally.menus[step, -1]:
-            return step
-    return reached
-
-
 @kernel
-def replay(space: Space, tally: Tally, states_per_event: int, limit: int) -> None:
+def replay(space: Space, tally: Tally, initial: np.ndarray, final: np.ndarray, effort: int) -> None:
     """Replay the traces from `used[TRACE]` on: exactly for as long as they fit, and by force from there."""
-    for trace in range(space.used[TRACE], len(tally.tokens)):
-        start = tally.offsets[trace]
-        goals = tally.goals[start : tally.offsets[trace + 1]]
-        start_search(space, marking_of(space, space.initial, space.end))
-        budget = limit + states_per_event * len(goals)
-        _, followed = spread(space, goals, np.int64(0), budget, np.bool_(True))
-        tally.settled[trace] = followed == space.used[STATES]
-        furthest = 0
-        for state in range(space.used[STATES]):
-            if space.states[state, STEP] > space.states[furthest, STEP]:
-                furthest = state
-        met = space.states[furthest, STEP]
-        for place in range(len(tally.marking)):
-            tally.marking[place] = space.initial[place] - (met == len(goals)) * space.final[place]
-        tally.firings[:] = 0
-        follow(space, tally, furthest)
+    marking, firings, used = tally.marking, tally.firings, space.used
+    used[TARGET] = marking_of(space, final, space.end)
+    for trace in range(used[TRACE], len(tally.tokens)):
+        used[STATES], firings[:], missing = 0, 0, 0
+        for place in range(len(marking)):
+            marking[place] = initial[place]
+        at, stop = replay_exactly(space, tally, trace, effort), tally.offsets[trace + 1]
+        for goal in tally.goals[at:stop]:
+            missing += force(space, marking, firings, goal, effort)
 
-        exact = gather_menus(space, tally, len(goals), followed, limit) if len(tally.allowed) else 0
-        for step in range(exact):
-            allowed = 0
-            for goal in range(space.end):
-                allowed += tally.menus[step, goal // 16] >> goal % 16 & 1
-            tally.allowed[start + step] = allowed
-            goal = goals[step]
-            tally.taken[start + step] = goal < space.end and tally.menus[step, goal // 16] >> goal % 16 & 1
-
-        missing = 0
-        for goal in goals[met:]:
-            missing += force(space, tally, goal, limit)
-        settle(space, tally, trace, missing)
-        space.used[TRACE] = trace + 1
-        space.used[WORK] += 20 * followed + len(goals) * (space.end + len(space.tokens)) + len(tally.usage)
-        if space.used[WORK] > WORK_PER_CALL:
+        tokens, weights = tally.tokens[trace], tally.weights[trace]
+        for place in range(len(marking)):
+            for _ in range(final[place]):
+                missing += not fetch(space, marking, firings, place, effort)
+        tokens[MISSING] = missing
+        for place in range(len(marking)):
+            tokens[REMAINING] += marking[place]
+            tokens[CONSUMED] += final[place]
+            tokens[PRODUCED] += initial[place]
+        for transition in range(len(tally.usage)):
+            if firings[transition]:
+                tokens[CONSUMED] += firings[transition] * len(row(space.net, INPUTS, transition))
+                tokens[PRODUCED] += firings[transition] * len(row(space.net, OUTPUTS, transition))
+                tally.usage[transition, 0] += firings[transition] * weights[0]
+                tally.usage[transition, 1] += weights[1]
+                tally.usage[transition, 2] += weights[2]
+        used[TRACE] = trace + 1
+        used[WORK] += (stop - tally.offsets[trace]) * (2_000 + len(firings))
+        if used[WORK] > WORK_PER_CALL:
             raise Pause
-
-
-@helper
-def settle(space: Space, tally: Tally, trace: int, missing: int) -> None:
-    tokens, weights = tally.tokens[trace], tally.weights[trace]
-    tokens[MISSING] = missing
-    for place in range(len(tally.marking)):
-        tokens[REMAINING] += tally.marking[place]
-        tokens[CONSUMED] += space.final[place]
-        tokens[PRODUCED] += space.initial[place]
-    for transition in range(len(tally.usage)):
-        firings = tally.firings[transition]
-        if firings:
-            tokens[CONSUMED] += firings * len(row(space.inputs, transition))
-            tokens[PRODUCED] += firings * len(row(space.outputs, transition))
-            tally.usage[transition, 0] += firings * weights[0]
-            tally.usage[transition, 1] += weights[1]
-            tally.usage[transition, 2] += weights[2]

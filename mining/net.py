@@ -59,7 +59,7 @@ class Net:
     def activities(self) -> tuple[str, ...]:
         return tuple(sorted({step.label for step in self.transitions if step.label is not None}))
 
-    @property
+    @cached_property
     def arcs(self) -> int:
         return sum(len(set(step.inputs)) + len(set(step.outputs)) for step in self.transitions)
 

@@ -171,7 +171,8 @@ def _only_place_outside(arcs: dict[str, list[int]], places: int, which: str) -> 
 def _label(transition: Element) -> str | None:
     if any(_SILENT in tool.get("activity", "") for tool in transition.iterfind("toolspecific")):
         return None
-    return _text(transition.find("name")) or None
+    name = transition.attrib["id"] if transition.find("name") is None else _text(transition.find("name"))
+    return (name.strip() if "\n" in name else name) or None  # some tools indent the text on a line of its own
 
 
 def _text(element: Element | None) -> str:

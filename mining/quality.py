@@ -16,7 +16,7 @@ from mining.net import Net
 from mining.replay import Replay, Replayer
 
 ALIGNMENT_FIGURES = ("trace_fitness", "move_model_fitness", "move_log_fitness", "raw_cost")
-OFTEN_UNSOUND = ("alpha", "heuristics")  # a long search for an alignment seldom pays on their nets
+OFTEN_UNSOUND = ("alpha", "heuristics")  # so that a long search seldom pays on their nets
 
 
 @dataclass(frozen=True)
@@ -139,6 +139,8 @@ class _Conformance:
         return self._model.replay if own else Replayer(self._model.net).replay(self._log)
 
     def token_figures(self) -> tuple[float, float, float]:
+        if not self._replay.settled.all() and self._model.miner not in OFTEN_UNSOUND:
+            raise LimitError("the search for a way to replay a case passed its cap on states")
         return self._replay.fitness, float(self._replay.fits.mean()), self._replay.generalization
 
     def precision(self) -> float:
@@ -153,4 +155,4 @@ class _Conformance:
 
     def alignments(self) -> Alignments:
         effort = SMALL_EFFORT if self._model.miner in OFTEN_UNSOUND else FULL_EFFORT
-        return Aligner(self._model.net, effort).align(self._log)
+        return Aligner(self._model.net, effort).align(self._log, self._replay.fits)

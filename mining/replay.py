@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from threading import Lock
 
 import numpy as np
@@ -11,8 +12,8 @@ from mining.log import Log
 from mining.net import Net
 from mining.space import Explorer
 
-# A search for one activity may visit this many states, and the replay of a case as many more per event.
-BASE_STATES, STATES_PER_EVENT = 5_000, 200
+# The search for one activity may take this effort (see `kernels`), and more in a larger net.
+BASE_EFFORT, EFFORT_PER_ARC = 2_000_000, 1_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Standing:
     enabled: tuple[str, ...]  # exactly those that may come next; none if the sequence does not fit
     can_end: bool
     marking: tuple[int, ...]  # the places that hold a token, before any silent transition follows
-    exact: bool  # False if a search was cut short, so that `fitted` and `enabled` may be too small
+    exact: bool  # False if a search was cut short, so that the sequence may fit after all
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,84 +68,75 @@ class Replayer:
 
     def replay(self, log: Log, *, precision: bool = True) -> Replay:
         variants, variant_of_case = log.variants
-        weights = np.zeros((len(variants), 3))
-        np.add.at(weights, variant_of_case, log.weights)
-        tally = self._tally(variants, weights, precision)
-        foreign = tally.goals == self._explorer.foreign
+        weights = np.column_stack([np.bincount(variant_of_case, column) for column in log.weights.T]).astype(
+            float
+        )
+        with self._lock:
+            tally = self._tally(variants, weights, precision)
         # As if a foreign activity were a transition with an input and an output place all to itself.
-        tokens = tally.tokens + np.add.reduceat(foreign, tally.offsets[:-1], dtype=np.int64)[:, None]
-        settled = tally.settled | ~tally.tokens[:, [kernels.MISSING, kernels.REMAINING]].any(axis=1)
+        foreign = np.add.reduceat(tally.goals == self._explorer.foreign, tally.offsets[:-1], dtype=np.int64)
+        missing, remaining, consumed, produced = (tally.tokens[:, :4] + foreign[:, None])[variant_of_case].T
+        faults = tally.tokens[:, kernels.MISSING] + tally.tokens[:, kernels.REMAINING]
+        settled = ((tally.tokens[:, kernels.UNSETTLED] == 0) | (faults == 0))[variant_of_case]
         firings, judged, outcomes = tally.usage.T
-        missing, remaining, consumed, produced = tokens[variant_of_case].T
+        win_rates = outcomes / np.where(judged, judged, np.nan)
+        figure, coverage = self._precision(tally, variants) if precision else (None, 0.0)
         return Replay(
             missing,
             remaining,
             consumed,
             produced,
-            settled[variant_of_case],
+            settled,
             firings.astype(np.int64),
-            outcomes / np.where(judged, judged, np.nan),
-            *(self._precision(tally, variants) if precision else (None, 0.0)),
+            win_rates,
+            figure,
+            coverage,
         )
 
     def after(self, prefix: Sequence[str]) -> Standing:
-        tally = self._tally(Log.from_traces([prefix]), np.zeros((1, 3)), True)
-        fitted, settled = int(tally.taken.argmin()), bool(tally.settled[0])
-        exact = tally.allowed[fitted] != kernels.NONE and (settled or fitted < len(prefix))
-        if fitted < len(prefix):
-            return Standing(False, fitted, (), False, (), bool(exact))
-        menu = tally.menus[fitted].tolist()
-        enabled = tuple(
-            name for goal, name in enumerate(self.net.activities) if menu[goal // 16] >> goal % 16 & 1
-        )
-        can_end = not tally.tokens[0, [kernels.MISSING, kernels.REMAINING]].any()
-        return Standing(True, fitted, enabled, can_end, self._marking(tally.goals[:-1]), bool(exact))
-
-    def _marking(self, goals: np.ndarray) -> tuple[int, ...]:
         with self._lock:
-            found = self._explorer.run(
-                kernels.marking_after, goals, BASE_STATES + STATES_PER_EVENT * len(goals)
-            )
-            if found == kernels.NONE:
-                return ()
-            pairs = kernels.record.py_func(self._explorer.space, found)
-            return tuple(sorted(np.repeat(pairs[::2], pairs[1::2]).tolist()))
+            tally = self._tally(Log.from_traces([prefix]), np.zeros((1, 3)), True)
+            pool, last = self._explorer.space.pool, self._explorer.space.used[kernels.STANDING]
+            places, tokens = pool[last + 1 : last + 1 + pool[last]].reshape(-1, 2).T
+        fitted = int(tally.allowed[:, 1].argmin())
+        exact = bool(tally.allowed[fitted, 0] != kernels.NONE)
+        if fitted < len(prefix) or not exact:
+            return Standing(False, fitted, (), False, (), exact)
+        enabled = tuple(compress(self.net.activities, tally.enabled))
+        can_end = not tally.tokens[0, [kernels.MISSING, kernels.REMAINING]].any()
+        return Standing(
+            True, fitted, enabled, can_end, tuple(sorted(np.repeat(places, tokens).tolist())), exact
+        )
 
-    def _tally(self, variants: Log, weights: np.ndarray, with_menus: bool) -> kernels.Tally:
+    def _tally(self, variants: Log, weights: np.ndarray, with_allowed: bool) -> kernels.Tally:
         goals, offsets = self._explorer.goals(variants)
-        prefixes = len(goals) if with_menus else 0
-        longest = variants.lengths.max(initial=0) + 1 if with_menus else 0
         tally = kernels.Tally(
             goals,
             offsets,
             weights,
-            tokens=np.zeros((len(variants), 4), np.int64),
-            settled=np.zeros(len(variants), bool),
+            tokens=np.zeros((len(variants), 5), np.int64),
             usage=np.zeros((len(self.net.transitions), 3)),
-            allowed=np.full(prefixes, kernels.NONE, np.int64),
-            taken=np.zeros(prefixes, bool),
-            menus=np.zeros((longest, self._explorer.end // 16 + 2), np.int32),
+            allowed=np.full((len(goals) if with_allowed else 0, 2), (kernels.NONE, 0)),
+            enabled=np.zeros(len(self.net.activities), bool),
             marking=np.zeros(self.net.places, np.int64),
             firings=np.zeros(len(self._explorer.space.goal_of), np.int64),
         )
-        with self._lock:
-            self._explorer.space.used[kernels.TRACE] = 0
-            self._explorer.run(kernels.replay, tally, STATES_PER_EVENT, BASE_STATES)
+        self._explorer.run(kernels.replay, tally, BASE_EFFORT + EFFORT_PER_ARC * self.net.arcs)
         return tally
 
     def _precision(self, tally: kernels.Tally, variants: Log) -> tuple[float | None, float]:
         """Escaping edges: of what the net allows after each prefix, the share that some case does there."""
+        allowed, taken = tally.allowed[:, 0], tally.allowed[:, 1] == 1
         sizes = np.diff(tally.offsets)
-        first = np.repeat(tally.offsets[:-1], sizes)
-        cases = np.repeat(tally.weights[:, 0], sizes)
-        counted = (tally.goals != self._explorer.end) | (first == np.arange(len(first)))
-        strayed = np.cumsum(~tally.taken) - ~tally.taken
-        judged = counted & (tally.allowed != kernels.NONE) & (strayed == strayed[first])
-        prefix = variants.prefixes
-        parent = np.zeros(len(prefix), np.int64)
-        parent[prefix[1:]] = prefix[:-1]
-        done = np.unique(prefix[np.flatnonzero(judged & tally.taken) + 1])
-        done_after = np.bincount(parent[done], minlength=len(prefix))[prefix]
-        allowed = cases[judged] @ tally.allowed[judged]
-        precision = float(cases[judged] @ done_after[judged] / allowed) if allowed else None
+        start, cases = np.repeat(tally.offsets[:-1], sizes), np.repeat(tally.weights[:, 0], sizes)
+        counted = (tally.goals != self._explorer.end) | (start == np.arange(len(start)))  # not whole traces
+        faults_before = np.cumsum(~taken) - ~taken
+        judged = counted & (allowed != kernels.NONE) & (faults_before == faults_before[start])
+
+        prefix, steps = variants.prefixes, np.flatnonzero(judged & taken)
+        parent_of = np.full(len(prefix), len(prefix))
+        parent_of[prefix[steps + 1]] = prefix[steps]
+        done = np.bincount(parent_of, minlength=len(prefix))[prefix]  # distinct next activities that fit
+        possible = (cases * allowed)[judged].sum()
+        precision = float((cases * done)[judged].sum() / possible) if possible else None
         return precision, float(cases[judged].sum() / max(cases[counted].sum(), 1))

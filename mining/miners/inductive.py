@@ -12,7 +12,7 @@ from pm4py.algo.discovery.inductive.fall_through.strict_tau_loop import StrictTa
 from pm4py.algo.discovery.inductive.fall_through.tau_loop import TauLoopUVCL
 from pm4py.algo.discovery.inductive.variants.im import IMUVCL
 from pm4py.objects.conversion.process_tree.variants import to_petri_net
-from pm4py.objects.process_tree.utils.generic import fold
+from pm4py.objects.process_tree.utils.generic import fold, tree_sort
 
 from mining.errors import LimitError
 from mining.follows import END, START, Pair
@@ -38,8 +38,9 @@ def inductive(log: Log) -> tuple[Net, tuple[str, ...]]:
     """The net, and the steps that were left out."""
     miner = _Miner()
     coded = Log(log.cases, tuple(codes(log)), log.events, log.offsets)
-    tree = miner.apply(IMDataStructureUVCL(Counter(coded.traces())))
-    return decoded(log, *to_petri_net.apply(fold(tree))), miner.left_out
+    tree = fold(miner.apply(IMDataStructureUVCL(Counter(coded.traces()))))
+    tree_sort(tree)
+    return decoded(log, *to_petri_net.apply(tree)), miner.left_out
 
 
 class _Miner(IMUVCL):

@@ -31,7 +31,7 @@ class Canvas:
     def __init__(self, title: str, notes: Notes | None, heaviest: float) -> None:
         self._title, self._notes, self._heaviest = title, notes or {}, max(heaviest, 1)
         self._footnotes: dict[str, int] = {}
-        self._coloured = False
+        self._coloured = self._dashed = False
         font = {"fontname": "Helvetica", "fontcolor": INK}
         self._graph = graphviz.Digraph(
             "model",
@@ -67,12 +67,15 @@ class Canvas:
         self._graph.node(node, label, id=node, tooltip=_tooltip(tooltip), fixedsize="shape", **look)
 
     def arrow(self, tail: str, head: str, count: float, tooltip: str, label: str = "", **look: str) -> None:
+        self._dashed |= not count
         share = math.sqrt(count / self._heaviest)
         grey = round(185 - 125 * share)
         self._graph.edge(
             tail,
             head,
-            f" {label} " if label else None,
+            f'<<table border="0" cellpadding="1"><tr><td>{_markup(label)}</td></tr></table>>'
+            if label
+            else None,
             id=f"{tail}-{head}",
             penwidth=f"{0.7 + 3.8 * share:.2f}",
             color=f"#{grey:02x}{grey + 6:02x}{grey + 14:02x}",
@@ -87,13 +90,16 @@ class Canvas:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
         rows = [f'<font point-size="15"><b>{_markup(line)}</b></font>' for line in _wrapped(self._title)]
         rows += [f"<b>{_markup(line)}</b>" for line in _wrapped(reduction)]
-        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often."))
+        never = ", dashed ones never" if self._dashed else ""
+        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often{never}."))
         if self._coloured:
-            swatches = "".join(
+            scale = "<td>Colour: win rate of the games that pass here (a draw counts half) </td>"
+            scale += "".join(
                 f'<td bgcolor="{_colour(rate)}" width="40">{rate:.0%}</td>' for rate in WIN_RATES
             )
-            about = "<td>Colour: win rate of the games that pass here (a draw counts half) </td>"
-            rows.append(f'<table border="0" cellspacing="0" align="left"><tr>{about}{swatches}</tr></table>')
+            rows.append(
+                f'<table border="0" cellspacing="0" cellpadding="0" align="left"><tr>{scale}</tr></table>'
+            )
         for note, number in self._footnotes.items():
             rows += map(_markup, _wrapped(f"[{number}] {note}"))
         cells = "".join(f'<tr><td align="left">{row}</td></tr>' for row in rows)
@@ -159,4 +165,5 @@ def _markup(text: str) -> str:
 
 
 def _tooltip(*lines: str) -> str:
-    return "\\n".join(_markup(line[:500]) for line in lines)
+    """Graphviz reads a tooltip's backslashes twice."""
+    return "\\n".join(_markup(line[:500].replace("\\", "\\\\")) for line in lines)

@@ -22,7 +22,12 @@ def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, red
     for path, use in shown.paths.items():
         about = f"{_named(path)}: {describe(use.times, use.win_rate)}"
         canvas.arrow(node.get(path[0], "start"), node.get(path[1], "end"), use.times, about, f"{use.times:,}")
-    return canvas.svg(KEY, reduction)
+    share = (
+        f" The arrows cover {shown.coverage:.1%} of all steps."
+        if shown.coverage < 1 and not reduction
+        else ""
+    )
+    return canvas.svg(KEY + share, reduction)
 
 
 def draw_readable_map(whole: ProcessMap, title: str, notes: Notes | None) -> str:

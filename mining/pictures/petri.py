@@ -1,6 +1,6 @@
 """Pictures of Petri nets, with how often a log uses each part."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,25 +10,26 @@ from mining.pictures.canvas import INK, Canvas, Notes, describe
 from mining.replay import Replay
 
 WHOLE_TRANSITIONS, WHOLE_ARCS = 60, 140  # a larger net is reduced
-SHOWN_VISIBLE, SHOWN_ARCS = 16, 100
+SHOWN_VISIBLE, SHOWN_ARCS = 14, 80
 KEY = "Boxes are activities, black bars silent steps, circles places; a case runs from the dot to the ring."
 
 
 def draw_net(net: Net, replay: Replay, title: str = "", notes: Notes | None = None) -> str:
     """In the SVG, place 3 has the id `p3`, and transition 5 has `t5`."""
     firings = replay.firings
-    transitions, places, reduction = list(range(len(net.transitions))), set(range(net.places)), ""
+    transitions, reduction = list(range(len(net.transitions))), ""
+    drawn_as = {place: place for place in range(net.places)}
     if len(transitions) > WHOLE_TRANSITIONS or net.arcs > WHOLE_ARCS:
-        transitions, places = _most_frequent(net, firings)
+        transitions, drawn_as = _short_cut(net, *_most_frequent(net, firings))
         visible = np.array([step.label is not None for step in net.transitions])
         share = (firings * visible)[transitions].sum() / max(firings[visible].sum(), 1)
         reduction = (
             f"Reduced to its most frequent behaviour: {len(transitions)} of {len(net.transitions):,} transitions"
-            f" and {len(places)} of {net.places:,} places, with {share:.0%} of the activities fired."
+            f" and {len(set(drawn_as.values()))} of {net.places:,} places, with {share:.0%} of the activities fired."
             " The PNML file is whole."
         )
     canvas = Canvas(title, notes, firings[transitions].max(initial=0))
-    for place in sorted(places):
+    for place in sorted(set(drawn_as.values())):
         _draw_place(canvas, net, place)
     for index in transitions:
         label, inputs, outputs = net.transitions[index]
@@ -38,10 +39,10 @@ def draw_net(net: Net, replay: Replay, title: str = "", notes: Notes | None = No
             canvas.symbol(node, about, shape="box", width="0.09", height="0.3", fillcolor=INK, color=INK)
         else:
             canvas.activity(node, label, count, win_rate)
-        for place in sorted(places.intersection(inputs)):
-            canvas.arrow(f"p{place}", node, count, about, _weight(inputs, place))
-        for place in sorted(places.intersection(outputs)):
-            canvas.arrow(node, f"p{place}", count, about, _weight(outputs, place))
+        for place in sorted(drawn_as.keys() & inputs):
+            canvas.arrow(f"p{drawn_as[place]}", node, count, about, _weight(inputs, place))
+        for place in sorted(drawn_as.keys() & outputs):
+            canvas.arrow(node, f"p{drawn_as[place]}", count, about, _weight(outputs, place))
     return canvas.svg(KEY, reduction)
 
 
@@ -79,6 +80,22 @@ def _most_frequent(net: Net, firings: np.ndarray) -> tuple[list[int], set[int]]:
     }
 
 
+def _short_cut(net: Net, shown: list[int], places: set[int]) -> tuple[list[int], dict[int, int]]:
+    """Leave out each silent step that is the only way shown from one place to another, and join the two."""
+    drawn_as, kept = {place: place for place in places}, []
+    ways_out = Counter(place for index in shown for place in net.transitions[index].inputs)
+    for index in shown:
+        label, inputs, outputs = net.transitions[index]
+        ins, outs = places.intersection(inputs), places.intersection(outputs)
+        if label is None and len(ins) == len(outs) == 1:
+            (before,), (after,) = ins, outs
+            if ways_out[before] == 1 and before not in (*net.initial, *net.final):
+                drawn_as = {place: drawn_as[after] if to == before else to for place, to in drawn_as.items()}
+                continue
+        kept.append(index)
+    return kept, drawn_as
+
+
 def _joining(net: Net, shown: list[int], silent: list[int]) -> list[int]:
     """Those of `silent` that lie on a way from the start or a shown transition to another or to the end."""
 
@@ -100,16 +117,20 @@ def _joining(net: Net, shown: list[int], silent: list[int]) -> list[int]:
 
 
 def _linking(net: Net, shown: list[int], firings: np.ndarray) -> list[tuple[int, int]]:
-    """(place, arcs) for places between shown transitions, busiest first, and one of any that look alike."""
-    fillers, emptiers = defaultdict(set), defaultdict(set)
+    """(place, arcs) for places between shown transitions, busiest first, less those that another includes."""
+    fillers, emptiers, ends = defaultdict(set), defaultdict(set), {*net.initial, *net.final}
     for index in shown:
         for place in net.transitions[index].outputs:
             fillers[place].add(index)
         for place in net.transitions[index].inputs:
             emptiers[place].add(index)
-    looks: dict[tuple[frozenset[int], frozenset[int]], int] = {}
-    for place in sorted(fillers.keys() | emptiers.keys()):
+    looks: dict[frozenset[int], int] = {}  # a place's arcs: a filler's index, or an emptier's complement
+    for place in sorted(fillers.keys() | emptiers.keys(), key=lambda place: (place not in ends, place)):
         if (fillers[place] or place in net.initial) and (emptiers[place] or place in net.final):
-            looks.setdefault((frozenset(fillers[place]), frozenset(emptiers[place])), place)
-    ranked = sorted(looks.items(), key=lambda look: -firings[list(look[0][0] | look[0][1])].mean())
-    return [(place, len(ins) + len(outs)) for (ins, outs), place in ranked]
+            looks.setdefault(frozenset(fillers[place] | {~index for index in emptiers[place]}), place)
+    widest: dict[frozenset[int], int] = {}
+    for look in sorted(looks, key=len, reverse=True):
+        if looks[look] in ends or not any(look < other for other in widest):
+            widest[look] = looks[look]
+    traffic = {look: firings[[max(arc, ~arc) for arc in look]].mean() for look in widest}
+    return [(widest[look], len(look)) for look in sorted(widest, key=lambda look: -traffic[look])]

@@ -1,0 +1,106 @@
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from mining import pnml
+from mining.net import Net
+from mining.pnml import InvalidNetError, read_pnml, to_pnml
+from tests.mining import naive
+
+NET = Net.build([('say: "hi", <b> & é', [0], [1, 1]), (None, [1], [2]), ("tau", [1, 2], [3])], [0], [3])
+BARE = """<pnml><net id="n"><place id="i"/><place id="o"/><transition id="t"><name><text>a</text></name></transition>
+    <arc id="1" source="i" target="t"/><arc id="2" source="t" target="o"></arc></net></pnml>"""
+
+
+def read(text, encoding="utf-8"):
+    Path("net.pnml").write_bytes(text.encode(encoding))
+    return read_pnml("net.pnml")
+
+
+def test_any_net_reads_back_the_same():
+    rng = Random(15)
+    for net in [NET, *(naive.bounded_net(rng) for _ in range(30))]:
+        assert not net.final or read(to_pnml(net)) == net
+
+
+def test_pm4py_reads_our_files_and_we_read_its():
+    import pm4py
+
+    Path("ours.pnml").write_text(to_pnml(NET), encoding="utf-8")
+    assert Net.from_pm4py(*pm4py.read_pnml("ours.pnml")) == NET
+    pm4py.write_pnml(*NET.to_pm4py(), "theirs.pnml")
+    theirs = read_pnml("theirs.pnml")
+    assert Net.build(theirs.transitions, theirs.initial, theirs.final) == NET
+
+
+@pytest.mark.parametrize("name", ["a12.pnml", "running-example.pnml"])
+def test_public_nets_read_as_in_pm4py(public, name):
+    import pm4py
+
+    net = read_pnml(public / "nets" / name)
+    theirs = pm4py.read_pnml(str(public / "nets" / name), auto_guess_final_marking=True)
+    assert Net.build(net.transitions, net.initial, net.final) == Net.from_pm4py(*theirs)
+
+
+@pytest.mark.parametrize(
+    ("change", "encoding"),
+    [
+        (lambda text: text, "utf-8-sig"),
+        (lambda text: text.replace("UTF-8", "UTF-16"), "utf-16"),
+        (lambda text: text.replace("UTF-8", "ISO-8859-1"), "latin-1"),
+        (lambda text: "\r\n" + text.replace("\n", "\r\n"), "utf-8"),
+        (
+            lambda text: text.replace(
+                "<pnml>", '<pnml xmlns="http://www.pnml.org/version-2009/grammar/pnml">'
+            ),
+            "utf-8",
+        ),
+        (lambda text: text.replace("<text>", "<text>\n\t").replace("</text>", "\n</text>"), "utf-8"),
+        (
+            lambda text: text.replace('<transition id="t1">', '</page><page id="2"><transition id="t1">'),
+            "utf-8",
+        ),
+    ],
+)
+def test_files_as_other_tools_save_them(change, encoding):
+    assert read(change(to_pnml(NET)), encoding) == NET
+
+
+def test_a_transition_without_a_name_goes_by_its_id():
+    assert read(BARE.replace("<name><text>a</text></name>", "")).activities == ("t",)
+
+
+def test_a_net_without_markings_runs_from_its_source_to_its_sink():
+    assert read(BARE) == Net.build([("a", [0], [1])], [0], [1])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not well-formed"),
+        (BARE[:90], "not well-formed"),
+        ("<log/>", "holds 0 nets"),
+        ('<!DOCTYPE pnml [<!ENTITY a "aaaa">]>' + BARE, "entities are not allowed"),
+        (BARE.replace('id="o"', 'id="i"'), "an id of its own"),
+        (BARE.replace('target="o"', 'target="nowhere"'), "'nowhere' does not join"),
+        (BARE.replace("</arc>", "<arctype><text>inhibitor</text></arctype></arc>"), "'inhibitor'"),
+        (BARE.replace("</arc>", "<inscription><text>99999999999</text></inscription></arc>"), "up to 1,000"),
+        (BARE.replace('<place id="o"/>', '<place id="o"/><place id="x"/>'), "no initial marking"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(text, message):
+    with pytest.raises(InvalidNetError, match=rf"cannot read net\.pnml: .*{message}"):
+        read(text)
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_NODES", "MOST_ARCS"])
+def test_a_file_past_a_limit_is_refused(monkeypatch, limit):
+    monkeypatch.setattr(pnml, limit, 1)
+    with pytest.raises(InvalidNetError, match="limit"):
+        read(BARE)
+
+
+def test_a_missing_file_is_named():
+    with pytest.raises(InvalidNetError, match=r"cannot read gone\.pnml"):
+        read_pnml("gone.pnml")
