@@ -4,9 +4,9 @@ The endgame tables say so where they can. Elsewhere alpha-beta on the piece coun
 Neither takes a seed, so the reason that an answer opens with does not change from run to run.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from checkers import movegen
@@ -72,7 +72,7 @@ class Analysis:
             verdicts = probe_moves(position).items()
             self.findings = {move: Finding(move, Proof(*verdict, "tables")) for move, verdict in verdicts}
         else:
-            self.findings = deepen(position, position.legal_moves(), nodes)
+            self.findings = dict(deepen(position, tuple(position.legal_moves()), nodes))
         self.depth = max(len(finding.scores) for finding in self.findings.values()) or None
         for move in self.findings:
             if (outcome := self.after[move].outcome()) and not outcome.winner:
@@ -121,7 +121,7 @@ class Analysis:
     def searched(self, move: Move) -> Finding:
         """The finding with its scores, which the tables alone do not give."""
         if self.exact and not self.findings[move].scores:
-            scores = deepen(self.position, [move], self.nodes // 3)[move].scores
+            scores = deepen(self.position, (move,), self.nodes // 3)[move].scores
             self.findings[move] = replace(self.findings[move], scores=scores)
         return self.findings[move]
 
@@ -156,7 +156,8 @@ class Analysis:
         return proof.outcome if proof and not self.draw_may_come_first(move) else None
 
 
-def deepen(position: Position, moves: list[Move], nodes: int) -> dict[Move, Finding]:
+@lru_cache(maxsize=64)  # one question about a position is usually followed by others
+def deepen(position: Position, moves: tuple[Move, ...], nodes: int) -> Mapping[Move, Finding]:
     """Search the moves equally deep, one ply more at a time. A move drops out once its result is proven."""
     search = Lookahead(position.rules, PIECES, nodes)
     own, enemy, _ = position.board

@@ -1,0 +1,253 @@
+"""Whether the explanations are true, useful and quick: `python -m benchmarks.explanations`.
+
+It needs the endgame tables (`whymove solve`), and ../shared/public for the positions from real games.
+`--sample N` takes only N positions of each kind. `--drawn` replaces the critical positions, which are a test set,
+with fresh ones of the same kind: use it to set thresholds.
+"""
+
+import argparse
+import csv
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from benchmarks.checker.audit import Audit
+from benchmarks.checker.board import Board, moves
+from benchmarks.checker.logs import Recount
+from checkers.pdn import read_pdn
+from checkers.position import Position
+from checkers.tables.probe import covers, probe_moves
+from whymove.agents import agent
+from whymove.explain.moment import locate
+from whymove.explain.questions import what_next, why, why_not
+from whymove.games import play_game
+from whymove.movetable import replay
+from whymove.study.run import run_study
+from whymove.study.store import Setting, open_setting
+
+ROOT = Path(__file__).parent.parent
+REAL_GAMES = ROOT.parent / "shared" / "public" / "pdn" / "tinsley.pdn"
+SOURCES = {"with tables": "search,tables", "without tables": "search"}
+
+# The checker's nodes for one claim, and for a claim about every hundredth position.
+NODES, DEEP_NODES, DEEP_EVERY = 500, 200_000, 100
+
+Truth = dict[str, tuple[str, int | None]]
+
+
+@dataclass
+class Score:
+    """For each measure, how often it held and how often it was tried."""
+
+    held: Counter[str] = field(default_factory=Counter)
+    tried: Counter[str] = field(default_factory=Counter)
+    false: list[str] = field(default_factory=list)
+
+    def count(self, name: str, holds: object) -> None:
+        self.held[name] += bool(holds)
+        self.tried[name] += 1
+
+    def add(self, other: "Score") -> None:
+        self.held += other.held
+        self.tried += other.tried
+        self.false += other.false
+
+    def close(self, audit: Audit) -> "Score":
+        name = "claims checked in full" + " (deep sample)" * (audit.nodes == DEEP_NODES)
+        self.held[name] += audit.true.total()
+        self.tried[name] += audit.true.total() + audit.too_deep.total() + len(audit.false)
+        self.false += audit.false
+        return self
+
+
+def from_tables(fen: str) -> Truth | None:
+    position = Position.from_fen(fen)
+    return {str(move): tuple(verdict) for move, verdict in probe_moves(position).items()} if covers(position) else None
+
+
+def critical_positions() -> dict[str, Truth]:
+    """The independent solver's verdicts. It writes a capture from its first square to its last."""
+    positions = {}
+    for row in csv.DictReader((ROOT / "tests" / "data" / "critical_positions.csv").read_text().splitlines()):
+        written = defaultdict(set)
+        for start, end, result, plies in re.findall(r"(\d+)[-x](\d+)=([a-z]+)(\d*)", row["moves"]):
+            written[int(start), int(end)].add((result, int(plies) if plies else None))
+        verdicts = {move: written[step.path[0], step.path[-1]] for move, step in moves(Board.read(row["fen"])).items()}
+        positions[row["fen"]] = {
+            move: min(found) if len(found) == 1 else from_tables(row["fen"])[move] for move, found in verdicts.items()
+        }
+    return positions
+
+
+def drawn_positions(random: Random) -> Iterator[tuple[str, Truth]]:
+    """Random 3v3 starts, then mostly perfect play, until a move can throw the result away."""
+    while True:
+        white, red = (",".join(map(str, random.sample(range(first, first + 12), 3))) for first in (21, 1))
+        position = Position.from_fen(f"B:W{white}:B{red}")
+        for _ in range(random.randint(2, 60)):
+            if truth := from_tables(position.fen()):
+                position = position.play(random.choice(list(truth) if random.random() < 0.1 else keeping(truth)))
+        if (truth := from_tables(position.fen())) and len(keeping(truth)) < len(truth):
+            yield position.fen(), truth
+
+
+def real_positions(count: int) -> list[str]:
+    games, random = read_pdn(REAL_GAMES)[0], Random(0)
+    return [random.choice(replay(game.start, game.moves)[:-1]).fen() for game in random.sample(games, count)]
+
+
+def keeping(truth: Truth) -> list[str]:
+    best = max((result for result, _ in truth.values()), key=("loss", "draw", "win").index)
+    return [move for move, (result, _) in truth.items() if result == best]
+
+
+def score_position(number: int, fen: str, truth: Truth | None) -> Score:
+    """Ask all three questions, and why not about every move (about one, where the truth is not known)."""
+    score, position = Score(), Position.from_fen(fen)
+    audit = Audit(lambda asked: truth if truth and asked == fen else from_tables(asked), NODES if number % DEEP_EVERY else DEEP_NODES)
+    first, second = (agent().decide(position, seed) for seed in (0, 1))
+    candidates = {str(candidate.move): (candidate.visits, candidate.value) for candidate in first.candidates}
+    other = str(Random(number).choice(position.legal_moves()))
+    for name, source in SOURCES.items() if truth else [("12v12", "search,tables")]:
+        options: dict[str, Any] = {"source": source, "study": None, "decision": first}
+        answers = {move: why_not(position, move, **options).to_dict() for move in truth or [other]}
+        chosen = why(position, **options).to_dict()
+        for answer in chosen, what_next(position, **options).to_dict(), *answers.values():
+            audit.check(answer, candidates=candidates)
+        for move in truth or ():
+            score_refutation(score, name, answers[move], truth)
+        if first.move == second.move:
+            options |= {"decision": second, "seed": 1}
+            for before, again in (chosen, why(position, **options)), (answers[other], why_not(position, other, **options)):
+                score.count(f"{name}: same leading reason", before["claims"][0]["text"] == again.claims[0].text)
+    return score.close(audit)
+
+
+def score_refutation(score: Score, name: str, answer: dict[str, Any], truth: Any) -> None:
+    move = answer["move"]
+    result, plies = truth[move]
+    about = [claim for claim in answer["claims"] if claim.get("line", [None])[0] == move]
+    if move in keeping(truth):
+        score.count(f"{name}: result-keeping moves called mistakes", answer["verdict"] == "mistake")
+        score.count(f"{name}: ... or doubtful", answer["verdict"] in ("mistake", "doubtful"))
+    elif name == "with tables":
+        score.count(f"{name}: lost results named", answer["verdict"] == "mistake" and about[0].get("result") == result)
+    else:
+        score.count(f"{name}: lost results flagged", answer["verdict"] in ("mistake", "doubtful"))
+        if result == "loss" and plies <= 20:
+            shown = any(claim.get("result") == "loss" or claim.get("material", 0) < 0 for claim in about)
+            score.count(f"{name}: losses within 20 plies refuted", shown)
+
+
+def score_model(setting: Setting, decisions: int) -> Score:
+    """Ask the model about decisions from games that the study did not see."""
+    score, random, start = Score(), Random(0), setting.study.start
+    audit = Audit(from_tables, NODES, Recount(setting.folder))
+    players = [agent(setting.agents[side]) for side in ("red", "white")]
+    for seed in range(10**6, 10**6 + decisions // 5):
+        played = [str(position.last_move) for position in play_game(start, *players, seed).positions[1:]]
+        for ply in random.sample(range(len(played)), 5):
+            moment = locate(moves=played[:ply], study=setting)
+            legal = moves(Board.read(moment.position.fen(), start.rules.name))
+            asked = [why, partial(why_not, move=random.choice(list(legal))), what_next]
+            answers = [question(moment, source="model").to_dict() for question in asked]
+            for answer in *answers, why(moment).to_dict():
+                audit.check(answer, start.fen(), played[:ply])
+            kinds = {claim["kind"] for answer in answers for claim in answer["claims"] if claim.get("cause") != "forces"}
+            score.count("model: all three questions answered", "no-evidence" not in kinds)
+            score.count("model: backed off", "backoff" in kinds)
+            score.count("model: illegal advice", answers[0]["move"] and answers[0]["move"] not in legal)
+    return score.close(audit)
+
+
+TARGETS = {
+    "with tables: lost results named": "100%",
+    "with tables: result-keeping moves called mistakes": "0%",
+    "without tables: losses within 20 plies refuted": "at least 95%",
+    "without tables: result-keeping moves called mistakes": "at most 2%",
+    **{f"{name}: same leading reason": "at least 95%" for name in (*SOURCES, "12v12")},
+    "model: all three questions answered": "at least 95%",
+    "model: illegal advice": "0%",
+}
+
+
+def report(name: str, measured: str, target: str = "") -> None:
+    print(f"{name:56}{measured:>30}   {target}", flush=True)
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def time_answers(name: str, fens: list[str], setting: Setting) -> None:
+    """Each question gets positions of its own, so that nothing is left from an earlier answer."""
+    questions = {
+        "why": why,
+        "why-not": lambda position, **options: why_not(position, position.legal_moves()[-1], **options),
+        "what-next": what_next,
+    }
+    for place, (question, ask) in enumerate(questions.items()):
+        positions = map(Position.from_fen, fens[place :: len(questions)])
+        moments = [replace(locate(study=None), position=position, game=(position,), setting=setting) for position in positions]
+        _, *times = sorted(seconds(partial(ask, moment)) * 1000 for moment in moments)[::-1]  # the first loads kernels
+        measured = f"median {statistics.median(times):.0f}, 95% {times[len(times) // 20]:.0f} ms"
+        report(f"{name}: {question} from Python", measured, "at most 50 ms")
+
+
+def time_commands(folder: str) -> None:
+    for arguments in (["why", "--fen", "B:W9,22,23:B7,15,16"], ["why", "--game", "1", "--ply", "9"], ["what-next", "--fen", "12v12"]):
+        command = [sys.executable, "-m", "whymove", *arguments, "--study", f"{folder}/logs/english"]
+        times = [seconds(partial(subprocess.run, command, cwd=ROOT, check=True, capture_output=True)) for _ in range(5)]
+        report(f"whymove {' '.join(arguments)}", f"median {statistics.median(times):.2f} s", "at most 1 s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", type=int, default=2000)
+    parser.add_argument("--drawn", action="store_true")
+    options = parser.parse_args()
+    if not covers(Position.start()):
+        sys.exit("Build the endgame tables first: whymove solve")
+    source = drawn_positions(Random(1)) if options.drawn else critical_positions().items()
+    critical = dict(islice(source, options.sample))
+    real = real_positions(min(options.sample, 500)) if REAL_GAMES.is_file() else []
+    print(f"{len(critical):,} critical positions, and {len(real):,} from real games")
+
+    score = Score()
+    with tempfile.TemporaryDirectory() as folder:
+        for rules, spec in ("english", "hybrid"), ("paper", "hybrid:textbook=true,objective=points"):
+            run_study(out=folder, name=rules, rules=rules, agent=spec, iterations=[300], games=100)
+        setting = open_setting("english", folder)
+        time_answers("3v3", list(critical)[:300], setting)
+        if real:
+            time_answers("12v12", real[:150], setting)
+        time_commands(folder)
+        with get_context("spawn").Pool() as pool:
+            studies = [(open_setting(name, folder), min(options.sample, 250)) for name in ("english", "paper")]
+            jobs = [(number, *job) for number, job in enumerate([*critical.items(), *((fen, None) for fen in real)], 1)]
+            for part in *pool.starmap(score_model, studies), *pool.starmap(score_position, jobs, chunksize=10):
+                score.add(part)
+
+    for name in sorted(score.tried):
+        held, tried = score.held[name], score.tried[name]
+        report(name, f"{held:,} of {tried:,}, {held / tried:.1%}", TARGETS.get(name, ""))
+    report("false claims", str(len(score.false)), "0")
+    print(*score.false[:20], sep="\n")
+
+
+if __name__ == "__main__":
+    main()
