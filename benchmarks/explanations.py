@@ -26,6 +26,7 @@ from typing import Any
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, moves
 from benchmarks.checker.logs import Recount
+from checkers.facts import facts_of
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
@@ -74,7 +75,16 @@ class Score:
 
 def from_tables(fen: str) -> Truth | None:
     position = Position.from_fen(fen)
-    return {str(move): tuple(verdict) for move, verdict in probe_moves(position).items()} if covers(position) else None
+    return (
+        {str(move): tuple(verdict) for move, verdict in probe_moves(position).items()}
+        if covers(position)
+        else None
+    )
+
+
+def facts_along(fen: str, rules: str, line: list[str]) -> list[dict[str, dict[str, int]]]:
+    positions = replay(Position.from_fen(fen, rules), line)
+    return [{str(move): facts._asdict() for move, facts in facts_of(at).items()} for at in positions]
 
 
 def critical_positions() -> dict[str, Truth]:
@@ -84,9 +94,12 @@ def critical_positions() -> dict[str, Truth]:
         written = defaultdict(set)
         for start, end, result, plies in re.findall(r"(\d+)[-x](\d+)=([a-z]+)(\d*)", row["moves"]):
             written[int(start), int(end)].add((result, int(plies) if plies else None))
-        verdicts = {move: written[step.path[0], step.path[-1]] for move, step in moves(Board.read(row["fen"])).items()}
+        verdicts = {
+            move: written[step.path[0], step.path[-1]] for move, step in moves(Board.read(row["fen"])).items()
+        }
         positions[row["fen"]] = {
-            move: min(found) if len(found) == 1 else from_tables(row["fen"])[move] for move, found in verdicts.items()
+            move: min(found) if len(found) == 1 else from_tables(row["fen"])[move]
+            for move, found in verdicts.items()
         }
     return positions
 
@@ -98,7 +111,9 @@ def drawn_positions(random: Random) -> Iterator[tuple[str, Truth]]:
         position = Position.from_fen(f"B:W{white}:B{red}")
         for _ in range(random.randint(2, 60)):
             if truth := from_tables(position.fen()):
-                position = position.play(random.choice(list(truth) if random.random() < 0.1 else keeping(truth)))
+                position = position.play(
+                    random.choice(list(truth) if random.random() < 0.1 else keeping(truth))
+                )
         if (truth := from_tables(position.fen())) and len(keeping(truth)) < len(truth):
             yield position.fen(), truth
 
@@ -116,7 +131,10 @@ def keeping(truth: Truth) -> list[str]:
 def score_position(number: int, fen: str, truth: Truth | None) -> Score:
     """Ask all three questions, and why not about every move (about one, where the truth is not known)."""
     score, position = Score(), Position.from_fen(fen)
-    audit = Audit(lambda asked: truth if truth and asked == fen else from_tables(asked), NODES if number % DEEP_EVERY else DEEP_NODES)
+    audit = Audit(
+        lambda asked: truth if truth and asked == fen else from_tables(asked),
+        NODES if number % DEEP_EVERY else DEEP_NODES,
+    )
     first, second = (agent().decide(position, seed) for seed in (0, 1))
     candidates = {str(candidate.move): (candidate.visits, candidate.value) for candidate in first.candidates}
     other = str(Random(number).choice(position.legal_moves()))
@@ -130,8 +148,13 @@ def score_position(number: int, fen: str, truth: Truth | None) -> Score:
             score_refutation(score, name, answers[move], truth)
         if first.move == second.move:
             options |= {"decision": second, "seed": 1}
-            for before, again in (chosen, why(position, **options)), (answers[other], why_not(position, other, **options)):
-                score.count(f"{name}: same leading reason", before["claims"][0]["text"] == again.claims[0].text)
+            for before, again in (
+                (chosen, why(position, **options)),
+                (answers[other], why_not(position, other, **options)),
+            ):
+                score.count(
+                    f"{name}: same leading reason", before["claims"][0]["text"] == again.claims[0].text
+                )
     return score.close(audit)
 
 
@@ -143,7 +166,9 @@ def score_refutation(score: Score, name: str, answer: dict[str, Any], truth: Any
         score.count(f"{name}: result-keeping moves called mistakes", answer["verdict"] == "mistake")
         score.count(f"{name}: ... or doubtful", answer["verdict"] in ("mistake", "doubtful"))
     elif name == "with tables":
-        score.count(f"{name}: lost results named", answer["verdict"] == "mistake" and about[0].get("result") == result)
+        score.count(
+            f"{name}: lost results named", answer["verdict"] == "mistake" and about[0].get("result") == result
+        )
     else:
         score.count(f"{name}: lost results flagged", answer["verdict"] in ("mistake", "doubtful"))
         if result == "loss" and plies <= 20:
@@ -154,7 +179,7 @@ def score_refutation(score: Score, name: str, answer: dict[str, Any], truth: Any
 def score_model(setting: Setting, decisions: int) -> Score:
     """Ask the model about decisions from games that the study did not see."""
     score, random, start = Score(), Random(0), setting.study.start
-    audit = Audit(from_tables, NODES, Recount(setting.folder))
+    audit = Audit(from_tables, NODES, Recount(setting.folder, facts_along))
     players = [agent(setting.agents[side]) for side in ("red", "white")]
     for seed in range(10**6, 10**6 + decisions // 5):
         played = [str(position.last_move) for position in play_game(start, *players, seed).positions[1:]]
@@ -165,7 +190,12 @@ def score_model(setting: Setting, decisions: int) -> Score:
             answers = [question(moment, source="model").to_dict() for question in asked]
             for answer in *answers, why(moment).to_dict():
                 audit.check(answer, start.fen(), played[:ply])
-            kinds = {claim["kind"] for answer in answers for claim in answer["claims"] if claim.get("cause") != "forces"}
+            kinds = {
+                claim["kind"]
+                for answer in answers
+                for claim in answer["claims"]
+                if claim.get("cause") != "forces"
+            }
             score.count("model: all three questions answered", "no-evidence" not in kinds)
             score.count("model: backed off", "backoff" in kinds)
             score.count("model: illegal advice", answers[0]["move"] and answers[0]["move"] not in legal)
@@ -202,16 +232,28 @@ def time_answers(name: str, fens: list[str], setting: Setting) -> None:
     }
     for place, (question, ask) in enumerate(questions.items()):
         positions = map(Position.from_fen, fens[place :: len(questions)])
-        moments = [replace(locate(study=None), position=position, game=(position,), setting=setting) for position in positions]
-        _, *times = sorted(seconds(partial(ask, moment)) * 1000 for moment in moments)[::-1]  # the first loads kernels
+        moments = [
+            replace(locate(study=None), position=position, game=(position,), setting=setting)
+            for position in positions
+        ]
+        _, *times = sorted(seconds(partial(ask, moment)) * 1000 for moment in moments)[
+            ::-1
+        ]  # the first loads kernels
         measured = f"median {statistics.median(times):.0f}, 95% {times[len(times) // 20]:.0f} ms"
         report(f"{name}: {question} from Python", measured, "at most 50 ms")
 
 
 def time_commands(folder: str) -> None:
-    for arguments in (["why", "--fen", "B:W9,22,23:B7,15,16"], ["why", "--game", "1", "--ply", "9"], ["what-next", "--fen", "12v12"]):
+    for arguments in (
+        ["why", "--fen", "B:W9,22,23:B7,15,16"],
+        ["why", "--game", "1", "--ply", "9"],
+        ["what-next", "--fen", "12v12"],
+    ):
         command = [sys.executable, "-m", "whymove", *arguments, "--study", f"{folder}/logs/english"]
-        times = [seconds(partial(subprocess.run, command, cwd=ROOT, check=True, capture_output=True)) for _ in range(5)]
+        times = [
+            seconds(partial(subprocess.run, command, cwd=ROOT, check=True, capture_output=True))
+            for _ in range(5)
+        ]
         report(f"whymove {' '.join(arguments)}", f"median {statistics.median(times):.2f} s", "at most 1 s")
 
 
@@ -237,9 +279,17 @@ def main() -> None:
             time_answers("12v12", real[:150], setting)
         time_commands(folder)
         with get_context("spawn").Pool() as pool:
-            studies = [(open_setting(name, folder), min(options.sample, 250)) for name in ("english", "paper")]
-            jobs = [(number, *job) for number, job in enumerate([*critical.items(), *((fen, None) for fen in real)], 1)]
-            for part in *pool.starmap(score_model, studies), *pool.starmap(score_position, jobs, chunksize=10):
+            studies = [
+                (open_setting(name, folder), min(options.sample, 250)) for name in ("english", "paper")
+            ]
+            jobs = [
+                (number, *job)
+                for number, job in enumerate([*critical.items(), *((fen, None) for fen in real)], 1)
+            ]
+            for part in (
+                *pool.starmap(score_model, studies),
+                *pool.starmap(score_position, jobs, chunksize=10),
+            ):
                 score.add(part)
 
     for name in sorted(score.tried):

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 
 from benchmarks.checker.board import Board, TooDeepError, captures, distance, moves, place
 from benchmarks.checker.play import Claim, require, walk
+from benchmarks.checker.rules import FactFinder, narrowed, recount_rules
 
 _MOST_MARKINGS = 20_000
 
@@ -22,7 +23,7 @@ def intent(board: Board, move: str) -> str:
         return "capture" if step.taken else "crown"
     if captures(board.passed()) and not captures(step.after):
         return "escape"
-    if captures(step.after) and -_best(step.after, 3)[1] == board.lead:
+    if captures(step.after) and _best(step.after, 3) == (0, -board.lead):
         return "trade"
     if captures(step.after.passed()):
         return "threaten"
@@ -62,7 +63,8 @@ def turns(start: Board, line: list[str], first: int = 0) -> list[Turn]:
         step = moves(board)[move]
         (row, column), (next_row, next_column) = map(place, step.path[:2])
         numbers[step.path[-1]] = numbers[step.path[0]]
-        own = f"{numbers[step.path[0]]} {'up' if next_row > row else 'down'}-{'right' if next_column > column else 'left'}"
+        heading = f"{'up' if next_row > row else 'down'}-{'right' if next_column > column else 'left'}"
+        own = f"{numbers[step.path[0]]} {heading}"
         if ply >= first:
             scores = step.crowns if board.must_capture else place(step.path[-1])[0] in (0, 7)
             reward, aim = 7 * (len(step.taken) + scores), intent(board, move)
@@ -105,6 +107,23 @@ def _results(events: list[Event]) -> dict[str, int]:
 @dataclass
 class Recount:
     folder: Path  # logs/STUDY/SETTING
+    facts: FactFinder
+
+    @cached_property
+    def games(self) -> dict[str, list[dict[str, str]]]:
+        games = defaultdict(list)
+        for row in csv.DictReader((self.folder / "moves.csv").read_text().splitlines()):
+            games[row["game"]].append(row)
+        return games
+
+    @cached_property
+    def rules(self) -> list[Claim]:
+        return json.loads((self.folder / "rules.json").read_text())["rules"]
+
+    @cached_property
+    def rule_figures(self) -> list[Claim]:
+        lines = {name: [row["move"] for row in rows] for name, rows in self.games.items()}
+        return recount_rules(self.rules, lines, self.plan, self.facts)
 
     @cached_property
     def plan(self) -> dict:
@@ -113,11 +132,9 @@ class Recount:
     @cached_property
     def events(self) -> dict[tuple[str, str, str], dict[str, list[Event]]]:
         """By side, view and context, and then by activity."""
-        games, events = defaultdict(list), defaultdict(lambda: defaultdict(list))
-        for row in csv.DictReader((self.folder / "moves.csv").read_text().splitlines()):
-            games[row["game"]].append(row)
+        events = defaultdict(lambda: defaultdict(list))
         start = Board.read(self.plan["start"], self.plan["rules"])
-        for name, rows in games.items():
+        for name, rows in self.games.items():
             line = [row["move"] for row in rows]
             game, seen = turns(start, line), set()
             for ply, board in enumerate(walk(start, line)[:-1]):
@@ -220,12 +237,27 @@ class LogChecker:
             last, logged = self._logged(claim, [*line, move])
             if logged.get(last.activities[claim["view"]]):
                 allowed[move] = last.activities[claim["view"]]
+        if claim["ruled"]:
+            allowed = {move: name for move, name in allowed.items() if move in self._narrowed(line)[-1]}
         if claim["net"]:
             game = turns(self.start, self.past + line)
             trace = [earlier.activities["paper"] for earlier in game[len(game) % 2 :: 2]]
             fitted, enabled = self.recount.replay(claim["side"], "paper-inductive", trace)
             allowed = {move: name for move, name in allowed.items() if fitted < len(trace) or name in enabled}
         require(set(allowed) == {option["move"] for option in claim["options"]}, f"the options are {allowed}")
+
+    def _narrowed(self, line: list[str]) -> list[list[str]]:
+        facts = self.recount.facts(self.start.fen(), self.recount.plan["rules"], self.past + line)[-1]
+        return narrowed(self.recount.rules, facts)
+
+    def rule(self, claim: Claim) -> None:
+        place, move, stages = claim["number"] - 1, claim["line"][0], self._narrowed([])
+        before, after = stages[place : place + 2]
+        require(claim["rule"] == self.recount.rules[place]["text"] and move in before, "another rule decides")
+        decides = move in after and after == stages[-1] != before if claim["favours"] else move not in after
+        require(decides, "another rule decides")
+        for name, figure in self.recount.rule_figures[place].items():
+            require(abs(claim.get(name, 0) - figure) < 1e-3, f"its {name} is {figure}")
 
     def advice(self, claim: Claim) -> None:
         require(

@@ -32,7 +32,12 @@ def cite(inquiry: Inquiry, move: Move | None = None) -> list[Claim]:
         return [evidence] if evidence else []
     if move is None:
         return [evidence.scope(inquiry.spec), *evidence.standing(), evidence.outlook()]
-    return [evidence.scope(inquiry.spec), *evidence.precedent(move), *evidence.standing()]
+    return [
+        evidence.scope(inquiry.spec),
+        *evidence.ruling(move),
+        *evidence.precedent(move),
+        *evidence.standing(),
+    ]
 
 
 def recommended(evidence: Evidence) -> Move | None:
@@ -56,11 +61,14 @@ def counsel(inquiry: Inquiry, move: Move | None = None) -> Counsel:
     claims: list[Claim] = [
         Advice(side=evidence.side, line=(str(move),), named=True, played=played, **reading.menu)
     ]
+    ruling = evidence.ruling(move)
     if len(reading.activities) == 1:
         claims = [replace(forced(evidence.position), named=True)]
-    elif len(reading.options) > 1:
+    elif reading.left and (move not in reading.left or len(reading.left) == 1):
+        claims, ruling = [replace(ruling[0], named=True)], []
+    if len(reading.options) > 1 or (reading.left and move != best):
         claims.append(Allowed(side=evidence.side, **reading.menu))
-    claims += [evidence.scope(None), *evidence.backoff(reading), evidence.record(reading, move)]
+    claims += [evidence.scope(None), *evidence.backoff(reading), *ruling, evidence.record(reading, move)]
     if reading.view == "paper" and evidence.position.last_move and evidence.here.tallies:
         claims.append(evidence.record(evidence.here, move))
     return Counsel(move, best, [*claims, *evidence.standing()])

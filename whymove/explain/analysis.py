@@ -65,18 +65,23 @@ class Finding:
 class Analysis:
     """The findings on every legal move of a position whose game goes on."""
 
-    def __init__(self, position: Position, tables: bool = True, nodes: int = NODES) -> None:
-        self.position, self.nodes = position, nodes
+    def __init__(self, position: Position, tables: bool = True, nodes: int | None = None) -> None:
+        self.position, self.nodes = position, nodes or NODES
         self.exact = tables and covers(position)
         if self.exact:
             verdicts = probe_moves(position).items()
             self.findings = {move: Finding(move, Proof(*verdict, "tables")) for move, verdict in verdicts}
         else:
-            self.findings = dict(deepen(position, tuple(position.legal_moves()), nodes))
+            self.findings = dict(deepen(position, tuple(position.legal_moves()), self.nodes))
         self.depth = max(len(finding.scores) for finding in self.findings.values()) or None
         for move in self.findings:
             if (outcome := self.after[move].outcome()) and not outcome.winner:
                 self.findings[move] = Finding(move, Proof("draw", None, "board"))
+
+    @classmethod
+    def brief(cls, position: Position, tables: bool, parts: int) -> "Analysis":
+        """For one of several positions that share the nodes of one answer."""
+        return cls(position, tables, NODES // parts)
 
     @cached_property
     def after(self) -> dict[Move, Position]:
@@ -134,8 +139,7 @@ class Analysis:
             return "doubtful"
         if self.exact:
             return "mistake"
-        own, enemy, _ = self.position.board
-        lead = own.bit_count() - enemy.bit_count()
+        lead = lead_of(self.position)
         # A move that wins less may well win all the same, and one that loses more may have had nothing to save.
         return (
             "mistake" if finding.worth < 0 and lead + finding.worth <= 0 <= lead + best.worth else "doubtful"
@@ -156,12 +160,16 @@ class Analysis:
         return proof.outcome if proof and not self.draw_may_come_first(move) else None
 
 
+def lead_of(position: Position) -> int:
+    own, enemy, _ = position.board
+    return own.bit_count() - enemy.bit_count()
+
+
 @lru_cache(maxsize=64)  # one question about a position is usually followed by others
 def deepen(position: Position, moves: tuple[Move, ...], nodes: int) -> Mapping[Move, Finding]:
     """Search the moves equally deep, one ply more at a time. A move drops out once its result is proven."""
     search = Lookahead(position.rules, PIECES, nodes)
-    own, enemy, _ = position.board
-    lead = own.bit_count() - enemy.bit_count()
+    lead = lead_of(position)
     boards = {move: movegen.play(*position.board, move.code) for move in moves}
     findings = {move: Finding(move) for move in moves}
 

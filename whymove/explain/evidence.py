@@ -12,6 +12,7 @@ from checkers.move import Move
 from checkers.position import Position
 from checkers.rules import Side
 from mining.labels import material_intent_label, paper_label
+from mining.rules import Rulebook
 from whymove.explain.claims.base import Claim
 from whymove.explain.claims.model import (
     Backoff,
@@ -20,15 +21,19 @@ from whymove.explain.claims.model import (
     Outlook,
     Record,
     Results,
+    Ruling,
     Scope,
     Standing,
     ViewName,
 )
 from whymove.explain.counts import Counts, Tally, counted_games, forces, read_counts
+from whymove.rule_agent import Verdict, judge
 from whymove.study.store import Setting
 
 if TYPE_CHECKING:
     from mining.replay import Replayer
+
+RULES = "rules.json"
 
 
 class Reading(NamedTuple):
@@ -39,6 +44,7 @@ class Reading(NamedTuple):
     activities: dict[Move, str]  # of every legal move
     tallies: dict[str, Tally]  # of every activity logged in this context
     net: bool = False  # the tallies are only of activities that the mined net enables now
+    left: tuple[Move, ...] = ()  # if the decision rules have narrowed the choice, the moves that they leave
 
     @property
     def options(self) -> tuple[Option, ...]:
@@ -46,13 +52,19 @@ class Reading(NamedTuple):
         known = [
             Option(str(move), activity, move.reward, *self.tallies[activity][:2])
             for move, activity in self.activities.items()
-            if activity in self.tallies
+            if activity in self.tallies and (not self.left or move in self.left)
         ]
         return tuple(sorted(known, key=lambda option: option.promise, reverse=True))
 
     @property
     def menu(self) -> dict[str, Any]:
-        return {"view": self.view, "context": self.context, "options": self.options, "net": self.net}
+        return {
+            "view": self.view,
+            "context": self.context,
+            "options": self.options,
+            "net": self.net,
+            "ruled": bool(self.left),
+        }
 
 
 @dataclass(frozen=True)
@@ -106,10 +118,39 @@ class Evidence:
         yield self.here
         facts = facts_of(position)
         intents = {move: INTENTS[facts[move].intent] for move in moves}
-        yield self._reading(
-            "material-intent", "", lambda move: material_intent_label(facts[move].lead, intents[move])
-        )
-        yield self._reading("intent", "", intents.__getitem__)
+        stances = {move: material_intent_label(facts[move].lead, intents[move]) for move in moves}
+        # These views know little of the board, so the rules narrow the choice first.
+        left = self.verdict.best if self.verdict and len(self.verdict.best) < len(moves) else ()
+        yield self._reading("material-intent", "", stances.__getitem__)._replace(left=left)
+        yield self._reading("intent", "", intents.__getitem__)._replace(left=left)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """What the decision rules make of the moves, if the study has any for this side."""
+        path = self.setting.folder / RULES
+        if self.side not in self.setting.study.plan.sides or not path.is_file():
+            return None
+        return judge(self._rulebook, self.position)
+
+    @property
+    def _rulebook(self) -> Rulebook:
+        path = (self.setting.folder / RULES).resolve()
+        return _load_rules(path, path.stat().st_mtime_ns)
+
+    def ruling(self, move: Move) -> list[Claim]:
+        if not self.verdict or not (rule := self.verdict.rule_for(move)):
+            return []
+        figures: dict[str, Any] = {
+            "support": rule.support,
+            "confidence": rule.confidence,
+            "chance": rule.chance,
+        }
+        number, favours = self._rulebook.rules.index(rule) + 1, move in self.verdict.best
+        return [
+            Ruling(
+                side=self.side, line=(str(move),), number=number, rule=rule.text, favours=favours, **figures
+            )
+        ]
 
     @cached_property
     def here(self) -> Reading:
@@ -226,6 +267,11 @@ def _paper_activity(position: Position, move: Move) -> str:
     enemy = position.last_move
     before = (enemy.piece, enemy.direction) if enemy else (0, "")
     return paper_label(*before, move.piece, move.direction, move.reward)
+
+
+@lru_cache(maxsize=16)
+def _load_rules(path: Path, changed: int) -> Rulebook:
+    return Rulebook.read(path)
 
 
 @lru_cache(maxsize=16)

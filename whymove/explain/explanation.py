@@ -54,7 +54,8 @@ class Explanation:
     def text(self, width: int | None = None) -> str:
         """The answer without the board: a line for each claim, folded to `width` if that is given."""
         paragraphs: list[str] = []
-        for part, group in groupby(self.claims, lambda claim: claim.part):
+        lead = self.claims[0]
+        for part, group in groupby(self.claims, lambda claim: "answer" if claim is lead else claim.part):
             lines = [claim.text for claim in group]
             if part == "branch":
                 *first, last = lines

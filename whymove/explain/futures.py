@@ -5,7 +5,7 @@ from checkers.move import Move, parse_squares
 from checkers.picture import Arrow
 from checkers.position import Position
 from whymove.explain import opinion
-from whymove.explain.analysis import NODES, Analysis
+from whymove.explain.analysis import Analysis
 from whymove.explain.claims.base import Claim
 from whymove.explain.claims.board import Ending
 from whymove.explain.claims.proofs import Branch, Prospect
@@ -54,7 +54,7 @@ def outlook(inquiry: Inquiry, future: list[str]) -> tuple[Line, list[Claim]]:
         return line, claims + over
 
     after = line.positions[-1]
-    replies = Analysis(after, "tables" in inquiry.sources, NODES // 2)
+    replies = Analysis.brief(after, "tables" in inquiry.sources, 2)
     best = replies.best
     claims.append(
         Prospect(
@@ -88,7 +88,7 @@ def _branch(inquiry: Inquiry, line: Line, share: float | None = None) -> Branch:
         return Branch(source="board", line=line.moves, reply=reply, share=share, winner=outcome.winner)
     moves = position.legal_moves()
     answer = moves[0] if len(moves) == 1 else inquiry.agent.decide(position, inquiry.seed).move
-    analysis = Analysis(position, "tables" in inquiry.sources, NODES // 8)
+    analysis = Analysis.brief(position, "tables" in inquiry.sources, 2 * BRANCHES)
     better = analysis.best[0] if analysis.fault(answer) else None
     return Branch(
         source=analysis.source,

@@ -8,7 +8,7 @@ from checkers.picture import Arrow
 from whymove.explain import opinion
 from whymove.explain.claims.agent import Agreement
 from whymove.explain.claims.base import Claim
-from whymove.explain.claims.board import Effect
+from whymove.explain.claims.board import Effect, Ending
 from whymove.explain.claims.proofs import Safe, Shown
 from whymove.explain.explanation import Verdict, arrows_of
 from whymove.explain.inquiry import Inquiry
@@ -91,6 +91,7 @@ def judge_other(inquiry: Inquiry, move: Move) -> Judgement:
     if not analysis.findings[move].fate.plies:
         claims += consequence(analysis, move)
     claims += _effect(inquiry, move, claims)
+    claims.sort(key=lambda claim: not isinstance(claim, Ending))
     leaning = None if analysis.findings[move].proof else opinion.leaning(inquiry, asked, decision.chosen)
     if leaning and leaning.leaning == "far worse":
         searched = claims[:1] if analysis.findings[move].worth == 0 else claims[:2]

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 from checkers import movegen
 from checkers.bitboard import Board
-from checkers.move import Move, line_of
+from checkers.move import Move
 from checkers.position import Position
 from checkers.rules import other
 from checkers.tables.probe import probe_moves
 from search.lookahead import Lookahead
 from search.workspace import PIECES
+from whymove.explain.analysis import lead_of
 from whymove.explain.claims.proofs import Motif
-from whymove.movetable import replay
 
 _LONGEST_MAIN_LINE = 60
 
@@ -113,19 +113,21 @@ def forcing_line(position: Position, move: Move, depth: int) -> Line:
         ]
 
     positions = [position, position.play(move)]
-    score = search.score(positions[-1].board, depth - 1)
-    for left in range(depth - 1, 0, -1):
+    for shallower in range(depth):  # each search leaves behind the best moves for the next one to try first
+        score = search.score(positions[-1].board, shallower)
+    for left in count(depth - 1, -1):
         board, moves = positions[-1].board, positions[-1].legal_moves()
-        if not moves:
+        settled = any(not move.captured for move in moves) and lead_of(positions[-1]) == score
+        if not moves or (left <= 0 and settled):
             break
+        moves = [move for move in moves if left > 0 or move.captured]
         best = [
             move for move, got in zip(moves, scores(board, moves, left, score), strict=True) if got >= score
         ]
         sooner = scores(board, best, left - 1, score) if len(best) > 1 else [score]
         positions.append(positions[-1].play(best[sooner.index(max(sooner))]))
         score = -score
-    captures = line_of(search.line(positions[-1].board, 0), positions[-1].side)
-    return Line(positions + replay(positions[-1], captures)[1:]).to_last_capture()
+    return Line(positions).to_last_capture()
 
 
 def main_line(position: Position, move: Move, winning: bool) -> Line | None:

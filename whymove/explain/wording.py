@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from math import sqrt
 
 from whymove import terminal
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _PLURALS = {"man": "men", "reply": "replies", "ply": "plies"}
-_Z_95 = 1.96
 
 
 def number(count: int) -> str:
@@ -49,10 +47,3 @@ def winners_moves(plies: int) -> str:
 def estimate(value: float, error: float | None) -> str:
     figure = f"{round(value, 2) + 0.0:+.2f}"  # adding turns -0.0 into 0.0
     return figure if error is None else f"{figure} \N{PLUS-MINUS SIGN} {max(error, 0.01):.2f}"
-
-
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """The 95% interval of a rate."""
-    centre = successes + _Z_95**2 / 2
-    reach = _Z_95 * sqrt(successes * (trials - successes) / trials + _Z_95**2 / 4)
-    return max((centre - reach) / (trials + _Z_95**2), 0.0), min((centre + reach) / (trials + _Z_95**2), 1.0)

@@ -6,7 +6,8 @@ from typing import ClassVar, Literal, NamedTuple
 from checkers.rules import Side, other
 from whymove.explain.claims.base import Claim, Part, Source
 from whymove.explain.counts import SOON
-from whymove.explain.wording import counted, listed, number, some, wilson_interval
+from whymove.explain.wording import counted, listed, number, some
+from whymove.study.intervals import wilson
 
 # From the finest to the coarsest. `position` is no view of a log: its activities are the moves in one position.
 ViewName = Literal["paper", "position", "material-intent", "intent"]
@@ -26,7 +27,7 @@ class Option(NamedTuple):
     @property
     def promise(self) -> tuple[int, float, int]:
         """Most now, and then soonest. The lower bound keeps one lucky time from beating 25 of 30."""
-        return self.reward, round(wilson_interval(self.paid, self.times)[0], 9), self.times
+        return self.reward, round(wilson(self.paid, self.times).low, 9), self.times
 
     def record(self) -> str:
         return f"{self.paid:,} of {counted(self.times, 'case')}"
@@ -38,9 +39,8 @@ class Results(NamedTuple):
     losses: int
 
     def words(self, side: Side) -> str:
-        games = sum(self)
-        low, high = wilson_interval(self.wins, games)
-        rate = f"a win rate of {self.wins / games:.0%} (95% interval {low:.0%} to {high:.0%})"
+        share, low, high = wilson(self.wins, sum(self))
+        rate = f"a win rate of {share:.0%} (95% interval {low:.0%} to {high:.0%})"
         return f"{side} won {self.wins:,}, drew {self.draws:,} and lost {self.losses:,}, {rate}"
 
 
@@ -152,6 +152,29 @@ def _after(side: Side, context: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Ruling(Mined):
+    """The decision rule that removes the move or, if the rules leave it, its last rival."""
+
+    kind = "rule"
+
+    number: int
+    rule: str
+    favours: bool
+    support: (
+        int  # the decisions, in the games that the rules were mined from, in which the rule told moves apart
+    )
+    confidence: float | None  # the share of those in which the agent followed it
+    chance: float | None  # what a random player's share would be
+
+    def words(self) -> str:
+        text = f'mined rule {self.number} speaks {"for" if self.favours else "against"} {self.subject}: "{self.rule}"'
+        if self.confidence is None or self.chance is None:
+            return text
+        followed = f"{self.confidence:.0%} of {counted(self.support, 'decision')}"
+        return f"{text} The logged agent followed it in {followed}, where chance gives {self.chance:.0%}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Menu(Mined):
     """The legal moves for which a view has evidence in this context."""
 
@@ -159,10 +182,13 @@ class Menu(Mined):
     context: str
     options: tuple[Option, ...]  # the most promising first
     net: bool = False  # the mined net enables each of them at this point of the game
+    ruled: bool = False  # only the moves that the decision rules leave
 
     @property
     def offered(self) -> str:
         """`that the net allows after white's "2 down-left"`."""
+        if self.ruled:
+            return "that the mined rules leave"
         if self.view == "paper":
             return f"that the {'net allows' if self.net else 'log shows'} {_after(self.side, self.context)}"
         return (
@@ -230,6 +256,8 @@ class Allowed(Menu):
             label = "" if self.view == "position" else f'"{option.activity.rpartition(" > ")[2]}", '
             return f"{option.move} ({label}{counted(option.times, 'time')})"
 
+        if len(self.options) == 1:
+            return f"the one move {self.offered} is {entry(self.options[0])}"
         more = [f"{number(len(self.options) - _LISTED)} more"] * (len(self.options) > _LISTED)
         return f"the moves {self.offered} are {listed([*map(entry, self.options[:_LISTED]), *more])}"
 

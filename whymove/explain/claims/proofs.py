@@ -257,12 +257,14 @@ class Contrast(Established):
     def words(self) -> str:
         this, other = self.this.words(self.other), self.other.words(self.this)
         both = f"{self.subject} {this}, while {self.other.move} {other}"
+        # A piece may be given up for good reasons that lie beyond the horizon.
+        proven = self.this.outcome and self.other.outcome and not self.barring_draw
         if self.stance == "agent is wrong":
-            return f"the agent is wrong here: {self.this.move} {this}, while {self.other.move} {other}"
+            return f"the agent {'is' if proven else 'seems to be'} wrong here: {both}"
         if self.stance == "better":
-            return f"you are right, and the agent is wrong: {both}"
+            return f"{'you are right, and the agent is wrong' if proven else 'you seem to be right'}: {both}"
         if self.stance == "misses":
-            miss = "lets the win slip" if self.this.outcome else "misses a chance"
+            miss = "lets the win slip" if proven else "misses a chance"
             return f"{self.subject} {miss}: it {this}, while {self.other.move} {other}"
         if self.this.plies and self.other.plies:
             by = "in" if self.source == "tables" else "within"

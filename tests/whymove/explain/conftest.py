@@ -1,0 +1,30 @@
+import pytest
+
+import whymove
+from benchmarks.checker.audit import Audit
+from benchmarks.explanations import from_tables
+
+
+@pytest.fixture(scope="session")
+def setting(tmp_path_factory):
+    """Games of a weak agent, so that some are won and lost."""
+    found = whymove.run_study(
+        out=tmp_path_factory.mktemp("explained"),
+        workers=0,
+        name="small",
+        agent="hybrid:textbook=true",
+        iterations=[20],
+        games=15,
+        views=["paper", "milestones"],
+        miners=["inductive", "directly-follows"],
+    )
+    return found.study.setting()
+
+
+@pytest.fixture
+def audit():
+    """Fails the test if a claim that it was given is false."""
+    audit = Audit(from_tables, nodes=3000)
+    yield audit
+    assert audit.false == []
+    assert audit.true
