@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from checkers.rules import Side
+from mining.labels import direction_label
 from whymove.study import record
 from whymove.study.store import SIDES, Setting, read_study
 
@@ -70,6 +71,11 @@ def _recounted(moves: Path, changed: int) -> Counts:
     return Counts(counts_text(read_study(moves.parent.parent).setting(moves.parent.name)).encode())
 
 
+def cue(enemy_piece: int, enemy_direction: str) -> str:
+    """The context of an activity in the paper's view: the enemy's last move."""
+    return direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
+
+
 def forces(fen: str, side: Side) -> str:
     """The men and kings of `side`, and then of its enemy: `2+1 v 3+0`."""
     white, red = (listed[1:].split(",") for listed in fen.split(":")[1:])
@@ -105,10 +111,10 @@ def _lines(moves: pd.DataFrame, side: Side) -> list[str]:
         draws=own["result"] == "1/2-1/2",
         losses=own["result"] == lost,
     )
-    paper = activities("paper")
+    cues = list(zip(own["enemy_piece"], own["enemy_direction"], strict=True))
     tables = {
         "position": rows.assign(context=own["fen"], activity=own["move"]),
-        "paper": rows.assign(context=paper.str.partition(" > ")[0], activity=paper),
+        "paper": rows.assign(context=[cue(*last) for last in cues], activity=activities("paper")),
         **{
             view: rows.assign(context="", activity=activities(view)) for view in ("material-intent", "intent")
         },

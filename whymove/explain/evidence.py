@@ -26,7 +26,7 @@ from whymove.explain.claims.model import (
     Standing,
     ViewName,
 )
-from whymove.explain.counts import Counts, Tally, counted_games, forces, read_counts
+from whymove.explain.counts import Counts, Tally, counted_games, cue, forces, read_counts
 from whymove.rule_agent import Verdict, judge
 from whymove.study.store import Setting
 
@@ -110,7 +110,7 @@ class Evidence:
         position, moves = self.position, self.position.legal_moves()
         if self.numbered:
             labels = {move: _paper_activity(position, move) for move in moves}
-            reading = self._reading("paper", labels[moves[0]].partition(" > ")[0], labels.__getitem__)
+            reading = self._reading("paper", cue(*_last_move(position)), labels.__getitem__)
             if by_net and (enabled := self._enabled()):
                 allowed = {name: tally for name, tally in reading.tallies.items() if name in enabled}
                 yield reading._replace(tallies=allowed, net=True)
@@ -263,10 +263,12 @@ def milestones(game: tuple[Position, ...], side: Side) -> tuple[str, ...]:
     return tuple(trace)
 
 
+def _last_move(position: Position) -> tuple[int, str]:
+    return (last.piece, last.direction) if (last := position.last_move) else (0, "")
+
+
 def _paper_activity(position: Position, move: Move) -> str:
-    enemy = position.last_move
-    before = (enemy.piece, enemy.direction) if enemy else (0, "")
-    return paper_label(*before, move.piece, move.direction, move.reward)
+    return paper_label(*_last_move(position), move.piece, move.direction, move.reward)
 
 
 @lru_cache(maxsize=16)

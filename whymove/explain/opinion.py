@@ -12,9 +12,10 @@ from whymove.explain.claims.agent import Choice, Expectation, Leaning, Rating, S
 from whymove.explain.claims.base import Claim
 from whymove.explain.inquiry import Inquiry
 
-# Gaps between two values, on the scale from -1 to 1. docs/explanations.md says how they were set.
+# Two gaps between values, and a value, on the scale from -1 to 1. docs/explanations.md says how they were set.
 LEVEL_GAP = 0.05
-FAR_GAP = 0.5
+FAR_GAP = 0.25
+STILL_WINNING = 0.15
 
 _EXPECTED_PLIES = 6
 
@@ -39,10 +40,16 @@ def choice(inquiry: Inquiry, expectation: bool = True) -> list[Claim]:
     decision = inquiry.decision
     chosen, claims = decision.chosen, list[Claim]()
     if rivals := favourites(decision, inquiry.position.legal_moves())[1:]:
-        ratings: dict[str, Any] = {"chosen": _rating(chosen), "rival": _rating(decision.candidate(rivals[0]))}
+        rival = decision.candidate(rivals[0])
+        lean = None if chosen.proof or rival.proof else leaning(inquiry, chosen, rival)
         claims.append(
             Choice(
-                line=(str(chosen.move),), **ratings, simulations=simulations(decision), scale=_scale(inquiry)
+                line=(str(chosen.move),),
+                chosen=_rating(chosen),
+                rival=_rating(rival),
+                simulations=simulations(decision),
+                scale=_scale(inquiry),
+                close=lean is not None and lean.leaning == "level",
             )
         )
     if expectation and len(chosen.line) > 1 and not chosen.proof:
@@ -74,7 +81,7 @@ def leaning(inquiry: Inquiry, this: Candidate, other: Candidate) -> Leaning | No
     if abs(gap) <= max(LEVEL_GAP, noise):
         return stated
     # A move that the agent still takes for winning may be slower, but that makes it no mistake.
-    far = -gap > FAR_GAP + noise and this.value < 0
+    far = -gap > FAR_GAP + noise and this.value < STILL_WINNING
     return replace(stated, leaning="better" if gap > 0 else "far worse" if far else "worse")
 
 

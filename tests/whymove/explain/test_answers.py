@@ -52,7 +52,8 @@ def test_without_tables_a_lost_man_is_no_proven_result():
 
 
 def test_a_slow_loss_of_material_is_cut_at_the_capture_and_named(audit):
-    answer = why_not("B:W12,17,22:B6,9,23", "6-10", source="search")
+    fen = "B:W12,17,22:B6,9,23"
+    answer = why_not(fen, "6-10", source="search", decision=choosing(fen, "23-26"))
     assert re.search(r"your man on \d+ is trapped|no safe move left", answer.claims[0].text)
     assert "x" in answer.claims[0].line[-1] and "x" not in "".join(answer.claims[0].line[:-1])
     audit.check(answer.to_dict())
@@ -112,7 +113,9 @@ def test_a_lost_piece_alone_does_not_prove_the_agent_wrong():
 def test_why_not_gives_the_move_as_many_simulations_as_the_chosen_one_had():
     position = Position.start()
     decision = agent().decide(position)
-    starved = min(decision.candidates, key=lambda candidate: (candidate.move == decision.move, candidate.visits))
+    starved = min(
+        decision.candidates, key=lambda candidate: (candidate.move == decision.move, candidate.visits)
+    )
     (look,) = (claim for claim in why_not(position, starved.move).claims if claim.kind == "second-look")
     assert look.asked.visits >= look.chosen.visits == decision.chosen.visits
 
@@ -133,7 +136,9 @@ def test_the_proofs_of_someones_own_agent_are_not_taken_for_results():
     assert "decisive" not in kinds(answer)
 
 
-@pytest.mark.parametrize("spec", ["random", "greedy", "alphabeta:depth=3", "flat:iterations=50", "hybrid:objective=points"])
+@pytest.mark.parametrize(
+    "spec", ["random", "greedy", "alphabeta:depth=3", "flat:iterations=50", "hybrid:objective=points"]
+)
 def test_every_kind_of_agent_can_be_asked_all_three_questions(spec, audit):
     for answer in why(SHOT, agent=spec), why_not(SHOT, "6-9", agent=spec), what_next(SHOT, agent=spec):
         audit.check(answer.to_dict())
@@ -150,7 +155,7 @@ def test_a_win_that_the_clock_may_cut_short_is_not_a_proven_result():
 
 
 def test_a_third_repetition_is_a_draw_whatever_the_tables_say(audit):
-    moves = "15-19 1-5 19-15 5-1 15-19 1-5 19-15 5-1".split()
+    moves = ["15-19", "1-5", "19-15", "5-1", "15-19", "1-5", "19-15", "5-1"]
     moment = locate(KINGS, moves[:-1], study=None)
     answer = why_not(moment, "5-1", decision=choosing(moment.position, "5-9"))
     assert (answer.verdict, answer.claims[0].result) == ("better", "draw")
@@ -185,12 +190,19 @@ def test_a_future_may_start_with_your_move_or_with_the_reply_to_the_agents(futur
 
 
 def test_a_future_that_ends_the_game_says_so():
-    assert what_next(SHOT, "11-15 19x1").text() == "What next? After 11-15 19x10x1 the game is over: white has won."
+    assert (
+        what_next(SHOT, "11-15 19x1").text()
+        == "What next? After 11-15 19x10x1 the game is over: white has won."
+    )
 
 
 def test_the_picture_shows_the_line_and_the_better_move():
     answer = why_not(SHOT, "11-15")
-    assert [arrow[:2] for arrow in answer.arrows] == [((6, 10), "move"), ((11, 15), "doubted"), ((19, 10, 1), "reply")]
+    assert [arrow[:2] for arrow in answer.arrows] == [
+        ((6, 10), "move"),
+        ((11, 15), "doubted"),
+        ((19, 10, 1), "reply"),
+    ]
     assert "Why not 11-15?" in "".join(ElementTree.fromstring(answer._repr_svg_()).itertext())
 
 

@@ -61,7 +61,11 @@ def test_the_model_alone_answers_from_the_net_as_the_paper_does(setting):
 def test_a_fen_has_no_history_so_the_model_backs_off_and_says_so(setting, recount, audit):
     audit.recount = recount
     options = {"source": "model", "study": setting}
-    for answer in why(ELSEWHERE, **options), why_not(ELSEWHERE, "19-23", **options), what_next(ELSEWHERE, **options):
+    for answer in (
+        why(ELSEWHERE, **options),
+        why_not(ELSEWHERE, "19-23", **options),
+        what_next(ELSEWHERE, **options),
+    ):
         assert claim_of(answer, "backoff").cause == "no history"
         assert "standing" not in [claim.kind for claim in answer.claims]
         audit.check(answer.to_dict())
@@ -94,10 +98,15 @@ def test_the_newest_study_is_cited_by_name_but_does_not_change_the_agent(newest)
 
 
 @pytest.mark.parametrize(
-    ("position", "cause"), [(Position.start("3v3", "paper"), "english rules"), (Position.start("12v12"), "so many pieces")]
+    ("position", "cause"),
+    [(Position.start("3v3", "paper"), "english rules"), (Position.start("12v12"), "so many pieces")],
 )
 def test_a_study_of_another_game_is_no_evidence(newest, position, cause):
-    for answer in why(position, agent="greedy"), why(position, source="model"), what_next(position, source="model"):
+    for answer in (
+        why(position, agent="greedy"),
+        why(position, source="model"),
+        what_next(position, source="model"),
+    ):
         (cited,) = (claim for claim in answer.claims if claim.source == "model")
         assert cited.kind == "no-evidence" and cause in cited.text
 

@@ -18,8 +18,24 @@ def test_the_board_comes_first_and_then_the_answer(cli):
 
 
 def test_json_stands_alone_on_standard_output_and_is_what_python_gives(cli):
-    done = cli("what-next", "--fen", SHOT, "--if", "17-13", "--agent", "uct:iterations=99", "--seed", 4, "--json", "--svg", "a.svg")
-    assert json.loads(done.stdout) == whymove.what_next(SHOT, "17-13", agent="uct:iterations=99", seed=4).to_dict()
+    done = cli(
+        "what-next",
+        "--fen",
+        SHOT,
+        "--if",
+        "17-13",
+        "--agent",
+        "uct:iterations=99",
+        "--seed",
+        4,
+        "--json",
+        "--svg",
+        "a.svg",
+    )
+    assert (
+        json.loads(done.stdout)
+        == whymove.what_next(SHOT, "17-13", agent="uct:iterations=99", seed=4).to_dict()
+    )
     assert ElementTree.parse(Path("a.svg")).getroot().tag.endswith("svg")
 
 
@@ -56,4 +72,6 @@ def test_an_answer_from_a_study_imports_no_heavy_library(setting):
     program = "import sys, whymove; whymove.why(whymove.locate(study=sys.argv[1], game=1, ply=5)); print(*sys.modules)"
     command = [sys.executable, "-c", program, setting.study.folder]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pandas", "pm4py", "scipy.linalg", "scipy.sparse", "matplotlib", "pydantic", "sklearn"} & set(loaded)
+    assert not {"pandas", "pm4py", "scipy.linalg", "scipy.sparse", "matplotlib", "pydantic", "sklearn"} & set(
+        loaded
+    )

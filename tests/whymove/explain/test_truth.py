@@ -32,7 +32,11 @@ def shallow(monkeypatch):
 def test_quick_losses_are_refuted_and_sound_moves_are_not_called_mistakes(critical):
     score = Score()
     for fen, truth in critical.items():
-        options = {"decision": agent(QUICK).decide(Position.from_fen(fen)), "agent": QUICK, "source": "search"}
+        options = {
+            "decision": agent(QUICK).decide(Position.from_fen(fen)),
+            "agent": QUICK,
+            "source": "search",
+        }
         for move in truth:
             score_refutation(score, "without tables", why_not(fen, move, **options).to_dict(), truth)
     refuted = "without tables: losses within 20 plies refuted"
@@ -45,26 +49,38 @@ def test_no_claim_on_critical_positions_is_false(critical, shallow, audit):
     for fen, truth in islice(critical.items(), 15):
         for source in ("search", "all") if from_tables(fen) else ("search",):
             options = {"agent": QUICK, "source": source}
-            for answer in why(fen, **options), what_next(fen, **options), *(why_not(fen, move, **options) for move in truth):
+            for answer in (
+                why(fen, **options),
+                what_next(fen, **options),
+                *(why_not(fen, move, **options) for move in truth),
+            ):
                 audit.check(answer.to_dict())
     assert audit.too_deep.total() < audit.true.total() / 20
     assert {"material", "decisive", "safe", "keeps", "contrast", "prospect", "branch"} <= set(audit.true)
 
 
-@pytest.mark.parametrize(("start", "rules"), [("12v12", "english"), ("3v3", "paper"), ("B:WK22,27:BK6,K11", "english")])
+@pytest.mark.parametrize(
+    ("start", "rules"), [("12v12", "english"), ("3v3", "paper"), ("B:WK22,27:BK6,K11", "english")]
+)
 def test_no_claim_is_false_along_a_random_game(start, rules, shallow, audit):
     random, position, past = Random(1), Position.start(start, rules), []
     first = position.fen()
     while not position.outcome() and len(past) < 60:
         move = random.choice(position.legal_moves())
         if len(past) % 3 == 0:
-            for answer in why(position, agent=QUICK), why_not(position, move, agent=QUICK), what_next(position, agent=QUICK):
+            for answer in (
+                why(position, agent=QUICK),
+                why_not(position, move, agent=QUICK),
+                what_next(position, agent=QUICK),
+            ):
                 audit.check(answer.to_dict(), first, past)
         position, past = position.play(move), [*past, str(move)]
 
 
 def test_the_leading_reason_does_not_depend_on_the_seed(critical):
-    pairs = [[why(fen, agent=QUICK, seed=seed, source="search") for seed in (0, 1)] for fen in islice(critical, 20)]
+    pairs = [
+        [why(fen, agent=QUICK, seed=seed, source="search") for seed in (0, 1)] for fen in islice(critical, 20)
+    ]
     same = [first.claims[0] == second.claims[0] for first, second in pairs if first.move == second.move]
     assert len(same) > 5 and all(same)
 
@@ -106,5 +122,7 @@ def test_the_checkers_moves_give_the_published_perft():
 
 def test_the_checker_imports_nothing_of_the_project():
     program = "import sys, benchmarks.checker.audit; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"whymove", "checkers", "search", "mining"} & set(loaded)

@@ -138,13 +138,18 @@ class Record(Mined):
         if self.view == "position":
             text = f"from this position, {self.side} played {move} {did}"
         elif self.view == "paper":
-            reply = self.activity.partition(" > ")[2]
+            reply = _reply(self.activity, self.context)
             text = f'{_after(self.side, self.context)}, {self.side} replied "{reply}", as {move} does, {did}'
         else:
             text = f'{self.side} made a move of the kind of {move} ("{self.activity}") {did}'
         if not self.results:
             return text
         return f"{text}. In {counted(sum(self.results), 'such game')} {self.results.words(self.side)}"
+
+
+def _reply(activity: str, context: str) -> str:
+    """An activity without the enemy's move, with which the paper's labels begin."""
+    return activity.removeprefix(context).split(maxsplit=1)[1] if context else activity
 
 
 def _after(side: Side, context: str) -> str:
@@ -253,7 +258,7 @@ class Allowed(Menu):
 
     def words(self) -> str:
         def entry(option: Option) -> str:
-            label = "" if self.view == "position" else f'"{option.activity.rpartition(" > ")[2]}", '
+            label = "" if self.view == "position" else f'"{_reply(option.activity, self.context)}", '
             return f"{option.move} ({label}{counted(option.times, 'time')})"
 
         if len(self.options) == 1:
