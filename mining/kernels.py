@@ -11,13 +11,13 @@ spares the work, so no result depends on what was asked before.
 Numba's cache sees edits to one file only, which is why these kernels share one.
 """
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
 
 # Nothing here allocates, and without reference counts the code is much faster.
-kernel = njit(cache=True, _nrt=False)
 helper = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # cached inside its callers
 view = njit(inline="always")  # only inlined code can return a slice
 
@@ -33,6 +33,19 @@ PARENT, VIA, MARKING, STEP, SLOT = range(5)  # columns of `Space.states`
 MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `Tally.tokens`
 WORK_PER_CALL = 50_000_000
 MOST_MARKINGS = 256  # that replay keeps apart after a prefix
+
+
+class _QuickCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Skip the import of the whole compiler, which would take most of an explanation's time."""
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: Any) -> Any:
+    compiled = njit(_nrt=False)(function)
+    compiled._cache = _QuickCache(function)
+    return compiled
 
 
 class Full(Exception):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from mining import kernels, replay, space, stock
+from mining.alignment import Aligner
 from mining.discovery import discover
 from mining.log import Log
 from mining.net import Net
@@ -156,11 +157,12 @@ def test_cached_kernels_load_without_heavy_libraries_and_stop_on_ctrl_c():
         from mining.pnml import read_pnml
         from mining.replay import Replayer
         Aligner(Net.flower("a"))
-        print(Replayer(Net.flower("ab")).after("a").enabled, {"pandas", "pm4py"} & set(sys.modules), flush=True)
+        print(Replayer(Net.flower("ab")).after("a").enabled, {"pandas", "pm4py", "scipy.linalg"} & set(sys.modules), flush=True)
         endless = [("a", [0], [0, place, place]) for place in range(1, 300)]
         Aligner(Net.build([*endless, *(("b", [0, p, p], [0]) for p in range(1, 300))], [0], [0, 1]), 10**15)
     """
     Replayer(ABC).after("a")
+    Aligner(ABC)
     with subprocess.Popen([sys.executable, "-c", script], stdout=-1, stderr=-1, text=True) as child:
         assert child.stdout.readline() == "('a', 'b') set()\n"
         time.sleep(0.3)
