@@ -34,7 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "trials": {"trial": _PAPER_TRIALS},
 }
 # The sweep of a study that names no agent and no parameter. Its weaker settings win and lose games.
-QUICK_ITERATIONS = [10, 50, 300]
+QUICK_ITERATIONS = [5, 20, 100]
 
 
 def _listed(value: Any) -> Any:
