@@ -67,7 +67,11 @@ class Choice(Claim):
             cause = (
                 f"{opening} because its search went there most: {share}, to {rival.visits:,} for {rival.move}"
             )
-            return cause if chosen.value is None else f"{cause}. It {ratings}{', too close to call' * self.close}"
+            return (
+                cause
+                if chosen.value is None
+                else f"{cause}. It {ratings}{', too close to call' * self.close}"
+            )
         if chosen.value == rival.value:
             return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
         highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value

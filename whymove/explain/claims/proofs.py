@@ -34,7 +34,9 @@ class Fate(NamedTuple):
         if self.outcome == "draw":
             return "only draws" if outdone else "holds the draw"
         if self.outcome:
-            return ("wins" if self.outcome == "win" else "loses") + " the game" * bool(beside and not beside.outcome)
+            return ("wins" if self.outcome == "win" else "loses") + " the game" * bool(
+                beside and not beside.outcome
+            )
         if self.gain:
             return f"{'wins' if self.gain > 0 else 'loses'} {some(abs(self.gain), 'piece')}"
         return "gains nothing that the search can see" if outdone else "loses no material"
