@@ -1,5 +1,6 @@
 """Where work runs. A task carries all that it needs and returns all that it makes, so it can run anywhere."""
 
+import gc
 import os
 import pickle
 import subprocess
@@ -143,6 +144,7 @@ def _serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     tasks: SimpleQueue[bytes] = SimpleQueue()
+    gc.set_threshold(50_000)  # tasks make many small objects and few cycles
 
     def listen() -> None:
         # The pipe closes when the client dies, and a worker must not outlive it, even in mid-task.
