@@ -22,7 +22,16 @@ from whymove.games import child_seed, play_game
 from whymove.movetable import move_rows, move_table
 
 SEED = 90210
-WHOLE_GAME_VIEWS = {"material", "milestones", "intent", "material-intent", "distance", "direction", "paper"}
+WHOLE_GAME_VIEWS = {
+    "phases",
+    "material",
+    "milestones",
+    "intent",
+    "material-intent",
+    "distance",
+    "direction",
+    "paper",
+}
 
 
 def one_game(spec: str, seed: int, number: int) -> pd.DataFrame:

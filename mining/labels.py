@@ -41,3 +41,13 @@ def opening_label(ply: int, intent: str, centring: int) -> str:
 
 def exchange_label(swing: int, own: int, enemy: int) -> str:
     return f"{'gain' if swing > 0 else 'fall' if swing < 0 else 'trade'} to {own} v {enemy}"
+
+
+def phase_label(pieces: int, lead: int, kings: int, enemy_kings: int) -> str:
+    if lead:
+        return _standing(lead)
+    if kings and enemy_kings:
+        stage = "kings only" if kings + enemy_kings == 2 * pieces else "both have kings"
+    else:
+        stage = "one side has kings" if kings or enemy_kings else "men only"
+    return f"{pieces} v {pieces}: {stage}"

@@ -15,6 +15,7 @@ from mining.labels import (
     material_intent_label,
     opening_label,
     paper_label,
+    phase_label,
 )
 from mining.log import ACTIVITY, CASE, Log
 
@@ -135,6 +136,14 @@ def _results(moves: pd.DataFrame) -> pd.Series:
     return last["outcome"].map({score: name for name, score in RESULTS.items()}).dropna().astype("str")
 
 
+def _endings(moves: pd.DataFrame) -> pd.Series:
+    """The results, with the cause of a draw where the table gives it."""
+    results = _results(moves)
+    if "ending" not in moves:
+        return results
+    return results.where(results != "draw", "draw by " + moves["ending"].loc[results.index])
+
+
 def _lead_up(moves: pd.DataFrame, is_goal: pd.Series, goal: "pd.Series | str") -> pd.Series:
     """The intents of the last few moves before each game's first goal, counted down, and then the goal."""
     turn = moves.groupby("game").cumcount()
@@ -144,6 +153,17 @@ def _lead_up(moves: pd.DataFrame, is_goal: pd.Series, goal: "pd.Series | str") -
 
 
 # A study leads with the views that come first.
+
+
+@view(sees_enemy=True, noise=0.1)
+def phases(moves: pd.DataFrame) -> pd.Series:
+    """A whole game by the stages it goes through: `3 v 3: both have kings`, `2 v 2: kings only`, `ahead`."""
+    starts = moves["game"].ne(moves["game"].shift())
+    # A stage is read before a quiet move, and so never in the middle of an exchange.
+    quiet = moves[starts | (moves["captures"] == 0)]
+    stages = _each(quiet.assign(lead=quiet["lead"].where(quiet["own"], -quiet["lead"])), phase_label)
+    entered = stages[stages.ne(stages.shift()) & ~starts.loc[quiet.index]]
+    return pd.concat([entered.set_axis(entered.index - 1), _endings(moves)])
 
 
 @view(sees_enemy=True)
@@ -163,10 +183,7 @@ def material(moves: pd.DataFrame) -> pd.Series:
             "enemy": others.where(captures["own"], movers),
         }
     )[~exchange.duplicated(keep="last") & (others > 0)]
-    endings = _results(moves)
-    if "ending" in moves:
-        endings = endings.where(endings != "draw", "draw by " + moves["ending"].loc[endings.index])
-    return pd.concat([_each(settled, exchange_label), endings])
+    return pd.concat([_each(settled, exchange_label), _endings(moves)])
 
 
 @view(noise=0.08)

@@ -10,6 +10,7 @@ played option, and those that it likes as much. The rules before and after a pla
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,10 @@ MAX_DECISIONS = 20_000  # more than these change the rules little, so the search
 
 _SURE = 3.0  # standard errors by which a rule of one term must help
 _SURER = 0.5  # more for each further term, as there are far more such rules to be lucky with
+_FOLLOWED = 2.0  # standard errors by which each rule must beat chance without the rules after it
+_PROPOSED = 30  # rules of each kind that are checked for that
 _NEXT_TO_NOTHING = 0.25  # of what a rule gains on average
+_BLOCK = 8  # rules weighed at once, which then fit in the processor's cache
 _ROUNDS = 2  # tidying frees places for further rules
 _EXTENDED = 3  # how many of the best tests are tried with a second test
 
@@ -53,6 +57,14 @@ class _Taste(NamedTuple):
         return _Taste(self.better.take(decisions, axis=-1), self.equal.take(decisions, axis=-1))
 
 
+class _Place(NamedTuple):
+    """A place in the order of the rules."""
+
+    undecided: np.ndarray  # the decisions in which the played option and a rival get this far
+    before: _Taste
+    after: _Taste
+
+
 class _Proposal(NamedTuple):
     worth: float
     place: int
@@ -60,8 +72,8 @@ class _Proposal(NamedTuple):
 
 
 class _Search:
-    def __init__(self, decisions: Decisions, played: np.ndarray, vocabulary: Vocabulary) -> None:
-        self.decisions, self.played = decisions, played
+    def __init__(self, decisions: Decisions, played: np.ndarray, vocabulary: Vocabulary, most: int) -> None:
+        self.decisions, self.played, self.most = decisions, played, most
         places = np.arange(decisions.offsets[-1]) - decisions.offsets[decisions.owner]
         kind = np.min_scalar_type((1 << int(decisions.counts.max())) - 1)
         self.bits = np.ones(1, kind) << places.astype(kind)
@@ -96,62 +108,71 @@ class _Search:
         played = merit[self.played][self.decisions.owner]
         return _Taste(self._sets(merit > played), self._sets(merit == played))
 
-    def surroundings(self, tastes: list[_Taste]) -> list[tuple[_Taste, _Taste]]:
+    def _surroundings(self, rules: list[Rule]) -> list[tuple[_Taste, _Taste]]:
         """For each place in the order, what the rules before it and the rules from it on come to."""
-        before, after = [self.indifferent], [self.indifferent]
-        for first, last in zip(tastes, reversed(tastes), strict=True):
-            before.append(before[-1].then(first))
-            after.append(last.then(after[-1]))
-        return list(zip(before, reversed(after), strict=True))
+        tastes = list(map(self.taste, rules))
+        before = accumulate(tastes, _Taste.then, initial=self.indifferent)
+        after = accumulate(reversed(tastes), lambda later, taste: taste.then(later), initial=self.indifferent)
+        return list(zip(before, reversed(list(after)), strict=True))
 
-    def _worth(
-        self, tastes: _Taste, open_: np.ndarray, before: _Taste, after: _Taste, terms: int
-    ) -> np.ndarray:
+    def _worth(self, tastes: _Taste, place: _Place, terms: int) -> np.ndarray:
         """A low estimate of the decisions that each rule (row) gains in each situation (column)."""
-        before, after = before.at(open_), after.at(open_)
-        gains = before.then(tastes).then(after).chance() - before.then(after).chance()
-        runs = np.flatnonzero(np.diff(self.kinds[open_], prepend=-1))
-        holds = self.holds[:, open_[runs]].astype(float)
-        total, squares = (
-            np.einsum("rk,sk->rs", np.add.reduceat(values, runs, axis=1), holds)
-            for values in (gains, gains * gains)
-        )
+        before, after = place.before.at(place.undecided), place.after.at(place.undecided)
+        without = before.then(after).chance()
+        runs = np.flatnonzero(np.diff(self.kinds[place.undecided], prepend=-1))
+        sums = np.empty((2, len(tastes.better), len(runs)))
+        for first in range(0, len(tastes.better), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            block = _Taste(tastes.better[rows], tastes.equal[rows])
+            gains = before.then(block).then(after).chance() - without
+            sums[:, rows] = [np.add.reduceat(values, runs, axis=1) for values in (gains, gains * gains)]
+        total, squares = np.einsum("prk,sk->prs", sums, self.holds[:, place.undecided[runs]].astype(float))
         further = terms - 1 + np.array([len(situation) for situation in self.situations])
         return total - (_SURE + _SURER * further) * np.sqrt(squares + 1)
 
-    def best_addition(self, rules: list[Rule]) -> _Proposal:
+    def proposals(self, rules: list[Rule]) -> list[_Proposal]:
+        """The additions that surely help, best first."""
         places = [
-            (np.flatnonzero((before.better == 0) & (before.equal != 0)), before, after)
-            for before, after in self.surroundings(list(map(self.taste, rules)))
+            _Place(np.flatnonzero((before.better == 0) & (before.equal != 0)), before, after)
+            for before, after in self._surroundings(rules)
         ]
-        places = [place for place in places if len(place[0])]
-        worth = np.array([self._worth(self.simple_tastes.at(place[0]), *place, terms=1) for place in places])
-        place, rule, situation = np.unravel_index(worth.argmax(), worth.shape)
-        proposals = [
-            _Proposal(worth.max(), int(place), replace(self.simple[rule], when=self.situations[situation]))
+        places = [place for place in places if len(place.undecided)]
+        worth = np.array([self._worth(self.simple_tastes.at(place.undecided), place, 1) for place in places])
+        found = [
+            _Proposal(value, place, replace(self.simple[rule], when=self.situations[situation]))
+            for value, (place, rule, situation) in _highest(worth)
         ]
-
         by_test = worth[:, : len(self.tests)].max(axis=2)
         for test in np.argsort(-by_test.max(axis=0), kind="stable")[:_EXTENDED]:
-            place = by_test[:, test].argmax()
-            proposals.append(self._best_pair(test, int(place), *places[place]))
-        return max(proposals, key=lambda proposal: proposal.worth)
+            place = int(by_test[:, test].argmax())
+            found += [_Proposal(value, place, rule) for value, rule in self._pairs(test, places[place])]
+        return sorted(found, key=lambda proposal: -proposal.worth)
 
-    def _best_pair(
-        self, test: int, place: int, open_: np.ndarray, before: _Taste, after: _Taste
-    ) -> _Proposal:
-        """The best rule that prefers a test and a second one, or avoids its opposite and a second one."""
-        passing = self.passing.take(open_, axis=1)
+    def _pairs(self, test: int, place: _Place) -> Iterator[tuple[float, Rule]]:
+        """The best rules that prefer a test and a second one, or avoid its opposite and a second one."""
+        passing = self.passing.take(place.undecided, axis=1)
         liked = np.concatenate([passing[test] & passing, ~(~passing[test] & passing)])
-        played_is_liked = liked & self.own[open_] != 0
-        tastes = _Taste(np.where(played_is_liked, 0, liked), np.where(played_is_liked, liked, ~liked))
-        worth = self._worth(tastes, open_, before, after, terms=2)
-        row, situation = np.unravel_index(worth.argmax(), worth.shape)
-        avoids, second = divmod(int(row), len(self.tests))
-        move = self.tests[test ^ avoids], self.tests[second]
-        return _Proposal(
-            worth.max(), place, Rule("avoid" if avoids else "prefer", move, self.situations[situation])
-        )
+        if_disliked = -(liked & self.own[place.undecided] == 0).astype(liked.dtype)  # every bit, or none
+        tastes = _Taste(liked & if_disliked, liked ^ if_disliked)
+        for value, (row, situation) in _highest(self._worth(tastes, place, 2)):
+            avoids, second = divmod(row, len(self.tests))
+            move = self.tests[test ^ avoids], self.tests[second]
+            yield value, Rule("avoid" if avoids else "prefer", move, self.situations[situation])
+
+    def _all_followed(self, rules: list[Rule]) -> bool:
+        """Whether the player does what each rule says more often than chance would have it.
+
+        A rule can also help by merely shielding some options from a later rule, but it would read as a habit.
+        """
+        so_far = self.indifferent
+        for better, equal in map(self.taste, rules):
+            rivals = np.where(so_far.better == 0, so_far.equal, 0)
+            beaten, beating = np.bitwise_count(rivals & ~(better | equal)), np.bitwise_count(rivals & better)
+            leads = (beaten.astype(np.float32) - beating) / (np.bitwise_count(rivals) + 1)
+            if leads.sum() <= _FOLLOWED * _error(leads):
+                return False
+            so_far = so_far.then(_Taste(better, equal))
+        return True
 
     def _chance(self, rules: list[Rule]) -> np.ndarray:
         return reduce(_Taste.then, map(self.taste, rules), self.indifferent).chance()
@@ -162,12 +183,15 @@ class _Search:
         return 1 - (better != 0).sum() / max(1, (equal != self.indifferent.equal).sum())
 
     def _plainer(self, rules: list[Rule]) -> Iterator[list[Rule]]:
-        """The lists that lack one rule or one term, or that have a rule above a less reliable one."""
+        """The lists that lack a rule or a term, split a rule in two, or move one above a less reliable one."""
         for index, rule in enumerate(rules):
-            shorter = [replace(rule, when=())] if rule.when else []
+            stand_ins = [[], [replace(rule, when=())]] if rule.when else [[]]
             if len(rule.move) > 1:
-                shorter += [self._about(term, rule) for term in rule.move]
-            for stand_in in [], *([other] for other in shorter):
+                first, second = (self._about(term, rule) for term in rule.move)
+                stand_ins += [[first], [second]]
+                if rule.action == "prefer" and len(rules) < self.most:
+                    stand_ins += [[first, second], [second, first]]
+            for stand_in in stand_ins:
                 yield [*rules[:index], *stand_in, *rules[index + 1 :]]
             if index and self._reliability(rule) > self._reliability(rules[index - 1]):
                 yield [*rules[: index - 1], rule, rules[index - 1], *rules[index + 1 :]]
@@ -186,7 +210,7 @@ class _Search:
 
         def is_harmless(plainer: list[Rule]) -> bool:
             losses = start - self._chance(plainer)
-            return losses.sum() <= np.sqrt(np.square(losses).sum())
+            return losses.sum() <= _error(losses) and self._all_followed(plainer)
 
         while (plainer := next(filter(is_harmless, self._plainer(rules)), None)) is not None:
             rules = plainer
@@ -209,10 +233,27 @@ class _Search:
                 rules[index] = replace(rule, when=self.situations[shortfall.argmax()])
         return rules
 
-    def grown(self, rules: list[Rule], most: int) -> list[Rule]:
-        while len(rules) < most and (best := self.best_addition(rules)).worth > 0:
-            rules = [*rules[: best.place], best.rule, *rules[best.place :]]
+    def grown(self, rules: list[Rule]) -> list[Rule]:
+        while len(rules) < self.most:
+            longer = ([*rules[:place], rule, *rules[place:]] for _, place, rule in self.proposals(rules))
+            if not (better := next(filter(self._all_followed, longer), None)):
+                break
+            rules = better
         return rules
+
+
+def _error(values: np.ndarray) -> float:
+    """The standard error of their sum, if they were only noise."""
+    return float(np.sqrt(np.square(values).sum()))
+
+
+def _highest(worth: np.ndarray) -> list[tuple[float, list[int]]]:
+    """The few highest positive values, each with its index."""
+    positive = np.argwhere(worth > 0)
+    values = worth[worth > 0]
+    return [
+        (values[rank], positive[rank].tolist()) for rank in np.argsort(-values, kind="stable")[:_PROPOSED]
+    ]
 
 
 def mine_rules(
@@ -233,9 +274,9 @@ def mine_rules(
     kept = np.zeros(len(decisions), bool)
     kept[np.random.default_rng(0).permutation(usable)[:MAX_DECISIONS]] = True
     sample, options = decisions.select(kept)
-    search, rules = _Search(sample, np.flatnonzero(played[options]), vocabulary), list[Rule]()
+    search, rules = _Search(sample, np.flatnonzero(played[options]), vocabulary, most), list[Rule]()
     for _ in range(_ROUNDS):
-        rules = search.tidied(search.grown(rules, most))
+        rules = search.tidied(search.grown(rules))
     rules = search.focused(rules)
 
     survived = Rulebook(tuple(rules)).standing(decisions)

@@ -67,6 +67,16 @@ def test_a_lead_up_is_cut_to_three_moves_and_needs_its_goal():
     ]
 
 
+def test_phases_change_with_kings_and_settled_material():
+    assert trace(TRADE, "phases", "white") == ["loss"]
+    assert trace((SLIP[0], SLIP[1] + " 1-5"), "phases") == ["2 v 2: men only", "behind"]
+    assert trace(("B:W6,12:B21,27", "27-31 6-1 21-25 12-8 25-29 8-3 31-27"), "phases") == [
+        "2 v 2: one side has kings",
+        "2 v 2: both have kings",
+        "2 v 2: kings only",
+    ]
+
+
 def test_an_unanswered_capture_is_a_gain_and_an_unfinished_game_has_no_result():
     assert trace(SLIP, "material", "white") == ["trade to 2 v 2", "gain to 2 v 1"]
 
@@ -115,7 +125,7 @@ def test_a_user_can_pass_a_function_or_name_one(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"view": "plan"}, "unknown view 'plan'; choose from material"),
+        ({"view": "plan"}, "unknown view 'plan'; choose from phases"),
         ({"side": "black"}, "red, white or both"),
         ({"result": "1-0"}, "win, draw or loss"),
         ({"view": lambda rows: list(rows["move"])}, "must return a Log"),
