@@ -1,6 +1,7 @@
 """Files, `mine` and `review`, beside pm4py and r4pm: `python -m benchmarks.files [GAMES.pdn]`.
 
 Playing the 10,000 games takes most of the time. They are kept in GAMES.pdn, if that is given, for the next run.
+pm4py is told to use its own default reader and writer, since it hands the work to r4pm where it can.
 r4pm gives events with their case names only through polars; without it, that row is left out.
 """
 
@@ -68,20 +69,25 @@ def played(start: str, spec: str, seed: int) -> Game:
 
 
 def read_xes(path: Path) -> None:
-    theirs = partial(pm4py.read_xes, str(path), show_progress_bar=False)
+    theirs = partial(pm4py.read_xes, str(path), "chunk_regex", show_progress_bar=False)
     peers = {
         "pm4py": theirs,
         "r4pm, kept in Rust": lambda: r4pm.remove_item(r4pm.import_item("EventLog", str(path))),
     }
     if find_spec("polars"):
         peers["r4pm, as a table"] = partial(r4pm.df.import_xes, str(path))
-    assert whymove.read_log(path) == Log.from_frame(theirs()[[CASE, ACTIVITY]])
+    exact = pm4py.read_xes(
+        str(path), "iterparse", show_progress_bar=False
+    )  # the default leaves &gt; as it is
+    assert whymove.read_log(path) == Log.from_frame(exact[[CASE, ACTIVITY]])
     compare(f"read {path.name}", partial(whymove.read_log, path), peers)
 
 
 def log_files(folder: Path, moves: pd.DataFrame) -> None:
     frame, xes, csv = log_of(moves).to_frame(), folder / "games.xes", folder / "games.csv"
-    theirs = partial(pm4py.write_xes, frame, str(folder / "pm4py.xes"), show_progress_bar=False)
+    theirs = partial(
+        pm4py.write_xes, frame, str(folder / "pm4py.xes"), variant_str="line_by_line", show_progress_bar=False
+    )
     compare(f"write XES, {len(frame):,} events", partial(write_xes, frame, xes), {"pm4py": theirs})
     compare("write CSV", partial(write_csv, frame, csv), {"pandas": partial(frame.to_csv, folder / "p.csv")})
     by_pm4py = {"pandas and pm4py": lambda: pm4py.format_dataframe(pd.read_csv(csv))}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from mining.files import paper
@@ -49,11 +50,11 @@ class Columns:
         listed = ", ".join(repr(name[:40]) for name in header[:30])
         raise InvalidLogError(f"{fault}; give --{role} one of {listed}")
 
-    def score(self, header: list[str]) -> int:
+    def score(self, header: list[str]) -> float:
         """How much a row looks like the header."""
         if all(find_column(header, [name]) for name in paper.EPISODE_COLUMNS):
-            return 3
-        return sum(self.find(role, list(set(header))) is not None for role in ("case", "activity"))
+            return 1
+        return sum(self.find(role, list(set(header))) is not None for role in ("case", "activity")) / 2
 
 
 class Reading(NamedTuple):
@@ -120,19 +121,24 @@ def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
     """The log in a table of text with a row per event."""
     header = list(rows.columns)
     case, activity = columns.require("case", header), columns.require("activity", header)
-    events = pd.DataFrame({CASE: _filled(rows[case]), ACTIVITY: _filled(rows[activity])})
-    clock = _time_columns(rows, columns, (case, activity))
-    if clock:
+    cases, labels = _filled(rows[case]).cat, _filled(rows[activity]).cat
+    owners, activities = cases.codes.to_numpy(), sorted(labels.categories)
+    if clock := _time_columns(rows, columns, (case, activity)):
         first, *others = (_filled(rows[name]) for name in clock)
-        times = first + " " + others[0] if others else first
-        events = events.iloc[event_order(times, pd.factorize(events[CASE])[0], columns.date_order)]
-    order = " and ".join(map(repr, clock)) or "the rows"
-    return Reading(Log.from_frame(events), f"case {case!r}, activity {activity!r}, in the order of {order}")
+        times = first.astype("str") + " " + others[0].astype("str") if others else first
+        order = event_order(times, owners, columns.date_order)
+    else:
+        order = np.argsort(owners, kind="stable")
+    events = labels.reorder_categories(activities).cat.codes.to_numpy(np.int32)[order]
+    offsets = np.searchsorted(owners[order], np.arange(len(cases.categories) + 1))
+    log = Log(tuple(cases.categories), tuple(activities), events, offsets)
+    sorted_by = " and ".join(map(repr, clock)) or "the rows"
+    return Reading(log, f"case {case!r}, activity {activity!r}, in the order of {sorted_by}")
 
 
 def _filled(column: pd.Series) -> pd.Series:
     texts = cells(column)
-    if (empty := texts.to_numpy() == "").any():
+    if (empty := texts == "").any():
         raise InvalidLogError(f"row {texts.index[empty.argmax()]} has nothing under {column.name!r}")
     return texts
 

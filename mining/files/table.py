@@ -3,9 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,9 +22,11 @@ MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
+_HEADER_WITHIN = 1_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A column's name without what people vary: `Case ID` is `case_id`."""
     return re.sub(r"[\W_]", "", name.casefold())
@@ -39,10 +44,10 @@ def find_column(header: Iterable[str], names: Sequence[str]) -> str | None:
     return None
 
 
-def read_table(path: Path, score: Callable[[list[str]], int]) -> pd.DataFrame:
+def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
     """The rows as text, indexed by their number in a spreadsheet, without empty rows and repeated headers.
 
-    The header is the first line that, cut at one of the separators, has the highest `score`.
+    The header is the first line that, cut at one of the separators, has the highest `score`, from 0 to 1.
     """
     data = b"".join(chunks(path, MAX_BYTES))
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
@@ -74,35 +79,53 @@ def read_table(path: Path, score: Callable[[list[str]], int]) -> pd.DataFrame:
 
 
 def cells(column: pd.Series) -> pd.Series:
-    """The column without surrounding blanks, and without the apostrophe that guards a formula."""
+    """The column without surrounding blanks, and without the apostrophe that guards a formula.
+
+    It is categorical, with the categories in order of first appearance.
+    """
     codes, texts = pd.factorize(column)
     trimmed = [text.strip() for text in texts.tolist()]
     cleaned = [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in trimmed]
-    return pd.Series(np.array(cleaned, object)[codes], column.index, object, column.name)
+    merged, distinct = pd.factorize(np.array(cleaned, object))
+    values = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, object), validate=False)
+    return pd.Series(values, column.index, name=column.name)
 
 
-def _header(text: str, score: Callable[[list[str]], int]) -> tuple[int, int, str, list[str]]:
-    """The number of lines above the header, where it starts, its separator and its names."""
-    options = []
-    for titles, line in zip(range(MAX_TITLE_ROWS + 1), _LINE.finditer(text[:1_000_000]), strict=False):
+class _Header(NamedTuple):
+    titles: int  # the lines above it
+    start: int
+    separator: str
+    names: list[str]
+
+
+def _header(text: str, score: Callable[[list[str]], float]) -> _Header:
+    best, best_rank = None, (-1.0, False)
+    for header in _possible_headers(text[:_HEADER_WITHIN]):
+        rank = score(header.names), len(set(header.names) - {""}) > 1
+        if rank > best_rank:
+            best, best_rank = header, rank
+        if rank[0] == 1:
+            break
+    if best is None:
+        raise InvalidLogError("it has no header row")
+    return best
+
+
+def _possible_headers(text: str) -> Iterator[_Header]:
+    for titles, first in enumerate(islice(_LINE.finditer(text), MAX_TITLE_ROWS + 1)):
         for separator in SEPARATORS:
             # A quoted name may run over several lines.
-            lines = (line[0] for line in _LINE.finditer(line.string, line.start()))
+            lines = (line[0] for line in _LINE.finditer(text, first.start()))
             with suppress(csv.Error):
                 names = next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-                options.append((titles, line.start(), separator, [name.strip() for name in names]))
-    if not options:
-        raise InvalidLogError("it has no header row")
-    best = max(score(names) for *_, names in options)
-    fitting = [option for option in options if score(option[3]) == best]
-    return fitting[0] if best else max(fitting, key=lambda option: len(set(option[3]) - {""}) > 1)
+                yield _Header(titles, first.start(), separator, [name.strip() for name in names])
 
 
 def _rows_like(rows: pd.DataFrame, wanted: list[str]) -> np.ndarray:
-    left = np.flatnonzero(np.isin(rows[0].to_numpy(), [wanted[0], "\t"]))
+    left = np.flatnonzero(rows[0].isin([wanted[0], "\t"]))
     for column, cell in enumerate(wanted):
         left = left[cells(rows[column].iloc[left]).to_numpy() == cell.strip()]
-    return np.isin(np.arange(len(rows)), left)
+    return np.bincount(left, minlength=len(rows)) > 0
 
 
 def _parser_fault(message: str, titles: int, separator: str) -> str:

@@ -26,8 +26,12 @@ _XES_HEAD = """\
 <log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">
 <extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
 <extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
-<global scope="trace"><string key="concept:name" value="unnamed"/></global>
-<global scope="event"><string key="concept:name" value="unnamed"/></global>
+<global scope="trace">
+<string key="concept:name" value="unnamed"/>
+</global>
+<global scope="event">
+<string key="concept:name" value="unnamed"/>
+</global>
 <classifier name="Activity" keys="concept:name"/>
 """
 
@@ -95,10 +99,10 @@ def _traces(frame: pd.DataFrame) -> Iterator[str]:
         span = slice(start, start + _ROWS_AT_ONCE)
         rows = frame.iloc[order[span]]
         events = _elements(rows.drop(columns=of_trace))
-        lines = [f"<event>{event}</event>\n" if event else "" for event in events]
+        lines = [f"<event>\n{event}</event>\n" if event else "" for event in events]
         firsts = np.flatnonzero(opens_trace[span])
         for row, trace in zip(firsts, _elements(rows.iloc[firsts][of_trace]), strict=True):
-            lines[row] = f"<trace>{trace}\n{lines[row]}"
+            lines[row] = f"<trace>\n{trace}{lines[row]}"
         for row in np.flatnonzero(closes_trace[span]):
             lines[row] += "</trace>\n"
         yield "".join(lines)
@@ -113,7 +117,7 @@ def _elements(rows: pd.DataFrame) -> Iterator[str]:
 def _attributes(key: str, column: pd.Series) -> list[str]:
     kind = "string" if key == "concept:name" else _XES_TYPES.get(column.dtype.kind, "string")
     opening = f'<{kind} key="{_xml_text(key)}" value="'
-    return _rendered(column, lambda value: f'{opening}{_xes_value(value, kind)}"/>')
+    return _rendered(column, lambda value: f'{opening}{_xes_value(value, kind)}"/>\n')
 
 
 def _xes_value(value: Any, kind: str) -> str:

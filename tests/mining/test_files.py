@@ -94,6 +94,16 @@ def test_pm4py_reads_our_xes_with_its_types():
     assert theirs[frame.columns].to_dict("list") == frame.to_dict("list")
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("variant", ["chunk_regex", "line_by_line"])
+def test_pm4pys_quick_readers_which_parse_no_xml_read_plain_labels(variant):
+    import pm4py
+
+    log = Log.from_traces([["2 up-left +7", "b"], ["c"]])
+    write_xes(log.to_frame(), Path("log.xes"))
+    assert Log.from_frame(pm4py.read_xes("log.xes", variant=variant)) == log
+
+
 def test_a_spreadsheet_finds_no_formula_in_our_csv():
     write_csv(pd.DataFrame({"=x": ["=1+1", "@a", "-1+A1", "-1", "a=1"]}), Path("log.csv"))
     assert Path("log.csv").read_text().split() == ["'=x", "'=1+1", "'@a", "'-1+A1", "-1", "a=1"]

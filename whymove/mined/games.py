@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from checkers.pdn import read_pdn
@@ -104,7 +105,7 @@ def _read_move_table(path: Path) -> pd.DataFrame:
     """A moves.csv away from its study, which may have been through a spreadsheet."""
     kinds = COLUMNS | STUDY_COLUMNS
     known = {plain(name): name for name in kinds}
-    rows = read_table(path, lambda header: len(known.keys() & set(map(plain, header))))
+    rows = read_table(path, lambda header: len(known.keys() & set(map(plain, header))) / len(known))
     moves = {known.get(plain(str(name)), str(name)): cells(column) for name, column in rows.items() if name}
     if missing := [name for name in COLUMNS if name not in moves]:
         raise InvalidLogError(f"a move table has the column {missing[0]!r}, and this one lacks it")
@@ -124,7 +125,9 @@ def _typed(column: pd.Series, name: str, kind: str) -> pd.Series:
             [text for text in column.unique() if not re.fullmatch(pattern, text)],
         )
     else:
-        typed = pd.to_numeric(column if kind == "int64" else column.str.replace(",", "."), errors="coerce")
+        texts = column.cat.categories
+        numbers = pd.to_numeric(texts if kind == "int64" else texts.str.replace(",", "."), errors="coerce")
+        typed = pd.Series(np.asarray(numbers)[column.cat.codes], column.index)
         wrong = column[typed.isna()].tolist() if name in COLUMNS else []
     if wrong:
         raise InvalidLogError(f"row {(column == wrong[0]).idxmax()} has {wrong[0][:40]!r} under {name!r}")
