@@ -2,10 +2,9 @@
 
 Playing the 10,000 games takes most of the time. They are kept in GAMES.pdn, if that is given, for the next run.
 pm4py is told to use its own default reader and writer, since it hands the work to r4pm where it can.
-r4pm gives events with their case names only through polars; without it, that row is left out.
+r4pm gives events with their case names only through polars; without that, its row is left out.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,12 +12,14 @@ import time
 import timeit
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 import pm4py
+import psutil
 import r4pm
 
 import whymove
@@ -50,16 +51,16 @@ def compare(name: str, ours: Callable[[], object], peers: dict[str, Callable[[],
 
 
 def command(folder: Path, *arguments: object) -> str:
-    """The wall time and the peak memory of one run."""
+    """The wall time of one run, and the peak memory of all its processes together."""
     line = [sys.executable, "-m", "whymove", *map(str, arguments), "--out", str(folder)]
-    # A child's peak starts at its parent's size, so a small process stands in between.
-    runner = (
-        "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-        "peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss;"
-        "print(f'{time.perf_counter() - start:.1f} s, {peak / 2**20:.2f} GB', end='')"
-    )
-    return subprocess.check_output([sys.executable, "-c", runner, *line], text=True)
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        while run.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children(recursive=True)]))
+            time.sleep(0.05)
+        assert run.returncode == 0, line
+    return f"{time.perf_counter() - start:.1f} s, {peak / 2**30:.2f} GB"
 
 
 def played(start: str, spec: str, seed: int) -> Game:
@@ -76,9 +77,8 @@ def read_xes(path: Path) -> None:
     }
     if find_spec("polars"):
         peers["r4pm, as a table"] = partial(r4pm.df.import_xes, str(path))
-    exact = pm4py.read_xes(
-        str(path), "iterparse", show_progress_bar=False
-    )  # the default leaves &gt; as it is
+    # Its default reader leaves entities such as &gt; as they are, so another one is the referee.
+    exact = pm4py.read_xes(str(path), "iterparse", show_progress_bar=False)
     assert whymove.read_log(path) == Log.from_frame(exact[[CASE, ACTIVITY]])
     compare(f"read {path.name}", partial(whymove.read_log, path), peers)
 
@@ -132,8 +132,11 @@ def main() -> None:
         folder = Path(scratch)
         pdn = Path(sys.argv[1]) if sys.argv[1:] else folder / "games.pdn"
         if not pdn.exists():
-            with local_executor(os.cpu_count()) as executor:
-                tasks = (partial(played, "3v3", "hybrid:iterations=10", seed) for seed in range(GAMES))
+            with local_executor() as executor:
+                tasks = (
+                    partial(played, "3v3", "hybrid:iterations=10,textbook=true", seed)
+                    for seed in range(GAMES)
+                )
                 pdn.write_text("\n".join(sorted(map(format_game, executor.run(tasks)))))
         games = read_pdn(pdn).games
         moves = move_table(row for g in games for row in move_rows(g.number, g.positions(), g.result))

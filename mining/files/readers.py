@@ -139,7 +139,7 @@ def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
 def _filled(column: pd.Series) -> pd.Series:
     texts = cells(column)
     if (empty := texts == "").any():
-        raise InvalidLogError(f"row {texts.index[empty.argmax()]} has nothing under {column.name!r}")
+        raise InvalidLogError(f"row {empty.idxmax()} has nothing under {column.name!r}")
     return texts
 
 

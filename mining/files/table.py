@@ -74,7 +74,7 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
     rows.index += titles + 1
     rows = rows[~(_rows_like(rows, [""] * len(rows.columns)) | _rows_like(rows, rows.iloc[0].tolist()))]
     if (spare := cells(rows.pop(len(header))) != "").any():
-        raise InvalidLogError(_too_wide(rows.index[spare.argmax()], separator))
+        raise InvalidLogError(_too_wide(rows.index[int(spare.argmax())], separator))
     return rows.set_axis(header, axis="columns")
 
 
@@ -87,7 +87,7 @@ def cells(column: pd.Series) -> pd.Series:
     trimmed = [text.strip() for text in texts.tolist()]
     cleaned = [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in trimmed]
     merged, distinct = pd.factorize(np.array(cleaned, object))
-    values = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, object), validate=False)
+    values = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, dtype=object), validate=False)
     return pd.Series(values, column.index, name=column.name)
 
 

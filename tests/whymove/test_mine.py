@@ -12,7 +12,7 @@ from mining.errors import LimitError
 from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
-from whymove.mined import run
+from whymove.mined import run, workers
 from whymove.movetable import move_rows, move_table
 
 QUICK = "directly-follows"
@@ -130,6 +130,14 @@ def test_pdn_games_are_mined_by_side_and_result_and_a_bad_one_is_named(games):
     found = whymove.mine(games, QUICK, view="direction", side="white", result="win")
     assert found.log == Log.from_traces([["9 down-left"]], ["3"])
     assert "Skipped game 2 'Bad'" in str(found)
+
+
+def test_worker_processes_give_the_same_result(games, monkeypatch):
+    alone = whymove.mine(games, ["alpha", QUICK])
+    monkeypatch.setattr(workers, "WORTH_WORKERS", 1)
+    shared = whymove.mine(games, ["alpha", QUICK])
+    assert shared.to_dict() == alone.to_dict()
+    assert [path.read_bytes() for path in shared.save("a")] == [path.read_bytes() for path in alone.save("b")]
 
 
 def test_a_users_own_view_is_mined(cli, games):

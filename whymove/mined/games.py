@@ -3,13 +3,14 @@
 import re
 import runpy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from checkers.pdn import read_pdn
+from checkers.pdn import Game, read_pdn
 from checkers.pdn.game import RESULTS
 from mining.files.readers import naming
 from mining.files.source import InvalidLogError
@@ -17,8 +18,11 @@ from mining.files.table import cells, plain, read_table
 from mining.views import Labeller, View, log_of, view_named
 from whymove.features import add_features
 from whymove.mined.sources import Loaded, Perspective, is_pdn, stem
+from whymove.mined.workers import executor_for
 from whymove.movetable import COLUMNS, STUDY_COLUMNS, move_rows, move_table
 from whymove.study.store import Setting, find_study, open_setting, study_folders
+
+_GAMES_AT_ONCE = 250
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
 _PATTERNS = {"side": "red|white", "move": "[0-9]+([-x][0-9]+)+", "result": "|".join(map(re.escape, RESULTS))}
@@ -97,8 +101,15 @@ def _from_pdn(path: Path) -> Games:
     rules = {game.start.rules.name for game in games}
     if len(rules) > 1:
         raise ValueError(f"{path} mixes games under english and paper rules; split it")
-    rows = (row for game in games for row in move_rows(game.number, game.positions(), game.result))
-    return Games(move_table(rows), stem(path), rules.pop(), tuple(map(str, problems)))
+    parts = [games[first : first + _GAMES_AT_ONCE] for first in range(0, len(games), _GAMES_AT_ONCE)]
+    with executor_for(sum(len(game.moves) for game in games)) as executor:
+        moves = pd.concat(executor.run(partial(_move_table, part) for part in parts))
+    moves = moves.sort_values(["game", "ply"], ignore_index=True)
+    return Games(moves, stem(path), rules.pop(), tuple(map(str, problems)))
+
+
+def _move_table(games: list[Game]) -> pd.DataFrame:
+    return move_table(row for game in games for row in move_rows(game.number, game.positions(), game.result))
 
 
 def _read_move_table(path: Path) -> pd.DataFrame:
@@ -125,7 +136,7 @@ def _typed(column: pd.Series, name: str, kind: str) -> pd.Series:
             [text for text in column.unique() if not re.fullmatch(pattern, text)],
         )
     else:
-        texts = column.cat.categories
+        texts = pd.Series(column.cat.categories)
         numbers = pd.to_numeric(texts if kind == "int64" else texts.str.replace(",", "."), errors="coerce")
         typed = pd.Series(np.asarray(numbers)[column.cat.codes], column.index)
         wrong = column[typed.isna()].tolist() if name in COLUMNS else []

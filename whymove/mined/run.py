@@ -1,6 +1,7 @@
 """Mining one log."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from mining.deviations import deviations
@@ -11,10 +12,11 @@ from mining.log import Log
 from mining.model import Model
 from mining.net import Net
 from mining.pnml import read_pnml
-from mining.quality import assess, measure
+from mining.quality import Assessment, assess, measure
 from mining.views import Labeller, View
 from whymove.mined.result import Check, Mined
 from whymove.mined.sources import Perspective, Source, load
+from whymove.mined.workers import executor_for
 
 
 def mine(
@@ -60,14 +62,22 @@ def mine(
     if not len(log.events):
         raise ValueError(f"the filters leave none of the {len(loaded.log.events):,} events of {loaded.name}")
 
-    assessments, stopped = {}, {}
-    for miner in chosen:
-        tolerated = (loaded.noise if noise is None else noise) if miner == "directly-follows" else None
-        try:
-            assessments[miner] = assess(log, miner, engine=engine, noise=tolerated)
-        except LimitError as error:
-            stopped[miner] = str(error)
+    tasks = [
+        partial(_attempt, log, miner, engine, loaded.noise if noise is None else noise) for miner in chosen
+    ]
+    with executor_for(len(log.events) if len(tasks) > 1 else 0) as executor:
+        outcomes = dict(executor.run(tasks))
+    assessments = {miner: found for miner in chosen if isinstance(found := outcomes[miner], Assessment)}
+    stopped = {miner: reason for miner in chosen if isinstance(reason := outcomes[miner], str)}
     return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log))
+
+
+def _attempt(log: Log, miner: str, engine: str, noise: float | None) -> tuple[str, Assessment | str]:
+    """The miner with its model, or with the reason why it gave none."""
+    try:
+        return miner, assess(log, miner, engine=engine, noise=noise)
+    except LimitError as error:
+        return miner, str(error)
 
 
 def _miners(named: str | Iterable[str] | None, default: Iterable[str]) -> list[str]:
