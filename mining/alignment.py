@@ -12,7 +12,8 @@ from mining.log import Log
 from mining.net import Net
 from mining.space import Explorer
 
-FULL_EFFORT, SMALL_EFFORT = 2_000_000_000, 50_000_000  # per case; see `kernels`
+# The effort (see `kernels`) that one case may take. A log may take ten times that, and more for each event.
+FULL_EFFORT, EFFORT_PER_EVENT = 2_000_000_000, 20_000
 
 
 class Move(NamedTuple):
@@ -63,7 +64,7 @@ class Aligner:
     def moves(self, trace: Sequence[str]) -> list[Move]:
         """A cheapest alignment, without its silent moves."""
         goals, _ = self._explorer.goals(Log.from_traces([trace]))
-        (state, _), space, moves = self._search(goals), self._explorer.space, []
+        state, space, moves = self._search(goals)[0], self._explorer.space, []
         while state:
             state, via = space.states[state, [kernels.PARENT, kernels.VIA]].tolist()
             step = int(space.states[state, kernels.STEP])
@@ -80,19 +81,22 @@ class Aligner:
         variants, variant_of_case = log.variants
         goals, offsets = self._explorer.goals(variants)
         counts = np.zeros((len(variants), 2), np.int64)
+        allowance = 10 * self._effort + EFFORT_PER_EVENT * len(log.events)
         wanted = np.unique(variant_of_case if fits is None else variant_of_case[~fits])
         for variant in wanted[
             np.argsort(-variants.lengths[wanted])
         ].tolist():  # meet the cap early, if at all
-            counts[variant] = self._search(goals[offsets[variant] : offsets[variant + 1]])[1]
+            _, spent, counts[variant] = self._search(goals[offsets[variant] : offsets[variant + 1]])
+            if (allowance := allowance - spent) < 0:
+                raise LimitError("the search for the log's alignments passed its cap on states")
         log_moves, model_moves = counts[variant_of_case].T
         return Alignments(log.lengths, log_moves, model_moves, self.shortest_run)
 
-    def _search(self, goals: np.ndarray) -> tuple[int, tuple[int, int]]:
-        """The alignment's last state, and its numbers of log moves and model moves."""
+    def _search(self, goals: np.ndarray) -> tuple[int, int, tuple[int, int]]:
+        """The alignment's last state, the effort spent, and its numbers of log moves and model moves."""
         state, effort_left, counts = self._explorer.run(kernels.align, goals, self._effort)
         if state != kernels.NONE:
-            return state, counts
+            return state, self._effort - effort_left, counts
         if effort_left >= 0:
             raise LimitError("the net is unsound: no run reaches its final marking")
         wanted = "a case's alignment" if len(goals) > 1 else "a run that reaches the net's final marking"

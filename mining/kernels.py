@@ -266,14 +266,21 @@ def choose(space: Space, goal: int, kind: int, index: int, size: int) -> int:
     return size
 
 
+@view
+def has_one_token(space: Space, marking: int) -> bool:
+    return space.needs_tokens and space.pool[marking] == 2 and space.pool[marking + 2] == 1
+
+
 @helper
 def stubborn_set(space: Space, marking: int, goal: int) -> int:
     """Put the transitions worth firing from `tokens` first in the queue, and return their number."""
+    if goal == NONE:
+        goal, kind, index = space.end, CONSUMERS, space.pool[marking + 1]
+    else:
+        kind, index = towards_target(space, marking) if goal == space.end else (ACHIEVERS, goal)
     fill_cone(space, goal)
-    kind, index = towards_target(space, marking) if goal == space.end else (ACHIEVERS, goal)
     size, done = choose(space, goal, kind, index, 0), 0
-    if space.needs_tokens and space.pool[marking] == 2 and space.pool[marking + 2] == 1:
-        # Whatever is enabled competes for the one token, so there is nothing to work out.
+    if has_one_token(space, marking):  # whatever is enabled competes for it, so there is nothing to work out
         size = done = choose(space, goal, CONSUMERS, space.pool[marking + 1], size)
     while done < size:
         short = lacking(space.net, space.tokens, space.queue[done])
@@ -327,7 +334,9 @@ def learn_moves(space: Space, marking: int, goal: int, key: int) -> int:
 @view
 def moves(space: Space, marking: int, goal: int) -> np.ndarray:
     """The pair (effort, 0), and then the pairs (transition, next marking) that are worth trying."""
-    key = mix(-marking - 1, -space.used[TARGET] if goal == space.end else goal)
+    if goal < space.helpers_below and has_one_token(space, marking):
+        goal = NONE  # one list of all the moves serves every activity
+    key = mix(-marking - 1, -1 - space.used[TARGET] if goal == space.end else goal)
     start = space.memo[find(space.memo, key), 1]
     return record(space.pool, start if start else learn_moves(space, marking, goal, key))
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from mining import stock
-from mining.alignment import FULL_EFFORT, SMALL_EFFORT, Aligner, Alignments
+from mining.alignment import FULL_EFFORT, Aligner, Alignments
 from mining.discovery import discover
 from mining.errors import LimitError
 from mining.log import Log
@@ -16,7 +16,8 @@ from mining.net import Net
 from mining.replay import Replay, Replayer
 
 ALIGNMENT_FIGURES = ("trace_fitness", "move_model_fitness", "move_log_fitness", "raw_cost")
-OFTEN_UNSOUND = ("alpha", "heuristics")  # so that a long search seldom pays on their nets
+# These miners' nets are often unsound, and then a long search seldom pays. The effort for aligning one case:
+OFTEN_UNSOUND = {"alpha": 200_000_000, "heuristics": 50_000_000}
 
 
 @dataclass(frozen=True)
@@ -154,5 +155,5 @@ class _Conformance:
         return self._replay.coverage
 
     def alignments(self) -> Alignments:
-        effort = SMALL_EFFORT if self._model.miner in OFTEN_UNSOUND else FULL_EFFORT
+        effort = OFTEN_UNSOUND.get(self._model.miner, FULL_EFFORT)
         return Aligner(self._model.net, effort).align(self._log, self._replay.fits)

@@ -25,7 +25,7 @@ def discover(log: Log, miner: str) -> Model:
 
     names = dict(zip(codes(log), log.activities, strict=True))
     cases = event_log(log, {name: code for code, name in names.items()})
-    with _limited(f"{miner} miner"):
+    with limited(f"{miner} miner"):
         if miner == "heuristics":
             found = pm4py.discover_heuristics_net(cases)
             net = decoded(log, *pm4py.convert_to_petri_net(found))
@@ -48,7 +48,7 @@ class Conformance:
         from pm4py.algo.evaluation.generalization.variants.token_based import get_generalization
         from pm4py.algo.evaluation.replay_fitness.variants.token_replay import evaluate
 
-        with _limited("token replay"):
+        with limited("token replay"):
             replayed = token_replay.apply(self._cases, *self._net, parameters=dict(_QUIET))
         fitness = evaluate(replayed)
         fitting_cases = fitness["percentage_of_fitting_traces"] / 100
@@ -60,7 +60,7 @@ class Conformance:
     def precision(self) -> float:
         from pm4py.algo.evaluation.precision.variants import etconformance_token
 
-        with _limited("precision"):
+        with limited("precision"):
             return etconformance_token.apply(self._cases, *self._net, parameters=dict(_QUIET))
 
     def alignments(self) -> Alignments:
@@ -68,7 +68,7 @@ class Conformance:
         from pm4py.objects.log.obj import Trace
         from pm4py.objects.petri_net.utils.check_soundness import check_easy_soundness_net_in_fin_marking
 
-        with _limited("alignment"):
+        with limited("alignment"):
             if not check_easy_soundness_net_in_fin_marking(*self._net):
                 raise LimitError("the net is unsound: no run reaches its final marking")
             empty = algorithm.apply_trace(Trace(), *self._net)
@@ -94,7 +94,9 @@ class _Overdue(BaseException):
 
 
 @contextmanager
-def _limited(step: str) -> Iterator[None]:
+def limited(step: str) -> Iterator[None]:
+    """Turn a step that runs too long, or too deep, into a LimitError. Only the main thread has an alarm."""
+
     def ring(*_: object) -> None:
         raise _Overdue
 

@@ -1,17 +1,19 @@
-"""The heuristics miner. pm4py finds the dependencies; its slow conversion to a Petri net is in `CNet`."""
+"""The heuristics miner. pm4py finds the dependencies; `CNet` replaces its slow conversion to a Petri net."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from mining.cnet import Binding, CNet
 from mining.errors import LimitError
-from mining.follows import END, START, follows
+from mining.follows import END, START, Pair, follows
 from mining.log import Log
 from mining.miners.coding import codes
 
+NOISE = 0.05  # pm4py's default
 MOST_BINDINGS = 50_000
 
 
@@ -20,12 +22,13 @@ def heuristics(log: Log) -> CNet:
 
     code, counts = codes(log), follows(log)
     found = apply_heu_dfg(
-        {(code[a], code[b]): count for (a, b), count in counts.items() if a != START and b != END},
+        {(code[a], code[b]): count for (a, b), count in _without_noise(counts).items()},
         activities=code,
         activities_occurrences=dict(zip(code, log.activity_counts.tolist(), strict=True)),
         start_activities={code[b]: count for (a, b), count in counts.items() if a == START and b != END},
         end_activities={code[a]: count for (a, b), count in counts.items() if b == END and a != START},
         freq_triples={(code[a], code[b], code[a]): count for a, b, count in _returns(log)},
+        parameters={"dfg_pre_cleaning_noise_thresh": 0},
     )
     return to_cnet(found, dict(zip(code, log.activities, strict=True)).__getitem__)
 
@@ -54,6 +57,15 @@ def _bindings(
     groups = list(islice(nx.find_cliques(graph), MOST_BINDINGS + 1))
     groups += [[node.node_name] for node in neighbours if node.node_name not in graph]
     return tuple(sorted(tuple(sorted(map(name, group))) for group in groups))
+
+
+def _without_noise(counts: Mapping[Pair, int]) -> dict[Pair, int]:
+    """Drop each step that is rare beside the busiest one at both its ends, as pm4py would more slowly."""
+    inner = {(a, b): count for (a, b), count in counts.items() if a != START and b != END}
+    busiest = {
+        activity: count for pair, count in sorted(inner.items(), key=itemgetter(1)) for activity in pair
+    }
+    return {(a, b): count for (a, b), count in inner.items() if count >= NOISE * min(busiest[a], busiest[b])}
 
 
 def _returns(log: Log) -> list[tuple[int, int, int]]:

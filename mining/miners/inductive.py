@@ -1,17 +1,16 @@
-"""The inductive miner. It is pm4py's, but for the search for cuts, where nearly all of its time went."""
+"""The inductive miner. It finds the tree that pm4py would, and pm4py turns that into a net.
 
+pm4py's own search for cuts and its splitting of logs take time in proportion to the activities for each
+trace. Here a trace is a string with a character per event, so that splitting runs in C.
+"""
+
+import re
 from collections import Counter, defaultdict
-from itertools import chain, groupby
+from itertools import groupby, pairwise
 from typing import Any
 
-from pm4py.algo.discovery.inductive.cuts import concurrency, loop, sequence, xor
-from pm4py.algo.discovery.inductive.dtypes.im_ds import IMDataStructureUVCL
-from pm4py.algo.discovery.inductive.fall_through.activity_once_per_trace import ActivityOncePerTraceUVCL
-from pm4py.algo.discovery.inductive.fall_through.flower import FlowerModelUVCL
-from pm4py.algo.discovery.inductive.fall_through.strict_tau_loop import StrictTauLoopUVCL
-from pm4py.algo.discovery.inductive.fall_through.tau_loop import TauLoopUVCL
-from pm4py.algo.discovery.inductive.variants.im import IMUVCL
 from pm4py.objects.conversion.process_tree.variants import to_petri_net
+from pm4py.objects.process_tree.obj import Operator, ProcessTree
 from pm4py.objects.process_tree.utils.generic import fold, tree_sort
 
 from mining.errors import LimitError
@@ -25,83 +24,108 @@ from mining.net import Net
 MOST_DEPTH = 150
 MOST_CANDIDATES = 64  # in a block with more activities, none is tried as concurrent to the rest
 CONCURRENT = "activity-concurrent fall-through"
+_FIRST_LETTER = 0x100  # from here on, no character means anything in a regular expression
+_EDGE = " "  # before and after each trace
 
-_SPLITTERS = {
-    cuts.choice_cut: xor.ExclusiveChoiceCutUVCL,
-    cuts.sequence_cut: sequence.StrictSequenceCutUVCL,
-    cuts.parallel_cut: concurrency.ConcurrencyCutUVCL,
-    cuts.loop_cut: loop.LoopCutUVCL,
-}
+Traces = set[str]
+Split = tuple[Operator, list[Traces]]
 
 
 def inductive(log: Log) -> tuple[Net, tuple[str, ...]]:
     """The net, and the steps that were left out."""
-    miner = _Miner()
-    coded = Log(log.cases, tuple(codes(log)), log.events, log.offsets)
-    tree = fold(miner.apply(IMDataStructureUVCL(Counter(coded.traces()))))
-    tree_sort(tree)
-    return decoded(log, *to_petri_net.apply(tree)), miner.left_out
+    labels, left_out = codes(log), set()
 
-
-class _Miner(IMUVCL):
-    def __init__(self) -> None:
-        super().__init__({"multiprocessing": False})
-        self.left_out: tuple[str, ...] = ()
-        self._depth = 0
-
-    def apply(self, obj: Any, parameters: None = None) -> Any:
-        self._depth += 1
-        if self._depth > MOST_DEPTH:
+    def mine(traces: Traces, depth: int) -> Any:
+        if depth > MOST_DEPTH:
             raise LimitError(f"the inductive miner passed its limit of {MOST_DEPTH} nested blocks")
-        tree = super().apply(obj)
-        self._depth -= 1
+        if len(traces) == 1 and len(only := min(traces)) <= 1:
+            return ProcessTree(label=labels[ord(only) - _FIRST_LETTER] if only else None)
+        if "" in traces:
+            split = Operator.XOR, [{""}, traces - {""}]
+        else:
+            block = _Block(traces)
+            found = block.cut() or block.activity_once()
+            if not found and len(block.letters) > MOST_CANDIDATES:
+                left_out.add(CONCURRENT)
+            elif not found:
+                found = block.concurrent_activity()
+            split = found or block.silent_loop()
+        tree = ProcessTree(split[0], children=[mine(part, depth + 1) for part in split[1]])
+        for child in tree.children:
+            child.parent = tree
         return tree
 
-    def find_cut(self, obj: Any, parameters: None = None) -> Any:
-        names, graph = _graph(obj)
-        for cut, splitter in _SPLITTERS.items():
-            if len(groups := cut(graph)) > 1:
-                named = [{names[node] for node in members(group)} for group in groups]
-                return splitter.operator(), splitter.project(obj, named)
+    text = (log.events + _FIRST_LETTER).astype("<u4").tobytes().decode("utf-32-le")
+    tree = fold(mine({text[start:stop] for start, stop in pairwise(log.offsets.tolist())}, 1))
+    tree_sort(tree)
+    return decoded(log, *to_petri_net.apply(tree)), tuple(left_out)
+
+
+class _Block:
+    """Traces, none of them empty, and the ways to split them."""
+
+    def __init__(self, traces: Traces) -> None:
+        self.traces = traces
+        self._text = _EDGE + _EDGE.join(traces) + _EDGE
+        pairs = set(pairwise(self._text))
+        self.letters = sorted({letter for letter, _ in pairs} - {_EDGE})
+        self._node = {letter: node for node, letter in enumerate(self.letters)}
+        self.graph = cuts.Graph.of(len(self.letters), (self._pair(*pair) for pair in pairs))
+
+    def cut(self) -> Split | None:
+        if len(groups := cuts.choice_cut(self.graph)) > 1:
+            index_of = {letter: index for index, group in enumerate(groups) for letter in self._spelt(group)}
+            parts: list[Traces] = [set() for _ in groups]
+            for trace in self.traces:
+                parts[index_of[trace[0]]].add(trace)
+            return Operator.XOR, parts
+        if len(groups := cuts.sequence_cut(self.graph)) > 1:
+            return Operator.SEQUENCE, [self._projected(group) for group in groups]
+        if len(groups := cuts.parallel_cut(self.graph)) > 1:
+            return Operator.PARALLEL, [self._projected(group) for group in groups]
+        if groups := cuts.loop_cut(self.graph):
+            return Operator.LOOP, [
+                set(re.findall(f"[{self._spelt(group)}]+", self._text)) for group in groups
+            ]
         return None
 
-    def fall_through(self, obj: Any, parameters: None = None) -> Any:
-        return (
-            ActivityOncePerTraceUVCL.apply(obj)
-            or self._concurrent_activity(obj)
-            or StrictTauLoopUVCL.apply(obj)
-            or TauLoopUVCL.apply(obj)
-            or FlowerModelUVCL.apply(obj)
-        )
-
-    def _concurrent_activity(self, obj: Any) -> Any:
-        """Set the first activity aside without which the others have a cut."""
-        names, graph = _graph(obj)
-        if len(names) > MOST_CANDIDATES:
-            self.left_out = (CONCURRENT,)
-            return None
-        number = {name: node for node, name in enumerate(names)}
-        bypasses: dict[int, set[Pair]] = defaultdict(set)
-        runs = ([START, *(number[name] for name, _ in groupby(trace)), END] for trace in obj.data_structure)
-        for before, node, after in set(
-            chain.from_iterable(zip(run, run[1:], run[2:], strict=False) for run in runs)
-        ):
-            bypasses[node].add((before, after))
-        for node, name in enumerate(names):
-            rest = graph.without(node, bypasses[node])
-            if any(len(cut(rest)) > 1 for cut in cuts.CUTS):
-                splitter = _SPLITTERS[cuts.parallel_cut]
-                return splitter.operator(), splitter.project(obj, [{name}, set(names) - {name}])
+    def activity_once(self) -> Split | None:
+        """Set aside the first activity that occurs exactly once in every trace."""
+        counts = Counter(self._text)
+        for node, letter in enumerate(self.letters):
+            if counts[letter] == len(self.traces) and all(letter in trace for trace in self.traces):
+                return self._set_aside(node)
         return None
 
+    def concurrent_activity(self) -> Split | None:
+        """Set aside the first activity without which the others have a cut."""
+        runs = "".join(letter for letter, _ in groupby(self._text))
+        bypasses: dict[str, list[Pair]] = defaultdict(list)
+        for before, letter, after in set(zip(runs, runs[1:], runs[2:], strict=False)):
+            bypasses[letter].append(self._pair(before, after))
+        for node, letter in enumerate(self.letters):
+            rest = self.graph.without(node, bypasses[letter])
+            if rest.nodes and any(len(cut(rest)) > 1 for cut in cuts.CUTS):
+                return self._set_aside(node)
+        return None
 
-def _graph(obj: Any) -> tuple[list[str], cuts.Graph]:
-    follows = obj.dfg
-    names = sorted({*follows.start_activities, *chain.from_iterable(follows.graph)})
-    number = {name: node for node, name in enumerate(names)}
-    pairs = chain(
-        ((number[a], number[b]) for a, b in follows.graph),
-        ((START, number[name]) for name in follows.start_activities),
-        ((number[name], END) for name in follows.end_activities),
-    )
-    return names, cuts.Graph.of(len(names), pairs)
+    def silent_loop(self) -> Split:
+        """Go round again between an end and a start, or else before any start, or else allow anything."""
+        starts, ends = self._spelt(self.graph.starts), self._spelt(self.graph.ends)
+        for seam in (f"(?<=[{ends}])(?=[{starts}])", f"(?<!{_EDGE})(?=[{starts}])"):
+            rounds, seams = re.subn(seam, _EDGE, self._text)
+            if seams:
+                return Operator.LOOP, [set(rounds[1:-1].split(_EDGE)), {""}]
+        return Operator.LOOP, [{""}, set(self.letters)]
+
+    def _set_aside(self, node: int) -> Split:
+        return Operator.PARALLEL, [self._projected(1 << node), self._projected(self.graph.nodes ^ 1 << node)]
+
+    def _projected(self, group: int) -> Traces:
+        return set(re.sub(f"[^{_EDGE}{self._spelt(group)}]+", "", self._text)[1:-1].split(_EDGE))
+
+    def _spelt(self, group: int) -> str:
+        return "".join(self.letters[node] for node in members(group))
+
+    def _pair(self, before: str, after: str) -> Pair:
+        return self._node.get(before, START), self._node.get(after, END)

@@ -56,6 +56,7 @@ def test_the_heuristics_net_allows_what_that_of_stock_pm4py_does(make):
     rng = Random(9)
     for _ in range(25):
         log = make(rng)
+        log = log.select([*range(len(log)), *[0] * rng.choice([0, 30])])  # beside which the others are noise
         ours, theirs = discover(log, "heuristics"), discover(log, "heuristics", engine="pm4py")
         assert ours.cnet == theirs.cnet
         assert language(ours.net, 3) == language(theirs.net, 3), log.traces()

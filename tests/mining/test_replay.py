@@ -157,7 +157,8 @@ def test_cached_kernels_load_without_heavy_libraries_and_stop_on_ctrl_c():
         from mining.pnml import read_pnml
         from mining.replay import Replayer
         Aligner(Net.flower("a"))
-        print(Replayer(Net.flower("ab")).after("a").enabled, {"pandas", "pm4py", "scipy.linalg"} & set(sys.modules), flush=True)
+        enabled = Replayer(Net.flower("ab")).after("a").enabled
+        print(enabled, {"pandas", "pm4py", "scipy.linalg"} & set(sys.modules), flush=True)
         endless = [("a", [0], [0, place, place]) for place in range(1, 300)]
         Aligner(Net.build([*endless, *(("b", [0, p, p], [0]) for p in range(1, 300))], [0], [0, 1]), 10**15)
     """
