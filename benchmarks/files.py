@@ -29,7 +29,7 @@ from mining.log import ACTIVITY, CASE, Log
 from mining.views import log_of
 from whymove.executor import local_executor
 from whymove.games import play_game
-from whymove.movetable import move_rows, move_table
+from whymove.mined.recorded import recorded_moves
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"
 GAMES = 10_000
@@ -139,7 +139,7 @@ def main() -> None:
                 )
                 pdn.write_text("\n".join(sorted(map(format_game, executor.run(tasks)))))
         games = read_pdn(pdn).games
-        moves = move_table(row for g in games for row in move_rows(g.number, g.positions(), g.result))
+        moves = recorded_moves(games)
         log_files(folder, moves[moves["game"] <= 1000])
         mine(folder, pdn, moves)
         review(folder)

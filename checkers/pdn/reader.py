@@ -1,6 +1,6 @@
 """Reading PDN as people really write it. Every move is checked on the board."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +9,13 @@ import numpy as np
 from bs4.dammit import UnicodeDammit
 
 from checkers import movegen
+from checkers.bitboard import Board
 from checkers.move import parse_squares, route_of
 from checkers.pdn.game import DERIVED_TAGS, Game, move_number
 from checkers.pdn.syntax import RESULT_SPELLINGS, Record, records
 from checkers.pdn.variants import other_variant
 from checkers.position import Position
-from checkers.rules import ENGLISH, other
+from checkers.rules import ENGLISH, Side, other
 
 MAX_BYTES = 500_000_000
 MAX_PLIES = 5_000
@@ -79,7 +80,7 @@ def _game(record: Record, number: int) -> Game:
     start = _start(record.tag("fen") or "12v12", record.tag("rules") or ENGLISH)
     return Game(
         start,
-        tuple(_full_paths(start, record.moves)),
+        tuple([route_of(code, side).notation for _, side, code in replayed(start, record.moves)]),
         _result(record),
         {name: value for name, value in record.tags.items() if name.lower() not in DERIVED_TAGS},
         {ply: " ".join(words) for ply, words in record.comments.items() if words},
@@ -96,8 +97,8 @@ def _result(record: Record) -> str:
     return known.pop() if known else "*"
 
 
-def _full_paths(start: Position, written: list[str]) -> Iterator[str]:
-    """Replay on bare boards, which is many times quicker than making each Position."""
+def replayed(start: Position, written: Iterable[str]) -> Iterator[tuple[Board, Side, int]]:
+    """Each ply's board, mover and move, as kernels take them. This is far quicker than making Positions."""
     board, side, codes = start.board, start.side, np.empty(movegen.MAX_MOVES, np.int64)
     for ply, text in enumerate(written, start=1):
         try:
@@ -109,5 +110,5 @@ def _full_paths(start: Position, written: list[str]) -> Iterator[str]:
                 code = Position(board, side, start.rules, start.ids).parse_move(text).code
         except ValueError as error:
             raise ValueError(f"at {side}'s move {move_number(start, ply)}, {error}") from None
-        yield route_of(code, side).notation
+        yield board, side, code
         board, side = movegen.play(*board, code), other(side)

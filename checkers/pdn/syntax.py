@@ -13,7 +13,7 @@ RESULT_SPELLINGS = {
 }
 
 _GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
-_RESULT = "|".join(re.escape(spelling).replace(r"\-", r"[-\u2013]") for spelling in RESULT_SPELLINGS)
+_RESULT = "|".join(re.escape(spelling).replace(r"\-", r"[ ]?[-\u2013][ ]?") for spelling in RESULT_SPELLINGS)
 _TOKEN = re.compile(
     r"""[\s,]*+ (?:
         (?P<result> (?: RESULT ) (?![0-9]) )
@@ -114,7 +114,8 @@ def _note(record: Record, token: re.Match[str]) -> None:
         case "tag":
             record.tags.setdefault(token["name"], re.sub(r'\\(["\\])', r"\1", token["value"]))
         case "result":
-            record.ending = record.ending or RESULT_SPELLINGS[token["result"].replace("\N{EN DASH}", "-")]
+            spelling = token["result"].replace("\N{EN DASH}", "-").replace(" ", "")
+            record.ending = record.ending or RESULT_SPELLINGS[spelling]
         case "comment" if token["closed"]:
             record.remark(token["text"])
         case "comment":

@@ -20,6 +20,8 @@ def chunks(path: Path, limit: int) -> Iterator[bytes]:
     too_large = InvalidLogError(f"it holds more than {limit // 10**6:,} MB; split it")
     if path.stat().st_size > limit:
         raise too_large
+    if not path.is_file():
+        raise InvalidLogError("it is not a plain file, and a log is read twice; save it to one first")
     with path.open("rb") as raw:
         packed = raw.peek(2).startswith(b"\x1f\x8b")
         file, size = gzip.GzipFile(fileobj=raw) if packed else raw, 0

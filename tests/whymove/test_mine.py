@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 
 import whymove
-from checkers.pdn import read_pdn
+from checkers.pdn import Game, read_pdn
 from mining.errors import LimitError
 from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
-from whymove.mined import run, workers
+from whymove.games import play_game
+from whymove.mined import run
+from whymove.mined.recorded import recorded_moves
 from whymove.movetable import move_rows, move_table
 
 QUICK = "directly-follows"
@@ -132,9 +134,22 @@ def test_pdn_games_are_mined_by_side_and_result_and_a_bad_one_is_named(games):
     assert "Skipped game 2 'Bad'" in str(found)
 
 
+@pytest.mark.parametrize("rules", ["english", "paper"])
+@pytest.mark.parametrize("start", ["3v3", "12v12", "W:WK18,K19,30:BK3,K4,10"])
+def test_the_quick_move_table_equals_the_plain_one(start, rules):
+    player = whymove.agent("random")
+    played = [play_game(whymove.Position.start(start, rules), player, player, seed) for seed in range(10)]
+    games = [
+        Game(game.positions[0], tuple(str(at.last_move) for at in game.positions[1:]), game.outcome.result)
+        for game in played
+    ]
+    plain = move_table(row for game in played for row in move_rows(1, game.positions))
+    pd.testing.assert_frame_equal(recorded_moves(games), plain)
+
+
 def test_worker_processes_give_the_same_result(games, monkeypatch):
     alone = whymove.mine(games, ["alpha", QUICK])
-    monkeypatch.setattr(workers, "WORTH_WORKERS", 1)
+    monkeypatch.setattr(run, "WORTH_WORKERS", 1)
     shared = whymove.mine(games, ["alpha", QUICK])
     assert shared.to_dict() == alone.to_dict()
     assert [path.read_bytes() for path in shared.save("a")] == [path.read_bytes() for path in alone.save("b")]

@@ -3,26 +3,23 @@
 import re
 import runpy
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from checkers.pdn import Game, read_pdn
+from checkers.pdn import read_pdn
 from checkers.pdn.game import RESULTS
 from mining.files.readers import naming
 from mining.files.source import InvalidLogError
 from mining.files.table import cells, plain, read_table
 from mining.views import Labeller, View, log_of, view_named
 from whymove.features import add_features
+from whymove.mined.recorded import recorded_moves
 from whymove.mined.sources import Loaded, Perspective, is_pdn, stem
-from whymove.mined.workers import executor_for
-from whymove.movetable import COLUMNS, STUDY_COLUMNS, move_rows, move_table
+from whymove.movetable import COLUMNS, STUDY_COLUMNS
 from whymove.study.store import Setting, find_study, open_setting, study_folders
-
-_GAMES_AT_ONCE = 250
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
 _PATTERNS = {"side": "red|white", "move": "[0-9]+([-x][0-9]+)+", "result": "|".join(map(re.escape, RESULTS))}
@@ -37,7 +34,7 @@ class Games(NamedTuple):
 
 
 def load_games(source: str | Path | pd.DataFrame, perspective: Perspective) -> Loaded:
-    view = _view(perspective.view or "paper")
+    view = chosen_view(perspective.view or "paper")
     games = Games(source, "games") if isinstance(source, pd.DataFrame) else _games(Path(source))
     if games.rules and perspective.rules not in (None, games.rules):
         raise ValueError(f"these games name their rules, {games.rules}; leave out --rules")
@@ -54,7 +51,7 @@ def load_games(source: str | Path | pd.DataFrame, perspective: Perspective) -> L
     return Loaded(log, "-".join(filter(None, parts)), how, games.skipped, view.noise)
 
 
-def _view(wanted: str | View | Labeller) -> View:
+def chosen_view(wanted: str | View | Labeller) -> View:
     """A view by its name, as a function, or as `FILE.py:FUNCTION`."""
     if not isinstance(wanted, str) or ".py" not in wanted:
         return view_named(wanted)
@@ -101,15 +98,7 @@ def _from_pdn(path: Path) -> Games:
     rules = {game.start.rules.name for game in games}
     if len(rules) > 1:
         raise ValueError(f"{path} mixes games under english and paper rules; split it")
-    parts = [games[first : first + _GAMES_AT_ONCE] for first in range(0, len(games), _GAMES_AT_ONCE)]
-    with executor_for(sum(len(game.moves) for game in games)) as executor:
-        moves = pd.concat(executor.run(partial(_move_table, part) for part in parts))
-    moves = moves.sort_values(["game", "ply"], ignore_index=True)
-    return Games(moves, stem(path), rules.pop(), tuple(map(str, problems)))
-
-
-def _move_table(games: list[Game]) -> pd.DataFrame:
-    return move_table(row for game in games for row in move_rows(game.number, game.positions(), game.result))
+    return Games(recorded_moves(games), stem(path), rules.pop(), tuple(map(str, problems)))
 
 
 def _read_move_table(path: Path) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Mining one log."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from mining.net import Net
 from mining.pnml import read_pnml
 from mining.quality import Assessment, assess, measure
 from mining.views import Labeller, View
+from whymove.executor import local_executor
 from whymove.mined.result import Check, Mined
 from whymove.mined.sources import Perspective, Source, load
-from whymove.mined.workers import executor_for
+
+WORTH_WORKERS = 100_000  # events; a smaller log is mined before the processes would have started
 
 
 def mine(
@@ -37,6 +40,7 @@ def mine(
     min_frequency: float | None = None,
     variants: float | None = None,
     noise: float | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
 ) -> Mined:
     """Mine an event log, a study, a move table or PDN games. Print the result, or `.save(folder)` it.
 
@@ -65,8 +69,15 @@ def mine(
     tasks = [
         partial(_attempt, log, miner, engine, loaded.noise if noise is None else noise) for miner in chosen
     ]
-    with executor_for(len(log.events) if len(tasks) > 1 else 0) as executor:
-        outcomes = dict(executor.run(tasks))
+    workers, outcomes = min(len(tasks), os.cpu_count() or 1), {}
+    is_large = len(log.events) >= WORTH_WORKERS
+    with local_executor(workers if is_large and workers > 1 else 0) as executor:
+        if progress and is_large:
+            progress("Mining", 0, len(tasks))
+        for miner, outcome in executor.run(tasks):
+            outcomes[miner] = outcome
+            if progress and is_large:
+                progress("Mining", len(outcomes), len(tasks))
     assessments = {miner: found for miner in chosen if isinstance(found := outcomes[miner], Assessment)}
     stopped = {miner: reason for miner in chosen if isinstance(reason := outcomes[miner], str)}
     return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log))

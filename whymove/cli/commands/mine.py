@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
 from whymove.cli.output import JsonFlag, note, print_json
 
@@ -68,24 +69,26 @@ def mine(
     """Mine process models from an event log or from games, and say how much each one says."""
     from whymove.mined import run
 
-    mined = run.mine(
-        source,
-        miners,
-        engine=engine,
-        net=net,
-        case=case,
-        activity=activity,
-        timestamp=timestamp,
-        date_order=date_order,
-        view=view,
-        side=side,
-        result=result,
-        rules=rules,
-        top_activities=top_activities,
-        min_frequency=min_frequency,
-        variants=variants,
-        noise=noise,
-    )
+    with late_progress_bar() as progress:
+        mined = run.mine(
+            source,
+            miners,
+            engine=engine,
+            net=net,
+            case=case,
+            activity=activity,
+            timestamp=timestamp,
+            date_order=date_order,
+            view=view,
+            side=side,
+            result=result,
+            rules=rules,
+            top_activities=top_activities,
+            min_frequency=min_frequency,
+            variants=variants,
+            noise=noise,
+            progress=progress,
+        )
     if not as_json:
         print(mined)  # first, so that a folder which cannot be written does not cost the figures
     files = mined.save(out)

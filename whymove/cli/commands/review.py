@@ -1,12 +1,11 @@
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+from whymove.cli.output import JsonFlag, note, print_json
 
 app = typer.Typer()
 
@@ -29,14 +28,13 @@ def review(
     """Grade each move, explain the turning points, plot the games and write annotated PDN."""
     from whymove.review.run import NODES, review_games
 
-    with ExitStack() as stack:
-        bar = cache(lambda: stack.enter_context(progress_bar()))  # one game, or a bad file, gets no bar
+    with late_progress_bar() as progress:
         found = review_games(
             file,
             ",".join(games) if games else None,
             nodes=NODES if nodes is None else nodes,
             tables=tables,
-            progress=lambda *state: bar()(*state),
+            progress=progress,
         )
     if not as_json:
         print(found)
