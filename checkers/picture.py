@@ -53,11 +53,10 @@ def status(position: Position) -> str:
     return f"{outcome.winner.capitalize()} has won" if outcome.winner else f"Drawn by {outcome.reason}"
 
 
-_CELL = 52
+_CELL = 58
 _SIZE = 8 * _CELL
 _LINE_HEIGHT = 19
-_CAPTION_COLUMNS = 56
-_DARK = "#b4c0b0"
+_CAPTION_COLUMNS = 60
 _PIECE_INKS = {"red": ("#a3271f", "#4d0f0b", "#ffffff"), "white": ("#fdfcf8", "#55524a", "#33312c")}
 # Blue, orange and black of the Okabe-Ito palette: colour, width and dashes.
 _ARROW_STROKES = {
@@ -86,7 +85,6 @@ def board_svg(position: Position, arrows: Sequence[Arrow] = (), caption: Iterabl
         *map(_square, SQUARES),
         *(_piece(square, piece) for square, piece in position.pieces().items()),
         *map(_arrow, arrows),
-        *map(_number, SQUARES),
         *(_badge(arrow, arrows[:index]) for index, arrow in enumerate(arrows) if arrow.label),
         *(
             f'<text x="6" y="{_SIZE + _LINE_HEIGHT * number + 2}" font-size="13.5">{escape(line)}</text>'
@@ -107,19 +105,12 @@ def _points(points: Iterable[complex]) -> str:
     return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
 
 
-def _corner(square: int) -> str:
-    return f'transform="translate({_points([_centre(square) - complex(_CELL, _CELL) / 2])})"'
-
-
 def _square(square: int) -> str:
-    return f'<rect {_corner(square)} width="{_CELL}" height="{_CELL}" fill="{_DARK}"/>'
-
-
-def _number(square: int) -> str:
-    """On a patch of its own, since arrows run through the corners."""
+    """The number stands in the middle of the top edge, since arrows run through the corners."""
+    corner = _centre(square) - complex(_CELL, _CELL) / 2
     return (
-        f'<g {_corner(square)}><rect width="13" height="11" fill="{_DARK}"/>'
-        f'<text x="1" y="9.5" font-size="10" fill="#26302a">{square}</text></g>'
+        f'<g transform="translate({_points([corner])})"><rect width="{_CELL}" height="{_CELL}" fill="#b4c0b0"/>'
+        f'<text x="{_CELL / 2}" y="9" font-size="10" text-anchor="middle" fill="#26302a">{square}</text></g>'
     )
 
 

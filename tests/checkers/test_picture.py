@@ -35,7 +35,7 @@ def test_a_finished_game_says_who_won():
 def test_arrow_of_a_double_jump_turns_on_the_middle_square():
     picture = ElementTree.fromstring(board_svg(Position.from_fen("B:W14,22:B10"), [Arrow((10, 17, 26))]))
     (shaft,) = picture.iter(f"{SVG}polyline")
-    assert shaft.get("points").split()[1] == "338.0,182.0"  # column 6, fourth row from the top
+    assert shaft.get("points").split()[1] == "377.0,203.0"  # column 6, fourth row from the top
 
 
 def test_captions_and_labels_stay_text():

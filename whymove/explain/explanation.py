@@ -3,6 +3,7 @@
 import textwrap
 from dataclasses import dataclass, field
 from itertools import groupby
+from string import ascii_lowercase
 from typing import Any, Literal
 
 from checkers.move import Move, parse_squares
@@ -83,12 +84,13 @@ class Explanation:
 
     def svg(self) -> str:
         """The board with the moves of the answer as arrows, over its opening lines."""
-        first, *rest = (
-            claim.text
-            for claim in self.claims
-            if claim is self.claims[0] or claim.part in ("answer", "branch")
-        )
-        return board_svg(self.position, self.arrows, [f"{self.heading} {first}", *rest])
+        first, *rest = self.claims
+        branches = (claim for claim in rest if claim.part == "branch")
+        caption = [f"{self.heading} {first.text}", *(claim.text for claim in rest if claim.part == "answer")]
+        caption += [
+            f"({letter}) {claim.text}" for letter, claim in zip(ascii_lowercase, branches, strict=False)
+        ]
+        return board_svg(self.position, self.arrows, printable(caption).split("\n"))
 
     def __str__(self) -> str:
         return self.render()

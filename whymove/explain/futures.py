@@ -1,11 +1,14 @@
 """The claims of `what-next`: the enemy's likely replies, and the agent's answer to each."""
 
+from string import ascii_lowercase
+
 from checkers.errors import IllegalMoveError
 from checkers.move import Move, parse_squares
 from checkers.picture import Arrow
 from checkers.position import Position
 from whymove.explain import opinion
 from whymove.explain.analysis import Analysis
+from whymove.explain.claims.agent import StandIn
 from whymove.explain.claims.base import Claim
 from whymove.explain.claims.board import Ending
 from whymove.explain.claims.proofs import Branch, Prospect
@@ -78,6 +81,8 @@ def outlook(inquiry: Inquiry, future: list[str]) -> tuple[Line, list[Claim]]:
     for reply in shown:
         share = round(guess.candidate(reply).visits / total, 4) if total else None
         claims.append(_branch(inquiry, line.then(reply), share))
+    if inquiry.agent.spec != inquiry.spec:
+        claims.append(StandIn(agent=inquiry.agent.name))
     return line, claims
 
 
@@ -97,7 +102,10 @@ def _branch(inquiry: Inquiry, line: Line, share: float | None = None) -> Branch:
         share=share,
         answer=analysis.findings[answer].fate,
         better=analysis.findings[better].fate if better else None,
-        only=len(moves) > 1 and analysis.best == [answer],
+        # Other moves may win too, beyond the search's horizon.
+        only=len(moves) > 1
+        and analysis.best == [answer]
+        and (analysis.exact or analysis.findings[answer].worth <= 0),
         depth=analysis.depth,
         barring_draw=any(analysis.draw_may_come_first(move) for move in (answer, better or answer)),
     )
@@ -108,6 +116,6 @@ def arrows(line: Line, claims: list[Claim]) -> tuple[Arrow, ...]:
     twigs = [claim.line[len(line.moves) :] for claim in claims if claim.part == "branch"]
     return arrows_of(line.moves) + tuple(
         Arrow(parse_squares(move), "move" if ply else "reply", letter)
-        for letter, twig in zip("abc", filter(None, twigs), strict=False)
+        for letter, twig in zip(ascii_lowercase, filter(None, twigs), strict=False)
         for ply, move in enumerate(twig)
     )

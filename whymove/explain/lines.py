@@ -73,7 +73,8 @@ class Line:
         if not all(exposed):
             return None
         own = {piece.id: square for square, piece in cornered.pieces().items() if piece.side == cornered.side}
-        if doomed := set.intersection(*exposed):
+        last = self.positions[-1].last_move
+        if last and (doomed := set(last.captured_pieces).intersection(*exposed)):
             square = min(own[piece] for piece in doomed)
             return Motif("trap", plies, (square,), "king" if cornered.pieces()[square].king else "man")
         attacked = sorted({move.captured[0] for move in threats(cornered)})

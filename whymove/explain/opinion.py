@@ -41,7 +41,6 @@ def choice(inquiry: Inquiry, expectation: bool = True) -> list[Claim]:
     chosen, claims = decision.chosen, list[Claim]()
     if rivals := favourites(decision, inquiry.position.legal_moves())[1:]:
         rival = decision.candidate(rivals[0])
-        lean = None if chosen.proof or rival.proof else leaning(inquiry, chosen, rival)
         claims.append(
             Choice(
                 line=(str(chosen.move),),
@@ -49,7 +48,6 @@ def choice(inquiry: Inquiry, expectation: bool = True) -> list[Claim]:
                 rival=_rating(rival),
                 simulations=simulations(decision),
                 scale=_scale(inquiry),
-                close=lean is not None and lean.leaning == "level",
             )
         )
     if expectation and len(chosen.line) > 1 and not chosen.proof:

@@ -1,5 +1,6 @@
 """Turning findings into claims: what a move achieves, and what goes wrong with it."""
 
+from dataclasses import replace
 from typing import Any
 
 from checkers.bitboard import bits_of, row_and_column
@@ -125,7 +126,7 @@ def merit(analysis: Analysis, move: Move) -> list[Claim]:
         )
         # A win that shows within a few moves is a better reason than the count of winning moves.
         if gains and (gains[0].material or getattr(gains[0], "ending", None)):
-            return [*gains, keeps]
+            return [*gains, replace(keeps, follows=finding.proof.outcome == "win")]
         return [keeps, *gains[1:]]
     if gains:
         return gains

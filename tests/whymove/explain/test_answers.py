@@ -182,7 +182,9 @@ def test_what_next_answers_each_likely_reply_as_the_agent_would(audit):
     audit.check(answer.to_dict())
 
 
-@pytest.mark.parametrize("future", ["6-10 17-13", "17-13", "1. 6-10, 17-13"])
+@pytest.mark.parametrize(
+    "future", ["6-10 17-13", "17-13", "1. 6-10, 17-13", "1.6 - 10\n17-13.", "1... 17-13 *"]
+)
 def test_a_future_may_start_with_your_move_or_with_the_reply_to_the_agents(future):
     answer = what_next(SHOT, future)
     assert all(claim.line[:2] == ("6-10", "17-13") for claim in answer.claims)

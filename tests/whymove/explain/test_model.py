@@ -137,4 +137,5 @@ def test_an_agent_named_in_a_studys_files_is_never_loaded(newest):
     plan["settings"][0]["agents"] = dict.fromkeys(("red", "white"), "own.py:Agent\x1b[2J")
     (newest.parent / "study.json").write_text(json.dumps(plan))
     answer = what_next(locate(study="small", game=1, ply=3))
+    assert claim_of(answer, "stand-in").agent == "hybrid"
     assert "\x1b" not in str(answer) and not Path("loaded").exists()

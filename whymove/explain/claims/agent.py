@@ -51,7 +51,6 @@ class Choice(Claim):
     rival: Rating  # the agent's second choice
     simulations: int | None = None  # None for an agent that does not sample
     scale: Scale = "result"
-    close: bool = False  # the two values are within each other's noise
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
@@ -67,11 +66,7 @@ class Choice(Claim):
             cause = (
                 f"{opening} because its search went there most: {share}, to {rival.visits:,} for {rival.move}"
             )
-            return (
-                cause
-                if chosen.value is None
-                else f"{cause}. It {ratings}{', too close to call' * self.close}"
-            )
+            return cause if chosen.value is None else f"{cause}. It {ratings}"
         if chosen.value == rival.value:
             return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
         highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
@@ -135,3 +130,15 @@ class Agreement(Claim):
 
     def words(self) -> str:
         return f"{self.subject} is the very move that the agent chose"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StandIn(Claim):
+    kind = "stand-in"
+    part = "agent"
+
+    source: Source = "search"
+    agent: str
+
+    def words(self) -> str:
+        return f"the logged agent is loaded only if you name it, so {self.agent} looked ahead in its place"

@@ -277,7 +277,7 @@ class Forecast(Menu):
     def words(self) -> str:
         opening, reply = f"after {' '.join(self.line)}, expect {self.options[0].move}", self.options[0]
         if len(self.options) == 1:
-            return f"{opening}: it is {self.side}'s only legal reply {self.offered}"
+            return f"{opening}: it is {self.side}'s only reply {self.offered}"
         among = f"{self.side}'s {some(len(self.options), 'reply')} {self.offered}"
         most = "the most played" if reply.times > self.options[1].times else "played as often as any"
         return f"{opening}: it is {most} of {among}"
@@ -298,7 +298,9 @@ class Sequel(Mined):
     over: bool = False
 
     def words(self) -> str:
-        opening = f"if {self.reply}" + (f" (logged {counted(self.times, 'time')})" if self.times else "")
+        opening = f"if {self.reply}" + (
+            f" (its kind was logged {counted(self.times, 'time')})" if self.times else ""
+        )
         if self.answer is None:
             return (
                 f"{opening}, {'the game is over' if self.over else 'the model has no evidence on an answer'}"
@@ -325,9 +327,8 @@ class Standing(Mined):
             strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
             return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
         recent = ", ".join(["..."] * (len(self.trace) > _LISTED) + list(self.trace[-_LISTED:]))
-        where = f"stands after [{recent}]" if self.trace else "has passed none yet"
         allowed = listed((f'"{name}"' for name in self.enabled), "or") if self.enabled else "nothing more"
-        return f"in the net of milestones this game {where}; next it allows {allowed}"
+        return f"in the net of milestones, this game ({recent or 'none so far'}) can go on to {allowed}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from checkers.movegen import DRAW_PLIES
 from checkers.rules import Side
 from whymove.explain.claims.base import Claim, Result
-from whymove.explain.wording import counted, listed, number, pieces, plural, some, winners_moves
+from whymove.explain.wording import counted, listed, number, percent, pieces, plural, some, winners_moves
 
 SHOWN_PLIES = 4  # of a line whose point lies far off
 _NAMED_MOVES = 3
@@ -28,8 +29,8 @@ class Fate(NamedTuple):
     gain: int | None = None
     plies: int | None = None
 
-    def words(self, beside: "Fate | None" = None) -> str:
-        """`beside` is a move that it is compared with."""
+    def words(self, beside: "Fate | None" = None, after: str = "") -> str:
+        """`beside` is a move that it is compared with, and `after` the move before it."""
         outdone = beside is not None and (beside.outcome == "win" or (beside.gain or 0) > 0)
         if self.outcome == "draw":
             return "only draws" if outdone else "holds the draw"
@@ -37,6 +38,8 @@ class Fate(NamedTuple):
             return ("wins" if self.outcome == "win" else "loses") + " the game" * bool(
                 beside and not beside.outcome
             )
+        if self.gain and self.gain > 0 and "x" in after:
+            return f"takes {some(self.gain, 'piece')} back"
         if self.gain:
             return f"{'wins' if self.gain > 0 else 'loses'} {some(abs(self.gain), 'piece')}"
         return "gains nothing that the search can see" if outdone else "loses no material"
@@ -87,7 +90,11 @@ class Shown(Established):
         if self.motif:
             return self._motif_story(self.motif, winning)
         won, lost = (self.takes, self.gives) if winning else (self.gives, self.takes)
-        price = f"for {pieces(lost)}" if lost else "for nothing"
+        price = (
+            f"for {number(len(lost)) if len(set(won + lost)) == 1 else pieces(lost)}"
+            if lost
+            else "for nothing"
+        )
         return f"{after}{'you have' if winning else f'{self.enemy} has'} taken {pieces(won)} {price}"
 
     def _motif_story(self, motif: Motif, winning: bool) -> str:
@@ -141,6 +148,8 @@ class Decisive(Shown):
             return f"{self.subject} {verb} {'at once' if self.plies <= 2 else pace}: {self.story(winning)}"
         finish = f"{'you win' if winning else f'{self.enemy} wins'} {pace}"
         finish += " with best play" if self.source == "tables" else " by force"
+        if self.plies > DRAW_PLIES and not self.barring_draw:
+            finish += ", the 40-move rule aside"
         if self.material and len(self.line) == 1:
             return f"{self.subject} takes {pieces(self.takes)}, and {finish}"
         if self.material:
@@ -162,11 +171,13 @@ class MainLine(Claim):
     crowns_first: Side | None = None  # where no king is on the board yet
 
     def words(self) -> str:
-        crowning = f"{self.crowns_first} crowns first, and " if self.crowns_first else ""
+        crowning = f"{self.crowns_first} crowns first, but " if self.crowns_first else ""
+        course = (
+            f"{self.winner} crowns first and" if self.crowns_first == self.winner else crowning + self.winner
+        )
         wait = counted(len(self.line) // 2, "move")
         start = " ".join(self.line[: SHOWN_PLIES + 2])
-        course = f"{crowning}{self.winner} breaks through after {wait}"
-        return f"it takes time to show: in the main line ({start} ...) {course}"
+        return f"this takes time to show: in the main line ({start} ...) {course} breaks through after {wait}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,6 +191,7 @@ class Keeps(Established):
     worse: tuple[str, ...]
     plies: int | None = None  # of `line[0]`
     best_plies: int | None = None  # the fastest win or the slowest loss
+    follows: bool = False  # the claim before this one has told how the move wins
 
     def words(self) -> str:
         peers, exact = [move for move in self.best if move != self.line[0]], self.source == "tables"
@@ -192,19 +204,21 @@ class Keeps(Established):
             )
         if self.outcome == "win":
             own = f"{'in' if exact else 'within'} {own}"
+            if not peers and self.follows:
+                return "no other move wins"
             if not peers:
                 return f"{self.subject} is the only move that wins, {own}"
             pace = ", and none is faster" if unbeaten else f", and the fastest takes {top}"
             also = f"{listed(peers)} also {'wins' if len(peers) == 1 else 'win'}"
             if len(peers) > _NAMED_MOVES:
                 also = f"{number(len(peers))} other moves also win"
-            return f"{self.subject} wins {own}; {also}{pace if exact else ''}"
+            return ("" if self.follows else f"{self.subject} wins {own}; ") + also + pace * exact
         if not self.worse:
             every = "both" if len(peers) == 1 else f"all {number(len(self.best))}"
             return f"the moves are equally good: {every} hold the draw"
         if not peers:
             return f"{self.subject} is the only move that holds the draw"
-        return f"{self.subject} holds the draw, as {_do(peers)}; {_the_rest(self.worse, 'loses', 'lose')}"
+        return f"{self.subject} holds the draw, as {_so(peers, 'does', 'do')}; {_the_rest(self.worse, 'loses', 'lose')}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,17 +240,19 @@ class Safe(Established):
             return f"{self.subject} is the only move that does not lose material"
         if not self.worse:
             return f"no tactic decides here: {horizon}, nothing you play wins or loses material by force"
-        rest = _the_rest(self.worse, "does", "do")
-        return f"{self.subject} loses no material {horizon}, and nor {_do(peers)}; {rest}"
+        safe = (
+            f"{self.subject} is safe for the next {winners_moves(self.depth)}, as {_so(peers, 'is', 'are')}"
+        )
+        return f"{safe}; {_the_rest(self.worse, 'loses', 'lose')} material"
 
 
 def _horizon(depth: int | None) -> str:
     return f"in the next {winners_moves(depth or 0)}"
 
 
-def _do(moves: list[str]) -> str:
+def _so(moves: list[str], singular: str, several: str) -> str:
     named = listed(moves) if len(moves) <= _NAMED_MOVES else f"{number(len(moves))} other moves"
-    return f"{'does' if len(moves) == 1 else 'do'} {named}"
+    return f"{singular if len(moves) == 1 else several} {named}"
 
 
 def _the_rest(moves: tuple[str, ...], singular: str, several: str) -> str:
@@ -279,6 +295,8 @@ class Contrast(Established):
             return f"nothing is wrong with {self.subject}: it holds the draw, just as {self.other.move} does"
         if self.this.outcome or self.other.outcome:
             return f"no tactic speaks against {self.subject}: it {this}, and {self.other.move} {other}"
+        if (self.this.gain or 0) < 0:
+            return f"{self.subject} is no worse than {self.other.move}: each {this}, and no move does better"
         like = f"like {self.other.move}, it {self.this.words()} {_horizon(self.depth)}"
         return f"no tactic speaks against {self.subject}: {like}"
 
@@ -314,7 +332,7 @@ class Prospect(Established):
             return f"you win {some(-(fate.gain or 0), 'piece')} or more against every reply"
         if fate.outcome == "win" or fate.gain:
             means = listed(self.best, "or") if few else f"any of {number(len(self.best))} replies"
-            return f"{enemy} {fate.words()} with {means}"
+            return f"{enemy} {fate.words(after=self.line[-1])} with {means}"
         aim = "hold the draw" if fate.outcome else "avoid losing material"
         if not self.worse:
             quiet = f"nothing that {enemy} plays wins or loses material by force {_horizon(self.depth)}"
@@ -340,14 +358,14 @@ class Branch(Established):
     winner: Side | None = None  # if the reply ends the game
 
     def words(self) -> str:
-        likely = "" if self.share is None else f" ({max(self.share, 0.01):.0%} of the search)"
+        likely = "" if self.share is None else f" ({percent(self.share)} of the search)"
         return f"if {self.reply}{likely}, {self._advice()}"
 
     def _advice(self) -> str:
         answer = self.answer
         if answer is None:
             return f"{self.winner} has won" if self.winner else "the game is drawn"
-        does = answer.words(self.better)
+        does = answer.words(self.better, after=self.reply)
         if self.better:
             mended = f"{self.better.move} {self.better.words(answer)}"
             return f"the agent would answer {answer.move}, which {does}; but {mended}"
