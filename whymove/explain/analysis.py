@@ -54,6 +54,13 @@ class Finding:
             return Fate(str(self.move), self.proof.outcome, plies=self.proof.plies)
         return Fate(str(self.move), gain=self.worth)
 
+    @property
+    def plies(self) -> int:
+        """How long the win or loss takes to come, of the game or of pieces. 0 if there is none."""
+        if self.proof:
+            return self.proof.plies or 0
+        return self.turning_depth(1 if self.worth > 0 else -1) or 0
+
     def turning_depth(self, sign: int, beyond: int = 0) -> int | None:
         """The least depth from which the score stays above (1) or below (-1) `beyond`."""
         depth = len(self.scores)
@@ -95,25 +102,15 @@ class Analysis:
     def best(self) -> list[Move]:
         """The moves that nothing is known to beat, the fastest win or the slowest loss first."""
         top = max(finding.worth for finding in self.findings.values())
-        return [move for move in self.ranked if self.findings[move].worth == top]
+        level = [finding for finding in self.findings.values() if finding.worth == top]
+        # A move that draws on the spot goes last, since its result is not that of the moves beside it.
+        level.sort(key=lambda finding: (finding.plies * (-1 if top < 0 else 1), finding.proof is not None))
+        return [finding.move for finding in level]
 
     @property
     def worse(self) -> list[Move]:
         best = self.best
         return [move for move in self.findings if move not in best]
-
-    @property
-    def ranked(self) -> list[Move]:
-        def standing(move: Move) -> tuple[int, int]:
-            finding = self.findings[move]
-            plies = (
-                (finding.proof.plies or 0)
-                if finding.proof
-                else finding.turning_depth(-1 if finding.worth < 0 else 1)
-            )
-            return finding.worth, (plies or 0) * (1 if finding.worth < 0 else -1)
-
-        return sorted(self.findings, key=standing, reverse=True)
 
     def adopt(self, candidates: Iterable[Candidate]) -> None:
         """Take over the results that an agent proved beyond this search's horizon."""
@@ -147,13 +144,22 @@ class Analysis:
 
     def draw_may_come_first(self, move: Move) -> bool:
         """Whether the game so far lets repetition or the 40-move rule forestall what was found on the move."""
-        finding = self.findings[move]
-        if not self.position.clock or not self.after[move].clock or not finding.worth:
+        finding, after = self.findings[move], self.after[move]
+        if not self.position.clock or not after.clock or not finding.worth:
             return False
-        plies = (
-            finding.proof.plies if finding.proof else finding.turning_depth(1 if finding.worth > 0 else -1)
-        )
-        return not holds_despite_history(self.after[move], (plies or 1) - 1)
+        # A capture or a man's move wipes the history out, and the next move may have to be one.
+        resets = [
+            reply for reply in after.legal_moves() if not movegen.is_reversible(after.board[2], reply.code)
+        ]
+        if resets == after.legal_moves():
+            return False
+        if (
+            self.exact
+            and finding.worth < 0
+            and any(probe_moves(after)[reply].result == "win" for reply in resets)
+        ):
+            return False
+        return not holds_despite_history(after, finding.plies - 1)
 
     def result(self, move: Move) -> Result | None:
         proof = self.findings[move].proof

@@ -92,10 +92,10 @@ def judge_other(inquiry: Inquiry, move: Move) -> Judgement:
         claims += consequence(analysis, move)
     claims += _effect(inquiry, move, claims)
     claims.sort(key=lambda claim: not isinstance(claim, Ending))
-    leaning = None if analysis.findings[move].proof else opinion.leaning(inquiry, asked, decision.chosen)
+    settled = analysis.findings[move].proof and analysis.findings[chosen].proof
+    leaning = None if settled else opinion.leaning(inquiry, asked, decision.chosen)
     if leaning and leaning.leaning == "far worse":
-        searched = claims[:1] if analysis.findings[move].worth == 0 else claims[:2]
-        return Judgement("doubtful", [*_about(move, [leaning, *searched]), *rated])
+        return Judgement("doubtful", [*_about(move, [leaning, claims[0]]), *rated])
     return Judgement("equal", [*_about(move, claims), *([leaning] if leaning else []), *rated])
 
 

@@ -227,3 +227,9 @@ def test_the_picture_shows_the_line_and_the_better_move():
 def test_bad_input_is_refused_with_its_cause(ask, error, cause):
     with pytest.raises(error, match=cause):
         ask()
+
+
+def test_one_reply_that_draws_by_repetition_does_not_make_the_others_draws():
+    start, moves = "B:WK13,K14:BK31,K32", ["32-28", "13-9", "28-32", "9-13", "32-28", "13-9"]
+    prospect = what_next(locate(start, moves), "28-32", source="search").claims[0]
+    assert "9-13" in prospect.best[1:] and prospect.fate.outcome is None

@@ -55,18 +55,20 @@ class Choice(Claim):
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
         opening, ratings = f"the agent chose {chosen.move}", _ratings(chosen, rival, self.scale)
-        if chosen.value is None and not self.simulations:
+        if chosen.value is None and chosen.visits <= rival.visits:
             return f"{opening}, and gives no values that would show why"
         if chosen.proof == "win":
             return f"{opening} because it proved the win"
         if chosen.proof and chosen.proof == rival.proof:
             return f"{opening} after proving it a {chosen.proof}, just like {rival.move}"
-        if self.simulations and chosen.visits >= rival.visits:
+        if self.simulations and chosen.visits > rival.visits:
             share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
             cause = (
                 f"{opening} because its search went there most: {share}, to {rival.visits:,} for {rival.move}"
             )
             return cause if chosen.value is None else f"{cause}. It {ratings}"
+        if chosen.value is None:
+            return f"{opening}, the only move that it tried"
         if chosen.value == rival.value:
             return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
         highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
