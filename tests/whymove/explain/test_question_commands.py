@@ -72,4 +72,4 @@ def test_an_answer_from_a_study_imports_no_heavy_library(setting):
     program = "import sys, whymove; whymove.why(whymove.locate(study=sys.argv[1], game=1, ply=5)); print(*sys.modules)"
     command = [sys.executable, "-c", program, setting.study.folder]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pandas", "pm4py", "scipy.sparse", "matplotlib", "pydantic", "sklearn"} & set(loaded)
+    assert not {"pandas", "pm4py", "scipy.linalg", "matplotlib", "pydantic", "sklearn"} & set(loaded)

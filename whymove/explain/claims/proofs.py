@@ -35,9 +35,8 @@ class Fate(NamedTuple):
         if self.outcome == "draw":
             return "only draws" if outdone else "holds the draw"
         if self.outcome:
-            return ("wins" if self.outcome == "win" else "loses") + " the game" * bool(
-                beside and not beside.outcome
-            )
+            verb = "wins" if self.outcome == "win" else "loses"
+            return f"{verb} the game" if beside and not beside.outcome else verb
         if self.gain and self.gain > 0 and "x" in after:
             return f"takes {some(self.gain, 'piece')} back"
         if self.gain:
