@@ -505,10 +505,10 @@ def follow(net: np.ndarray, states: np.ndarray, state: int, marking: np.ndarray,
 
 
 @view
-def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> int:
-    """Keep every marking that the trace so far can lead to. Return the index of the first goal not met."""
+def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> tuple[int, int]:
+    """Keep every marking that the trace so far can lead to. Return the first goal not met, and the effort."""
     states, used, first, crowd, exact = space.states, space.used, ZERO, 8, EXHAUST
-    at, stop = tally.offsets[trace], tally.offsets[trace + 1]
+    at, stop, spent = tally.offsets[trace], tally.offsets[trace + 1], 0
     visit(states, space.visited, used, NONE, NONE, marking_of(space, tally.marking, space.end), at)
     while at < stop:
         used[STANDING], goal = states[first, MARKING], tally.goals[at]
@@ -518,6 +518,7 @@ def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> int:
         arrived, left = spread(
             space, tally.goals[at : at + 1], at, first, effort, exact and goal != space.end
         )
+        spent += effort - left
         if arrived == NONE:
             exact &= left >= 0
             break
@@ -536,7 +537,7 @@ def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> int:
             visit(states, space.visited, used, NONE, NONE, marking, at)
     follow(space.net, states, first, tally.marking, tally.firings)
     tally.tokens[trace, UNSETTLED] = not exact
-    return at
+    return at, spent
 
 
 @helper
@@ -582,7 +583,8 @@ def replay(space: Space, tally: Tally, initial: np.ndarray, final: np.ndarray, e
         used[STATES], firings[:], missing = 0, 0, 0
         for place in range(len(marking)):
             marking[place] = initial[place]
-        at, stop = replay_exactly(space, tally, trace, effort), tally.offsets[trace + 1]
+        at, spent = replay_exactly(space, tally, trace, effort)
+        stop = tally.offsets[trace + 1]
         for goal in tally.goals[at:stop]:
             missing += force(space, marking, firings, goal, effort)
 
@@ -603,6 +605,6 @@ def replay(space: Space, tally: Tally, initial: np.ndarray, final: np.ndarray, e
                 tally.usage[transition, 1] += weights[1]
                 tally.usage[transition, 2] += weights[2]
         used[TRACE] = trace + 1
-        used[WORK] += (stop - tally.offsets[trace]) * (2_000 + len(firings))
+        used[WORK] += spent + (stop - tally.offsets[trace]) * (2_000 + len(firings))
         if used[WORK] > WORK_PER_CALL:
             raise Pause

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
@@ -13,7 +13,7 @@ from mining.net import Net, Transition
 
 MOST_BYTES = 32_000_000
 MOST_NODES = 100_000  # places and transitions
-MOST_TOKENS = 1_000  # on one place or arc
+MOST_TOKENS = 1_000  # in a marking, or on one arc
 MOST_ARCS = 2_000_000  # each counted as often as it weighs
 _SILENT = "$invisible$"
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
@@ -108,9 +108,7 @@ def _net_in(root: Element) -> Net:
                 f"the arc from {source!r} to {target!r} does not join a place and a transition"
             )
 
-    initial = [
-        number[name] for name, place in places.items() for _ in range(_count(place.find("initialMarking"), 0))
-    ]
+    initial = _marking((number[name], place.find("initialMarking")) for name, place in places.items())
     final = _final_marking(nets[0], number)
     return Net(
         len(places),
@@ -146,19 +144,26 @@ def _arcs(parts: list[Element]) -> Iterator[tuple[str, str, int]]:
             yield alias.get(source, source), alias.get(target, target), weight
 
 
-def _final_marking(net: Element, number: dict[str, int]) -> list[int]:
-    markings = set()
-    for marking in net.iterfind("finalmarkings/marking"):
-        tokens = []
-        for place in marking.iterfind("place"):
-            if (name := place.get("idref", "")) not in number:
-                raise InvalidNetError(f"its final marking names {name!r}, which is no place")
-            tokens += [number[name]] * _count(place, 0)
-        markings.add(tuple(sorted(tokens)))
-    markings.discard(())
-    if len(markings) > 1:
-        raise InvalidNetError(f"it has {len(markings)} final markings, and one is needed")
-    return list(markings.pop()) if markings else []
+def _final_marking(net: Element, number: dict[str, int]) -> tuple[int, ...]:
+    found: tuple[int, ...] = ()
+    for listed in net.iterfind("finalmarkings/marking"):
+        places = listed.findall("place")
+        if unknown := [place.get("idref") for place in places if place.get("idref") not in number]:
+            raise InvalidNetError(f"its final marking names {unknown[0]!r}, which is no place")
+        marking = _marking((number[place.attrib["idref"]], place) for place in places)
+        if found and marking:
+            raise InvalidNetError("it has several final markings, and one is needed")
+        found = found or marking
+    return found
+
+
+def _marking(counts: Iterable[tuple[int, Element | None]]) -> tuple[int, ...]:
+    tokens: list[int] = []
+    for place, count in counts:
+        tokens += [place] * _count(count, 0)
+        if len(tokens) > MOST_TOKENS:
+            raise InvalidNetError(f"a marking has more than the limit of {MOST_TOKENS:,} tokens")
+    return tuple(sorted(tokens))
 
 
 def _only_place_outside(arcs: dict[str, list[int]], places: int, which: str) -> set[int]:

@@ -11,6 +11,7 @@ from tests.mining import naive
 NET = Net.build([('say: "hi", <b> & é', [0], [1, 1]), (None, [1], [2]), ("tau", [1, 2], [3])], [0], [3])
 BARE = """<pnml><net id="n"><place id="i"/><place id="o"/><transition id="t"><name><text>a</text></name></transition>
     <arc id="1" source="i" target="t"/><arc id="2" source="t" target="o"></arc></net></pnml>"""
+MANY = "<initialMarking><text>600</text></initialMarking>"
 
 
 def read(text, encoding="utf-8"):
@@ -82,6 +83,10 @@ def test_a_net_without_markings_runs_from_its_source_to_its_sink():
         (BARE[:90], "not well-formed"),
         ("<log/>", "holds 0 nets"),
         ('<!DOCTYPE pnml [<!ENTITY a "aaaa">]>' + BARE, "entities are not allowed"),
+        (
+            BARE.replace('"/><place id="o"/>', f'">{MANY}</place><place id="o">{MANY}</place>'),
+            "limit of 1,000 tokens",
+        ),
         (BARE.replace('id="o"', 'id="i"'), "an id of its own"),
         (BARE.replace('target="o"', 'target="nowhere"'), "'nowhere' does not join"),
         (BARE.replace("</arc>", "<arctype><text>inhibitor</text></arctype></arc>"), "'inhibitor'"),

@@ -151,7 +151,8 @@ def test_a_long_replay_returns_to_python_on_the_way(monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_cached_kernels_load_without_heavy_libraries_and_stop_on_ctrl_c():
     script = """if True:
-        import sys
+        import signal, sys
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         from mining.alignment import Aligner
         from mining.net import Net
         from mining.pnml import read_pnml

@@ -1,0 +1,186 @@
+"""Miners, replay and alignments beside stock pm4py and r4pm: `python -m benchmarks.mining [GAMES]`.
+
+Times are CPU seconds, with libraries imported and logs in memory on both sides. Stock pm4py is stopped once
+it has taken 40 times as long as we did, and its ratio then reads as a lower bound. GAMES (default 10,000) is
+the size of the large log; playing those takes most of the time.
+"""
+
+import os
+import resource
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import whymove
+from mining import stock
+from mining.alignment import FULL_EFFORT, Aligner
+from mining.discovery import MINERS, discover
+from mining.errors import LimitError
+from mining.files.readers import read_log
+from mining.log import Log
+from mining.model import Model
+from mining.pnml import to_pnml
+from mining.quality import OFTEN_UNSOUND, assess
+from mining.replay import Replayer
+from mining.views import log_of
+from whymove.executor import local_executor
+from whymove.games import play_game
+from whymove.movetable import move_rows, move_table
+
+PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public" / "logs"
+PUBLIC_LOGS = ("running-example.xes", "roadtraffic100traces.xes", "a12f0n00.xes.gz", "sepsis.xes.gz")
+PAPER = "100 games, the paper's labels"
+LEAST_PATIENCE = 10  # seconds for pm4py
+MOST_VARIANTS = 100  # that are aligned
+
+
+def rows_of_game(spec: str, number: int) -> list[tuple]:
+    player = whymove.agent(spec)
+    return list(move_rows(number, play_game(whymove.Position.start(), player, player, number).positions))
+
+
+def self_play(spec: str, games: int) -> pd.DataFrame:
+    rows = rows_of_game(spec, 0)  # compiles the kernels before the workers start
+    with local_executor(2) as executor:
+        for more in executor.run(partial(rows_of_game, spec, number) for number in range(1, games)):
+            rows += more
+    return move_table(sorted(rows))
+
+
+def logs() -> Iterator[tuple[str, Log]]:
+    moves = whymove.add_features(self_play("hybrid:iterations=300", 100))
+    yield PAPER, log_of(moves, "paper", "red")
+    yield "100 games, intent", log_of(moves, "intent", "red")
+    yield from ((name, read_log(PUBLIC / name)) for name in PUBLIC_LOGS if PUBLIC.is_dir())
+
+
+def seconds(action: Callable[[], object]) -> float:
+    """The best of five runs, or of fewer if they are slow."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 1:
+        start = time.process_time()
+        action()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def beside_pm4py(name: str, ours: Callable[[], object], theirs: Callable[[], object], target: int) -> None:
+    own = seconds(ours)
+    stock.MOST_SECONDS = max(round(40 * own), LEAST_PATIENCE)
+    start, bound = time.process_time(), " "
+    try:
+        with stock.limited("run"):
+            taken = seconds(theirs)
+    except LimitError:
+        taken, bound = time.process_time() - start, ">"
+    verdict = "met" if taken / own >= target else "not shown" if bound == ">" else "MISSED"
+    print(
+        f"  {name:44}{own:9.4f} s {bound}{taken:8.4f} s {bound}{taken / own:7.1f} x   >= {target} x {verdict}",
+        flush=True,
+    )
+
+
+def mine_and_replay(log: Log, miner: str) -> object:
+    return discover(replace(log), miner).replay  # a copy of the log has nothing cached
+
+
+def compare_miner(name: str, log: Log, miner: str) -> None:
+    import pm4py
+
+    cases = stock.event_log(log, {activity: activity for activity in log.activities})
+
+    def stock_run() -> None:
+        found = getattr(pm4py, f"discover_petri_net_{miner}")(cases)
+        pm4py.fitness_token_based_replay(cases, *found)
+        pm4py.precision_token_based_replay(cases, *found)
+
+    ours = partial(mine_and_replay, log, miner)
+    beside_pm4py(f"{miner}: discovery, fitness, precision", ours, stock_run, 20 if name == PAPER else 1)
+    net = discover(log, miner).net
+    theirs = partial(pm4py.fitness_token_based_replay, cases, *net.to_pm4py())
+    beside_pm4py(
+        f"{miner}: token replay", lambda: Replayer(net).replay(replace(log), precision=False), theirs, 20
+    )
+
+
+def compare_alignments(model: Model, folder: Path) -> None:
+    """r4pm aligns a trace at a time here, which uses one core, as we do."""
+    import r4pm
+    from r4pm.bindings.conformance.case_centric.alignments import align_trace
+
+    variants = model.log.variants[0]
+    log = variants.select(range(min(len(variants), MOST_VARIANTS)))
+    (folder / "net.pnml").write_text(to_pnml(model.net), encoding="utf-8")
+    net, traces = r4pm.petri_net.import_pnml(str(folder / "net.pnml")), log.traces()
+    effort = OFTEN_UNSOUND.get(model.miner, FULL_EFFORT)
+    aligners: dict[str, Callable[[], list[int]]] = {
+        "ours": lambda: Aligner(model.net, effort).align(replace(log)).costs.tolist(),
+        "r4pm": lambda: [align_trace(net, list(trace))["cost"] for trace in traces],
+    }
+    costs: dict[str, Any] = {}
+    times = {}
+    for name, align in aligners.items():
+        try:
+            times[name] = seconds(lambda name=name, align=align: costs.update({name: align()}))
+        except (ValueError, RuntimeError):
+            continue
+    cells = "".join(f"{times[name]:9.4f} s " if name in times else f"{'gave up':>11} " for name in aligners)
+    if len(times) == 2:
+        ratio, same = times["r4pm"] / times["ours"], costs["ours"] == costs["r4pm"]
+        cells += f" {ratio:7.1f} x   >= 1 x {'met' if ratio >= 1 else 'MISSED'}, costs {'agree' if same else 'DIFFER'}"
+    print(f"  {f'{model.miner}: alignments, beside r4pm':44}{cells}", flush=True)
+
+
+def mine_everything(log: Log) -> None:
+    """In a process of its own, so that imports count and the peak memory is that of mining."""
+    start = time.process_time()
+    for miner in MINERS:
+        before = time.process_time()
+        try:
+            found = assess(log, miner)
+            found.model.svg()
+            to_pnml(found.model.net)
+            note = found.to_row()["not_computed"].rpartition(": ")[2]
+        except LimitError as error:
+            note = str(error)
+        print(f"  {miner:44}{time.process_time() - before:9.1f} s   {note}", flush=True)
+    taken, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    verdict = "met" if taken <= 60 and peak <= 2 else "MISSED"
+    print(
+        f"  {'all, held out too, with pictures':44}{taken:9.1f} s, {peak:.2f} GB   <= 60 s, 2 GB {verdict}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    os.environ["PM4PY_SHOW_PROGRESS_BAR"] = "False"
+    warnings.simplefilter("ignore")
+    for miner in MINERS:  # imports and compiles
+        assess(Log.from_traces(["ab"]), miner)
+    print(f"{'':46}{'ours':>11}{'peer':>12}{'ratio':>11}   target")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, log in logs():
+            print(name, log)
+            for miner in stock.MINERS:
+                compare_miner(name, log, miner)
+            for miner in MINERS:
+                compare_alignments(discover(log, miner), Path(folder))
+    if games := int(sys.argv[1]) if sys.argv[1:] else 10_000:
+        large = log_of(self_play("hybrid:iterations=10", games), "paper", "red")
+        print(f"{games:,} games, the paper's labels", large, flush=True)
+        with ProcessPoolExecutor(1, get_context("spawn")) as worker:
+            worker.submit(mine_everything, large).result()
+
+
+if __name__ == "__main__":
+    main()
