@@ -111,7 +111,8 @@ def main(seed: int) -> None:
     views(moves)
     facts(moves)
     rules(moves, spec)
-    rules(self_play("hybrid", 100, seed), "hybrid")
+    for spec in "hybrid", "hybrid:iterations=20":  # the second errs, so many of its positions are won or lost
+        rules(self_play(spec, 100, seed), spec)
 
 
 if __name__ == "__main__":
