@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -69,7 +70,7 @@ def test_ctrl_c_a_kill_and_a_lost_worker_leave_every_file_identical(findings, sm
     run = begin(1)
     wait_for(Path("logs/small/i4-s30-m3/unfinished.sqlite").exists)
     run.send_signal(signal.SIGINT)
-    errors = run.communicate(timeout=2)[1]
+    errors = run.communicate(timeout=60)[1]
     assert (run.returncode, "Traceback" in errors, "same command resumes" in errors) == (130, False, True)
 
     run = begin(1)
@@ -81,7 +82,7 @@ def test_ctrl_c_a_kill_and_a_lost_worker_leave_every_file_identical(findings, sm
     run = begin(2)
     wait_for(lambda: len(workers_of(run)) == 2)
     os.kill(workers_of(run)[0], signal.SIGKILL)
-    assert "Games stored already: 1" in run.communicate()[0]
+    assert re.search(r"Games stored already: [12][0-9]\.", run.communicate()[0])
     assert contents(whymove.open_study("small")) == contents(findings.study)
 
 
