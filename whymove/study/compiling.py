@@ -29,7 +29,8 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
     if not unplayed:
         return
     agents = partial(_decide_once, set(unplayed[0].agents.values()), study.start)
-    if all(executor.run([partial(is_compiled, agents)])):
+    ready = list(executor.run(partial(is_compiled, work) for work in (agents, _mine_once)))
+    if all(ready):
         return
     tasks: list[Callable[[], None]] = [agents, _mine_once, partial(_judge_once, study.start)]
     logging.getLogger(__name__).warning("whymove is compiling its kernels. Only the first run has to.")

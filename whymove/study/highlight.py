@@ -31,7 +31,7 @@ def telling_ply(setting: Setting) -> tuple[int, int]:
     others = options[options["move"] != options["move_played"]].groupby(["game", "ply"])["value"]
     moves = moves.join(others.agg(rivals="size", next_best="max"), on=["game", "ply"])
     margin = (moves["value"] - moves["next_best"]).fillna(0)
-    taken = moves["captured"].str.split().str.len().groupby(moves["game"])
+    taken = moves["captured"].str.count("[0-9]+").groupby(moves["game"])
     soon_won = sum((-1) ** ahead * taken.shift(-ahead, fill_value=0) for ahead in range(_SOON))
     ranking = pd.DataFrame(
         {

@@ -14,9 +14,10 @@ from mining.discovery import MINERS
 from mining.errors import LimitError
 from mining.pnml import to_pnml
 from mining.quality import assess
-from mining.views import VIEWS, View, log_of, view_named
+from mining.views import VIEWS, View, log_of
 from whymove.features import add_features
 from whymove.files import write_text
+from whymove.mined.games import chosen_view
 from whymove.study import record
 from whymove.study.decision_rules import Notes, is_built_in, notes_of
 from whymove.study.jobs import Job, Made
@@ -24,7 +25,7 @@ from whymove.study.options import Analysis
 from whymove.study.store import SIDES, Setting, StudyError, read_study
 from whymove.study.values import pieces_valued, with_blunders
 
-MINED_GAMES = 10_000  # the first so many of each setting
+MINED_GAMES = 2000  # the first so many of each setting, since every worker holds them at once
 
 
 def wanted_models(analysis: Analysis) -> list[tuple[View, str]]:
@@ -32,7 +33,7 @@ def wanted_models(analysis: Analysis) -> list[tuple[View, str]]:
     if unknown := [miner for miner in analysis.miners if miner not in MINERS]:
         raise StudyError(f"unknown miner {unknown[0]!r}; choose from {', '.join(MINERS)}")
     wanted: dict[tuple[str, str], tuple[View, str]] = {}
-    for view in map(view_named, analysis.views or VIEWS):
+    for view in map(chosen_view, analysis.views or VIEWS):
         if not re.fullmatch(r"[\w-]+", view.name):
             raise StudyError(f"a view's name becomes part of file names, so it cannot be {view.name!r}")
         usual = MINERS if analysis.views or view.name == "paper" else ["directly-follows"]

@@ -11,6 +11,7 @@ from checkers.rules import STARTS
 from checkers.tables.layout import MAX_PIECES
 from whymove.study.decision_rules import RULES, rulebook_of
 from whymove.study.findings import Findings
+from whymove.study.models import MINED_GAMES
 from whymove.terminal import aligned, counted, printable
 
 _BEST_MODELS = 5
@@ -65,6 +66,8 @@ def _heading(findings: Findings) -> Iterator[str]:
     yield f"Study {findings.study.name}: {players}, {size} from {start}, {plan.rules} rules"
     if stored := count * plan.games - findings.games_played:
         yield f"Games stored already: {stored:,}. Played now: {findings.games_played:,}."
+    if plan.games > MINED_GAMES:
+        yield f"Nets come from each setting's first {MINED_GAMES:,} games; `whymove mine` takes them all."
 
 
 def _best_models(findings: Findings) -> Iterator[str]:

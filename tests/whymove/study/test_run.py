@@ -203,6 +203,14 @@ def test_reading_in_pieces_changes_no_file(copied, findings, contents, monkeypat
             assert after[name] == content, name
 
 
+def test_a_view_from_a_file_reaches_the_workers(copied, cli):
+    Path("views.py").write_text("def reward(moves):\n    return 'earns ' + moves['reward'].astype(str)\n")
+    assert (
+        cli("study", "small", "--view", "views.py:reward", "--miner", "alpha", "--workers", 1).returncode == 0
+    )
+    assert "earns 7" in read_pnml(copied.setting().net_path("red", "reward", "alpha")).activities
+
+
 def test_the_command_prints_json_alone(copied, cli):
     done = cli("study", "logs/small", "--json", "--workers", 0)
     found = json.loads(done.stdout)
@@ -226,6 +234,6 @@ def test_the_command_prints_json_alone(copied, cli):
 )
 def test_bad_input_gets_one_line_and_begins_no_study(cli, arguments, cause):
     done = cli("study", "--workers", 0, *arguments)
-    assert (done.returncode, done.stdout, done.stderr.strip().count("\n")) == (2, "", 0)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
     assert not list(Path().rglob("study.json"))

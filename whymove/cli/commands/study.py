@@ -3,8 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
+from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+from whymove.cli.output import JsonFlag, note, print_json
 
 app = typer.Typer()
 
@@ -39,7 +40,9 @@ def study(
     ] = None,
     rules: Annotated[str | None, option("--rules", "english|paper", "[default: english]")] = None,
     seed: Annotated[int | None, option("--seed", "N", "[default: 0]")] = None,
-    views: Annotated[list[str] | None, option("--view", "VIEW,..", "Mine only these views.")] = None,
+    views: Annotated[
+        list[str] | None, option("--view", "VIEW,..", "Mine only these: names, or FILE.py:FUNCTION.")
+    ] = None,
     miners: Annotated[list[str] | None, option("--miner", "MINER,..", "Use only these miners.")] = None,
     engine: Annotated[str | None, option("--engine", "whymove|pm4py", "Whose miners run.")] = None,
     paper_layout: Annotated[
@@ -66,7 +69,7 @@ def study(
     try:
         from whymove.study.run import run_study
 
-        with progress_bar() as progress:
+        with late_progress_bar() as progress:
             findings = run_study(
                 source,
                 out=out,
