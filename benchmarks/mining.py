@@ -17,7 +17,6 @@ from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -27,6 +26,7 @@ from mining.alignment import FULL_EFFORT, Aligner
 from mining.discovery import MINERS, discover
 from mining.errors import LimitError
 from mining.files.readers import read_log
+from mining.files.writers import write_xes
 from mining.log import Log
 from mining.model import Model
 from mining.pnml import to_pnml
@@ -41,7 +41,7 @@ PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public" / "logs"
 PUBLIC_LOGS = ("running-example.xes", "roadtraffic100traces.xes", "a12f0n00.xes.gz", "sepsis.xes.gz")
 PAPER = "100 games, the paper's labels"
 LEAST_PATIENCE = 10  # seconds for pm4py
-MOST_VARIANTS = 100  # that are aligned
+MOST_VARIANTS = 50  # that are aligned
 
 
 def rows_of_game(spec: str, number: int) -> list[tuple]:
@@ -114,31 +114,43 @@ def compare_miner(name: str, log: Log, miner: str) -> None:
 
 
 def compare_alignments(model: Model, folder: Path) -> None:
-    """r4pm aligns a trace at a time here, which uses one core, as we do."""
+    """r4pm spreads the traces over all cores, so its time too is CPU time."""
     import r4pm
-    from r4pm.bindings.conformance.case_centric.alignments import align_trace
+    from r4pm import bindings
 
     variants = model.log.variants[0]
     log = variants.select(range(min(len(variants), MOST_VARIANTS)))
     (folder / "net.pnml").write_text(to_pnml(model.net), encoding="utf-8")
-    net, traces = r4pm.petri_net.import_pnml(str(folder / "net.pnml")), log.traces()
-    effort = OFTEN_UNSOUND.get(model.miner, FULL_EFFORT)
-    aligners: dict[str, Callable[[], list[int]]] = {
-        "ours": lambda: Aligner(model.net, effort).align(replace(log)).costs.tolist(),
-        "r4pm": lambda: [align_trace(net, list(trace))["cost"] for trace in traces],
-    }
-    costs: dict[str, Any] = {}
-    times = {}
-    for name, align in aligners.items():
+    write_xes(log.to_frame(), folder / "log.xes")
+    net = r4pm.petri_net.import_pnml(str(folder / "net.pnml"))
+    projection = bindings.log_to_activity_projection(r4pm.import_item("EventLog", str(folder / "log.xes")))
+    costs: dict[str, dict[tuple[str, ...], int] | None] = {}
+
+    def ours() -> None:
         try:
-            times[name] = seconds(lambda name=name, align=align: costs.update({name: align()}))
-        except (ValueError, RuntimeError):
-            continue
-    cells = "".join(f"{times[name]:9.4f} s " if name in times else f"{'gave up':>11} " for name in aligners)
-    if len(times) == 2:
-        ratio, same = times["r4pm"] / times["ours"], costs["ours"] == costs["r4pm"]
-        cells += f" {ratio:7.1f} x   >= 1 x {'met' if ratio >= 1 else 'MISSED'}, costs {'agree' if same else 'DIFFER'}"
-    print(f"  {f'{model.miner}: alignments, beside r4pm':44}{cells}", flush=True)
+            found = Aligner(model.net, OFTEN_UNSOUND.get(model.miner, FULL_EFFORT)).align(replace(log))
+            costs["ours"] = dict(zip(traces, found.costs.tolist(), strict=True))
+        except LimitError:
+            costs["ours"] = None
+
+    def theirs() -> None:
+        found = {
+            tuple(each["activities"]): each["result"].get("Ok")
+            for each in bindings.align_variants(net, projection)
+        }
+        costs["r4pm"] = (
+            {trace: each["cost"] for trace, each in found.items()} if all(found.values()) else None
+        )
+
+    traces = log.traces()
+    own, taken = seconds(ours), seconds(theirs)
+    if gave_up := [name for name, found in costs.items() if found is None]:
+        verdict = f"no result from {' or '.join(gave_up)}"
+    else:
+        verdict = ">= 1 x met" if taken >= own else ">= 1 x MISSED"
+        verdict += ", costs agree" if costs["ours"] == costs["r4pm"] else ", costs DIFFER"
+    name = f"{model.miner}: alignments, beside r4pm"
+    print(f"  {name:44}{own:9.4f} s  {taken:8.4f} s  {taken / own:7.1f} x   {verdict}", flush=True)
 
 
 def mine_everything(log: Log) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -136,7 +136,7 @@ class Log:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @cached_property
     def case_of_event(self) -> np.ndarray:
@@ -149,10 +149,12 @@ class Log:
     @cached_property
     def variants(self) -> tuple[Log, np.ndarray]:
         """A log with the first case of each distinct trace, and for each case its index in that log."""
-        number: dict[bytes, int] = {}
-        coded = (self.events[start:stop].tobytes() for start, stop in pairwise(self.offsets.tolist()))
-        variant_of_case = np.array([number.setdefault(trace, len(number)) for trace in coded], np.int64)
-        return self.select(np.unique(variant_of_case, return_index=True)[1]), variant_of_case
+        raw, bounds = self.events.tobytes(), (self.offsets * self.events.itemsize).tolist()
+        first_case: dict[bytes, int] = {}
+        traces = [raw[start:stop] for start, stop in pairwise(bounds)]
+        twin = np.fromiter(map(first_case.setdefault, traces, range(len(self))), np.int64, len(self))
+        firsts = np.fromiter(first_case.values(), np.int64, len(first_case))
+        return self.select(firsts), firsts.searchsorted(twin)
 
     @cached_property
     def prefixes(self) -> np.ndarray:
@@ -216,8 +218,8 @@ class Log:
     def _with(self, picked: np.ndarray, events: np.ndarray, offsets: np.ndarray) -> Log:
         occurs = np.bincount(events, minlength=len(self.activities)) > 0
         return Log(
-            tuple(self.cases[index] for index in picked),
-            tuple(self.activities[index] for index in np.flatnonzero(occurs)),
+            tuple(self.cases[index] for index in picked.tolist()),
+            tuple(compress(self.activities, occurs.tolist())),
             (np.cumsum(occurs) - 1)[events].astype(np.int32),
             offsets,
             None if self.outcomes is None else self.outcomes[picked],
