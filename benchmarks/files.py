@@ -100,7 +100,7 @@ def mine(folder: Path, pdn: Path, moves: pd.DataFrame) -> None:
     write_csv(moves, folder / "moves.csv")
     write_xes(log_of(moves).to_frame(), folder / "red.xes")
     command(folder, "mine", folder / "games.csv")  # compiles
-    report("", f"{GAMES:,} games, {len(moves):,} plies")
+    report("", f"{moves['game'].nunique():,} games, {len(moves):,} plies")
     for source, *options in (
         [pdn],
         [folder / "moves.csv"],

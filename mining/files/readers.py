@@ -12,7 +12,7 @@ import pandas as pd
 
 from mining.files import paper
 from mining.files.source import InvalidLogError, chunks
-from mining.files.table import cells, find_column, read_table
+from mining.files.table import cells, find_column, matching, read_table, whole_numbers
 from mining.files.times import LOOKS_LIKE_DATE, event_order
 from mining.files.xes import read_xes
 from mining.log import ACTIVITY, CASE, TIMESTAMP, Log
@@ -196,5 +196,10 @@ def _is_episode(rows: pd.DataFrame) -> bool:
 
 
 def _episode(rows: pd.DataFrame) -> list[str]:
-    columns = {name: rows[find_column(rows.columns, [name])] for name in paper.EPISODE_COLUMNS}
-    return paper.transitions(pd.DataFrame({name: _filled(column) for name, column in columns.items()}))
+    episode = {name: rows[find_column(rows.columns, [name])] for name in paper.EPISODE_COLUMNS}
+    for name in "last_turn_id", "piece_id", "reward":
+        episode[name] = whole_numbers(episode[name])
+    for name in "last_turn_movement", "move":
+        movements = matching(episode[name], r"\((left|right|up|down|[^\w()])*\)")
+        episode[name] = movements.map(lambda text: repr(tuple(re.findall("[a-z]+", text))))
+    return paper.transitions(pd.DataFrame(episode))

@@ -91,6 +91,25 @@ def cells(column: pd.Series) -> pd.Series:
     return pd.Series(values, column.index, name=column.name)
 
 
+def matching(column: pd.Series, pattern: str) -> pd.Series:
+    """The cells in lower case. Each must match the pattern."""
+    texts = cells(column)
+    lowered = [text.lower() for text in texts.cat.categories]
+    for written, text in zip(texts.cat.categories, lowered, strict=True):
+        if not re.fullmatch(pattern, text):
+            found = repr(written[:40]) if written else "nothing"
+            raise InvalidLogError(f"row {(texts == written).idxmax()} has {found} under {column.name!r}")
+    return pd.Series(pd.array(lowered, "str").take(texts.cat.codes.to_numpy()), column.index)
+
+
+def whole_numbers(column: pd.Series) -> pd.Series:
+    """Spreadsheets may have saved 7 as 7.0 or 7,00."""
+    codes, texts = pd.factorize(matching(column, "[-+]?[0-9]{1,18}([.,]0*)?"))
+    return pd.Series(
+        np.array([int(re.split("[.,]", text)[0]) for text in texts], np.int64)[codes], column.index
+    )
+
+
 class _Header(NamedTuple):
     titles: int  # the lines above it
     start: int

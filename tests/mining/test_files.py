@@ -54,6 +54,15 @@ def test_the_papers_event_log_has_its_printed_labels_and_equals_its_episode(epis
     assert [trace] == read_log(data / "red_episode.csv").traces()
 
 
+def test_an_episode_from_a_spreadsheet_gives_the_same_labels_or_is_refused(data):
+    clean = data / "red_episode.csv"
+    rows = pd.read_csv(clean).astype({"reward": float, "piece_id": float})
+    rows.assign(move=rows["move"].str.upper().str.replace(" ", "")).to_csv("a.csv", sep=";", decimal=",")
+    assert read_log("a.csv").traces() == read_log(clean).traces()
+    with pytest.raises(InvalidLogError, match="row 6 has '#REF!' under 'reward'"):
+        read_log(saved(clean.read_text().replace(",14", ",#REF!")))
+
+
 def test_a_folder_of_episodes_is_read_in_the_order_of_their_numbers(data, tmp_path):
     for name in "red_episode10", "red_episode2", "white_episode2":
         saved((data / f"{name.split('_')[0]}_episode.csv").read_bytes(), f"{name}.csv")

@@ -185,7 +185,7 @@ def test_a_study_is_mined_by_name_by_folder_and_from_its_files():
 
 def test_a_move_table_that_a_spreadsheet_spoiled_is_refused(games):
     moves = move_table(move_rows(1, read_pdn(games).games[0].positions()))
-    moves[::-1].to_csv("moves.csv", sep=";", index=False)
+    moves[::-1].astype({"piece": float}).replace("red", "Red").to_csv("moves.csv", sep=";", index=False)
     assert whymove.mine("moves.csv", QUICK).log == whymove.mine(moves, QUICK).log
     moves.replace("11-15", "Nov-15").to_csv("moves.csv", index=False)
     with pytest.raises(ValueError, match="row 2 has 'Nov-15' under 'move'"):

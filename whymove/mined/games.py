@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from checkers.bitboard import DIRECTIONS
 from checkers.pdn import read_pdn
 from checkers.pdn.game import RESULTS
 from mining.files.readers import naming
 from mining.files.source import InvalidLogError
-from mining.files.table import cells, plain, read_table
+from mining.files.table import cells, matching, plain, read_table, whole_numbers
 from mining.views import Labeller, View, log_of, view_named
 from whymove.features import add_features
 from whymove.mined.recorded import recorded_moves
@@ -22,7 +22,13 @@ from whymove.movetable import COLUMNS, STUDY_COLUMNS
 from whymove.study.store import Setting, find_study, open_setting, study_folders
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
-_PATTERNS = {"side": "red|white", "move": "[0-9]+([-x][0-9]+)+", "result": "|".join(map(re.escape, RESULTS))}
+_PATTERNS = {
+    "direction": "|".join(DIRECTIONS),
+    "enemy_direction": "|".join(["", *DIRECTIONS]),
+    "side": "red|white",
+    "move": "[0-9]+([-x][0-9]+)+",
+    "result": "|".join(map(re.escape, RESULTS)),
+}
 
 
 class Games(NamedTuple):
@@ -106,7 +112,7 @@ def _read_move_table(path: Path) -> pd.DataFrame:
     kinds = COLUMNS | STUDY_COLUMNS
     known = {plain(name): name for name in kinds}
     rows = read_table(path, lambda header: len(known.keys() & set(map(plain, header))) / len(known))
-    moves = {known.get(plain(str(name)), str(name)): cells(column) for name, column in rows.items() if name}
+    moves = {known.get(plain(str(name)), str(name)): column for name, column in rows.items() if name}
     if missing := [name for name in COLUMNS if name not in moves]:
         raise InvalidLogError(f"a move table has the column {missing[0]!r}, and this one lacks it")
     for name, column in moves.items():
@@ -118,17 +124,10 @@ def _read_move_table(path: Path) -> pd.DataFrame:
 
 
 def _typed(column: pd.Series, name: str, kind: str) -> pd.Series:
+    if name in _PATTERNS:
+        return matching(column, _PATTERNS[name])
     if kind == "str":
-        pattern = _PATTERNS.get(name, "(?s).*")
-        typed, wrong = (
-            column.astype("str"),
-            [text for text in column.unique() if not re.fullmatch(pattern, text)],
-        )
-    else:
-        texts = pd.Series(column.cat.categories)
-        numbers = pd.to_numeric(texts if kind == "int64" else texts.str.replace(",", "."), errors="coerce")
-        typed = pd.Series(np.asarray(numbers)[column.cat.codes], column.index)
-        wrong = column[typed.isna()].tolist() if name in COLUMNS else []
-    if wrong:
-        raise InvalidLogError(f"row {(column == wrong[0]).idxmax()} has {wrong[0][:40]!r} under {name!r}")
-    return typed
+        return cells(column).astype("str")
+    if name in COLUMNS:
+        return whole_numbers(column)
+    return pd.to_numeric(column.str.replace(",", "."), errors="coerce")  # only a user's view may read these
