@@ -21,7 +21,7 @@ from mining.miners.bitsets import members
 from mining.miners.coding import codes, decoded
 from mining.net import Net
 
-MOST_DEPTH = 150
+MOST_DEPTH = 120  # pm4py walks the tree by recursion, with several frames for each level
 MOST_CANDIDATES = 64  # in a block with more activities, none is tried as concurrent to the rest
 CONCURRENT = "activity-concurrent fall-through"
 _FIRST_LETTER = 0x100  # from here on, no character means anything in a regular expression

@@ -81,15 +81,16 @@ def _most_frequent(net: Net, firings: np.ndarray) -> tuple[list[int], set[int]]:
 
 
 def _short_cut(net: Net, shown: list[int], places: set[int]) -> tuple[list[int], dict[int, int]]:
-    """Leave out each silent step that is the only way shown from one place to another, and join the two."""
+    """Leave out each silent step that only passes one transition's token on, and join its two places."""
     drawn_as, kept = {place: place for place in places}, []
+    ways_in = Counter(place for index in shown for place in net.transitions[index].outputs)
     ways_out = Counter(place for index in shown for place in net.transitions[index].inputs)
     for index in shown:
         label, inputs, outputs = net.transitions[index]
         ins, outs = places.intersection(inputs), places.intersection(outputs)
         if label is None and len(ins) == len(outs) == 1:
             (before,), (after,) = ins, outs
-            if ways_out[before] == 1 and before not in (*net.initial, *net.final):
+            if ways_in[before] == ways_out[before] == 1 and before not in (*net.initial, *net.final):
                 drawn_as = {place: drawn_as[after] if to == before else to for place, to in drawn_as.items()}
                 continue
         kept.append(index)

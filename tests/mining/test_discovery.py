@@ -96,6 +96,15 @@ def test_inductive_names_the_step_that_it_leaves_out_and_still_fits():
     assert model.replay.fits.all()
 
 
+def test_inductive_nests_as_deep_as_its_limit_and_no_deeper():
+    def staircase(steps):
+        return Log.from_traces([[str(step) for step in range(length + 1)] for length in range(steps)])
+
+    assert discover(staircase(inductive.MOST_DEPTH // 2)).replay.precision == 1
+    with pytest.raises(LimitError, match="nested blocks"):
+        discover(staircase(inductive.MOST_DEPTH))
+
+
 def test_heuristics_binds_activities_that_go_together():
     cnet = discover(Log.from_traces(["abcd", "acbd", "aed"] * 5), "heuristics").cnet
     assert cnet.outputs["a"] == cnet.inputs["d"] == (("b", "c"), ("e",))
