@@ -138,7 +138,7 @@ def quantised(weights: Weights) -> np.ndarray:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=400_000_000)
+    parser.add_argument("--positions", type=int, default=250_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=shape.WEIGHTS_FILE)
     options = parser.parse_args()

@@ -2,11 +2,13 @@
 
 from checkers.bitboard import count
 from checkers.jit import inlined, kernel
-from checkers.movegen import can_step, jumpers, pass_turn
+from checkers.movegen import can_step, jumpers
 from search.hashing import claim_entry
 from search.network import CERTAIN, covers, judge
 from search.terms import weigh_terms
 from search.workspace import FITTED, MATERIAL, PIECES, Workspace
+
+MAX_DOUBT = 700  # out of CERTAIN. Less makes rollouts longer, and the agent slower and a little stronger
 
 
 @inlined
@@ -36,10 +38,7 @@ def is_clear(work: Workspace, own: int, enemy: int, kings: int) -> bool:
     """Whether the fitted evaluation can be trusted here, so that playing on would add little."""
     if work.evaluation != FITTED or jumpers(own, enemy, kings) or not can_step(own, enemy, kings):
         return False
-    if _network_applies(work, own, enemy):
-        return _judged(work, own, enemy, kings)[1] < work.tune[1]
-    waiter, mover, crowned = pass_turn(own, enemy, kings)
-    return work.tune[0] == 1 or (work.tune[0] == 0 and not jumpers(waiter, mover, crowned))
+    return not _network_applies(work, own, enemy) or _judged(work, own, enemy, kings)[1] < MAX_DOUBT
 
 
 @inlined

@@ -17,6 +17,7 @@ from search.workspace import Workspace
 _NODES_PER_SLICE = 500_000  # 10 to 50 ms, after which Python gets to hear Ctrl-C
 _NODES_PER_ITERATION = 30  # what the walk through the tree costs, in the same unit
 _UNTRIED = 1e30
+_LEAST_REACH = 0.25  # the share of the exploration that is left in a decided game
 _LEVEL = 1 / 3  # whims fade out towards this value: in a won or lost game, every ply counts
 _ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096) + 2))
 
@@ -29,6 +30,7 @@ def _descend(search: Search, nodes: np.ndarray, here: int) -> int:
     reach = search.exploration * (
         _ROOT_OF_LOG[visits] if visits < len(_ROOT_OF_LOG) else sqrt(log(visits + 2))
     )
+    reach *= max(1 - search.focus * abs(nodes[0].estimate), _LEAST_REACH)
     best, choice = -np.inf, parent.first_child
     for index in range(parent.first_child, parent.first_child + parent.children):
         bound = nodes[index].urgency + reach * nodes[index].uncertainty

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from search import mcts
 from search.agent import Agent, number, one_of
 from search.decision import Decision
 from search.lookahead import Lookahead
+from search.minimax import static_score
 from search.network import CERTAIN
 from search.nodes import MAX_TREE_DEPTH, NODE, SEARCH, Search
 from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
 from search.tree import SearchTree
-from search.workspace import FITTED, MATERIAL, workspace
+from search.workspace import FITTED, MATERIAL, Workspace, workspace
 
 MAX_ITERATIONS = 2_000_000
 
@@ -30,7 +32,7 @@ class TreeAgent(Agent):
         return MATERIAL
 
     @abstractmethod
-    def _configure(self, search: Search) -> None:
+    def _configure(self, search: Search, work: Workspace) -> None:
         """Set the fields of the search that make this agent what it is."""
 
     def _decide(self, position: Position, seed: int) -> Decision:
@@ -40,9 +42,7 @@ class TreeAgent(Agent):
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
         work = workspace(position.rules, self.evaluation, self._checked(position, seed))
         search = _search_from(position)
-        self._configure(search)
-        work["tune"][:2] = getattr(self, "big", 0), getattr(self, "doubt", 0)
-        work["tune"][:2] = getattr(self, "big", 0), getattr(self, "doubt", 0)
+        self._configure(search, work)
         nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
         nodes = np.zeros(2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, 10_000), NODE)
         mcts.expand(
@@ -82,7 +82,7 @@ class UctAgent(TreeAgent):
 
     exploration: float = number(1.4, 0, 100)
 
-    def _configure(self, search: Search) -> None:
+    def _configure(self, search: Search, work: Workspace) -> None:
         search["exploration"] = self.exploration
 
 
@@ -92,8 +92,21 @@ class FlatAgent(TreeAgent):
 
     name = "flat"
 
-    def _configure(self, search: Search) -> None:
+    def _configure(self, search: Search, work: Workspace) -> None:
         search["exploration"], search["tree_depth"] = 1e9, 1
+
+
+class Guidance(NamedTuple):
+    """How the default hybrid departs from the textbook. `benchmarks/strength.py` measures what each part is worth."""
+
+    evaluates_children: bool = True
+    proves: bool = True
+    exploration: float = 0.4
+    minimax_share: float = 0.6
+    focus: float = 1.5
+    discount: float = 0.994
+    whim: float = 0.02
+    winning: float = 1 / 3  # above this value, it avoids any repetition
 
 
 @dataclass(frozen=True)
@@ -109,24 +122,27 @@ class HybridAgent(TreeAgent):
     prune: bool = False  # expand only the best-rewarded moves
     exploration: float = number(1.0, 0, 100)  # as a multiple of what suits the kind of search
 
-    mix = 0.6
-    whim = 0.02
-    doubt = 2000
-    big = 0
+    guidance: ClassVar[Guidance] = Guidance()
 
     @property
     def evaluation(self) -> int:
         return MATERIAL if self.textbook or self.objective == "points" else FITTED
 
-    def _configure(self, search: Search) -> None:
+    def _configure(self, search: Search, work: Workspace) -> None:
         search["simulation_depth"], search["minimax_depth"] = self.simulation_depth, self.minimax_depth
         search["exploration"], search["prune"] = self.exploration, self.prune
         search["for_points"] = self.objective == "points"
         if self.evaluation == FITTED:
-            search["guided"] = True
-            search["solver"] = not self.prune  # a tree that lacks moves proves nothing
-            search["exploration"] *= 0.1
-            search["minimax_share"], search["discount"], search["whim"] = self.mix, 0.994, self.whim
+            guidance = self.guidance
+            search["guided"] = guidance.evaluates_children
+            search["solver"] = guidance.proves and not self.prune  # a tree that lacks moves proves nothing
+            search["exploration"] *= guidance.exploration
+            for name in "minimax_share", "focus", "discount", "whim":
+                search[name] = getattr(guidance, name)
+            root = search["path"][search["root"]]
+            search["impatient"] = (
+                static_score(work, root["own"], root["enemy"], root["kings"]) > guidance.winning * CERTAIN
+            )
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""

@@ -90,8 +90,8 @@ def active_rows(own: int, enemy: int, kings: int) -> tuple[int, int, int, int, i
 
 
 @inlined
-def _activation(total: int) -> int:
-    return np.int32(max(np.int32(total), 0) >> SCALE_BITS)
+def _activation(total: Any) -> Any:
+    return np.maximum(np.int32(total), np.int32(0)) >> np.int32(SCALE_BITS)  # 32 bits wide, for SIMD
 
 
 _ODDS_STEPS = 32  # table entries per unit of log-odds

@@ -50,12 +50,17 @@ SEARCH = np.dtype(
         ("minimax_depth", np.int64),  # 0 for random rollouts
         ("for_points", np.bool_),
         ("prune", np.bool_),
+        (
+            "impatient",
+            np.bool_,
+        ),  # any repetition counts as a draw, which keeps the winning side from dithering
         ("solver", np.bool_),
         ("guided", np.bool_),  # evaluate every new node, and back the evaluations up by minimax
         (
             "minimax_share",
             np.float64,
         ),  # of `estimate` in a node's value; the rest is the mean of its rollouts
+        ("focus", np.float64),  # how far exploration shrinks as a game is decided and values draw together
         ("discount", np.float64),  # per ply, so that the sooner win is the better one
         ("whim", np.float64),  # the most that the seed may add to a move's value
     ],
@@ -84,5 +89,5 @@ def ending_at(search: Search, here: int) -> int:
     for earlier in range(here - 4, here - step.clock - 1, -2):
         before = search.path[earlier]
         if before.own == step.own and before.enemy == step.enemy and before.kings == step.kings:
-            occurrences += 2 if earlier >= search.root else 1
+            occurrences += 2 if earlier >= search.root or search.impatient else 1
     return DRAWN if occurrences >= 3 or step.clock >= DRAW_PLIES else GOES_ON

@@ -1,7 +1,7 @@
 """The evaluation of positions that the network does not cover: named terms that a player knows.
 
-Each term has one weight for a full board and one for an empty board, and positions in between mix the two. So a
-lead counts for more as pieces leave the board, and the side ahead trades down. `fitting/terms.py` makes the weights.
+Each term has one weight for a full board and one for an empty board, and positions in between mix the two.
+`fitting/terms.py` makes the weights.
 """
 
 from math import sqrt
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from checkers.bitboard import HOME_ROW, bits_of, count, turn
+from checkers.bitboard import ALL, HOME_ROW, bits_of, count, turn
 from checkers.jit import inlined, kernel
 from checkers.movegen import count_steps
 
@@ -24,9 +24,12 @@ TERMS = (
     "central kings",
     "edge",
     "mobility",
+    "being ahead",
+    "trading down",
+    "closing in",
 )
 FULL_BOARD = 24
-LIMIT = 0.9  # below a quick win that the network is sure of
+LIMIT = 0.7  # below the wins that the network is sure of, so that the search trades down into those
 
 _ENEMY_HALF = bits_of(range(17, 33))
 _LAST_ROWS = bits_of(range(21, 33))
@@ -35,22 +38,33 @@ _EDGE = bits_of([4, 5, 12, 13, 20, 21, 28, 29])
 
 
 @inlined
+def _around(pieces: int) -> int:
+    """The squares of the pieces, and those next to them."""
+    return (pieces | pieces << 4 | pieces << 5 | pieces >> 4 | pieces >> 5) & ALL
+
+
+@inlined
 def side_terms(own: int, enemy: int, kings: int) -> tuple[int, ...]:
     """The counts that TERMS names, for the side at the bottom."""
     men, crowned = own & ~kings, own & kings
-    within_reach = enemy >> 4 | enemy >> 5
-    within_reach |= within_reach >> 4 | within_reach >> 5
-    within_reach |= within_reach >> 4 | within_reach >> 5
+    ahead = int(count(own) > count(enemy))
+    near = _around(_around(enemy))
+    further = _around(near)
+    guarded = enemy >> 4 | enemy >> 5
+    guarded |= guarded >> 4 | guarded >> 5
     return (
         count(men),
         count(crowned),
         count(men & HOME_ROW),
         count(men & _ENEMY_HALF),
-        count(men & _LAST_ROWS & ~within_reach),
+        count(men & _LAST_ROWS & ~guarded),
         count(men & _CENTRE),
         count(crowned & _CENTRE),
         count(own & _EDGE),
         count_steps(own, enemy, kings),
+        ahead,
+        ahead * (12 - count(enemy)),
+        ahead * (count(crowned & near) + count(crowned & further) + count(crowned & _around(further))),
     )
 
 

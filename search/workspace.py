@@ -28,7 +28,6 @@ LAYOUT = np.dtype(
         ("layers", network.LAYERS),
         ("network", network.NETWORK),
         ("terms", np.int64, (len(terms.TERMS), 2)),
-        ("tune", np.int64, 8),
         ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
         ("must_capture", np.bool_),
         ("kings_score", np.bool_),
