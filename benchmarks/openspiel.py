@@ -4,6 +4,7 @@ import time
 
 import pyspiel
 
+from benchmarks.positions import result_for
 from checkers.bitboard import SQUARES, row_and_column
 from checkers.move import Move
 from checkers.position import Position
@@ -53,4 +54,4 @@ def play_bot(agent: Agent, side: str, simulations: int, seed: int, clocks: dict[
             follow(state, position.parse_move(move))
         position = position.play(move)
     outcome = position.outcome()
-    return {None: "draw", side: "win"}.get(outcome.winner if outcome else None, "loss")
+    return result_for(side, outcome) if outcome else "draw"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from checkers.position import Position
+from checkers.position import Outcome, Position
 from checkers.tables.probe import probe, probe_moves
 
 
@@ -11,6 +11,10 @@ def home_start(random: Random) -> Position:
     """Three men a side, anywhere on their usual home squares."""
     white, red = (",".join(map(str, random.sample(range(first, first + 12), 3))) for first in (21, 1))
     return Position.from_fen(f"B:W{white}:B{red}")
+
+
+def result_for(side: str, outcome: Outcome) -> str:
+    return {None: "draw", side: "win"}.get(outcome.winner, "loss")
 
 
 def keeping_moves(position: Position) -> list[str]:

@@ -16,7 +16,7 @@ from statistics import mean
 import whymove
 from benchmarks import openspiel
 from benchmarks.measure import report, rows_of
-from benchmarks.positions import critical_positions, home_start, keeping_moves
+from benchmarks.positions import critical_positions, home_start, keeping_moves, result_for
 from checkers.position import Position
 from search.agent import Agent
 from search.montecarlo import Guidance, HybridAgent
@@ -71,10 +71,7 @@ def match(agent: Agent, rival: Agent, starts: list[Position]) -> str:
 
     def pair(start: Position) -> list[str]:
         first, second = play_game(start, agent, rival).outcome, play_game(start, rival, agent).outcome
-        return [
-            {None: "draw", side: "win"}.get(one.winner, "loss")
-            for one, side in ((first, "red"), (second, "white"))
-        ]
+        return [result_for("red", first), result_for("white", second)]
 
     return scoreline(Counter(result for results in on_two_cores(pair, starts) for result in results))
 

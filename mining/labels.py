@@ -10,7 +10,7 @@ def direction_label(piece: int, direction: str) -> str:
 
 def paper_label(enemy_piece: int, enemy_direction: str, piece: int, direction: str, reward: int) -> str:
     before = direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
-    return f"{before} > {direction_label(piece, direction)} +{reward}"
+    return f"{before} / {direction_label(piece, direction)} +{reward}"
 
 
 def distance_label(distance: int, distance_change: int) -> str:

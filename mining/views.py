@@ -244,5 +244,5 @@ def direction(moves: pd.DataFrame) -> pd.Series:
 
 @view(needs_facts=False)
 def paper(moves: pd.DataFrame) -> pd.Series:
-    """The enemy's last move, the reply and its reward: `2 down-left > 3 up-left +7`."""
+    """The enemy's last move, the reply and its reward: `2 down-left / 3 up-left +7`."""
     return _each(moves, paper_label)

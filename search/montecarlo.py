@@ -140,9 +140,8 @@ class HybridAgent(TreeAgent):
             for name in "minimax_share", "focus", "discount", "whim":
                 search[name] = getattr(guidance, name)
             root = search["path"][search["root"]]
-            search["impatient"] = (
-                static_score(work, root["own"], root["enemy"], root["kings"]) > guidance.winning * CERTAIN
-            )
+            score = static_score(work, root["own"], root["enemy"], root["kings"])
+            search["impatient"] = score > guidance.winning * CERTAIN
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from mining.log import CASE
 
-Frames = pd.DataFrame | Iterable[pd.DataFrame]
+Frames: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
 
 # Text that a spreadsheet would run. One more apostrophe in front makes it text, and `read_log` takes it off.
 FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![0-9.]*$))")

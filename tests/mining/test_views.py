@@ -31,7 +31,7 @@ def trace(game, name, side="red"):
 def test_the_default_view_gives_the_papers_episode(data):
     game = read_pdn(data / "episode.pdn")[0][0]
     log = log_of(move_table(move_rows(1, replay(game.start, game.moves))))
-    assert log.traces()[0][:2] == ("start > 2 up-left +0", "1 down-left > 3 up-right +0")
+    assert log.traces()[0][:2] == ("start / 2 up-left +0", "1 down-left / 3 up-right +0")
     rewards = [int(activity.rpartition("+")[2]) for activity in log.traces()[0]]
     assert rewards == pd.read_csv(data / "red_episode.csv")["reward"].tolist()
 

@@ -27,16 +27,11 @@ def small_positions(seed, count):
     random = Random(seed)
     while count:
         squares = ["K" * (random.random() < 0.5) + str(square) for square in random.sample(range(5, 29), 4)]
-        position = Position.from_fen(
-            f"B:W{squares[0]},{squares[1]}:B{','.join(squares[2 : random.randint(3, 4)])}"
-        )
-        for position in (
-            position,
-            position.play(position.legal_moves()[0]) if position.legal_moves() else position,
-        ):
-            if count and not position.outcome():
-                count -= 1
-                yield position
+        white, red = ",".join(squares[:2]), ",".join(squares[2 : random.randint(3, 4)])
+        position = Position.from_fen(f"{random.choice('BW')}:W{white}:B{red}")
+        if not position.outcome():
+            count -= 1
+            yield position
 
 
 @pytest.mark.parametrize("spec", [*SEARCHING, "greedy", "random", "hybrid:prune=true", "hybrid:iterations=1"])

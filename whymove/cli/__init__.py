@@ -1,5 +1,7 @@
 """The `whymove` command."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -53,7 +55,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     """Run one command. Bad input ends in one line on standard error and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # users' text may not fit the terminal's encoding
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Collecting garbage during imports and at exit would take a third of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         status = build_app()(arguments or ["--help"], prog_name="whymove", standalone_mode=False)
     except typer.TyperException as error:

@@ -3,11 +3,13 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Annotated, Any
 
 import typer
 
+Report = Callable[[str, int, int], None]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
 
@@ -20,18 +22,23 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield `report(stage, done, total)`, which draws one bar per stage."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), redirect_stdout=False) as bars:
-        stages: dict[str, TaskID] = {}
+def progress_bar() -> Iterator[Report]:
+    """Yield `report(stage, done, total)`, which draws one bar per stage. Nothing is loaded before the first report."""
+    with ExitStack() as stack:
+        bars = cache(lambda: stack.enter_context(_bars()))
+        stages: dict[str, Any] = {}
 
         def report(stage: str, done: int, total: int) -> None:
             if stage not in stages:
-                stages[stage] = bars.add_task(stage)
-            bars.update(stages[stage], completed=done, total=total)
+                stages[stage] = bars().add_task(stage)
+            bars().update(stages[stage], completed=done, total=total)
 
         yield report
+
+
+def _bars() -> Any:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), redirect_stdout=False)

@@ -79,9 +79,11 @@ class Inside:
     def _repr_svg_(self) -> str:
         return self.svg()
 
-    def rollout(self, number: int = 1) -> Rollout:
-        """One rollout, with minimax's reason for each move. The first starts after the chosen move."""
+    def rollout(self, number: int | None = None) -> Rollout:
+        """One rollout, with minimax's reason for each move. By default, the first that plays a move."""
         replayer = self._replayer()
+        if number is None:
+            number = next((rollout.number for rollout in self.rollouts() if rollout.choices), 1)
         if number not in range(1, self.tree.iterations + 1):
             raise QuestionError(
                 f"the rollouts run from 1 to {self.tree.iterations:,}, so there is no {number!r}"

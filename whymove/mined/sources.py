@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from mining.files.readers import Columns, from_rows, naming, opening, read_episo
 from mining.log import Log
 from mining.views import Labeller, View
 
-Source = str | Path | pd.DataFrame | Log
+Source: TypeAlias = str | Path | pd.DataFrame | Log
 
 _PDN_TAG = re.compile(r'^\s*\[\w+ +"', re.MULTILINE)
 _MOVE_TABLE = ("game", "ply", "side", "fen", "move")

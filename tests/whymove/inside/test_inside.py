@@ -136,7 +136,7 @@ def test_the_picture_of_a_large_tree_is_small_and_connected():
 def test_the_command_writes_a_log_that_mine_takes(cli, tmp_path):
     run = cli("inside", "--moves", "11-16", "--agent", SMALL, "--log", "r.csv", "--svg", "t.svg", "--json")
     answer = json.loads(run.stdout)
-    assert answer["rollout"]["path"] == [answer["move"]]
+    assert answer["rollout"]["path"][0] == answer["move"]
     assert answer["move"] in (tmp_path / "t.svg").read_text().replace("&#45;", "-")
     mined = json.loads(cli("mine", "r.csv", "--miner", "heuristics", "--json").stdout)
     assert mined["cases"] == answer["iterations"]

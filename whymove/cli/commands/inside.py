@@ -24,9 +24,7 @@ def inside(
     seed: Seed = None,
     rollout: Annotated[
         int | None,
-        typer.Option(
-            metavar="N", help="The rollout to explain. By default 1, which follows the chosen move."
-        ),
+        typer.Option(metavar="N", help="The rollout to explain. By default the first that plays a move."),
     ] = None,
     svg: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Save a picture of the tree.")
@@ -49,9 +47,9 @@ def inside(
 
     moment = locate(fen, moves, rules=rules, study=study or True, game=game, ply=ply)
     search = look_inside(moment, agent=agent, seed=seed, study=True)
-    if rollout is None and isinstance(search.agent, HybridAgent):
-        rollout = 1
-    explained = None if rollout is None else search.rollout(rollout)
+    explained = (
+        search.rollout(rollout) if rollout is not None or isinstance(search.agent, HybridAgent) else None
+    )
     if log:
         search.write_log(log)
         note(f"Saved {log}. `whymove mine` takes it.")

@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json
+from whymove.cli.output import JsonFlag, note, print_json, progress_bar
 
 app = typer.Typer()
 
@@ -69,7 +68,7 @@ def mine(
     """Mine process models from an event log or from games, and say how much each one says."""
     from whymove.mined import run
 
-    with late_progress_bar() as progress:
+    with progress_bar() as progress:
         mined = run.mine(
             source,
             miners,

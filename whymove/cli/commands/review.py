@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json
+from whymove.cli.output import JsonFlag, note, print_json, progress_bar
 
 app = typer.Typer()
 
@@ -28,7 +27,7 @@ def review(
     """Grade each move, explain the turning points, plot the games and write annotated PDN."""
     from whymove.review.run import NODES, review_games
 
-    with late_progress_bar() as progress:
+    with progress_bar() as progress:
         found = review_games(
             file,
             ",".join(games) if games else None,

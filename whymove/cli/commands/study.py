@@ -3,9 +3,8 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.late_bar import late_progress_bar
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json
+from whymove.cli.output import JsonFlag, note, print_json, progress_bar
 
 app = typer.Typer()
 
@@ -69,7 +68,7 @@ def study(
     try:
         from whymove.study.run import run_study
 
-        with late_progress_bar() as progress:
+        with progress_bar() as progress:
             findings = run_study(
                 source,
                 out=out,
