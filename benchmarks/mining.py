@@ -41,7 +41,7 @@ PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public" / "logs"
 PUBLIC_LOGS = ("running-example.xes", "roadtraffic100traces.xes", "a12f0n00.xes.gz", "sepsis.xes.gz")
 PAPER = "100 games, the paper's labels"
 LEAST_PATIENCE = 10  # seconds for pm4py
-MOST_VARIANTS = 50  # that are aligned
+MOST_VARIANTS, ON_LARGE_NETS = 50, 5  # that are aligned; on a large net r4pm takes seconds to give one up
 
 
 def rows_of_game(spec: str, number: int) -> list[tuple]:
@@ -119,7 +119,9 @@ def compare_alignments(model: Model, folder: Path) -> None:
     from r4pm import bindings
 
     variants = model.log.variants[0]
-    log = variants.select(range(min(len(variants), MOST_VARIANTS)))
+    log = variants.select(
+        range(min(len(variants), MOST_VARIANTS if model.net.arcs < 1000 else ON_LARGE_NETS))
+    )
     (folder / "net.pnml").write_text(to_pnml(model.net), encoding="utf-8")
     write_xes(log.to_frame(), folder / "log.xes")
     net = r4pm.petri_net.import_pnml(str(folder / "net.pnml"))

@@ -12,8 +12,8 @@ from mining.log import Log
 from mining.net import Net
 from mining.space import Explorer
 
-# The effort (see `kernels`) that one case may take. A log may take ten times that, and more for each event.
-FULL_EFFORT, EFFORT_PER_EVENT = 2_000_000_000, 20_000
+# The effort (see `kernels`) that one case may take. A log may take ten times that, and more if it is long.
+FULL_EFFORT, EVENTS_PER_EFFORT = 2_000_000_000, 2_000
 
 
 class Move(NamedTuple):
@@ -81,7 +81,7 @@ class Aligner:
         variants, variant_of_case = log.variants
         goals, offsets = self._explorer.goals(variants)
         counts = np.zeros((len(variants), 2), np.int64)
-        allowance = 10 * self._effort + EFFORT_PER_EVENT * len(log.events)
+        allowance = self._effort * (10 + len(log.events) // EVENTS_PER_EFFORT)
         wanted = np.unique(variant_of_case if fits is None else variant_of_case[~fits])
         for variant in wanted[
             np.argsort(-variants.lengths[wanted])
