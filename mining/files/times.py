@@ -19,6 +19,8 @@ LOOKS_LIKE_DATE = re.compile(
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?")
 _SHORT_DATE = re.compile(r"(?<![-/.:0-9])([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:]([0-9]{2})[.:]?(?=([0-9])?)")
+_NO_TIMES = {"nan", "nat", "now", "today"}  # pandas takes these, and they would sort last
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])")  # pandas would read GMT+2 as two hours behind
 
 
 def event_order(written: pd.Series, cases: np.ndarray, date_order: str | None = None) -> np.ndarray:
@@ -41,6 +43,8 @@ def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
     """The times, once for each way of reading that suits every text."""
     if all(map(_NUMBER.fullmatch, texts)):
         return [pd.to_numeric(pd.Series([text.replace(",", ".") for text in texts])).to_numpy()]
+    if blank := next((text for text in texts if text.lower() in _NO_TIMES), None):
+        raise _not_a_time(blank)
     try:
         return [pd.to_datetime(texts, format="ISO8601", utc=True).tz_localize(None).to_numpy()]
     except ValueError:
@@ -65,6 +69,7 @@ def _iso(fields: tuple[str, ...], order: str) -> str:
 
 def _times(texts: list[str], order: str) -> np.ndarray:
     dated = (_SHORT_DATE.sub(lambda found: _iso(found.groups(), order), text) for text in texts)
+    dated = (_NAMED_OFFSET.sub("", text) for text in dated)
     plain = pd.Series([_DOTTED_TIME.sub(lambda t: f" {t[1]}:{t[2]}{':' * bool(t[3])}", day) for day in dated])
     times = pd.Series(pd.NaT, plain.index, "datetime64[us, UTC]")
     with warnings.catch_warnings(action="ignore"):
@@ -75,8 +80,12 @@ def _times(texts: list[str], order: str) -> np.ndarray:
                 "us"
             )
     if times.hasnans:
-        raise InvalidLogError(
-            f"{texts[times.isna().argmax()][:40]!r} is not a time; write one as 2011-01-25 15:12, "
-            "or give --timestamp none to keep the order of the rows"
-        )
+        raise _not_a_time(texts[times.isna().argmax()])
     return times.dt.tz_localize(None).to_numpy()
+
+
+def _not_a_time(text: str) -> InvalidLogError:
+    return InvalidLogError(
+        f"{text[:40]!r} is not a time; write one as 2011-01-25 15:12, "
+        "or give --timestamp none to keep the order of the rows"
+    )
