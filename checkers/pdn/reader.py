@@ -12,7 +12,7 @@ from checkers import movegen
 from checkers.bitboard import Board
 from checkers.move import parse_squares, route_of
 from checkers.pdn.game import DERIVED_TAGS, Game, move_number
-from checkers.pdn.syntax import RESULT_SPELLINGS, Record, records
+from checkers.pdn.syntax import Record, records, result_of
 from checkers.pdn.variants import other_variant
 from checkers.position import Position
 from checkers.rules import ENGLISH, Side, other
@@ -90,7 +90,7 @@ def _game(record: Record, number: int) -> Game:
 
 
 def _result(record: Record) -> str:
-    tagged = RESULT_SPELLINGS.get(record.tag("result").replace(" ", ""), "*")
+    tagged = result_of(record.tag("result"))
     known = {tagged, record.ending or "*"} - {"*"}
     if len(known) > 1:
         raise ValueError(f"its Result tag says {tagged}, but its moves end in {record.ending}")

@@ -15,7 +15,8 @@ RESULT_SPELLINGS = {
 _GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
 _RESULT = "|".join(re.escape(spelling).replace(r"\-", r"[ ]?[-\u2013][ ]?") for spelling in RESULT_SPELLINGS)
 _TOKEN = re.compile(
-    r"""[\s,]*+ (?:
+    r"""(?: (?<= [0-9!?] ) ; (?= [ \t]*+ [0-9] [-0-9xX./!? \t]*+ (?! \w ) ) )?  # between moves, not a remark
+    [\s,]*+ (?:
         (?P<result> (?: RESULT ) (?![0-9]) )
       | (?P<number> (?: [0-9]++ [ ]? )? [.\u2026]++ )
       | (?P<move> (?P<squares> [0-9]{1,2} (?: [ ]{0,2} [-xX:\xd7\u2013] \s{0,2} [0-9]{1,2} (?![0-9]) )++ )
@@ -35,6 +36,11 @@ _TOKEN = re.compile(
     )""".replace("RESULT", _RESULT),
     re.VERBOSE,
 )
+
+
+def result_of(written: str) -> str:
+    """The result in its standard spelling, or `*` if the text gives none."""
+    return RESULT_SPELLINGS.get(written.replace("\N{EN DASH}", "-").replace(" ", ""), "*")
 
 
 @dataclass
@@ -114,8 +120,7 @@ def _note(record: Record, token: re.Match[str]) -> None:
         case "tag":
             record.tags.setdefault(token["name"], re.sub(r'\\(["\\])', r"\1", token["value"]))
         case "result":
-            spelling = token["result"].replace("\N{EN DASH}", "-").replace(" ", "")
-            record.ending = record.ending or RESULT_SPELLINGS[spelling]
+            record.ending = record.ending or result_of(token["result"])
         case "comment" if token["closed"]:
             record.remark(token["text"])
         case "comment":

@@ -66,6 +66,8 @@ def test_a_game_that_white_opens_is_numbered_from_the_reply():
     [
         "1.11-15 22-18 2.15x22 25x18 1-0",
         "11-15, 22-18, 15-22, 25-18",
+        "1. 11-15; 22-18; 2. 15x22!;25x18; 1-0",
+        "1. 11-15 22-18; 24-20 is duller\n2. 15x22 25x18",
         "1. 11x15 1... 22 - 18 2. 15X22! $14 25:18 2 - 0",
         "1. 11\u201315 22\u201318 2. 15\xd722 25\xd718 1\u20130",
         "1. 11-15 (1. 9-13 (1. 9-14 {or )}) 22-18 0-1) 22-18 ; 24-20 is duller\n2. 15x22* 25x18 *",
@@ -82,6 +84,11 @@ def test_moves_are_read_however_they_are_typed(moves):
 def test_encodings_and_line_ends_make_no_difference(tmp_path, encoding, newline):
     (tmp_path / "a.pdn").write_text(CLEAN, encoding, newline=newline)
     assert read_pdn("a.pdn").games == [Game(Position.start("12v12"), OPENING, "1-0", {"Event": "Café"})]
+
+
+@pytest.mark.parametrize(("written", "result"), [("0\u20131", "0-1"), ("\xbd \u2013 \xbd", "1/2-1/2")])
+def test_a_result_tag_is_spelt_as_freely_as_a_closing_result(written, result):
+    assert only_game(f'[Result "{written}"] 1. 11-15').result == result
 
 
 def test_variations_and_glyphs_are_kept():
