@@ -19,6 +19,15 @@ def test_wins_fastest_against_the_slowest_loss():
     assert position.outcome().winner == "white"
 
 
+def test_a_move_that_draws_by_repetition_is_no_proven_loss():
+    position = Position.from_fen("B:WK32:BK1,K2")
+    for move in ["1-5", "32-28", "5-1", "28-32", "1-5", "32-28", "5-1"]:
+        position = position.play(move)
+    assert position.play("28-32").outcome().reason == "repetition"
+    assert PERFECT.decide(position).candidate("28-32").proof is None
+    assert PERFECT.decide(Position.from_fen(position.fen())).candidate("28-32").proof == "loss"
+
+
 def test_the_seed_chooses_among_the_moves_that_hold_the_draw():
     position = Position.from_fen("B:WK32:BK1")
     assert {str(PERFECT.decide(position, seed).move) for seed in range(20)} == {"1-5", "1-6"}
