@@ -3,30 +3,17 @@
 from typing import Literal, NamedTuple
 
 from checkers.move import line_of
-from checkers.movegen import DRAW_PLIES, captured
+from checkers.movegen import DRAW_PLIES
 from checkers.position import Position
 from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
 from search.minimax import DECISIVE
-from search.workspace import MAX_DEPTH, NOTHING, PIECES
+from search.workspace import MAX_DEPTH, NOTHING
 
 
 class Proof(NamedTuple):
     result: Literal["win", "loss"]  # for the mover
     plies: int
     line: tuple[str, ...]  # to the end of the game
-
-
-def material_line(position: Position, depth: int) -> tuple[int, tuple[str, ...]]:
-    """The mover's net gain in pieces after `depth` plies and the captures that follow, and the line.
-
-    Both sides play for the piece count, but take a win where they can force one. Unless the line ends the game,
-    the mover can force that gain and the enemy can hold it to that.
-    """
-    if not 0 <= depth <= MAX_DEPTH:
-        raise ValueError(f"depth must be from 0 to {MAX_DEPTH}, not {depth}")
-    codes = Lookahead(position.rules, PIECES).line(position.board, depth)
-    taken = [captured(code).bit_count() for code in codes]
-    return sum(taken[::2]) - sum(taken[1::2]), line_of(codes, position.side)
 
 
 def forced_result(position: Position, nodes: int, max_plies: int = MAX_DEPTH) -> Proof | None:

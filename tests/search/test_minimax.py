@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 import whymove
+from checkers.move import line_of
 from checkers.position import Position
 from search import network
 from search.lookahead import Lookahead, OutOfNodesError
 from search.minimax import WIN
-from search.tactics import forced_result, holds_despite_history, material_line
+from search.tactics import forced_result, holds_despite_history
 from search.workspace import FITTED, PIECES, workspace
 
 
@@ -43,10 +44,9 @@ def test_alpha_beta_scores_what_plain_minimax_scores(rules):
         for depth in range(5):
             score = naive_minimax(position, depth)
             assert search.score(position.board, depth) == score
-            gain, line = material_line(position, depth)
+            line = line_of(search.line(position.board, depth), position.side)
             end = reduce(Position.play, line, position)
-            assert gain == lead(end) * (-1) ** len(line) - lead(position)
-            assert gain == score - lead(position) or not end.legal_moves()
+            assert lead(end) * (-1) ** len(line) == score or not end.legal_moves()
 
 
 def test_a_forced_result_is_the_tables_result():
