@@ -23,6 +23,7 @@ import psutil
 import r4pm
 
 import whymove
+from benchmarks.measure import report
 from checkers.pdn import Game, format_game, read_pdn
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, Log
@@ -33,10 +34,6 @@ from whymove.mined.recorded import recorded_moves
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"
 GAMES = 10_000
-
-
-def report(name: str, measured: str, target: str = "") -> None:
-    print(f"{name:58}{measured:>26}   {target}", flush=True)
 
 
 def compare(name: str, ours: Callable[[], object], peers: dict[str, Callable[[], object]]) -> None:

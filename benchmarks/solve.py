@@ -3,40 +3,20 @@
 Everything happens in a temporary folder, which needs 1 GB. The time includes compiling the kernels.
 """
 
-import csv
 import os
 import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.measure import report, rows_of, seconds
 from checkers.position import Position
 from checkers.tables.bulk import probe_boards
 from checkers.tables.layout import DRAWN, VOID, Material, layout
 from checkers.tables.probe import probe, probe_moves
 from checkers.tables.store import Store, tables_folder
-
-DATA = Path(__file__).parent.parent / "tests" / "data"
-
-
-def report(name: str, measured: str, target: str = "") -> None:
-    print(f"{name:48}{measured:>20}   {target}", flush=True)
-
-
-def rows_of(name: str) -> list[dict[str, str]]:
-    with (DATA / name).open() as file:
-        return list(csv.DictReader(file))
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def command_seconds(folder: str, *arguments: str) -> float:
