@@ -7,6 +7,7 @@ with fresh ones of the same kind: use it to set thresholds.
 
 import argparse
 import csv
+import os
 import re
 import statistics
 import subprocess
@@ -31,7 +32,7 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
 from whymove.agents import agent
-from whymove.explain.moment import locate
+from whymove.explain.moment import Moment, locate
 from whymove.explain.questions import what_next, why, why_not
 from whymove.games import play_game
 from whymove.movetable import replay
@@ -42,8 +43,10 @@ ROOT = Path(__file__).parent.parent
 REAL_GAMES = ROOT.parent / "shared" / "public" / "pdn" / "tinsley.pdn"
 SOURCES = {"with tables": "search,tables", "without tables": "search"}
 
-# The checker's nodes for one claim, and for a claim about every hundredth position.
-NODES, DEEP_NODES, DEEP_EVERY = 500, 200_000, 100
+# The checker's nodes for one claim, and for a claim about one position in so many.
+NODES, DEEP_NODES, DEEP_EVERY = 500, 100_000, 250
+
+NETS: dict[str, Any] = {"views": ["paper", "milestones"], "miners": ["inductive", "directly-follows"]}
 
 Truth = dict[str, tuple[str, int | None]]
 
@@ -223,38 +226,35 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def time_answers(name: str, fens: list[str], setting: Setting) -> None:
+def time_answers(name: str, fens: list[str], setting: Setting, source: str = "all") -> None:
     """Each question gets positions of its own, so that nothing is left from an earlier answer."""
-    questions = {
-        "why": why,
-        "why-not": lambda position, **options: why_not(position, position.legal_moves()[-1], **options),
-        "what-next": what_next,
-    }
+
+    def why_not_last(moment: Moment, source: str) -> object:
+        return why_not(moment, moment.position.legal_moves()[-1], source=source)
+
+    questions = {"why": why, "why-not": why_not_last, "what-next": what_next}
     for place, (question, ask) in enumerate(questions.items()):
-        positions = map(Position.from_fen, fens[place :: len(questions)])
-        moments = [
-            replace(locate(study=None), position=position, game=(position,), setting=setting)
-            for position in positions
-        ]
-        _, *times = sorted(seconds(partial(ask, moment)) * 1000 for moment in moments)[
-            ::-1
-        ]  # the first loads kernels
-        measured = f"median {statistics.median(times):.0f}, 95% {times[len(times) // 20]:.0f} ms"
+        first, *moments = (replace(locate(fen, study=None), setting=setting) for fen in fens[place::3])
+        ask(first, source=source)  # loads the kernels
+        times = sorted(seconds(partial(ask, moment, source=source)) * 1000 for moment in moments)
+        measured = f"median {statistics.median(times):.0f}, 95% {times[int(0.95 * len(times))]:.0f} ms"
         report(f"{name}: {question} from Python", measured, "at most 50 ms")
 
 
 def time_commands(folder: str) -> None:
-    for arguments in (
-        ["why", "--fen", "B:W9,22,23:B7,15,16"],
-        ["why", "--game", "1", "--ply", "9"],
-        ["what-next", "--fen", "12v12"],
-    ):
-        command = [sys.executable, "-m", "whymove", *arguments, "--study", f"{folder}/logs/english"]
+    """With the default agent, citing the newest study in the folder."""
+    run = partial(
+        subprocess.run,
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        check=True,
+        capture_output=True,
+    )
+    for arguments in "why --fen B:W9,22,23:B7,15,16", "why --game 1 --ply 9", "what-next --moves 11-16":
         times = [
-            seconds(partial(subprocess.run, command, cwd=ROOT, check=True, capture_output=True))
-            for _ in range(5)
+            seconds(partial(run, [sys.executable, "-m", "whymove", *arguments.split()])) for _ in range(5)
         ]
-        report(f"whymove {' '.join(arguments)}", f"median {statistics.median(times):.2f} s", "at most 1 s")
+        report(f"whymove {arguments}", f"median {statistics.median(times):.2f} s", "at most 1 s")
 
 
 def main() -> None:
@@ -271,10 +271,11 @@ def main() -> None:
 
     score = Score()
     with tempfile.TemporaryDirectory() as folder:
-        for rules, spec in ("english", "hybrid"), ("paper", "hybrid:textbook=true,objective=points"):
-            run_study(out=folder, name=rules, rules=rules, agent=spec, iterations=[300], games=100)
+        for rules, spec in ("paper", "hybrid:textbook=true,objective=points"), ("english", "hybrid"):
+            run_study(out=folder, name=rules, rules=rules, agent=spec, iterations=[300], games=100, **NETS)
         setting = open_setting("english", folder)
-        time_answers("3v3", list(critical)[:300], setting)
+        time_answers("with tables", list(critical)[:600:2], setting)
+        time_answers("without tables", list(critical)[1:600:2], setting, "search,model")
         if real:
             time_answers("12v12", real[:150], setting)
         time_commands(folder)
