@@ -30,7 +30,7 @@ from mining.log import ACTIVITY, CASE, Log
 from mining.views import log_of
 from whymove.executor import local_executor
 from whymove.games import play_game
-from whymove.mined.recorded import recorded_moves
+from whymove.mined.games import recorded_moves
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"
 GAMES = 10_000

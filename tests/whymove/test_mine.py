@@ -14,7 +14,7 @@ from mining.log import Log
 from mining.pnml import read_pnml
 from whymove.games import play_game
 from whymove.mined import run
-from whymove.mined.recorded import recorded_moves
+from whymove.mined.games import recorded_moves
 from whymove.movetable import move_rows, move_table
 
 QUICK = "directly-follows"
@@ -136,7 +136,7 @@ def test_pdn_games_are_mined_by_side_and_result_and_a_bad_one_is_named(games):
 
 @pytest.mark.parametrize("rules", ["english", "paper"])
 @pytest.mark.parametrize("start", ["3v3", "12v12", "W:WK18,K19,30:BK3,K4,10"])
-def test_the_quick_move_table_equals_the_plain_one(start, rules):
+def test_recorded_games_give_the_move_table_of_the_games_played(start, rules):
     player = whymove.agent("random")
     played = [play_game(whymove.Position.start(start, rules), player, player, seed) for seed in range(10)]
     games = [

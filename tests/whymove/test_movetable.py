@@ -1,4 +1,10 @@
+from itertools import pairwise
+
+import pytest
+
+import whymove
 from checkers.position import Position
+from whymove.games import play_game
 from whymove.movetable import move_rows, move_table, replay
 
 PAPER_OPENING = ["11-16", "32-28", "10-14", "31-27", "14-18", "28-24", "18-23", "30-25", "23x32"]
@@ -28,3 +34,16 @@ def test_the_result_comes_from_the_board_unless_it_is_given():
     positions = replay(Position.from_fen("W:W18:B14"), ["18x9"])
     assert next(move_rows(1, positions))[-1] == "0-1"
     assert next(move_rows(1, positions, "1/2-1/2"))[-1] == "1/2-1/2"
+
+
+@pytest.mark.parametrize("rules", ["english", "paper"])
+@pytest.mark.parametrize("start", ["3v3", "12v12", "W:WK18,K19,30:BK3,K4,10"])
+def test_rows_say_what_the_positions_say(start, rules):
+    player = whymove.agent("random")
+    for seed in range(10):
+        positions = play_game(Position.start(start, rules), player, player, seed).positions[1:]
+        for row, (position, after) in zip(move_rows(1, positions), pairwise(positions), strict=True):
+            move, enemy = after.last_move, position.last_move
+            assert row[2:7] == (position.side, position.fen(), str(move), move.piece, move.direction)
+            assert row[7].split() == list(map(str, move.captured_pieces))
+            assert row[8:12] == (move.crowns, move.reward, enemy.piece, enemy.direction)

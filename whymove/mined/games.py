@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,16 +10,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from checkers.bitboard import DIRECTIONS
-from checkers.pdn import read_pdn
+from checkers.pdn import Game, read_pdn
 from checkers.pdn.game import RESULTS
+from checkers.pdn.reader import replayed
 from mining.files.readers import naming
 from mining.files.source import InvalidLogError
 from mining.files.table import cells, matching, plain, read_table, whole_numbers
 from mining.views import Labeller, View, log_of, view_named
 from whymove.features import add_features
-from whymove.mined.recorded import recorded_moves
 from whymove.mined.sources import Loaded, Perspective, is_pdn, stem
-from whymove.movetable import COLUMNS, STUDY_COLUMNS
+from whymove.movetable import COLUMNS, STUDY_COLUMNS, move_table, rows_of_plies
 from whymove.study.store import Setting, find_study, open_setting, study_folders
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
@@ -76,6 +77,14 @@ def chosen_view(wanted: str | View | Labeller) -> View:
         raise ValueError(f"{file} has no function {name!r}")
     view = view_named(function)
     return replace(view, label=lambda moves: explained(view.label, moves))
+
+
+def recorded_moves(games: Iterable[Game]) -> pd.DataFrame:
+    return move_table(
+        row
+        for game in games
+        for row in rows_of_plies(game.number, game.start, replayed(game.start, game.moves), game.result)
+    )
 
 
 def _games(path: Path) -> Games:
