@@ -51,8 +51,9 @@ def read_pdn(path: str | Path) -> PdnFile:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InvalidPdnError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
     try:
-        return parse_pdn(UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or "")
+        return parse_pdn(text or "")
     except InvalidPdnError as error:
         raise InvalidPdnError(f"{path}: {error}") from None
 

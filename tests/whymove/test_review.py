@@ -134,8 +134,13 @@ def test_an_edited_review_is_not_overwritten(cli):
         (SHOT, ["--nodes", "0"], "nodes must be"),
     ],
 )
-def test_bad_input_gets_one_line(cli, text, options, cause):
+def test_bad_input_gets_one_line(cli, caplog, text, options, cause):
     Path("a.pdn").write_text(text)
     done = cli("review", "a.pdn", *options)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
+    assert not caplog.records  # outside pytest, these would be further lines
+
+
+def test_a_missing_file_is_named_in_plain_words(cli):
+    assert cli("review", "a.pdn").stderr == "whymove: a.pdn: No such file or directory\n"

@@ -64,6 +64,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         status = build_app()(arguments or ["--help"], prog_name="whymove", standalone_mode=False)
     except typer.TyperException as error:
         _refuse(error.format_message())
-    except (ValueError, OSError) as error:
+    except ValueError as error:
         _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename2 or error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(status or 0)
