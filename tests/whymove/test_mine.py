@@ -147,6 +147,12 @@ def test_recorded_games_give_the_move_table_of_the_games_played(start, rules):
     pd.testing.assert_frame_equal(recorded_moves(games), plain)
 
 
+def test_the_letter_case_of_options_makes_no_difference(games):
+    options = {"side": "White", "result": "Win", "rules": "English", "engine": "Whymove"}
+    lowered = {name: word.lower() for name, word in options.items()}
+    assert whymove.mine(games, QUICK, **options).to_dict() == whymove.mine(games, QUICK, **lowered).to_dict()
+
+
 def test_worker_processes_give_the_same_result(games, monkeypatch):
     alone = whymove.mine(games, ["alpha", QUICK])
     monkeypatch.setattr(run, "WORTH_WORKERS", 1)

@@ -48,6 +48,8 @@ def mine(
     The other options are those of `whymove mine`.
     """
     chosen = _miners(miners, MINERS if net is None else ())
+    engine = engine.lower()
+    side, result, rules = (word and str(word).lower() for word in (side, result, rules))
     if engine not in ENGINES:
         raise ValueError(f"unknown engine {engine!r}; choose {' or '.join(ENGINES)}")
     for option, share in ("min-frequency", min_frequency), ("variants", variants), ("noise", noise):
@@ -92,11 +94,11 @@ def _attempt(log: Log, miner: str, engine: str, noise: float | None) -> tuple[st
 
 
 def _miners(named: str | Iterable[str] | None, default: Iterable[str]) -> list[str]:
-    listed = named if isinstance(named, str) else ",".join(named or default)
+    listed = named if isinstance(named, str) else ",".join(named or ())
     miners = list(dict.fromkeys(listed.lower().replace("_", "-").replace(",", " ").split()))
     if unknown := [miner for miner in miners if miner not in MINERS]:
         raise ValueError(f"unknown miner {unknown[0]!r}; choose from {', '.join(MINERS)}")
-    return miners
+    return miners or list(default)
 
 
 def _filtered(
