@@ -51,7 +51,7 @@ class TreeAgent(Agent):
 
         while search["iterations"] < self.iterations and not nodes[0]["proof"]:
             if search["size"] + MAX_MOVES > len(nodes):
-                nodes = np.concatenate([nodes, np.zeros_like(nodes)])
+                nodes = _doubled(nodes)
             mcts.run(work, search, nodes, self.iterations)
         return SearchTree(
             position,
@@ -63,6 +63,12 @@ class TreeAgent(Agent):
             minimax_share=float(search["minimax_share"]),
             unit=FULL_POINTS if search["for_points"] else 1.0,
         )
+
+
+def _doubled(nodes: np.ndarray) -> np.ndarray:
+    larger = np.zeros(2 * len(nodes), NODE)  # takes no memory until it is written to
+    larger[: len(nodes)] = nodes
+    return larger
 
 
 def _search_from(position: Position) -> Search:
