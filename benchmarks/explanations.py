@@ -6,16 +6,14 @@ with fresh ones of the same kind: use it to set thresholds.
 """
 
 import argparse
-import csv
 import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -27,6 +25,7 @@ from typing import Any
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, moves
 from benchmarks.checker.logs import Recount
+from benchmarks.measure import report, rows_of, seconds
 from checkers.facts import facts_of
 from checkers.pdn import read_pdn
 from checkers.position import Position
@@ -93,7 +92,7 @@ def facts_along(fen: str, rules: str, line: list[str]) -> list[dict[str, dict[st
 def critical_positions() -> dict[str, Truth]:
     """The independent solver's verdicts. It writes a capture from its first square to its last."""
     positions = {}
-    for row in csv.DictReader((ROOT / "tests" / "data" / "critical_positions.csv").read_text().splitlines()):
+    for row in rows_of("critical_positions.csv"):
         written = defaultdict(set)
         for start, end, result, plies in re.findall(r"(\d+)[-x](\d+)=([a-z]+)(\d*)", row["moves"]):
             written[int(start), int(end)].add((result, int(plies) if plies else None))
@@ -214,16 +213,6 @@ TARGETS = {
     "model: all three questions answered": "at least 95%",
     "model: illegal advice": "0%",
 }
-
-
-def report(name: str, measured: str, target: str = "") -> None:
-    print(f"{name:56}{measured:>30}   {target}", flush=True)
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def time_answers(name: str, fens: list[str], setting: Setting, source: str = "all") -> None:
