@@ -27,6 +27,7 @@ _MODEL_COLUMNS = (
     "transitions",
 )
 _QUALITY_COLUMNS = (*_MODEL_COLUMNS, *FIGURES, *(f"held_out_{figure}" for figure in FIGURES), "not_computed")
+_ENOUGH_GAMES = 10
 _COUNTS = "table_pieces|.*moves|blunders|activities|places|transitions|(held_out_)?cases"
 
 
@@ -63,16 +64,16 @@ class Findings:
 
         A model informs as far as it fits games that it has not seen, and is more precise on them than a flower.
         """
-        models = self.models_shown()
+        setting, side = self.study.setting().name, self.study.plan.sides[0]
+        models = self.quality[(self.quality["setting"] == setting) & (self.quality["side"] == side)]
+        # A view of rare events can look perfect on its one or two held-out games.
+        tested = models["held_out_cases"].fillna(0)
+        models = models[tested >= min(_ENOUGH_GAMES, max(tested, default=0))]
         lift = (models["held_out_precision"] - models["held_out_flower_precision"]).astype(float)
         merit = models["held_out_trace_fitness"].astype(float) * lift
         return models.loc[merit.dropna().sort_values(ascending=False, kind="stable").index].drop_duplicates(
             "view"
         )
-
-    def models_shown(self) -> pd.DataFrame:
-        setting, side = self.study.setting().name, self.study.plan.sides[0]
-        return self.quality[(self.quality["setting"] == setting) & (self.quality["side"] == side)]
 
     def to_dict(self) -> dict[str, Any]:
         plan = self.study.plan

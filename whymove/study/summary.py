@@ -75,12 +75,18 @@ def _best_models(findings: Findings) -> Iterator[str]:
     if models.empty:
         return
     study, first = findings.study, models.iloc[0]
-    yield (
-        f"The models that say most about {first['side']} at {first['setting']}, "
-        f"measured on {counted(first['held_out_cases'], 'held-out game')}"
+    yield f"The models that say most about {first['side']} at {first['setting']}, measured on held-out games"
+    figures = ["held_out_cases", "held_out_trace_fitness", "held_out_precision", "held_out_flower_precision"]
+    header = (
+        "view",
+        "miner",
+        "activities",
+        "transitions",
+        "games",
+        "trace fitness",
+        "precision",
+        "of a flower",
     )
-    figures = ["held_out_trace_fitness", "held_out_precision", "held_out_flower_precision"]
-    header = "view", "miner", "activities", "transitions", "trace fitness", "precision", "of a flower"
     rows = models[["view", "miner", "activities", "transitions", *figures]].itertuples(index=False)
     yield from _aligned([header, *(list(map(_cell, row)) for row in rows)], texts=2)
     yield f"  See {study.setting().net_path(first['side'], first['view'], first['miner'], '.svg')}"

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -100,6 +101,15 @@ def test_the_rules_are_tested_beside_their_yardsticks_and_attached_to_the_nets(f
     first = Rulebook.read(setting.folder / "rules.json").rules[0]
     assert first.text in str(findings)
     assert "Rule " in setting.net_path("red", "intent", "directly-follows", ".svg").read_text()
+
+
+def test_a_model_that_was_tested_on_one_game_does_not_lead(findings):
+    quality = findings.quality.copy()
+    lucky = quality["view"] == "direction"
+    quality.loc[lucky, ["held_out_trace_fitness", "held_out_precision"]] = 1.0
+    assert replace(findings, quality=quality).best_models()["view"].iloc[0] == "direction"
+    quality.loc[lucky, "held_out_cases"] = 1
+    assert "direction" not in replace(findings, quality=quality).best_models()["view"].tolist()
 
 
 def test_each_swept_parameter_is_plotted(findings):
