@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.measure import report
 from whymove.executor import local_executor
 from whymove.study.claim import claim
 from whymove.study.options import read_options
@@ -27,10 +28,6 @@ class Run(NamedTuple):
     megabytes: float  # the peak of the client and its workers together
     found: dict[str, Any]
     notes: str
-
-
-def report(name: str, measured: str, target: str = "") -> None:
-    print(f"{name:48}{measured:>20}   {target}", flush=True)
 
 
 def command(out: Path, *arguments: str) -> list[str]:
