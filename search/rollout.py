@@ -101,13 +101,13 @@ def _random_move(work: Workspace, own: int, enemy: int, kings: int) -> int:
 @kernel
 def random_rollout(work: Workspace, own: int, enemy: int, kings: int, clock: int) -> int:
     """The mover's score after random play to a win or to the 40-move draw."""
-    losing_score = -CERTAIN
+    sign, plies = -1, 0
     while clock < DRAW_PLIES:
         work.nodes += 1
         move = _random_move(work, own, enemy, kings)
         if not move:
-            return losing_score
+            return sign * (CERTAIN - plies)  # when every move loses, losing at once is still the worst
         clock = clock + 1 if is_reversible(kings, move) else 0
         own, enemy, kings = play(own, enemy, kings, move)
-        losing_score = -losing_score
+        sign, plies = -sign, plies + 1
     return 0

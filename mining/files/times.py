@@ -17,6 +17,9 @@ LOOKS_LIKE_DATE = re.compile(
     r"[0-9]{1,4}([-/.]) ?\w{1,9}\1 ?[0-9]{2,4}(?![-/.0-9])|.*[0-9]:[0-5][0-9]|.*[A-Za-z]{3}\b.* [12][0-9]{3}$"
 )
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?")
+_GROUPED = re.compile(r"[0-9]{1,3}|[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PACKED_DATE = re.compile(r"(?:[0-2][0-9]|3[01]){2}(?:19|20)[0-9]{2}")
+_PACKED_ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
 _SHORT_DATE = re.compile(r"(?<![-/.:0-9])([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:]([0-9]{2})[.:]?(?=([0-9])?)")
 _NO_TIMES = {"nan", "nat", "now", "today"}  # pandas takes these, and they would sort last
@@ -41,8 +44,10 @@ def event_order(written: pd.Series, cases: np.ndarray, date_order: str | None = 
 
 def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
     """The times, once for each way of reading that suits every text."""
+    if all(map(_PACKED_DATE.fullmatch, texts)) and not all(map(_PACKED_ISO_DATE.fullmatch, texts)):
+        texts = [f"{text[:2]}.{text[2:4]}.{text[4:]}" for text in texts]
     if all(map(_NUMBER.fullmatch, texts)):
-        return [pd.to_numeric(pd.Series([text.replace(",", ".") for text in texts])).to_numpy()]
+        return [_numbers(texts)]
     if blank := next((text for text in texts if text.lower() in _NO_TIMES), None):
         raise _not_a_time(blank)
     try:
@@ -56,6 +61,18 @@ def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
         reasons = [f"{'-'.join(day)} cannot be {DATE_ORDERS[order]}" for order, day in misfits.items() if day]
         raise InvalidLogError(f"its dates cannot be read: {' and '.join(reasons[:2])}")
     return [_times(texts, order) for order in orders if not misfits[order]]
+
+
+def _numbers(texts: list[str]) -> np.ndarray:
+    numbers = pd.to_numeric(pd.Series([text.replace(",", ".") for text in texts])).to_numpy()
+    if all(map(_GROUPED.fullmatch, texts)):
+        whole = np.array([int(re.sub("[.,]", "", text)) for text in texts])
+        if (np.diff(whole[np.argsort(numbers)]) < 0).any():
+            raise InvalidLogError(
+                f"{max(texts, key=len)!r} may count thousands or thousandths, and the order of events "
+                "depends on it; write the times without thousands separators, or all with decimals"
+            )
+    return numbers
 
 
 @cache

@@ -168,12 +168,20 @@ def test_columns_can_be_named():
         ("25.01.2011 09:35 UTC-05:00", "25.01.2011 10:05 UTC"),
         ("10:00", "9:30"),
         ("10", "9"),
+        ("01022011", "25012011"),
+        ("20110201", "20110125"),
+        ("2.500", "1.750"),
         ("40568,6", "40568,55"),
         ("1700000000000000002", "1700000000000000001"),
     ],
 )
 def test_events_follow_their_times_and_ties_keep_their_rows(late, early):
     assert read_log(timed(late, early, late)).traces() == [("1", "0", "2")]
+
+
+def test_numbers_whose_order_depends_on_the_meaning_of_a_comma_are_refused():
+    with pytest.raises(InvalidLogError, match="'1,000' may count thousands"):
+        read_log(timed("1,000", "999"))
 
 
 def test_a_day_and_month_that_cannot_be_told_apart_are_asked_for():

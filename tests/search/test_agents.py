@@ -59,12 +59,12 @@ def test_flat_search_spreads_its_rollouts_evenly():
     assert [candidate.visits for candidate in decision.candidates] == [100] * 5
 
 
-@pytest.mark.parametrize("spec", SEARCHING)
+@pytest.mark.parametrize("spec", [*SEARCHING, "flat:iterations=40", "uct:iterations=40"])
 @pytest.mark.parametrize(
     ("fen", "suicides"), [("B:WK18:BK10", {"10-14", "10-15"}), ("W:WK23:BK15", {"23-18", "23-19"})]
 )
 def test_no_searching_agent_steps_into_a_capture(spec, fen, suicides):
-    moves = {str(whymove.agent(spec).decide(Position.from_fen(fen), seed).move) for seed in range(5)}
+    moves = {str(whymove.agent(spec).decide(Position.from_fen(fen), seed).move) for seed in range(10)}
     assert not moves & suicides
 
 
