@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -104,6 +104,24 @@ def _results(events: list[Event]) -> dict[str, int]:
     return {"wins": ends["win"], "draws": ends["draw"], "losses": ends["loss"]}
 
 
+@cache
+def _read_net(path: Path) -> tuple[list[tuple[str | None, frozenset, frozenset]], frozenset]:
+    """The transitions and the first marking. These nets never hold two tokens on a place, so a marking is a set."""
+    root = ElementTree.parse(path).getroot()
+    arcs = [(arc.get("source"), arc.get("target")) for arc in root.iter("arc")]
+    steps = [
+        (
+            None if node.find("toolspecific") is not None else node.findtext("name/text"),
+            frozenset(source for source, target in arcs if target == node.get("id")),
+            frozenset(target for source, target in arcs if source == node.get("id")),
+        )
+        for node in root.iter("transition")
+    ]
+    return steps, frozenset(
+        node.get("id") for node in root.iter("place") if node.find("initialMarking") is not None
+    )
+
+
 @dataclass
 class Recount:
     folder: Path  # logs/STUDY/SETTING
@@ -158,16 +176,7 @@ class Recount:
             / self.folder.name
             / f"{side}-{net}.pnml"
         )
-        root = ElementTree.parse(path).getroot()
-        arcs = [(arc.get("source"), arc.get("target")) for arc in root.iter("arc")]
-        steps = [
-            (
-                None if node.find("toolspecific") is not None else node.findtext("name/text"),
-                frozenset(source for source, target in arcs if target == node.get("id")),
-                frozenset(target for source, target in arcs if source == node.get("id")),
-            )
-            for node in root.iter("transition")
-        ]
+        steps, initial = _read_net(path)
 
         def fired(markings: set[frozenset], label: str | None) -> set[frozenset]:
             wanted = [(ins, outs) for name, ins, outs in steps if name == label]
@@ -181,14 +190,7 @@ class Recount:
                     raise TooDeepError
             return markings
 
-        # These miners' nets never hold two tokens on a place, so a marking is a set.
-        markings = closed(
-            {
-                frozenset(
-                    node.get("id") for node in root.iter("place") if node.find("initialMarking") is not None
-                )
-            }
-        )
+        markings = closed({initial})
         for fitted, activity in enumerate(trace):
             if not (markings := closed(fired(markings, activity))):
                 return fitted, set()

@@ -27,7 +27,7 @@ def require(truth: object, what: str) -> None:
 def walk(board: Board, line: list[str]) -> list[Board]:
     boards = [board]
     for move in line:
-        require(move in moves(boards[-1]), f"{move} is illegal in {boards[-1].fen()}")
+        require(move in moves(boards[-1]), f"{move} is illegal there")
         boards.append(moves(boards[-1])[move].after)
     return boards
 
