@@ -26,6 +26,8 @@ from whymove.study.store import SIDES, Setting, StudyError, read_study
 from whymove.study.values import pieces_valued, with_blunders
 
 MINED_GAMES = 2000  # the first so many of each setting, since every worker holds them at once
+# On the paper's labels a heuristics net grows with the log, and replaying on it would then take minutes.
+PAPER_HEURISTICS_GAMES = 200
 
 
 def wanted_models(analysis: Analysis) -> list[tuple[View, str]]:
@@ -55,6 +57,8 @@ def model_jobs(setting: Setting, analysis: Analysis) -> Iterator[Job]:
 
 def _mine(setting: Setting, side: Side, view: View, miner: str, engine: str, notes: Notes) -> Made:
     log = log_of(_mined_moves(setting, view.needs_facts), view, side)
+    if (view.name, miner) == ("paper", "heuristics"):
+        log = log.select(range(min(len(log), PAPER_HEURISTICS_GAMES)))
     row: dict[str, Any] = {"side": side, "view": view.name, "miner": miner, "engine": engine}
     row |= {"cases": len(log), "events": len(log.events)}
     path = partial(setting.net_path, side, view.name, miner)

@@ -180,7 +180,9 @@ def _alignment_table(models: pd.DataFrame) -> list[list[str]]:
 
 
 def _gaps(models: pd.DataFrame) -> Iterator[str]:
-    """Why figures of the alignment table are missing."""
+    """What the alignment table leaves out, and why."""
+    if models["cases"].nunique() > 1:
+        yield f"The heuristics nets come from the first {models['cases'].min():,} games alone."
     missing = models[models[list(_ALIGNMENT_ROWS.values())].isna().any(axis="columns")]
     reasons = missing["not_computed"].map(lambda text: text.split(": ", 1)[-1].split("; held_out_")[0])
     for reason, names in (missing["side"] + " " + missing["miner"]).groupby(reasons, sort=False):

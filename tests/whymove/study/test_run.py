@@ -15,7 +15,7 @@ from mining.pnml import read_pnml
 from mining.rules import Rulebook
 from mining.views import VIEWS, log_of
 from whymove.movetable import replay
-from whymove.study import store, values
+from whymove.study import models, store, values
 from whymove.study.plots import sweep
 
 LEAN = {"workers": 0, "views": "direction", "miners": "directly-follows"}
@@ -219,6 +219,14 @@ def test_a_view_from_a_file_reaches_the_workers(copied, cli):
         cli("study", "small", "--view", "views.py:reward", "--miner", "alpha", "--workers", 1).returncode == 0
     )
     assert "earns 7" in read_pnml(copied.setting().net_path("red", "reward", "alpha")).activities
+
+
+def test_a_net_from_fewer_games_says_so(copied, monkeypatch):
+    monkeypatch.setattr(models, "PAPER_HEURISTICS_GAMES", 5)
+    shutil.rmtree(copied.setting().folder / "derived")
+    found = whymove.run_study("small", views="paper", miners="alpha,heuristics", workers=0)
+    assert found.quality["cases"].tolist()[-4:] == [10, 5, 10, 5]
+    assert "heuristics nets come from the first 5 games" in str(found)
 
 
 def test_the_command_prints_json_alone(copied, cli):
