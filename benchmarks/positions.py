@@ -26,10 +26,10 @@ def critical_positions(random: Random) -> Iterator[Position]:
     """After 2 to 60 plies of mostly perfect play from a home start, where a move can throw the result away."""
     while True:
         position = home_start(random)
-        for _ in range(random.randint(2, 60)):
-            if moves := position.legal_moves():
-                position = position.play(
-                    random.choice(moves if random.random() < 0.1 else keeping_moves(position))
-                )
-        if len(keeping_moves(position)) < len(position.legal_moves()):
-            yield Position.from_fen(position.fen())
+        for ply in range(61):
+            if not (moves := position.legal_moves()):
+                break
+            keeping = keeping_moves(position)
+            if ply >= 2 and len(keeping) < len(moves) and random.random() < 0.15:
+                yield Position.from_fen(position.fen())
+            position = position.play(random.choice(moves if random.random() < 0.1 else keeping))

@@ -148,7 +148,7 @@ def guided_by(**changes: float) -> Agent:
 
 def parts() -> None:
     """The hybrid with one part taken out at a time."""
-    positions = fresh(30_000)
+    positions = fresh(20_000)
     won = [
         one
         for one in positions
@@ -172,7 +172,7 @@ def parts() -> None:
     }
     for name, agent in agents.items():
         report(
-            f"{name}: hard positions thrown away", blunders(agent, hard), f"wins {finishes(agent, won[:150])}"
+            f"{name}: hard positions thrown away", blunders(agent, hard), f"wins {finishes(agent, won[:100])}"
         )
 
 
