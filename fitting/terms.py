@@ -75,8 +75,9 @@ def _refit(guess: np.ndarray, rows: np.ndarray) -> np.ndarray:
         slope = (misses * squash**3) @ inputs / len(rows) + RIDGE * (flat - prior)
         return np.mean(misses**2) + RIDGE * np.sum((flat - prior) ** 2), 2 * slope
 
-    # Results show too faintly that these terms make progress, so the fit may not drop them.
-    bounds = [(weight / 2 if weight else None, None) for weight in prior]
+    # Results cannot tell progress from a lead. Too little of these terms and the side ahead never closes in;
+    # too much and it hovers by a piece instead of taking it.
+    bounds = [(weight / 2, 2 * weight) if weight else (None, None) for weight in prior]
     solution = minimize(loss, prior, jac=True, bounds=bounds)
     print(f"{len(rows):,} positions, loss {solution.fun:.4f}")
     return np.rint(1000 * solution.x).reshape(guess.shape).astype(np.int64)
