@@ -130,10 +130,7 @@ def main() -> None:
         pdn = Path(sys.argv[1]) if sys.argv[1:] else folder / "games.pdn"
         if not pdn.exists():
             with local_executor() as executor:
-                tasks = (
-                    partial(played, "3v3", "hybrid:iterations=10,textbook=true", seed)
-                    for seed in range(GAMES)
-                )
+                tasks = (partial(played, "3v3", "hybrid:iterations=10", seed) for seed in range(GAMES))
                 pdn.write_text("\n".join(sorted(map(format_game, executor.run(tasks)))))
         games = read_pdn(pdn).games
         moves = recorded_moves(games)

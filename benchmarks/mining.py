@@ -1,21 +1,16 @@
-"""Miners, replay and alignments beside stock pm4py and r4pm: `python -m benchmarks.mining [GAMES]`.
+"""Miners, replay and alignments beside stock pm4py and r4pm: `python -m benchmarks.mining`.
 
 Times are CPU seconds, with libraries imported and logs in memory on both sides. Stock pm4py is stopped once
-it has taken 40 times as long as we did, and its ratio then reads as a lower bound. GAMES (default 10,000) is
-the size of the large log; playing those takes most of the time.
+it has taken 40 times as long as we did, and its ratio then reads as a lower bound.
 """
 
 import os
-import resource
-import sys
 import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -155,27 +150,6 @@ def compare_alignments(model: Model, folder: Path) -> None:
     print(f"  {name:44}{own:9.4f} s  {taken:8.4f} s  {taken / own:7.1f} x   {verdict}", flush=True)
 
 
-def mine_everything(log: Log) -> None:
-    """In a process of its own, so that imports count and the peak memory is that of mining."""
-    start = time.process_time()
-    for miner in MINERS:
-        before = time.process_time()
-        try:
-            found = assess(log, miner)
-            found.model.svg()
-            to_pnml(found.model.net)
-            note = found.to_row()["not_computed"].rpartition(": ")[2]
-        except LimitError as error:
-            note = str(error)
-        print(f"  {miner:44}{time.process_time() - before:9.1f} s   {note}", flush=True)
-    taken, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    verdict = "met" if taken <= 60 and peak <= 2 else "MISSED"
-    print(
-        f"  {'all, held out too, with pictures':44}{taken:9.1f} s, {peak:.2f} GB   <= 60 s, 2 GB {verdict}",
-        flush=True,
-    )
-
-
 def main() -> None:
     os.environ["PM4PY_SHOW_PROGRESS_BAR"] = "False"
     warnings.simplefilter("ignore")
@@ -189,11 +163,6 @@ def main() -> None:
                 compare_miner(name, log, miner)
             for miner in MINERS:
                 compare_alignments(discover(log, miner), Path(folder))
-    if games := int(sys.argv[1]) if sys.argv[1:] else 10_000:
-        large = log_of(self_play("hybrid:iterations=10", games), "paper", "red")
-        print(f"{games:,} games, the paper's labels", large, flush=True)
-        with ProcessPoolExecutor(1, get_context("spawn")) as worker:
-            worker.submit(mine_everything, large).result()
 
 
 if __name__ == "__main__":

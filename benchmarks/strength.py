@@ -37,15 +37,14 @@ def blunders(agent: Agent, positions: list[Position]) -> str:
 
 
 def finishes(agent: Agent, starts: list[Position]) -> str:
-    def wins(start: Position) -> bool:
+    def length_of_win(start: Position) -> float | None:
+        """As a multiple of the fastest."""
         players = agent, whymove.agent("perfect")
-        return (
-            play_game(start, *(players if start.side == "red" else players[::-1])).outcome.winner
-            == start.side
-        )
+        game = play_game(start, *(players if start.side == "red" else players[::-1]))
+        return len(game.turns) / whymove.probe(start).plies if game.outcome.winner == start.side else None
 
-    won = sum(on_two_cores(wins, starts))
-    return f"{won} of {len(starts)} = {won / len(starts):.1%}"
+    won = list(filter(None, on_two_cores(length_of_win, starts)))
+    return f"{len(won)} of {len(starts)} = {len(won) / len(starts):.1%}, {mean(won or [0]):.3f} x the fastest"
 
 
 def milliseconds(agent: Agent, positions: list[Position]) -> float:
@@ -62,7 +61,7 @@ def at_equal_time(agent: Agent, budget: str, positions: list[Position]) -> Agent
     for sample in positions[1::3], positions[2::3]:
         taken = milliseconds(agent, sample)
         agent = replace(agent, **{budget: round(getattr(agent, budget) * wanted / taken)})
-    report(f"  {agent.name} at the hybrid's {wanted:.1f} ms a move", f"{getattr(agent, budget):,} {budget}")
+    report(f"  the rival at the hybrid's {wanted:.1f} ms a move", f"{getattr(agent, budget):,} {budget}")
     return agent
 
 
@@ -120,6 +119,7 @@ def alphabeta() -> None:
     report("alphabeta: critical positions thrown away", blunders(rival, held_out("critical")))
     report("hybrid: fresh positions thrown away", blunders(HYBRID, positions), "fewer than alphabeta")
     report("alphabeta", blunders(rival, positions))
+    report("alphabeta: won positions won against perfect", finishes(rival, held_out("won")))
     random = Random(FRESH_SEED)
     starts = [home_start(random) for _ in range(50)]
     report("hybrid against alphabeta, 3v3", match(HYBRID, rival, starts), "over 50%")

@@ -15,6 +15,8 @@ from mining.miners.coding import codes
 
 NOISE = 0.05  # pm4py's default
 MOST_BINDINGS = 50_000
+# Replay costs bindings times events, so a large log is allowed fewer, down to a number that no readable net has.
+MOST_WORK, ALWAYS_ALLOWED = 10**9, 2_000
 
 
 def heuristics(log: Log) -> CNet:
@@ -30,10 +32,11 @@ def heuristics(log: Log) -> CNet:
         freq_triples={(code[a], code[b], code[a]): count for a, b, count in _returns(log)},
         parameters={"dfg_pre_cleaning_noise_thresh": 0},
     )
-    return to_cnet(found, dict(zip(code, log.activities, strict=True)).__getitem__)
+    most = min(max(MOST_WORK // max(len(log.events), 1), ALWAYS_ALLOWED), MOST_BINDINGS)
+    return to_cnet(found, dict(zip(code, log.activities, strict=True)).__getitem__, most)
 
 
-def to_cnet(found: Any, name: Callable[[str], str]) -> CNet:
+def to_cnet(found: Any, name: Callable[[str], str], most_bindings: int = MOST_BINDINGS) -> CNet:
     """Read pm4py's heuristics net. Activities that it finds to go together form one binding."""
     inputs, outputs, dependency, bindings = {}, {}, {}, 0
     for code, node in sorted(found.nodes.items()):
@@ -43,8 +46,10 @@ def to_cnet(found: Any, name: Callable[[str], str]) -> CNet:
         for target, (edge, *_) in node.output_connections.items():
             dependency[name(code), name(target.node_name)] = float(edge.dependency_value)
         bindings += len(inputs[name(code)]) + len(outputs[name(code)])
-        if bindings > MOST_BINDINGS:
-            raise LimitError(f"the heuristics miner passed its limit of {MOST_BINDINGS:,} bindings")
+        if bindings > most_bindings:
+            raise LimitError(
+                f"the heuristics miner passed its limit of {most_bindings:,} bindings for this log"
+            )
     return CNet(inputs, outputs, dict(sorted(dependency.items())))
 
 
