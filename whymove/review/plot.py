@@ -122,4 +122,4 @@ def _legend() -> Iterator[str]:
     for column, name in enumerate(["mistake (estimate)", "blunder (proven)"]):
         yield _dot(390 + 150 * column, y + 20, bool(column))
         yield _text(406 + 150 * column, y + 24, name, "start")
-    yield _text(680, y + 24, "pale: a draw rule may interfere", "start")
+    yield _text(680, y + 24, "pale: barring a draw rule", "start")
