@@ -13,9 +13,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 import whymove
+from benchmarks.games import self_play
 from mining import stock
 from mining.alignment import FULL_EFFORT, Aligner
 from mining.discovery import MINERS, discover
@@ -28,9 +27,6 @@ from mining.pnml import to_pnml
 from mining.quality import OFTEN_UNSOUND, assess
 from mining.replay import Replayer
 from mining.views import log_of
-from whymove.executor import local_executor
-from whymove.games import play_game
-from whymove.movetable import move_rows, move_table
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public" / "logs"
 PUBLIC_LOGS = ("running-example.xes", "roadtraffic100traces.xes", "a12f0n00.xes.gz", "sepsis.xes.gz")
@@ -39,21 +35,10 @@ LEAST_PATIENCE = 10  # seconds for pm4py
 MOST_VARIANTS, ON_LARGE_NETS = 50, 5  # that are aligned; on a large net r4pm takes seconds to give one up
 
 
-def rows_of_game(spec: str, number: int) -> list[tuple]:
-    player = whymove.agent(spec)
-    return list(move_rows(number, play_game(whymove.Position.start(), player, player, number).positions))
-
-
-def self_play(spec: str, games: int) -> pd.DataFrame:
-    rows = rows_of_game(spec, 0)  # compiles the kernels before the workers start
-    with local_executor(2) as executor:
-        for more in executor.run(partial(rows_of_game, spec, number) for number in range(1, games)):
-            rows += more
-    return move_table(sorted(rows))
-
-
 def logs() -> Iterator[tuple[str, Log]]:
-    moves = whymove.add_features(self_play("hybrid:iterations=300", 100))
+    moves = whymove.add_features(
+        self_play("hybrid:iterations=300", {number: number for number in range(100)})
+    )
     yield PAPER, log_of(moves, "paper", "red")
     yield "100 games, intent", log_of(moves, "intent", "red")
     yield from ((name, read_log(PUBLIC / name)) for name in PUBLIC_LOGS if PUBLIC.is_dir())

@@ -6,20 +6,18 @@ need the tables of `whymove solve`.
 
 import sys
 import time
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import whymove
+from benchmarks.games import self_play
 from checkers.tables.probe import pieces_covered
 from mining.discovery import discover
 from mining.quality import measure
 from mining.views import VIEWS
-from whymove.executor import local_executor
 from whymove.features import Choices
-from whymove.games import child_seed, play_game
-from whymove.movetable import move_rows, move_table
+from whymove.games import child_seed
 
 SEED = 90210
 WHOLE_GAME_VIEWS = {
@@ -34,17 +32,8 @@ WHOLE_GAME_VIEWS = {
 }
 
 
-def one_game(spec: str, seed: int, number: int) -> pd.DataFrame:
-    player = whymove.agent(spec)
-    game = play_game(whymove.Position.start(), player, player, child_seed(seed, spec, number))
-    return move_table(move_rows(number, game.positions)).assign(ending=game.outcome.reason)
-
-
-def self_play(spec: str, games: int, seed: int) -> pd.DataFrame:
-    first = one_game(spec, seed, 1)  # compiles the kernels before the workers start
-    with local_executor(2) as executor:
-        rest = list(executor.run(partial(one_game, spec, seed, number) for number in range(2, games + 1)))
-    moves = pd.concat([first, *rest]).sort_values(["game", "ply"], ignore_index=True)
+def fresh_games(spec: str, games: int, seed: int) -> pd.DataFrame:
+    moves = self_play(spec, {number: child_seed(seed, spec, number) for number in range(1, games + 1)})
     print(f"\n{games:,} games of {spec}:", moves.drop_duplicates("game")["result"].value_counts().to_dict())
     return moves
 
@@ -107,12 +96,12 @@ def facts(moves: pd.DataFrame) -> None:
 
 def main(seed: int) -> None:
     spec = "hybrid:iterations=300"
-    moves = self_play(spec, 1000, seed)
+    moves = fresh_games(spec, 1000, seed)
     views(moves)
     facts(moves)
     rules(moves, spec)
     for spec in "hybrid", "hybrid:iterations=20":  # the second errs, so many of its positions are won or lost
-        rules(self_play(spec, 100, seed), spec)
+        rules(fresh_games(spec, 100, seed), spec)
 
 
 if __name__ == "__main__":
