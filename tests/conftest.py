@@ -1,3 +1,5 @@
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -57,3 +59,37 @@ def cli(capsys):
 def command():
     """The start of a command line that runs whymove in a process of its own."""
     return [sys.executable, "-m", "whymove"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The Chromium on PATH, driven by Playwright."""
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        give_up = pytest.fail if os.environ.get("WHYMOVE_REQUIRE_BROWSER") else pytest.skip
+        give_up("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    offline = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+    ]
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=[*offline, "--disable-gpu"])
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A new tab. The test fails if its console shows an error."""
+    errors = []
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        tab = context.new_page()
+        tab.set_default_timeout(30_000)
+        tab.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        yield tab
+    assert errors == []
