@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
+from hashlib import sha256
 from numbers import Integral
+from pathlib import Path
 from typing import Any, ClassVar
 
 from checkers.errors import GameOverError
@@ -12,6 +14,10 @@ from search.decision import Decision
 
 class InvalidAgentError(ValueError):
     """No agent has this name, this option or this value for it."""
+
+
+class AgentFailedError(ValueError):
+    """Someone's own agent raised, hung, died or played illegally. The message names the position."""
 
 
 def number(default: float, low: float, high: float) -> Any:
@@ -42,6 +48,12 @@ class Agent(ABC):
         """The text that names this agent with every option, so it outlasts a change of defaults."""
         options = ",".join(f"{option.name}={_written(getattr(self, option.name))}" for option in fields(self))
         return f"{self.name}:{options}" if options else self.name
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of what decides this agent's play besides its spec, such as the content of its file."""
+        file = getattr(self, "file", "")
+        return sha256(Path(file).read_bytes()).hexdigest()[:16] if file else ""
 
     def decide(self, position: Position, seed: int = 0) -> Decision:
         """Choose a move. The same position, history and seed always give the same decision."""

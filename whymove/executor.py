@@ -1,25 +1,23 @@
 """Where work runs. A task carries all that it needs and returns all that it makes, so it can run anywhere."""
 
-import gc
 import os
-import pickle
-import subprocess
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import islice
-from queue import SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import cloudpickle
+
+from whymove.worker import Worker, WorkerLostError, outcome_of
 
 Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 ATTEMPTS = 3
+_AHEAD = 4  # tasks under way for each worker
 
 # Each worker has one core, so its libraries must not start a thread for every core.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -33,15 +31,45 @@ class Executor(Protocol):
         """
 
 
-class WorkerLostError(OSError):
-    """The same task lost its worker again and again."""
-
-
 class InProcess:
     """No workers at all, so that a debugger or a profiler sees everything."""
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         return (task() for task in tasks)
+
+
+class Pool(Protocol):
+    """Workers that take pickled tasks."""
+
+    def size(self) -> int: ...
+
+    def submit(self, task: bytes) -> "Future[bytes]":
+        """The future of `reply_to(task)`."""
+
+
+class Pooled:
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+
+    def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+        waiting, running = iter(tasks), set[Future]()
+        while True:
+            for task in islice(waiting, max(0, _AHEAD * self.pool.size() - len(running))):
+                running.add(self.pool.submit(cloudpickle.dumps(task)))
+            if not running:
+                return
+            # Windows notices Ctrl-C only between waits.
+            done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+            errors = []
+            for future in done:
+                try:
+                    result = outcome_of(future.result())
+                except Exception as error:
+                    errors.append(error)
+                else:
+                    yield result
+            if errors:  # only now, so that no finished result is lost
+                raise errors[0]
 
 
 class ProcessPool:
@@ -51,67 +79,46 @@ class ProcessPool:
     task; and their workers import the user's script again.
     """
 
-    def __init__(self, workers: int) -> None:
-        self._ahead = 4 * workers
-        self._threads = ThreadPoolExecutor(workers)
-        self._processes: dict[int, subprocess.Popen] = {}  # by the thread that feeds it
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._threads = ThreadPoolExecutor(size)
+        self.workers: dict[int, Worker] = {}  # by the thread that feeds it
         self._starting = threading.Lock()
         self._closed = False
 
-    def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
-        waiting, running = iter(tasks), set[Future]()
-        while True:
-            for task in islice(waiting, self._ahead - len(running)):
-                running.add(self._threads.submit(self._call, cloudpickle.dumps(task)))
-            if not running:
-                return
-            # Windows notices Ctrl-C only between waits.
-            done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield future.result()
+    def size(self) -> int:
+        return self._size
+
+    def submit(self, task: bytes) -> "Future[bytes]":
+        return self._threads.submit(self._call, task)
 
     def close(self) -> None:
         """Stop every worker at once, whatever it is doing."""
         with self._starting:
             self._closed = True
-            for process in self._processes.values():
-                process.kill()
+            for worker in self.workers.values():
+                worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
-        for process in self._processes.values():
-            _bury(process)
+        for worker in self.workers.values():
+            worker.close()
 
-    def _call(self, task: bytes) -> Any:
+    def _call(self, task: bytes) -> bytes:
         for _ in range(ATTEMPTS):
-            process = self._own_process()
-            assert process.stdin and process.stdout
+            worker = self._own_worker()
             try:
-                pickle.dump(task, process.stdin)
-                process.stdin.flush()
-                succeeded, outcome = pickle.loads(pickle.load(process.stdout))
-            except (EOFError, OSError, pickle.UnpicklingError):
-                _bury(process)
-                continue
-            if succeeded:
-                return outcome
-            raise outcome
-        raise WorkerLostError(
-            f"a worker died {ATTEMPTS} times on one task (exit status {process.returncode})"
-        )
+                return worker.call(task)
+            except WorkerLostError as error:
+                cause = str(error)
+        raise WorkerLostError(f"a worker died {ATTEMPTS} times on one task ({cause})")
 
-    def _own_process(self) -> subprocess.Popen:
+    def _own_worker(self) -> Worker:
         thread = threading.get_ident()
         with self._starting:
             if self._closed:
                 raise WorkerLostError("the pool is closed")
-            if thread not in self._processes or self._processes[thread].returncode is not None:
-                self._processes[thread] = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=_ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                    start_new_session=True,  # Ctrl-C is for the client, which then stops its workers
-                )
-            return self._processes[thread]
+            if thread not in self.workers or not self.workers[thread].alive:
+                self.workers[thread] = Worker(_ONE_THREAD)
+            return self.workers[thread]
 
 
 @contextmanager
@@ -124,48 +131,21 @@ def local_executor(workers: int | None = None) -> Iterator[Executor]:
     if workers == 0:
         yield InProcess()
         return
-    pool = ProcessPool(workers)
-    try:
-        yield pool
-    finally:
-        pool.close()
+    with closing(ProcessPool(workers)) as pool:
+        yield Pooled(pool)
 
 
-def _bury(process: subprocess.Popen) -> None:
-    with suppress(OSError), process:  # leaving closes its pipes and waits for it
-        process.kill()
-    process.wait()
+@contextmanager
+def cluster_executor(scheduler: str) -> Iterator[Executor]:
+    """The workers of a Dask scheduler. They may share no disk with this process."""
+    from whymove.cluster import DaskPool
+
+    with closing(DaskPool(scheduler)) as pool:
+        yield Pooled(pool)
 
 
-def _serve() -> None:
-    """A worker's life: run the tasks that arrive on standard input."""
-    requests, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What a task reads or prints must not mix with these.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    tasks: SimpleQueue[bytes] = SimpleQueue()
-    gc.set_threshold(50_000)  # tasks make many small objects and few cycles
-
-    def listen() -> None:
-        # The pipe closes when the client dies, and a worker must not outlive it, even in mid-task.
-        try:
-            while True:
-                tasks.put(pickle.load(requests))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    with suppress(BrokenPipeError):
-        while True:
-            try:
-                reply = cloudpickle.dumps((True, pickle.loads(tasks.get())()))
-            except Exception as error:
-                error.add_note(f"In a worker:\n{traceback.format_exc()}")
-                reply = cloudpickle.dumps((False, error))
-            pickle.dump(reply, results)
-            results.flush()
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()
+def open_executor(
+    workers: int | None = None, scheduler: str | None = None
+) -> AbstractContextManager[Executor]:
+    """Where games are played: on the cluster if there is one, and else on this machine."""
+    return local_executor(workers) if scheduler is None else cluster_executor(scheduler)

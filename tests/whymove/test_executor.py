@@ -8,7 +8,8 @@ from itertools import count, islice
 
 import pytest
 
-from whymove.executor import WorkerLostError, local_executor
+from whymove.executor import local_executor
+from whymove.worker import WorkerLostError
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_leaving_stops_a_running_task():
     with local_executor(2) as executor:
         next(executor.run([partial(time.sleep, 600), int]))
     # Had the pool waited for the task, this test would have hung.
-    assert all(process.returncode is not None for process in executor._processes.values())
+    assert [worker.alive for worker in executor.pool.workers.values()] == [False, False]
 
 
 def test_a_worker_in_mid_task_does_not_outlive_a_killed_client(tmp_path):

@@ -1,0 +1,82 @@
+"""Keeping each finished game at once, so that a run that is stopped loses none and can be resumed."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from whymove.executor import Executor
+
+Progress = Callable[[str, int, int], None]  # the stage, the steps done, and the steps in all
+
+
+class Journal:
+    """Numbered games, each with some columns of bytes. SQLite keeps a game whole or not at all."""
+
+    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+        self.path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self._guarded():
+            self._games = sqlite3.connect(path, isolation_level=None)
+            # Exclusive locking lets the write-ahead log work on network drives too.
+            self._games.executescript(
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                f"CREATE TABLE IF NOT EXISTS games (game INTEGER PRIMARY KEY, {' BLOB, '.join(columns)} BLOB)"
+            )
+            self.kept: set[int] = {game for (game,) in self._games.execute("SELECT game FROM games")}
+
+    def keep(self, game: int, *columns: bytes) -> None:
+        with self._guarded():
+            self._games.execute(f"INSERT INTO games VALUES (?{', ?' * len(columns)})", (game, *columns))
+        self.kept.add(game)
+
+    def column(self, name: str) -> Iterator[bytes]:
+        """Of every game, in order."""
+        with self._guarded():
+            for (content,) in self._games.execute(f"SELECT {name} FROM games ORDER BY game"):
+                yield content
+
+    def close(self) -> None:
+        self._games.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise OSError(f"cannot keep the games in {self.path}: {error}") from error
+
+
+def discard(journal: Path) -> None:
+    for path in journal.parent.glob(f"{journal.name}*"):  # and its write-ahead log
+        path.unlink()
+
+
+@contextmanager
+def kept_results(
+    folder: Path,
+    identity: str,
+    tasks: Sequence[Callable[[], bytes]],
+    executor: Executor,
+    progress: Progress,
+    stage: str = "Playing",
+) -> Iterator[Iterator[bytes]]:
+    """Run the tasks that no earlier run with this `identity` has finished, and yield every result, in order.
+
+    `identity` is text that holds all that the results depend on. They are kept in `folder` until the block has
+    succeeded, so that is where to save them.
+    """
+    path = folder / f".unfinished-{sha256(identity.encode()).hexdigest()[:16]}.sqlite"
+    with closing(Journal(path, ["result"])) as journal:
+        missing = [number for number in range(len(tasks)) if number not in journal.kept]
+        for number, result in executor.run(partial(_numbered, number, tasks[number]) for number in missing):
+            journal.keep(number, result)
+            progress(stage, len(journal.kept), len(tasks))
+        yield journal.column("result")
+    discard(path)
+
+
+def _numbered(number: int, task: Callable[[], bytes]) -> tuple[int, bytes]:
+    return number, task()

@@ -1,0 +1,96 @@
+"""One worker process, which runs pickled tasks that arrive through a pipe."""
+
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+import cloudpickle
+
+
+class WorkerLostError(OSError):
+    """A worker died, or was stopped, before it had finished its task."""
+
+
+class Worker:
+    def __init__(self, environment: dict[str, str]) -> None:
+        """`environment` holds defaults, which the user's own variables override."""
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            start_new_session=True,  # Ctrl-C is for the client, which then stops its workers
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self.process.poll() is None
+
+    def call(self, task: bytes) -> bytes:
+        """`reply_to(task)`, made in the worker."""
+        assert self.process.stdin and self.process.stdout
+        try:
+            pickle.dump(task, self.process.stdin)
+            self.process.stdin.flush()
+            return pickle.load(self.process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.close()
+            raise WorkerLostError(f"exit status {self.process.returncode}") from None
+
+    def close(self) -> None:
+        with suppress(OSError), self.process:  # leaving closes its pipes and waits for it
+            self.process.kill()
+        self.process.wait()
+
+
+def reply_to(task: bytes) -> bytes:
+    """Run a pickled task, and pickle what it returned or raised."""
+    try:
+        return cloudpickle.dumps((True, pickle.loads(task)()))
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return cloudpickle.dumps((False, error))
+
+
+def outcome_of(reply: bytes) -> Any:
+    """Return what the task returned, or raise what it raised."""
+    succeeded, outcome = pickle.loads(reply)
+    if succeeded:
+        return outcome
+    raise outcome
+
+
+def _serve() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # What a task reads or prints must not mix with these.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+    gc.set_threshold(50_000)  # tasks make many small objects and few cycles
+
+    def listen() -> None:
+        # The pipe closes when the client dies, and a worker must not outlive it, even in mid-task.
+        try:
+            while True:
+                tasks.put(pickle.load(requests))
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    with suppress(BrokenPipeError):
+        while True:
+            pickle.dump(reply_to(tasks.get()), replies)
+            replies.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
