@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from whymove.files import replacing
+from whymove.files import write_text
+from whymove.report import COLOURS, MARKERS, plot_svg
 from whymove.study.findings import Findings
 from whymove.study.jobs import Job, Made
 from whymove.study.store import PARAMETERS
@@ -16,19 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, each with a marker of its own.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
-_MARKERS = "os^DvPX*<>"
-_STYLE = {
-    "svg.hashsalt": "whymove",  # the same data gives the same file
-    "svg.fonttype": "none",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.color": "#e8e8e8",
-    "legend.frameon": False,
-}
 _OUTCOMES = {
     "red_wins": ("red wins", "#d55e00"),
     "draws": ("draws", "#999999"),
@@ -60,13 +48,7 @@ def sweep(results: pd.DataFrame, parameter: str) -> list[str]:
 
 
 def _save(path: Path, draw: Callable[["Figure"], None]) -> Made:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    with rc_context(_STYLE), replacing(path) as draft:  # type: ignore[arg-type]
-        figure = Figure(layout="constrained")
-        draw(figure)
-        figure.savefig(draft, format="svg", metadata={"Date": None, "Creator": None})
+    write_text(path, plot_svg(draw))
     return Made([path])
 
 
@@ -83,7 +65,7 @@ def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> Non
     for row, (title, prefix, shown) in zip(figure.subplots(len(kinds), 3, squeeze=False), kinds, strict=True):
         for axes, measure in zip(row, ("fitness", "trace_fitness", "precision"), strict=True):
             for index, (name, lines) in enumerate(shown.groupby("name", sort=False)):
-                look = {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+                look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
                 for side, line in lines.groupby("side"):
                     style = (
                         {"label": name} if side == "red" else {"linestyle": "--", "markerfacecolor": "white"}
@@ -98,7 +80,7 @@ def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> Non
 
 def _draw_results(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
     for axes, shown, places in _panels(figure, results, sweeps):
-        for marker, (name, (label, colour)) in zip(_MARKERS, _OUTCOMES.items(), strict=False):
+        for marker, (name, (label, colour)) in zip(MARKERS, _OUTCOMES.items(), strict=False):
             _draw_share(axes, places, shown, f"{name}_share", label=label, color=colour, marker=marker)
     figure.axes[0].set_ylabel("games")
     figure.axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -107,7 +89,7 @@ def _draw_results(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "
 
 def _draw_blunders(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
     for axes, shown, places in _panels(figure, results, sweeps):
-        _draw_share(axes, places, shown, "blunder_rate", color=_COLOURS[0], marker="o")
+        _draw_share(axes, places, shown, "blunder_rate", color=COLOURS[0], marker="o")
     figure.axes[0].set(ylabel="moves that could throw the result away", ylim=(0, None))
     share, pieces = results["covered_moves"].sum() / results["moves"].sum(), results["table_pieces"].min()
     figure.suptitle(
