@@ -1,28 +1,24 @@
 """What can be asked of a study, from a preset, a TOML file, flags or Python, and the plan that follows."""
 
 import re
-import tomllib
 from dataclasses import fields
-from difflib import get_close_matches
 from itertools import product
 from math import prod
 from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from unicodedata import normalize
 
-from bs4.dammit import UnicodeDammit
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from checkers.position import Position
 from checkers.rules import STARTS, Side, other
 from search.agent import Agent
 from whymove.agents import agent
+from whymove.settings import checked, plain_key, read_settings
 from whymove.study.store import PARAMETERS, SIDES, Lineup, Plan, StudyError
 
 MAX_GAMES = 1_000_000
 MAX_SETTINGS = 1000
-MAX_FILE_SIZE = 100_000
 
 _PAPER_TRIALS = [
     {"iterations": [1000, 2000, 3000], "simulation_depth": 30, "minimax_depth": 3},
@@ -107,7 +103,7 @@ class Options(Grid, Analysis):
         if (count := sum(prod(map(len, grid.values())) for grid in grids)) > MAX_SETTINGS:
             raise StudyError(f"that makes {count:,} settings, and the most is {MAX_SETTINGS:,}")
         for name in PARAMETERS:
-            if any(name in grid for grid in grids) and re.search(f"{name} *=", _key(self.agent)):
+            if any(name in grid for grid in grids) and re.search(f"{name} *=", plain_key(self.agent)):
                 raise StudyError(f"{name} is swept, so it cannot also be set in the agent {self.agent!r}")
         return [dict(zip(grid, point, strict=True)) for grid in grids for point in product(*grid.values())]
 
@@ -127,68 +123,19 @@ def read_options(source: str | Path | None, given: dict[str, Any]) -> Options:
         chooses = any(name in given for name in (*PARAMETERS, "agent", "trial"))
         base = Options() if chooses else Options(iterations=QUICK_ITERATIONS)
     elif source in PRESETS:
-        base = _checked(PRESETS[str(source)])
+        base = checked(Options, PRESETS[str(source)])
+    elif Path(source).is_file():
+        base = read_settings(Path(source), Options)
     else:
-        base = _read_file(Path(source))
+        raise StudyError(f"{str(source)!r} is not {', '.join(PRESETS)}, a stored study or a settings file")
     merged = base.model_dump(exclude_unset=True)
     if base.trial:
         merged["trial"] = [
             {name: values for name, values in trial.sweeps().items() if name not in given}
             for trial in base.trial
         ]
-    return _checked(merged | {name: _spec(value) for name, value in given.items()})
+    return checked(Options, merged | {name: _spec(value) for name, value in given.items()})
 
 
 def _spec(value: Any) -> Any:
     return value.spec if isinstance(value, Agent) else value
-
-
-def _read_file(path: Path) -> Options:
-    if not path.is_file():
-        raise StudyError(f"{str(path)!r} is not {', '.join(PRESETS)}, a stored study or a settings file")
-    try:
-        with path.open("rb") as file:
-            if len(content := file.read(MAX_FILE_SIZE + 1)) > MAX_FILE_SIZE:
-                raise StudyError(f"a settings file has at most {MAX_FILE_SIZE:,} bytes")
-        text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-        # Text that was pasted from a page has no-break spaces and the like.
-        if not (options := tomllib.loads("\n".join(normalize("NFKC", text).splitlines()))):
-            raise StudyError("it sets nothing")
-        return _checked(_with_plain_keys(options))
-    except RecursionError:
-        raise StudyError(f"{path}: its brackets are nested too deeply") from None
-    except ValueError as error:
-        raise StudyError(f"{path}: {error}") from None
-
-
-def _key(written: str) -> str:
-    return written.strip().lower().replace("-", "_")
-
-
-def _with_plain_keys(value: Any) -> Any:
-    """`Simulation-Depth` is `simulation_depth`."""
-    if isinstance(value, list):
-        return list(map(_with_plain_keys, value))
-    if not isinstance(value, dict):
-        return value
-    keys = list(map(_key, value))
-    if twice := [key for key in set(keys) if keys.count(key) > 1]:
-        raise StudyError(f"{min(twice)} is given twice")
-    return dict(zip(keys, map(_with_plain_keys, value.values()), strict=True))
-
-
-def _checked(values: dict[str, Any]) -> Options:
-    try:
-        return Options(**values)
-    except ValidationError as errors:
-        error = errors.errors()[0]
-    *within, name = [part for part in error["loc"] if isinstance(part, str)]
-    if error["type"] != "extra_forbidden":
-        wrong = error["msg"].removeprefix("Input ").partition(", unable")[0].partition(" or instance of")[0]
-        raise StudyError(f"{name}: {wrong[0].lower()}{wrong[1:]}, not {str(error['input'])[:40]!r}")
-    if within:
-        raise StudyError(f"a [[trial]] takes only {', '.join(PARAMETERS)}; put {name} above the first one")
-    known = list(Options.model_fields)
-    close = get_close_matches(name, known, n=1)
-    advice = f"did you mean {close[0]}?" if close else f"the options are {', '.join(known)}"
-    raise StudyError(f"unknown option {name!r}; {advice}")
