@@ -1,6 +1,6 @@
 """An immutable position, with all that play needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -37,6 +37,9 @@ class Position:
     ids: tuple[int, ...]  # the id of the piece on each square, or 0
     last_move: Move | None = None
     history: tuple[Board, ...] = ()  # each earlier `board` since the last capture or man's move
+    # The whole game, for agents that remember: its first `board`, and the code of each move since.
+    first_board: Board | None = field(default=None, compare=False)
+    played: tuple[int, ...] = field(default=(), compare=False)
 
     @classmethod
     def from_fen(cls, fen: str, rules: str | Rules = ENGLISH) -> "Position":
@@ -131,7 +134,8 @@ class Position:
         ids[move.path[-1]] = move.piece
         history = (*self.history, self.board) if movegen.is_reversible(self.board[2], move.code) else ()
         board = movegen.play(*self.board, move.code)
-        return Position(board, other(self.side), self.rules, tuple(ids), move, history)
+        game = self.first_board or self.board, (*self.played, move.code)
+        return Position(board, other(self.side), self.rules, tuple(ids), move, history, *game)
 
     def _why_illegal(self, squares: tuple[int, ...]) -> str:
         pieces, (start, finish) = self.pieces(), squares[:2]
