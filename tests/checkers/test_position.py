@@ -221,8 +221,8 @@ def test_any_text_is_refused_or_is_a_position_that_reads_back(text):
 
 def test_a_position_remembers_its_game_without_that_telling_it_apart():
     start = Position.start("12v12")
-    one = start.play("11-15").play("22-17").play("9-13")
-    other = start.play("9-13").play("22-17").play("11-15")
+    one = start.play("11-15").play("21-17").play("9-13")
+    other = start.play("9-13").play("21-17").play("11-15")
     assert one.first_board == start.board and len(one.played) == 3
     assert one.played[-1] == one.last_move.code
     assert one.play("24-20") == other.play("24-20") and one.played != other.played
