@@ -11,6 +11,8 @@ from checkers.errors import GameOverError
 from checkers.position import Position
 from search.decision import Decision
 
+MAX_BUDGET = 10**12
+
 
 class InvalidAgentError(ValueError):
     """No agent has this name, this option or this value for it."""
@@ -23,6 +25,11 @@ class AgentFailedError(ValueError):
 def number(default: float, low: float, high: float) -> Any:
     """An option that lies from `low` to `high`."""
     return field(default=default, metadata={"range": (low, high)})
+
+
+def extra(default: object, **limits: object) -> Any:
+    """An option that `spec` names only when it is set, so that specs stored without it stay the same."""
+    return field(default=default, kw_only=True, metadata={"extra": True, **limits})
 
 
 def one_of(default: str, *others: str) -> Any:
@@ -46,7 +53,11 @@ class Agent(ABC):
     @property
     def spec(self) -> str:
         """The text that names this agent with every option, so it outlasts a change of defaults."""
-        options = ",".join(f"{option.name}={_written(getattr(self, option.name))}" for option in fields(self))
+        options = ",".join(
+            f"{option.name}={_written(getattr(self, option.name))}"
+            for option in fields(self)
+            if "extra" not in option.metadata or getattr(self, option.name) != option.default
+        )
         return f"{self.name}:{options}" if options else self.name
 
     @property
@@ -72,6 +83,17 @@ class Agent(ABC):
     @abstractmethod
     def _decide(self, position: Position, seed: int) -> Decision:
         """`decide`, for a game that is not over and a seed that fits an int64."""
+
+
+@dataclass(frozen=True)
+class BudgetedAgent(Agent):
+    """A search that can be held to `budget` calls of the forward model, which plays one move on a board.
+
+    It stops at the budget or at a limit of its own, whichever comes first. Work that the budget cuts short is
+    thrown away, so nothing that lies past the budget reaches the decision.
+    """
+
+    budget: int = extra(0, range=(0, MAX_BUDGET))  # 0 sets no limit, and counts nothing
 
 
 def _written(value: object) -> str:

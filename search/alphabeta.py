@@ -5,7 +5,7 @@ from random import Random
 
 from checkers.move import Move, line_of
 from checkers.position import Position
-from search.agent import Agent, number
+from search.agent import BudgetedAgent, number
 from search.decision import Candidate, Decision
 from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
 from search.minimax import WIN
@@ -15,8 +15,8 @@ from search.workspace import FITTED, MATERIAL, MAX_DEPTH, UNLIMITED
 
 
 @dataclass(frozen=True)
-class AlphaBetaAgent(Agent):
-    """Iterative deepening until `depth`, or until `nodes` positions have been visited."""
+class AlphaBetaAgent(BudgetedAgent):
+    """Iterative deepening until `depth`, or until `nodes` positions have been visited. Each visit is a call."""
 
     name = "alphabeta"
 
@@ -25,7 +25,8 @@ class AlphaBetaAgent(Agent):
     textbook: bool = False  # judge by material alone
 
     def _decide(self, position: Position, seed: int) -> Decision:
-        search = Lookahead(position.rules, MATERIAL if self.textbook else FITTED, self.nodes or UNLIMITED)
+        limit = min(self.nodes or UNLIMITED, self.budget or UNLIMITED)
+        search = Lookahead(position.rules, MATERIAL if self.textbook else FITTED, limit)
         after = {move: position.play(move) for move in position.legal_moves()}
         preference = Random(seed).sample(list(after), len(after))
         choices: list[tuple[Move, int]] = []
@@ -41,11 +42,17 @@ class AlphaBetaAgent(Agent):
         except OutOfNodesError:
             pass
 
+        if 0 < self.budget < choices[0][1]:  # too little for even the first ply
+            unseen = tuple(Candidate(move, line=(str(move),)) for move in after)
+            return Decision(preference[0], unseen, self.budget, 1.0, 0.0, self.budget)
+
         nodes, depth, choice = search.nodes, len(choices), choices[-1][0]
         last_change = max((index + 1 for index, (move, _) in enumerate(choices) if move != choice), default=0)
-        budget = max(self.nodes, nodes, 1)
+        budget = self.budget or max(self.nodes, nodes, 1)
+        used = min(nodes, budget)
         candidates = tuple(_candidate(search, position, move, scores[move], depth) for move in after)
-        return Decision(choice, candidates, nodes, nodes / budget, choices[last_change][1] / budget)
+        settled, calls = choices[last_change][1] / budget, used if self.budget else None
+        return Decision(choice, candidates, used, used / budget, settled, calls)
 
 
 def _draws(position: Position) -> bool:

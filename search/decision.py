@@ -27,6 +27,7 @@ class Decision:
     iterations: int = 0  # the number really run
     budget_used: float = 0.0  # as a share of the budget
     settled: float = 0.0  # the share of the budget after which the choice no longer changed
+    calls: int | None = None  # of the forward model, if the agent counts them
 
     def candidate(self, move: Move | str) -> Candidate:
         """The candidate for a legal move, written in full."""

@@ -66,13 +66,14 @@ def _appraise(work: Workspace, search: Search, nodes: np.ndarray, here: int, ind
     """Evaluate a new child, so that the search need not try it to learn that it is bad."""
     child, step = nodes[index], search.path[step_to(search, nodes, here, index)]
     child.ending = ending_at(search, here + 1)
-    if child.ending != DRAWN:
+    if child.ending == DRAWN:
+        work.nodes += 1  # the step here, which a search from the child would have counted
+    else:
         score = static_score(work, step.own, step.enemy, step.kings)
         child.estimate = min(max(score * (-1 / CERTAIN), -1.0), 1.0)
-    if here > search.root:
-        child.urgency = child.estimate
-    else:
-        child.urgency = child.estimate + 10  # every move of the root is tried, the most promising first
+    child.urgency = search.heeds_minimax * child.estimate
+    if here == search.root:
+        child.urgency += 10  # every move of the root is tried, the most promising first
         child.whim = search.whim * random_below(work, 1000) / 1000
 
 
@@ -144,8 +145,8 @@ def _best_estimate(nodes: np.ndarray, parent: Any) -> float:
 
 @inlined
 def _refresh_bound(search: Search, node: Any) -> None:
-    value = node.total / node.visits
-    value += search.minimax_share * (node.estimate - value)
+    value = search.heeds_mean * node.total / node.visits
+    value += search.minimax_share * (search.heeds_minimax * node.estimate - value)
     value += node.whim * max(0.0, 1 - abs(value) * (1 / _LEVEL))
     node.urgency = -np.inf if node.proof else value  # nothing is left to learn about a proven move
     node.uncertainty = sqrt(1 / (node.visits + search.guided))  # an evaluation counts as a visit
@@ -172,10 +173,10 @@ def back_up(work: Workspace, search: Search, nodes: np.ndarray, leaf: int, mover
 
 
 @kernel
-def run(work: Workspace, search: Search, nodes: np.ndarray, budget: int) -> None:
-    """Iterate until `budget` is spent, the root is proven, `nodes` is full or the slice is over."""
+def run(work: Workspace, search: Search, nodes: np.ndarray, iterations: int) -> None:
+    """Iterate up to `iterations` or the node limit, or until the root is proven, `nodes` is full or the slice over."""
     pause_at = work.nodes + _NODES_PER_SLICE
-    while search.iterations < budget and nodes[0].proof == 0:
+    while search.iterations < iterations and nodes[0].proof == 0:
         if work.nodes > pause_at or search.size + MAX_MOVES > len(nodes):
             return
         here = select(search, nodes)
@@ -184,11 +185,16 @@ def run(work: Workspace, search: Search, nodes: np.ndarray, budget: int) -> None
         if is_known and leaf.ending == GOES_ON and here - search.root < search.tree_depth:
             expand(work, search, nodes, here, 0)
             here = _descend(search, nodes, here)
+        work.nodes += here - search.root
         movers, waiters = roll_out(work, search, nodes, here)
+        if work.nodes > work.node_limit:
+            search.size -= leaf.children  # the iteration is not paid for, so it leaves no trace
+            leaf.children = leaf.proof = 0
+            return
         back_up(work, search, nodes, here, movers, waiters)
 
         search.iterations += 1
-        work.nodes += _NODES_PER_ITERATION
+        pause_at -= _NODES_PER_ITERATION
         tried = search.path[search.root + 1].node
         if search.leader == 0 or nodes[tried].visits > nodes[search.leader].visits:
-            search.leader, search.settled = tried, search.iterations
+            search.leader, search.settled, search.settled_calls = tried, search.iterations, work.nodes

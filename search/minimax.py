@@ -72,7 +72,7 @@ def negamax(
         return evaluate(work, own, enemy, kings)
     best, end = _options(work, own, enemy, kings, depth, top)
 
-    if depth >= TABLE_DEPTH:
+    if depth >= TABLE_DEPTH and not work.metered:
         if work.nodes > work.node_limit:
             return 0
         entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
@@ -96,7 +96,7 @@ def negamax(
         if score > best:
             best, best_move = score, work.moves[slot]
 
-    if depth >= TABLE_DEPTH and work.nodes <= work.node_limit:
+    if depth >= TABLE_DEPTH and not work.metered and work.nodes <= work.node_limit:
         entry = claim_entry(work.transpositions, own, enemy, kings, _settings_tag(work))
         entry.move = best_move
         entry.payload = _pack(depth, best if best > alpha else -INFINITY, best if best < beta else INFINITY)

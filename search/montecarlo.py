@@ -10,21 +10,22 @@ from checkers.move import Move, line_of
 from checkers.movegen import MAX_MOVES, play
 from checkers.position import Position
 from search import mcts
-from search.agent import Agent, number, one_of
+from search.agent import BudgetedAgent, extra, number, one_of
 from search.decision import Decision
 from search.lookahead import Lookahead
 from search.minimax import static_score
 from search.network import CERTAIN
 from search.nodes import MAX_TREE_DEPTH, NODE, SEARCH, Search
+from search.policy import GUIDED_TERMS, PLAIN_TERMS, prune_policy, spelt_out
 from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
 from search.tree import SearchTree
-from search.workspace import FITTED, MATERIAL, Workspace, workspace
+from search.workspace import FITTED, MATERIAL, UNLIMITED, Workspace, workspace
 
 MAX_ITERATIONS = 2_000_000
 
 
 @dataclass(frozen=True)
-class TreeAgent(Agent):
+class TreeAgent(BudgetedAgent):
     iterations: int = number(3000, 1, MAX_ITERATIONS)
 
     @property
@@ -41,25 +42,29 @@ class TreeAgent(Agent):
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
         work = workspace(position.rules, self.evaluation, self._checked(position, seed))
-        search = _search_from(position)
+        search, limit = _search_from(position), self.budget or UNLIMITED
+        work["metered"], work["node_limit"] = self.budget > 0, limit
         self._configure(search, work)
         nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
-        nodes = np.zeros(2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, 10_000), NODE)
+        nodes = np.zeros(
+            2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, limit // 50, 10_000), NODE
+        )
         mcts.expand(
             work, search, nodes, position.clock, 0 if only is None else position.parse_move(only).code
         )
 
-        while search["iterations"] < self.iterations and not nodes[0]["proof"]:
+        while search["iterations"] < self.iterations and not nodes[0]["proof"] and work["nodes"] <= limit:
             if search["size"] + MAX_MOVES > len(nodes):
                 nodes = _doubled(nodes)
             mcts.run(work, search, nodes, self.iterations)
         return SearchTree(
             position,
             nodes[: search["size"]],
-            budget=self.iterations,
+            budget=self.budget or self.iterations,
             iterations=int(search["iterations"]),
             leader=int(search["leader"]),
-            settled=int(search["settled"]),
+            calls=min(int(work["nodes"]), limit) if self.budget else None,
+            settled=int(search["settled_calls" if self.budget else "settled"]),
             minimax_share=float(search["minimax_share"]),
             unit=FULL_POINTS if search["for_points"] else 1.0,
         )
@@ -77,11 +82,27 @@ def _search_from(position: Position) -> Search:
     search["path"][: len(boards)] = [(*board, clock, 0) for clock, board in enumerate(boards)]
     search["root"], search["size"] = position.clock, 1
     search["tree_depth"], search["discount"] = MAX_TREE_DEPTH, 1
+    search["heeds_mean"] = search["heeds_minimax"] = 1
     return search
 
 
 @dataclass(frozen=True)
-class UctAgent(TreeAgent):
+class PolicyAgent(TreeAgent):
+    """A search whose tree policy has terms that can be switched off, as in `without=focus+whim`."""
+
+    without: str = extra("")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "without", spelt_out(self.without, self.terms))
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return PLAIN_TERMS
+
+
+@dataclass(frozen=True)
+class UctAgent(PolicyAgent):
     """UCT with random rollouts to the end of the game."""
 
     name = "uct"
@@ -90,6 +111,7 @@ class UctAgent(TreeAgent):
 
     def _configure(self, search: Search, work: Workspace) -> None:
         search["exploration"] = self.exploration
+        prune_policy(search, self.without)
 
 
 @dataclass(frozen=True)
@@ -116,7 +138,7 @@ class Guidance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class HybridAgent(TreeAgent):
+class HybridAgent(PolicyAgent):
     """UCT whose rollouts are played by shallow alpha-beta."""
 
     name = "hybrid"
@@ -134,6 +156,10 @@ class HybridAgent(TreeAgent):
     def evaluation(self) -> int:
         return MATERIAL if self.textbook or self.objective == "points" else FITTED
 
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return GUIDED_TERMS if self.evaluation == FITTED else PLAIN_TERMS
+
     def _configure(self, search: Search, work: Workspace) -> None:
         search["simulation_depth"], search["minimax_depth"] = self.simulation_depth, self.minimax_depth
         search["exploration"], search["prune"] = self.exploration, self.prune
@@ -148,6 +174,8 @@ class HybridAgent(TreeAgent):
             root = search["path"][search["root"]]
             score = static_score(work, root["own"], root["enemy"], root["kings"])
             search["impatient"] = score > guidance.winning * CERTAIN
+            work["nodes"] -= 1  # no move was played to reach the root
+        prune_policy(search, self.without)
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""

@@ -44,6 +44,7 @@ SEARCH = np.dtype(
         ("iterations", np.int64),  # done so far
         ("leader", np.int64),  # the most visited child of the root
         ("settled", np.int64),  # the iteration that made it so
+        ("settled_calls", np.int64),  # the calls of the forward model up to then
         ("exploration", np.float64),
         ("tree_depth", np.int64),
         ("simulation_depth", np.int64),
@@ -63,6 +64,8 @@ SEARCH = np.dtype(
         ("focus", np.float64),  # how far exploration shrinks as a game is decided and values draw together
         ("discount", np.float64),  # per ply, so that the sooner win is the better one
         ("whim", np.float64),  # the most that the seed may add to a move's value
+        ("heeds_mean", np.float64),  # 1, or 0 to take this term out of the tree policy
+        ("heeds_minimax", np.float64),
     ],
     align=True,
 )

@@ -2,6 +2,8 @@
 
 Minimax rollouts are deterministic and know nothing of the game's history. So both the move in each position and
 the outcome of each rollout can be memoised, and the memo never changes a result.
+
+A metered search memoises each move with what it cost to find, and is charged that again on every hit.
 """
 
 from checkers.jit import inlined, kernel
@@ -29,6 +31,7 @@ LOSING_COST = POINT
 
 _KNOWN = 1 << 62
 _BIAS = 1 << 30
+_METERED = 1 << 20  # in a tag: the entry's payload is the cost of its move, not the outcome of a rollout
 
 
 @inlined
@@ -53,32 +56,50 @@ def rollout_move(work: Workspace, own: int, enemy: int, kings: int, depth: int) 
     return 0 if is_clear(work, own, enemy, kings) else best_move(work, own, enemy, kings, depth)
 
 
+@inlined
+def _memoised_move(work: Workspace, own: int, enemy: int, kings: int, depth: int, tag: int) -> int:
+    entry = claim_entry(work.memo, own, enemy, kings, tag)
+    if not entry.move:
+        before = work.nodes
+        entry.move = rollout_move(work, own, enemy, kings, depth)
+        if work.metered:
+            entry.payload = work.nodes - before
+    elif work.metered:
+        work.nodes += entry.payload
+    return entry.move
+
+
 @kernel
 def minimax_rollout(
     work: Workspace, own: int, enemy: int, kings: int, plies: int, depth: int, for_points: bool
 ) -> tuple[int, int]:
-    """What the mover and the enemy get from up to `plies` moves, each chosen by a search of `depth`."""
+    """What the mover and the enemy get from up to `plies` moves, each chosen by a search of `depth`.
+
+    Past the node limit the scores mean nothing.
+    """
     tag = plies << 8 | depth << 4 | work.evaluation << 2 | for_points << 1 | work.must_capture
     if is_clear(work, own, enemy, kings):
         score = evaluate(work, own, enemy, kings)
         return score, -score
-    known = claim_entry(work.memo, own, enemy, kings, tag).payload
-    if known:
-        return _unpack(known)
+    if work.metered:
+        tag |= _METERED
+    else:
+        known = claim_entry(work.memo, own, enemy, kings, tag).payload
+        if known:
+            return _unpack(known)
 
     mover, waiter, crowned = own, enemy, kings
     movers_share = waiters_share = played = 0
-    while played < plies:
-        entry = claim_entry(work.memo, mover, waiter, crowned, tag)
-        if not entry.move:
-            entry.move = rollout_move(work, mover, waiter, crowned, depth)
-        if not entry.move:
+    while played < plies and work.nodes + played <= work.node_limit:
+        move = _memoised_move(work, mover, waiter, crowned, depth, tag)
+        if not move:
             break
         if for_points:
-            movers_share += POINT * reward(crowned, entry.move, work.kings_score)
-        mover, waiter, crowned = play(mover, waiter, crowned, entry.move)
+            movers_share += POINT * reward(crowned, move, work.kings_score)
+        mover, waiter, crowned = play(mover, waiter, crowned, move)
         movers_share, waiters_share = waiters_share, movers_share
         played += 1
+    work.nodes += played
 
     if not can_move(mover, waiter, crowned):
         losers, winners = lost(for_points)
@@ -87,7 +108,8 @@ def minimax_rollout(
         movers_share = evaluate(work, mover, waiter, crowned)
         waiters_share = -movers_share
     mine, theirs = (waiters_share, movers_share) if played & 1 else (movers_share, waiters_share)
-    claim_entry(work.memo, own, enemy, kings, tag).payload = _pack(mine, theirs)
+    if not work.metered:
+        claim_entry(work.memo, own, enemy, kings, tag).payload = _pack(mine, theirs)
     return mine, theirs
 
 
@@ -103,10 +125,10 @@ def random_rollout(work: Workspace, own: int, enemy: int, kings: int, clock: int
     """The mover's score after random play to a win or to the 40-move draw."""
     sign, plies = -1, 0
     while clock < DRAW_PLIES:
-        work.nodes += 1
         move = _random_move(work, own, enemy, kings)
         if not move:
             return sign * (CERTAIN - plies)  # when every move loses, losing at once is still the worst
+        work.nodes += 1
         clock = clock + 1 if is_reversible(kings, move) else 0
         own, enemy, kings = play(own, enemy, kings, move)
         sign, plies = -sign, plies + 1

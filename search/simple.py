@@ -16,9 +16,8 @@ class RandomAgent(Agent):
 
     def _decide(self, position: Position, seed: int) -> Decision:
         moves = position.legal_moves()
-        return Decision(
-            Random(seed).choice(moves), tuple(Candidate(move, line=(str(move),)) for move in moves)
-        )
+        candidates = tuple(Candidate(move, line=(str(move),)) for move in moves)
+        return Decision(Random(seed).choice(moves), candidates, calls=0)
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class GreedyAgent(Agent):
                 candidates.append(Candidate(move, 1, 1.0, (str(move),), proof="win", plies=1))
         best = max(candidate.value or 0.0 for candidate in candidates)
         choice = Random(seed).choice([candidate for candidate in candidates if candidate.value == best])
-        return Decision(choice.move, tuple(candidates), len(candidates), budget_used=1.0, settled=1.0)
+        tried = len(candidates)
+        return Decision(choice.move, tuple(candidates), tried, budget_used=1.0, settled=1.0, calls=tried)
 
 
 _MOST_POINTS = 80  # above any move's reward, so that only a win is worth 1

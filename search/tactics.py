@@ -18,6 +18,11 @@ class Proof(NamedTuple):
 
 def forced_result(position: Position, nodes: int, max_plies: int = MAX_DEPTH) -> Proof | None:
     """The fastest win or slowest loss that a search of so many nodes can prove, if it takes `max_plies` or less."""
+    return search_for_result(position, nodes, max_plies)[0]
+
+
+def search_for_result(position: Position, nodes: int, max_plies: int) -> tuple[Proof | None, int]:
+    """`forced_result`, and how many of the nodes it took."""
     search = Lookahead(position.rules, NOTHING, nodes)
     found = None
     try:
@@ -31,11 +36,12 @@ def forced_result(position: Position, nodes: int, max_plies: int = MAX_DEPTH) ->
                     break
     except OutOfNodesError:
         pass
+    used = min(search.nodes, nodes)
     if found is None:
-        return None
+        return None, used
     score, plies, depth = found
     line = line_of(search.line(position.board, depth, score), position.side)
-    return Proof("win" if score > DECISIVE else "loss", plies, line)
+    return Proof("win" if score > DECISIVE else "loss", plies, line), used
 
 
 def holds_despite_history(position: Position, plies: int) -> bool:

@@ -12,7 +12,7 @@ from checkers.position import Position
 from checkers.rules import Side, other
 from search.decision import Candidate, Decision
 from search.nodes import MAX_TREE_DEPTH, NODE
-from search.tactics import forced_result, holds_despite_history
+from search.tactics import holds_despite_history, search_for_result
 
 _MAX_LINE = 12  # plies of an unproven line; beyond that, too few visits stand behind it
 _SHORTCUT_NODES = 50_000  # per move, to look for a faster win than the one that the tree has proven
@@ -96,10 +96,11 @@ class Node:
 class SearchTree:
     position: Position
     nodes: np.ndarray  # of dtype NODE
-    budget: int
+    budget: int  # in calls of the forward model if they are counted, and else in iterations
     iterations: int
+    calls: int | None
     leader: int  # the most visited child of the root
-    settled: int  # the iteration from which it led
+    settled: int  # how much of the budget was spent when it took the lead
     minimax_share: float
     unit: float  # what a node's value of 1 stands for
 
@@ -116,35 +117,43 @@ class SearchTree:
             searched[move] = Candidate(
                 move, node.visits, node.value, node.line, node.error, node.proof, node.plies
             )
+        spent = self.iterations if self.calls is None else self.calls
         if root.proof:
-            searched = {
-                candidate.move: candidate for candidate in self._fastest_first(list(searched.values()))
-            }
+            exact, calls = self._fastest_first(list(searched.values()))
+            searched = {candidate.move: candidate for candidate in exact}
+            spent += 0 if self.calls is None else calls
 
         candidates = tuple(
             searched.get(move) or Candidate(move, line=(text,)) for text, move in moves.items()
         )
-        used = self.iterations / self.budget
+        used, counted = spent / self.budget, None if self.calls is None else spent
         settled = self.settled / self.budget if best == self.leader and not root.proof else used
-        return Decision(next(iter(searched)), candidates, self.iterations, used, settled)
+        return Decision(next(iter(searched)), candidates, self.iterations, used, settled, counted)
 
-    def _fastest_first(self, candidates: list[Candidate]) -> list[Candidate]:
-        """The tree stops at its first proof, which need not be the fastest win or the slowest loss."""
-        best = candidates[0]
-        if best.proof == "loss":
-            exact = [self._sooner(candidate, candidate.plies or 0) for candidate in candidates]
-            return sorted(exact, key=lambda candidate: -(candidate.plies or 0))
-        exact = [self._sooner(candidate, best.plies or 0) for candidate in candidates]
-        return sorted(exact, key=lambda candidate: (candidate.proof != "win", candidate.plies or 0))
+    def _fastest_first(self, candidates: list[Candidate]) -> tuple[list[Candidate], int]:
+        """The tree stops at its first proof, which need not be the fastest win or the slowest loss.
 
-    def _sooner(self, candidate: Candidate, plies: int) -> Candidate:
-        """The candidate with a proof of fewer than `plies` plies, if an exhaustive search finds one."""
+        Under a budget of calls, the moves share what is left of it. Also returns the calls that this took.
+        """
+        best, nodes = candidates[0], _SHORTCUT_NODES
+        if self.calls is not None:
+            nodes = min(nodes, (self.budget - self.calls) // len(candidates))
+        lost = best.proof == "loss"
+        found = [self._sooner(one, (one if lost else best).plies or 0, nodes) for one in candidates]
+        exact, calls = [candidate for candidate, _ in found], sum(calls for _, calls in found)
+        if lost:
+            return sorted(exact, key=lambda candidate: -(candidate.plies or 0)), calls
+        return sorted(exact, key=lambda candidate: (candidate.proof != "win", candidate.plies or 0)), calls
+
+    def _sooner(self, candidate: Candidate, plies: int, nodes: int) -> tuple[Candidate, int]:
+        """The candidate with a proof of fewer than `plies` plies if so many nodes find one, and the nodes used."""
+        if plies <= 2 or not nodes:
+            return candidate, 0
         after = self.position.play(candidate.move)
-        proof = forced_result(after, _SHORTCUT_NODES, plies - 2) if plies > 2 else None
+        proof, used = search_for_result(after, nodes, plies - 2)
         if proof is None or not holds_despite_history(after, proof.plies):
-            return candidate
+            return candidate, used
         wins, line = proof.result == "loss", (str(candidate.move), *proof.line)
         result: Literal["win", "loss"] = "win" if wins else "loss"
-        return replace(
-            candidate, value=1.0 if wins else -1.0, line=line, error=None, proof=result, plies=len(line)
-        )
+        value = 1.0 if wins else -1.0
+        return replace(candidate, value=value, line=line, error=None, proof=result, plies=len(line)), used

@@ -31,8 +31,9 @@ LAYOUT = np.dtype(
         ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
         ("must_capture", np.bool_),
         ("kings_score", np.bool_),
+        ("metered", np.bool_),  # `nodes` must not depend on what the memo or the transpositions hold
         ("evaluation", np.int64),
-        ("nodes", np.int64),  # positions visited so far
+        ("nodes", np.int64),  # positions visited so far: one for each call of the forward model
         ("node_limit", np.int64),
         ("random_state", np.int64),
     ],
@@ -58,7 +59,7 @@ def workspace(rules: Rules, evaluation: int, seed: int = 0) -> Workspace:
     work = _per_thread.work
     work["must_capture"], work["kings_score"] = rules.must_capture, rules.kings_score
     work["evaluation"], work["random_state"] = evaluation, seed
-    work["nodes"], work["node_limit"] = 0, UNLIMITED
+    work["nodes"], work["node_limit"], work["metered"] = 0, UNLIMITED, False
     return work
 
 

@@ -62,7 +62,7 @@ def second_look(inquiry: Inquiry, move: Move) -> tuple[Candidate, list[Claim]]:
     if isinstance(agent, TreeAgent) and agent.spec == inquiry.spec and not asked.proof:
         # A proof ends the search early, so the visits of a proven move understate its budget.
         budget = agent.iterations if chosen.proof else max(chosen.visits, 1)
-        tree = replace(agent, iterations=budget).grow(inquiry.position, inquiry.seed, only=move)
+        tree = replace(agent, iterations=budget, budget=0).grow(inquiry.position, inquiry.seed, only=move)
         asked = tree.decision().chosen
     if asked.value is None:
         return asked, choice(inquiry, expectation=False)
