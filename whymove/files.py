@@ -13,6 +13,8 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())  # or a power cut could leave the name with none of the content
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -8,8 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from whymove.executor import Executor
-
-Progress = Callable[[str, int, int], None]  # the stage, the steps done, and the steps in all
+from whymove.progress import Progress
 
 
 class Journal:

@@ -14,6 +14,7 @@ import whymove
 from whymove.cli import commands
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def _show_version(wanted: bool) -> None:
@@ -68,4 +69,6 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _refuse(str(error))
     except OSError as error:
         _refuse(f"{error.filename2 or error.filename}: {error.strerror}" if error.filename else str(error))
+    if status == INTERRUPTED:
+        print("Stopped. Any finished games are kept, and the same command resumes.", file=sys.stderr)
     sys.exit(status or 0)

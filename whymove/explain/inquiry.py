@@ -12,8 +12,8 @@ from checkers.position import Position
 from checkers.tables.probe import why_not_covered
 from search.agent import Agent
 from search.decision import Decision
-from whymove.agents import AGENTS
 from whymove.agents import agent as agent_named
+from whymove.agents import is_built_in
 from whymove.explain.analysis import Analysis
 from whymove.explain.claims.base import Claim
 from whymove.explain.explanation import Explanation, Question, Verdict
@@ -73,10 +73,7 @@ class Inquiry:
         if logged and (decision or seed not in (None, logged.seed) or (asked and asked.spec != logged.agent)):
             moment = replace(moment, logged=None)  # another decision than the logged one is wanted
         if asked is None:
-            named = moment.setting if moment.named else None
-            spec = named.agents[position.side] if named else "hybrid"
-            # Someone's own agent is code, and the text in a study's files is no reason to run any.
-            asked = agent_named(spec if _built_in(spec) else "hybrid")
+            asked = _usual_agent(moment, sources)
         if moment.logged:
             return cls(moment, sources, asked, moment.logged.seed, moment.logged.decision)
         return cls(moment, sources, asked, seed or 0, decision)
@@ -105,7 +102,7 @@ class Inquiry:
     @property
     def trusted(self) -> bool:
         """Whether the agent's proofs count. Those of someone's own agent are only its opinion."""
-        return _built_in(self.spec)
+        return is_built_in(self.spec)
 
     @cached_property
     def decision(self) -> Decision:
@@ -158,5 +155,11 @@ def _moment(at: Position | Moment | str, study: StudyChoice) -> Moment:
     return locate(at, study=study)
 
 
-def _built_in(spec: str) -> bool:
-    return spec.partition(":")[0] in AGENTS
+def _usual_agent(moment: Moment, sources: frozenset[str]) -> Agent:
+    """That of a study which was named, and else the hybrid."""
+    setting, side = moment.setting if moment.named else None, moment.position.side
+    if player := setting and setting.player(side):
+        return player
+    if setting and not moment.logged and "search" in sources:
+        raise QuestionError(setting.why_no_player(side))
+    return agent_named("hybrid")  # only to look ahead, or not at all

@@ -71,7 +71,7 @@ def second_look(inquiry: Inquiry, move: Move) -> tuple[Candidate, list[Claim]]:
 
 
 def leaning(inquiry: Inquiry, this: Candidate, other: Candidate) -> Leaning | None:
-    if this.value is None or other.value is None or _scale(inquiry) == "points":
+    if this.value is None or other.value is None or _scale(inquiry) != "result":
         return None
     gap = this.value - other.value
     noise = 2 * hypot(this.error or 0.0, other.error or 0.0)
@@ -91,4 +91,6 @@ def _rating(candidate: Candidate) -> Rating:
 
 
 def _scale(inquiry: Inquiry) -> Scale:
+    if not inquiry.trusted:
+        return "own"
     return "points" if "objective=points" in inquiry.spec else "result"

@@ -13,14 +13,16 @@ from checkers.tables.probe import pieces_covered
 from mining.discovery import discover
 from mining.log import Log
 from mining.quality import measure
-from whymove.agents import agent
+from search.agent import Agent
+from whymove.agents import agent, is_built_in
 from whymove.executor import Executor
 from whymove.explain.questions import why
 from whymove.features import add_features
 from whymove.games import play_game
 from whymove.movetable import move_rows, move_table
+from whymove.progress import Progress
 from whymove.rulebook import study_rules
-from whymove.study.store import Progress, Study
+from whymove.study.store import SIDES, Study
 from whymove.study.values import true_values
 
 
@@ -28,7 +30,8 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
     unplayed = [setting for setting in study.settings if not setting.played]
     if not unplayed:
         return
-    agents = partial(_decide_once, set(unplayed[0].agents.values()), study.start)
+    players = {player.spec: player for side in SIDES if (player := unplayed[0].player(side))}
+    agents = partial(_decide_once, [players[spec] for spec in players if is_built_in(spec)], study.start)
     ready = list(executor.run(partial(is_compiled, work) for work in (agents, _mine_once)))
     if all(ready):
         return
@@ -39,12 +42,10 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
         progress("Compiling", done, len(tasks))
 
 
-def _decide_once(specs: set[str], start: Position) -> None:
-    for spec in specs:
-        player = agent(spec)
-        start.play(
-            (agent(spec, iterations=20) if hasattr(player, "iterations") else player).decide(start).move
-        )
+def _decide_once(players: list[Agent], start: Position) -> None:
+    for player in players:
+        brief = agent(player, iterations=20) if hasattr(player, "iterations") else player
+        start.play(brief.decide(start).move)
 
 
 def _mine_once() -> None:

@@ -39,7 +39,7 @@ def notes_of(setting: Setting) -> dict[Side, dict[str, Notes]]:
 def _mine_rules(setting: Setting) -> Made:
     plan = setting.study.plan
     moves = with_blunders(setting, setting.move_table(last=MAX_GAMES))
-    report = study_rules(moves, plan.rules, {side: setting.agents[side] for side in plan.sides})
+    report = study_rules(moves, plan.rules, {side: setting.player(side) for side in plan.sides})
     write_text(setting.folder / RULES, report.rulebook.to_json())
     ours = [view for view in VIEWS.values() if is_built_in(view)]
     notes = {side: {view.name: report.notes(view, side) for view in ours} for side in plan.sides}

@@ -8,6 +8,7 @@ from itertools import chain
 from mining.files.writers import write_csv
 from whymove.executor import Executor
 from whymove.files import replacing, write_text
+from whymove.progress import Progress
 from whymove.study.decision_rules import rule_jobs
 from whymove.study.exports import export_jobs
 from whymove.study.findings import Findings
@@ -17,7 +18,7 @@ from whymove.study.models import model_jobs
 from whymove.study.options import Analysis
 from whymove.study.plots import plot_jobs
 from whymove.study.results import results_job
-from whymove.study.store import Progress, Study
+from whymove.study.store import Study
 from whymove.study.summary import paper_tables
 from whymove.study.values import value_jobs
 

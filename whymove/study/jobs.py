@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import whymove
 from whymove.executor import Executor
 from whymove.files import write_text
-from whymove.study.store import Progress
+from whymove.progress import Progress
 
 RECEIPTS = "derived"
 

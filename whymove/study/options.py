@@ -1,8 +1,8 @@
 """What can be asked of a study, from a preset, a TOML file, flags or Python, and the plan that follows."""
 
 import re
-from dataclasses import fields
-from itertools import product
+from functools import cached_property
+from itertools import product, starmap
 from math import prod
 from numbers import Integral
 from pathlib import Path
@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from checkers.position import Position
 from checkers.rules import STARTS, Side, other
 from search.agent import Agent
-from whymove.agents import agent
+from whymove.agents import agent, options_of
 from whymove.settings import checked, plain_key, read_settings
 from whymove.study.store import PARAMETERS, SIDES, Lineup, Plan, StudyError
 
@@ -80,10 +80,15 @@ class Options(Grid, Analysis):
     seed: Whole = 0
     start: str = "3v3"
     rules: str = "english"
-    agent: str = "hybrid"
-    opponent: str | None = None
+    agent: Any = "hybrid"
+    opponent: Any = None
     side: Annotated[Side, BeforeValidator(_word)] = "red"
     trial: list[Grid] = []
+
+    @cached_property
+    def players(self) -> dict[str, Agent]:
+        """Every agent that plays, by its spec."""
+        return {player.spec: player for pair in self._pairs for player in pair}
 
     def plan(self) -> Plan:
         if ":" not in self.start and _word(self.start) not in STARTS:
@@ -93,7 +98,7 @@ class Options(Grid, Analysis):
             raise StudyError(f"there is nothing to play from {start.fen()}: {outcome.winner} has won")
         if self.opponent is None and "side" in self.model_fields_set:
             raise StudyError("side needs an opponent: without one, the agent plays both sides")
-        lineups = {lineup.name: lineup for lineup in map(self._lineup, self._points())}
+        lineups = {lineup.name: lineup for lineup in starmap(self._lineup, self._pairs)}
         sides = list(SIDES) if self.opponent is None else [self.side]
         ordered = sorted(lineups.values(), key=lambda lineup: list(lineup.parameters.values()))
         return Plan(start.fen(), start.rules.name, self.games, self.seed, sides, ordered)
@@ -102,16 +107,22 @@ class Options(Grid, Analysis):
         grids = [self.sweeps() | trial.sweeps() for trial in self.trial] or [self.sweeps()]
         if (count := sum(prod(map(len, grid.values())) for grid in grids)) > MAX_SETTINGS:
             raise StudyError(f"that makes {count:,} settings, and the most is {MAX_SETTINGS:,}")
+        typed = plain_key(self.agent) if isinstance(self.agent, str) else ""
         for name in PARAMETERS:
-            if any(name in grid for grid in grids) and re.search(f"{name} *=", plain_key(self.agent)):
+            if any(name in grid for grid in grids) and re.search(f"{name} *=", typed):
                 raise StudyError(f"{name} is swept, so it cannot also be set in the agent {self.agent!r}")
         return [dict(zip(grid, point, strict=True)) for grid in grids for point in product(*grid.values())]
 
-    def _lineup(self, point: dict[str, int]) -> Lineup:
-        studied = agent(self.agent, **point)
-        opponent = studied if self.opponent is None else agent(self.opponent)
-        known = {option.name for option in fields(studied)}
-        parameters = {name: getattr(studied, name) for name in PARAMETERS if name in known}
+    @cached_property
+    def _pairs(self) -> list[tuple[Agent, Agent]]:
+        """The studied agent and its opponent, for each setting."""
+        studied = [agent(self.agent, **point) for point in self._points()]
+        opponent = None if self.opponent is None else agent(self.opponent)
+        return [(player, opponent or player) for player in studied]
+
+    def _lineup(self, studied: Agent, opponent: Agent) -> Lineup:
+        known = options_of(studied)
+        parameters = {name: known[name] for name in PARAMETERS if isinstance(known.get(name), int)}
         name = "-".join(f"{name[0]}{value}" for name, value in parameters.items()) or studied.name
         agents = {self.side: studied.spec, other(self.side): opponent.spec}
         return Lineup(name, parameters, {side: agents[side] for side in SIDES})
@@ -134,8 +145,4 @@ def read_options(source: str | Path | None, given: dict[str, Any]) -> Options:
             {name: values for name, values in trial.sweeps().items() if name not in given}
             for trial in base.trial
         ]
-    return checked(Options, merged | {name: _spec(value) for name, value in given.items()})
-
-
-def _spec(value: Any) -> Any:
-    return value.spec if isinstance(value, Agent) else value
+    return checked(Options, merged | given)

@@ -1,18 +1,24 @@
 """A study from start to end."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from whymove.executor import local_executor
-from whymove.study.claim import claim, named_folder, unnamed_folder
+from search.agent import Agent
+from whymove.agents import agent
+from whymove.executor import cluster_executor, local_executor
+from whymove.progress import Progress, silent
+from whymove.study.claim import claim, describe, named_folder, unnamed_folder
 from whymove.study.compiling import compile_if_needed
 from whymove.study.derive import derive
 from whymove.study.findings import Findings
 from whymove.study.models import wanted_models
 from whymove.study.options import PRESETS, Analysis, Options, read_options
-from whymove.study.play import play_missing
-from whymove.study.store import Plan, Progress, StudyError, find_study, read_study
+from whymove.study.play import check_same_play, play_missing
+from whymove.study.store import Plan, Study, StudyError, find_study, read_study
+
+Players = dict[str, Agent]
 
 
 def run_study(
@@ -20,34 +26,55 @@ def run_study(
     *,
     out: str | Path = ".",
     workers: int | None = None,
-    progress: Progress = lambda stage, done, total: None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
     **options: Any,
 ) -> Findings:
     """Play whatever games a study lacks, and derive whatever is missing from them.
 
     `source` is `paper`, `trials`, a TOML file, or the name or folder of a stored study. `options` are the keys
-    of a TOML file, and override it: `run_study(iterations=[100, 300], games=50)`.
+    of a TOML file, and override it: `run_study(iterations=[100, 300], games=50)`. With a `scheduler`, the games
+    are played on that Dask cluster.
     """
     given = {name: value for name, value in options.items() if value is not None}
-    with local_executor(workers) as executor:
-        folder, plan, analysis = _resolve(source, Path(out).expanduser(), given)
+    with ExitStack() as stack:
+        local = stack.enter_context(local_executor(workers))
+        folder, plan, players, analysis = _resolve(source, Path(out).expanduser(), given)
         wanted_models(analysis)  # a wrong name must not wait until the games are played
-        with claim(folder, plan) as study:
-            compile_if_needed(study, executor, progress)
-            played = play_missing(study, executor, progress)
-            return replace(derive(study, analysis, executor, progress), games_played=played)
+        playing = local if scheduler is None else stack.enter_context(cluster_executor(scheduler))
+        study = stack.enter_context(claim(folder, plan, players))
+        compile_if_needed(study, local, progress)
+        if any(study.has_changed(spec, player) for spec, player in players.items()):
+            check_same_play(study, playing)
+            study = describe(study)
+        played = play_missing(study, playing, progress)
+        return replace(derive(study, analysis, local, progress), games_played=played)
 
 
-def _resolve(source: str | Path | None, root: Path, given: dict[str, Any]) -> tuple[Path, Plan, Options]:
-    """Where the study lives, what it plays, and what to derive."""
+def _resolve(
+    source: str | Path | None, root: Path, given: dict[str, Any]
+) -> tuple[Path, Plan, Players, Options]:
+    """Where the study lives, what it plays and with whom, and what to derive."""
     if source is not None and source not in PRESETS and (folder := find_study(source, root)):
         options = read_options(None, given)
-        if fixed := [name for name in given if name not in Analysis.model_fields]:
+        if fixed := [name for name in given if name not in (*Analysis.model_fields, "agent", "opponent")]:
             raise StudyError(f"{folder} is a stored study, so its {fixed[0]} cannot be changed")
         stored = read_study(folder)
-        return stored.folder, stored.plan, options
+        return stored.folder, stored.plan, _stored_players(stored, given), options
     options = read_options(source, given)
-    plan = options.plan()
+    plan, players = options.plan(), options.players
     if options.name is not None:
-        return named_folder(root, options.name), plan, options
-    return unnamed_folder(root, Path(source or "default").stem, plan), plan, options
+        return named_folder(root, options.name), plan, players, options
+    return unnamed_folder(root, Path(source or "default").stem, plan, players), plan, players, options
+
+
+def _stored_players(study: Study, given: dict[str, Any]) -> Players:
+    """The agents of a stored study that the user has named again, which allows their code to run."""
+    players = {}
+    for role in {"agent", "opponent"} & given.keys():
+        for setting in study.settings:
+            player = agent(given[role], **setting.parameters if role == "agent" else {})
+            if player.spec not in setting.agents.values():
+                raise StudyError(f"{study.folder} is a stored study, so its {role} cannot be changed")
+            players[player.spec] = player
+    return players

@@ -6,14 +6,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from checkers.position import Position
 from checkers.rules import Side
+from search.agent import Agent
 from search.decision import Decision
+from whymove.agents import is_built_in, untrusted_agent
 from whymove.movetable import parse_move_table, replay
 from whymove.study import record
 
@@ -24,8 +27,6 @@ FORMAT = 1
 SIDES: tuple[Side, Side] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
-
-Progress = Callable[[str, int, int], None]  # the stage, the steps done, and the steps in all
 
 
 class StudyError(ValueError):
@@ -65,6 +66,9 @@ class Study:
     folder: Path  # logs/NAME
     plan: Plan = field(repr=False)
     version: str  # of the whymove that played it
+    # For each agent with code or a file of its own, the fingerprints that it has had during this study.
+    fingerprints: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    players: dict[str, Agent] = field(default_factory=dict, repr=False, compare=False)  # those the user named
 
     @property
     def name(self) -> str:
@@ -77,6 +81,14 @@ class Study:
     @property
     def start(self) -> Position:
         return Position.from_fen(self.plan.start, self.plan.rules)
+
+    @property
+    def played(self) -> bool:
+        return all(setting.played for setting in self.settings)
+
+    def has_changed(self, spec: str, player: Agent) -> bool:
+        """Whether the agent's code or file is no longer the one that played."""
+        return spec in self.fingerprints and self.fingerprints[spec][-1] != player.fingerprint
 
     @property
     def parameters(self) -> list[str]:
@@ -115,6 +127,21 @@ class Setting(Lineup):
     @property
     def played(self) -> bool:
         return all((self.folder / name).is_file() for name in record.HEADERS)
+
+    def player(self, side: Side) -> Agent | None:
+        """The agent that played a side, if it can be had. Text in a study's files is no reason to run any code."""
+        spec = self.agents[side]
+        if spec in self.study.players:
+            return self.study.players[spec]
+        with suppress(OSError, ValueError):  # it is code, or its file has gone
+            player = untrusted_agent(spec, files=True)
+            return None if self.study.has_changed(spec, player) else player
+        return None
+
+    def why_no_player(self, side: Side) -> str:
+        spec = self.agents[side]
+        cause = "its file has gone or changed" if is_built_in(spec) else "it is someone's own code"
+        return f"study {self.study.name} was played by {spec}; as {cause}, it runs only if you name it with --agent"
 
     def net_path(self, side: Side, view: str, miner: str, suffix: str = ".pnml") -> Path:
         return self.figures / f"{side}-{view}-{miner}{suffix}"
@@ -181,9 +208,8 @@ def read_study(folder: Path) -> Study:
         plan = Plan(
             stored["start"], stored["rules"], stored["games"], stored["seed"], stored["sides"], lineups
         )
-        return Study(
-            folder.resolve() if folder.parent.name != "logs" else folder, plan, stored["versions"]["whymove"]
-        )
+        folder = folder.resolve() if folder.parent.name != "logs" else folder
+        return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}))
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
         raise StudyError(f"{path} is damaged, or does not describe a whymove study") from None
 

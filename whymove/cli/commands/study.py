@@ -3,12 +3,10 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
+from whymove.cli.output import JsonFlag, print_json, progress_bar
 
 app = typer.Typer()
-
-INTERRUPTED = 130
 
 
 @app.command()
@@ -34,11 +32,9 @@ def study(
         str | None, option("--opponent", "AGENT", "Whom it plays.  [default: itself]")
     ] = None,
     side: Annotated[str | None, option("--side", "red|white", "Its side against an opponent.")] = None,
-    start: Annotated[
-        str | None, option("--start", "START", "3v3, 6v6, 12v12 or a FEN.  [default: 3v3]")
-    ] = None,
-    rules: Annotated[str | None, option("--rules", "english|paper", "[default: english]")] = None,
-    seed: Annotated[int | None, option("--seed", "N", "[default: 0]")] = None,
+    start: Start = None,
+    rules: RulesName = None,
+    seed: Seed = None,
     views: Annotated[
         list[str] | None, option("--view", "VIEW,..", "Mine only these: names, or FILE.py:FUNCTION.")
     ] = None,
@@ -47,9 +43,10 @@ def study(
     paper_layout: Annotated[
         bool, typer.Option("--paper-layout", help="Also write the paper's episode and event-log CSVs.")
     ] = False,
-    name: Annotated[str | None, option("--name", "NAME", "The study's folder in logs/ and figures/.")] = None,
-    out: Annotated[Path, option("--out", "DIR", "Where logs/ and figures/ go.  [default: .]")] = Path(),
-    workers: Annotated[int | None, option("--workers", "N", "Processes.  [default: one per core]")] = None,
+    name: Name = None,
+    out: Out = Path(),
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Play games, log them, mine and draw the models, and explain a move.
@@ -65,30 +62,27 @@ def study(
         "miners": miners,
     }
     listed: dict[str, Any] = {key: ",".join(values) for key, values in lists.items() if values}
-    try:
-        from whymove.study.run import run_study
+    from whymove.study.run import run_study
 
-        with progress_bar() as progress:
-            findings = run_study(
-                source,
-                out=out,
-                workers=workers,
-                progress=progress,
-                games=games,
-                agent=agent,
-                opponent=opponent,
-                side=side,
-                start=start,
-                rules=rules,
-                seed=seed,
-                engine=engine,
-                paper_layout=paper_layout or None,
-                name=name,
-                **listed,
-            )
-    except KeyboardInterrupt:
-        note("Stopped. Finished games are kept, and the same command resumes the study.")
-        raise typer.Exit(INTERRUPTED) from None
+    with progress_bar() as progress:
+        findings = run_study(
+            source,
+            out=out,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+            games=games,
+            agent=agent,
+            opponent=opponent,
+            side=side,
+            start=start,
+            rules=rules,
+            seed=seed,
+            engine=engine,
+            paper_layout=paper_layout or None,
+            name=name,
+            **listed,
+        )
     if as_json:
         print_json(findings.to_dict())
     else:

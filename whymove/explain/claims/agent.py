@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from whymove.explain.claims.base import Claim, Result, Source
 from whymove.explain.wording import counted, estimate, listed
 
-Scale = Literal["result", "points"]
+Scale = Literal["result", "points", "own"]
 
-_SCALES = {"result": "-1 is lost, +1 won", "points": "its lead in points"}
+_SCALES = {"result": "-1 is lost, +1 won", "points": "its lead in points", "own": "on its own scale"}
 
 
 class Rating(NamedTuple):

@@ -1,0 +1,159 @@
+"""Someone's own class, as an agent like any other."""
+
+import ast
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import cloudpickle
+
+from checkers.position import Position
+from search.agent import Agent, AgentFailedError, InvalidAgentError
+from search.decision import Decision
+from whymove.own import host
+from whymove.own.host import Fault, Recipe
+from whymove.worker import Worker, WorkerLostError, outcome_of
+
+MOVE_TIMEOUT = 30.0  # seconds
+LOAD_TIMEOUT = 60.0
+MAX_TIMEOUT = 86_400
+MAX_FILE_SIZE = 10_000_000
+MAX_RESTING = 16  # processes kept for their agents' next moves
+
+
+@dataclass(frozen=True)
+class OwnAgent(Agent):
+    recipe: Recipe = field(repr=False)
+    digest: str = ""  # of its code
+    move_timeout: float = MOVE_TIMEOUT
+
+    @classmethod
+    def named(cls, where: str, class_name: str) -> "OwnAgent":
+        """`where` is a module or a Python file. Nothing is run before `with_options`."""
+        if not where.lower().endswith(".py"):
+            return cls(Recipe(where, class_name, folder=str(Path.cwd())))
+        path = Path(where).expanduser()
+        if not path.is_file():
+            raise InvalidAgentError(f"there is no file {where}")
+        if path.stat().st_size > MAX_FILE_SIZE:
+            raise InvalidAgentError(f"an agent's file has at most {MAX_FILE_SIZE:,} bytes, unlike {where}")
+        return cls(Recipe(Path(where).as_posix(), class_name, str(path.resolve().parent), path.read_bytes()))
+
+    @classmethod
+    def of(cls, thing: Any) -> "OwnAgent":
+        """From a class or an instance."""
+        kind = thing if isinstance(thing, type) else type(thing)
+        try:
+            return cls(
+                Recipe(kind.__module__, kind.__name__, str(Path.cwd()), pickled=cloudpickle.dumps(thing))
+            )
+        except Exception as error:
+            raise InvalidAgentError(
+                f"{kind.__name__} cannot be sent to another process ({error}); give its class instead"
+            ) from None
+
+    def with_options(self, options: dict[str, Any]) -> "OwnAgent":
+        """The agent with these keywords for its class. It is loaded once now, so that a mistake shows at once."""
+        given = {name: _literal(value) for name, value in options.items()}
+        timeout = given.pop("move_timeout", self.move_timeout)
+        if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
+            raise InvalidAgentError(
+                f"move_timeout must be from 0 to {MAX_TIMEOUT:,} seconds, not {timeout!r}"
+            )
+        recipe = replace(self.recipe, options=tuple(sorted((self.options | given).items())))
+        unchecked = replace(self, recipe=recipe, move_timeout=timeout)
+        try:
+            started = _Host(unchecked)  # a new one, which has not imported the code as it was before an edit
+        except Fault as fault:
+            raise InvalidAgentError(f"agent {unchecked.spec} {fault}") from None
+        checked = replace(unchecked, digest=started.digest)
+        _rest(checked, started)
+        return checked
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.recipe.class_name
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.recipe.options)
+
+    @property
+    def spec(self) -> str:
+        options = ",".join(f"{name}={value}" for name, value in self.recipe.options)
+        return ":".join(filter(None, (self.recipe.where, self.name, options)))
+
+    @property
+    def fingerprint(self) -> str:
+        return self.digest
+
+    def _decide(self, position: Position, seed: int) -> Decision:
+        try:
+            running = _wake(self) or _Host(self)
+            decision = running.call(partial(host.decide, position, seed), self.move_timeout)
+        except Fault as fault:
+            raise AgentFailedError(
+                f"agent {self.spec} {fault}; the position was {position.fen()}, and the seed {seed}"
+            ) from None
+        _rest(self, running)
+        return decision
+
+
+class _Host:
+    """The process in which one agent lives. It ends at its first fault."""
+
+    def __init__(self, agent: OwnAgent) -> None:
+        self.worker = Worker({"PYTHONHASHSEED": "0"})
+        self.digest: str = self.call(partial(host.load, agent.recipe), max(LOAD_TIMEOUT, agent.move_timeout))
+
+    def call(self, task: Callable[[], Any], seconds: float) -> Any:
+        alarm, deadline = threading.Timer(seconds, self.worker.process.kill), monotonic() + seconds
+        alarm.daemon = True
+        alarm.start()
+        try:
+            return outcome_of(self.worker.call(cloudpickle.dumps(task)))
+        except WorkerLostError as error:
+            if monotonic() >= deadline:
+                raise Fault(
+                    f"gave no answer in {seconds:g} s (the option move_timeout allows more)"
+                ) from None
+            raise Fault(f"ended its process ({error})") from None
+        except BaseException:
+            self.worker.close()
+            raise
+        finally:
+            alarm.cancel()
+
+
+_resting: list[tuple[OwnAgent, _Host]] = []  # the longest unused first
+_resting_lock = threading.Lock()
+
+
+def _wake(agent: OwnAgent) -> _Host | None:
+    with _resting_lock:
+        for place in reversed(range(len(_resting))):
+            if _resting[place][0] == agent and _resting[place][1].worker.alive:
+                return _resting.pop(place)[1]
+    return None
+
+
+def _rest(agent: OwnAgent, running: _Host) -> None:
+    with _resting_lock:
+        _resting.append((agent, running))
+        if len(_resting) > MAX_RESTING:
+            _resting.pop(0)[1].worker.close()
+
+
+def _literal(value: Any) -> Any:
+    """`3`, `0.5` and `true` reach a class as a number or a switch, and anything else as text."""
+    if isinstance(value, str):
+        value = value.strip()
+        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):
+            return ast.literal_eval(value.title() if re.fullmatch("(?i)true|false|none", value) else value)
+    return value

@@ -1,0 +1,168 @@
+"""What runs in the process of someone's own agent: loading it, asking it, and checking its answer."""
+
+import inspect
+import math
+import os
+import pickle
+import random
+import re
+import site
+import sys
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from checkers.move import Move
+from checkers.position import Position
+from search.decision import Candidate, Decision
+
+MAX_VALUE = 1e9  # JSON has no infinity
+_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives a class a new one in each process
+_FILE_MODULE = "own_agent"
+_QUOTED = 200  # characters of an agent's own text in a message
+
+
+class Fault(Exception):
+    """What the agent did wrong, as the rest of a sentence that begins with its name."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that another process, even on another machine, needs to make the agent."""
+
+    where: str  # a module or a file, as the user wrote it
+    class_name: str
+    folder: str  # in which its imports are looked for too
+    source: bytes | None = None  # of the file
+    pickled: bytes | None = None  # a class or an instance that was given in Python
+    options: tuple[tuple[str, Any], ...] = ()
+
+
+_decide: Callable[[Position, int], Any]  # of the one agent that lives in this process
+
+
+def load(recipe: Recipe) -> str:
+    """Make the agent, and return a digest of its code."""
+    global _decide
+    sys.path.append(recipe.folder)
+    _seed_libraries(0)
+    with _blamed("could not be loaded:"):
+        found = pickle.loads(recipe.pickled) if recipe.pickled else _find_class(recipe)
+        if recipe.options and not isinstance(found, type):
+            raise Fault("is an instance, so it takes no options; give its class instead")
+        player = found(**dict(recipe.options)) if isinstance(found, type) else found
+    if not callable(getattr(player, "decide", None)):
+        raise Fault("needs a method decide(self, position, seed) that returns a legal move")
+    takes_seed = len(inspect.signature(player.decide).parameters) > 1
+    _decide = player.decide if takes_seed else lambda position, _: player.decide(position)
+    code = recipe.source or _CLASS_ID.sub(b"", recipe.pickled or b"")
+    return sha256(b"\0".join([code, *_imported_code(recipe)])).hexdigest()[:16]
+
+
+def decide(position: Position, seed: int) -> Decision:
+    _seed_libraries(seed)
+    with _blamed("raised"):
+        answer = _decide(position, seed)
+    try:
+        return _decision(position, answer)
+    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+        raise Fault(f"gave a wrong answer: {str(error)[:_QUOTED]}") from None
+
+
+def _imported_code(recipe: Recipe) -> Iterator[bytes]:
+    """Of the agent's module, and of the user's other modules that it has imported."""
+    for name, module in sorted(sys.modules.items()):
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        if (
+            file
+            and name != _FILE_MODULE
+            and (name == recipe.where or _is_users(file))
+            and Path(file).is_file()
+        ):
+            yield Path(file).read_bytes()
+
+
+def _is_users(file: str) -> bool:
+    return not file.startswith(_other_code())
+
+
+@cache
+def _other_code() -> tuple[str, ...]:
+    ours = [Path(__file__).parents[2] / package for package in ("checkers", "search", "mining", "whymove")]
+    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return "<frozen", *(f"{folder}{os.sep}" for folder in (*ours, *libraries))
+
+
+def _seed_libraries(seed: int) -> None:
+    """So that an agent that just calls `random.choice` plays the same game twice."""
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+
+
+def _find_class(recipe: Recipe) -> Any:
+    if recipe.source is None:
+        module = import_module(recipe.where)
+    else:
+        module = sys.modules[_FILE_MODULE] = ModuleType(_FILE_MODULE)
+        module.__file__ = str(Path(recipe.folder, Path(recipe.where).name))
+        exec(compile(recipe.source, module.__file__, "exec"), module.__dict__)
+    if not hasattr(module, recipe.class_name):
+        known = [
+            name for name, one in vars(module).items() if isinstance(one, type) and hasattr(one, "decide")
+        ]
+        raise Fault(f"does not exist: {recipe.where} has {', '.join(known) or 'no class that decides'}")
+    return getattr(module, recipe.class_name)
+
+
+@contextmanager
+def _blamed(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except Fault:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+        place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+        said = f"{type(error).__name__}: {str(error)[:_QUOTED]}".removesuffix(": ")
+        raise Fault(f"{verb} {said}{place}") from None
+
+
+def _decision(position: Position, answer: Any) -> Decision:
+    """A move, a move with the values of some moves, or a Decision, as a Decision with every legal move."""
+    if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping):
+        answer = Decision(answer[0], tuple(Candidate(move, value=value) for move, value in answer[1].items()))
+    elif isinstance(answer, Move | str):
+        answer = Decision(position.parse_move(answer), ())
+    elif not isinstance(answer, Decision):
+        raise TypeError(f"{answer!r} is not a move")
+    move = position.parse_move(answer.move)
+    given = {checked.move: checked for checked in (_checked(position, one) for one in answer.candidates)}
+    candidates = tuple(given.get(one) or Candidate(one, line=(str(one),)) for one in position.legal_moves())
+    effort = _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
+    return Decision(move, candidates, int(answer.iterations), *effort)
+
+
+def _checked(position: Position, candidate: Candidate) -> Candidate:
+    """In plain types, with a line that can be played. A proof that nobody can check is left out."""
+    move, line = position.parse_move(candidate.move), []
+    for step in candidate.line:
+        position = position.play(step)
+        line.append(str(position.last_move))
+    if line[:1] not in ([], [str(move)]):
+        raise ValueError(f"the line of {move} starts with {line[0]}")
+    figures = Candidate(move, int(candidate.visits), _figure(candidate.value), error=_figure(candidate.error))
+    return replace(figures, line=tuple(line) or (str(move),))
+
+
+def _figure(value: Any) -> float | None:
+    return None if value is None or math.isnan(value) else max(-MAX_VALUE, min(MAX_VALUE, float(value)))
