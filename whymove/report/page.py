@@ -35,6 +35,7 @@ class Report:
     sections: Sequence[Section]
     command: str  # that reproduces the result; see `command_line`
     subtitle: str = ""
+    preparation: Sequence[Block] = ()  # what to know or do before the command
 
     def html(self) -> str:
         style = (STATIC / "whymove.css").read_text("utf-8")

@@ -17,6 +17,7 @@ from whymove.study.jobs import Job, run_jobs
 from whymove.study.models import model_jobs
 from whymove.study.options import Analysis
 from whymove.study.plots import plot_jobs
+from whymove.study.report import report_job
 from whymove.study.results import results_job
 from whymove.study.store import Study
 from whymove.study.summary import paper_tables
@@ -41,5 +42,6 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
             write_csv(table, draft)
     write_text(study.figures / "alignments.md", paper_tables(findings))
     stage("Plotting", [plot_jobs(findings)])
+    stage("Writing the report", [[report_job(findings)]])
     [explanation] = executor.run([partial(explain_highlight, study.setting())])
     return replace(findings, explanation=explanation)

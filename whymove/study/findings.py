@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -27,7 +28,7 @@ _MODEL_COLUMNS = (
     "transitions",
 )
 _QUALITY_COLUMNS = (*_MODEL_COLUMNS, *FIGURES, *(f"held_out_{figure}" for figure in FIGURES), "not_computed")
-_ENOUGH_GAMES = 10
+ENOUGH_GAMES = 10
 _COUNTS = "table_pieces|.*moves|blunders|activities|places|transitions|(held_out_)?cases"
 
 
@@ -59,6 +60,10 @@ class Findings:
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"results": self.results, "quality": self.quality, "rules": self.rules}
 
+    @property
+    def report(self) -> Path:
+        return self.study.figures / "report.html"
+
     def best_models(self) -> pd.DataFrame:
         """Each view's most informative model, the best first, for the studied agent at the default setting.
 
@@ -68,7 +73,7 @@ class Findings:
         models = self.quality[(self.quality["setting"] == setting) & (self.quality["side"] == side)]
         # A view of rare events can look perfect on its one or two held-out games.
         tested = models["held_out_cases"].fillna(0)
-        models = models[tested >= min(_ENOUGH_GAMES, max(tested, default=0))]
+        models = models[tested >= min(ENOUGH_GAMES, max(tested, default=0))]
         lift = (models["held_out_precision"] - models["held_out_flower_precision"]).astype(float)
         merit = models["held_out_trace_fitness"].astype(float) * lift
         return models.loc[merit.dropna().sort_values(ascending=False, kind="stable").index].drop_duplicates(
@@ -81,6 +86,7 @@ class Findings:
             "name": self.study.name,
             "logs": str(self.study.folder),
             "figures": str(self.study.figures),
+            "report": str(self.report),
             **{name: getattr(plan, name) for name in ("start", "rules", "games", "seed")},
             "games_played": self.games_played,
             **{name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()},

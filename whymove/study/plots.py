@@ -11,7 +11,7 @@ from whymove.files import write_text
 from whymove.report import COLOURS, MARKERS, plot_svg
 from whymove.study.findings import Findings
 from whymove.study.jobs import Job, Made
-from whymove.study.store import PARAMETERS
+from whymove.study.store import PARAMETERS, Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +29,7 @@ def plot_jobs(findings: Findings) -> Iterator[Job]:
     sweeps = {name: sweep(results, name) for name in study.parameters if results[name].nunique() > 1}
 
     def job(name: str, draw: Callable[..., None], table: pd.DataFrame, *arguments: object) -> Job:
-        save = partial(_save, study.figures / f"{name}.svg", partial(draw, table, *arguments))
+        save = partial(_save, plot_path(study, name), partial(draw, table, *arguments))
         return Job(study.folder, f"plot-{name}", save, table.to_csv())
 
     for name, settings in sweeps.items():
@@ -38,6 +38,10 @@ def plot_jobs(findings: Findings) -> Iterator[Job]:
     yield job("results", _draw_results, results, sweeps)
     if results["blunder_rate"].notna().any():
         yield job("blunders", _draw_blunders, results, sweeps)
+
+
+def plot_path(study: Study, name: str) -> Path:
+    return study.figures / f"{name.replace('_', '-')}.svg"
 
 
 def sweep(results: pd.DataFrame, parameter: str) -> list[str]:

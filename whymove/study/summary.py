@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from checkers.position import Position
-from checkers.rules import STARTS
+from checkers.rules import STARTS, Side
 from checkers.tables.layout import MAX_PIECES
 from whymove.study.decision_rules import RULES, rulebook_of
 from whymove.study.findings import Findings
 from whymove.study.models import MINED_GAMES
+from whymove.study.store import Plan, Study
 from whymove.terminal import aligned, counted, printable
 
 _BEST_MODELS = 5
@@ -45,8 +46,8 @@ def summary(findings: Findings) -> str:
 def paper_tables(findings: Findings) -> str:
     """Markdown: for each setting, the alignment figures of the paper's miners on the paper's labels."""
     lines = [f"# Alignment figures of study `{findings.study.name}`"]
-    for setting, models in _of_the_paper(findings.quality).groupby("setting", sort=False):
-        header, *rows = _alignment_table(models)
+    for setting, models in of_the_paper(findings.quality).groupby("setting", sort=False):
+        header, *rows = alignment_table(models)
         table = header, ["---", *["--:"] * len(models)], *rows
         lines += ["", f"## {setting}", "", *(f"| {' | '.join(row)} |" for row in table)]
         if gaps := list(_gaps(models)):
@@ -54,16 +55,28 @@ def paper_tables(findings: Findings) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _heading(findings: Findings) -> Iterator[str]:
-    plan, count = findings.study.plan, len(findings.study.settings)
-    named = {Position.start(name).fen(): name for name in STARTS}
-    names = [findings.study.setting().agents[side].partition(":")[0] for side in ("red", "white")]
+def start_name(plan: Plan) -> str:
+    return {Position.start(name).fen(): name for name in STARTS}.get(plan.start, plan.start)
+
+
+def agent_names(study: Study) -> dict[Side, str]:
+    return {side: spec.partition(":")[0] for side, spec in study.plan.lineups[0].agents.items()}
+
+
+def matchup(study: Study) -> str:
+    plan, count, names = study.plan, len(study.plan.lineups), agent_names(study)
     players = (
-        f"{names[0]} against itself" if len(plan.sides) == 2 else "{} (red) against {} (white)".format(*names)
+        f"{names['red']} against itself"
+        if plan.sides[1:]
+        else f"{names['red']} (red) against {names['white']} (white)"
     )
     size = (f"{count} settings of " if count > 1 else "") + counted(plan.games, "game")
-    start = named.get(plan.start, plan.start)
-    yield f"Study {findings.study.name}: {players}, {size} from {start}, {plan.rules} rules"
+    return f"{players}, {size} from {start_name(plan)}, {plan.rules} rules"
+
+
+def _heading(findings: Findings) -> Iterator[str]:
+    plan, count = findings.study.plan, len(findings.study.settings)
+    yield f"Study {findings.study.name}: {matchup(findings.study)}"
     if stored := count * plan.games - findings.games_played:
         yield f"Games stored already: {stored:,}. Played now: {findings.games_played:,}."
     if plan.games > MINED_GAMES:
@@ -121,11 +134,11 @@ def _share_of(share: Any, count: Any) -> str:
 
 def _paper_models(findings: Findings) -> Iterator[str]:
     setting = findings.study.setting().name
-    models = _of_the_paper(findings.quality[findings.quality["setting"] == setting])
+    models = of_the_paper(findings.quality[findings.quality["setting"] == setting])
     if models.empty:
         return
     yield f"The paper's labels and miners at {setting}, measured on the games that they were mined from"
-    header, *rows = _alignment_table(models)
+    header, *rows = alignment_table(models)
     yield from _aligned([*zip(*(name.rpartition(" ")[::2] for name in header), strict=True), *rows])
     yield from (f"  {gap}" for gap in _gaps(models))
 
@@ -165,16 +178,17 @@ def _blunder_cells(row: dict[Any, Any]) -> list[str]:
 def _files(findings: Findings) -> Iterator[str]:
     yield f"Logs and tables: {findings.study.folder}"
     yield f"Nets and plots:  {findings.study.figures}"
+    yield f"Report:          {findings.report}"
     if shown := findings.explanation:
         study = shlex.quote(str(findings.study.setting().folder))
         yield f"Ask about any move, as below: whymove why --study {study} --game {shown.game} --ply {shown.ply}"
 
 
-def _of_the_paper(models: pd.DataFrame) -> pd.DataFrame:
+def of_the_paper(models: pd.DataFrame) -> pd.DataFrame:
     return models[(models["view"] == "paper") & models["miner"].isin(_PAPER_MINERS)]
 
 
-def _alignment_table(models: pd.DataFrame) -> list[list[str]]:
+def alignment_table(models: pd.DataFrame) -> list[list[str]]:
     header = ["Metric", *(models["side"] + " " + models["miner"])]
     return [header, *([name, *map(_cell, models[column])] for name, column in _ALIGNMENT_ROWS.items())]
 
