@@ -151,7 +151,7 @@ def _rules(findings: Findings) -> Iterator[str]:
     if not (rules := rulebook_of(setting).rules):
         yield f"No decision rule stands out from chance at {setting.name}."
         return
-    text = f"Mining found {counted(len(rules), 'decision rule')} at {setting.name}, starting with \u201c{rules[0]}\u201d"
+    text = f"Mining found {counted(len(rules), 'decision rule')} at {setting.name}. First comes \u201c{rules[0]}\u201d"
     players = {row["player"]: row for row in _main(findings, findings.rules)}
     ours, random, again = (players[name] for name in ("rules", "random move", "agent, another seed"))
     if not ours["decisions"]:
