@@ -39,6 +39,7 @@ def one_of(default: str, *others: str) -> Any:
 @dataclass(frozen=True)
 class Agent(ABC):
     name: ClassVar[str]
+    draws_lot: ClassVar[bool] = False  # it makes one random choice for a whole game; see `whymove.games.LOTS`
 
     def __post_init__(self) -> None:
         for option in fields(self):

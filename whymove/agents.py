@@ -18,6 +18,7 @@ AGENTS = {
     "alphabeta": "search.alphabeta:AlphaBetaAgent",
     "perfect": "search.perfect:PerfectAgent",
     "rules": "whymove.rule_agent:RuleAgent",
+    "portfolio": "whymove.tournament.portfolio:PortfolioAgent",
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }

@@ -8,6 +8,8 @@ from checkers.position import Outcome, Position
 from search.agent import Agent
 from search.decision import Decision
 
+LOTS = 2**16  # for an agent that draws a lot, `seed % LOTS` stays the same through a game
+
 
 class Turn(NamedTuple):
     agent: str  # the short name
@@ -34,6 +36,8 @@ def play_game(start: Position, red: Agent, white: Agent, seed: int = 0) -> Game:
     while not (outcome := position.outcome()):
         mover = red if position.side == "red" else white
         ply_seed = child_seed(seed, len(positions))
+        if mover.draws_lot:
+            ply_seed += child_seed(seed, position.side) % LOTS - ply_seed % LOTS
         decision = mover.decide(position, ply_seed)
         position = position.play(decision.move)
         positions.append(position)

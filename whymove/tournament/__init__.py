@@ -1,0 +1,1 @@
+"""Round robins, and the game of choosing among their agents."""

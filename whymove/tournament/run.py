@@ -1,0 +1,122 @@
+"""A tournament from start to end."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from checkers.position import Position
+from search.agent import Agent
+from whymove.agents import agent
+from whymove.executor import open_executor
+from whymove.folders import claim_folders
+from whymove.games import child_seed
+from whymove.matches import open_schedule
+from whymove.progress import Progress, silent
+from whymove.starts import varied_starts
+from whymove.tournament.choosing import ALPHA, EPSILON, Chooser
+from whymove.tournament.metagame import dominance
+from whymove.tournament.payoffs import Payoffs, read_payoffs
+from whymove.tournament.report import save
+from whymove.tournament.result import Tournament, given, measured
+from whymove.tournament.round_robin import play_round_robin, scores_by_start
+
+GAMES = 40
+MAX_AGENTS = 40
+MAX_GAMES = 200_000
+
+
+def run_tournament(
+    agents: Sequence[str | Agent] = (),
+    *,
+    payoffs: str | Path | None = None,
+    games: int | None = None,
+    start: str | None = None,
+    rules: str | None = None,
+    epsilon: float = EPSILON,
+    alpha: float = ALPHA,
+    by_rate: bool = False,
+    seed: int = 0,
+    name: str | None = None,
+    out: str | Path = ".",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Tournament:
+    """Play a round robin with `games` games for each pair of agents, or analyse the matrix in the file `payoffs`.
+
+    With a file, `games` is how many lie behind each percentage, if that is known.
+    """
+    for option, chance in ("epsilon", epsilon), ("alpha", alpha):
+        if not 0 <= chance <= 1:
+            raise ValueError(f"{option} must be from 0 to 1, not {chance}")
+    shared: dict[str, Any] = {"seed": seed, "epsilon": epsilon, "alpha": alpha, "by_rate": by_rate}
+
+    def conclude(matrix: Payoffs, figures: tuple[np.ndarray, list, list], played: Any) -> Tournament:
+        chooser = Chooser(matrix, epsilon, alpha, by_rate)
+        contest = chooser.contest(child_seed(seed, "contest"))
+        found = Tournament(chooser, *figures, dominance(matrix.scores), contest, played, settings, folders)
+        save(found)
+        return found
+
+    if payoffs is not None:
+        if agents or start or rules:
+            raise ValueError("--payoffs plays no games, so it takes no agents, --start or --rules")
+        if games is not None and not 1 <= games <= 10**12:
+            raise ValueError(f"games must be from 1 to {10**12:,}, not {games}")
+        matrix = read_payoffs(payoffs)
+        digest = sha256(repr((matrix.names, matrix.scores.tolist())).encode()).hexdigest()[:16]
+        settings = {"payoffs": str(payoffs), "digest": digest, "games": games, **shared}
+        with claim_folders(out, "tournament", settings, name) as folders:
+            return conclude(matrix, given(matrix, games), None)
+
+    entrants, games = _entrants(agents), GAMES if games is None else games
+    _check_size(len(entrants), games)
+    opening = Position.start(start or "3v3", rules or "english")
+    if outcome := opening.outcome():
+        raise ValueError(f"the game is over at the start: {outcome.winner} has won")
+    described = [
+        {"name": label, "spec": one.spec, "fingerprint": one.fingerprint} for label, one in entrants.items()
+    ]
+    settings = {
+        "agents": described,
+        "games": games,
+        "start": opening.fen(),
+        "rules": opening.rules.name,
+        **shared,
+    }
+    with (
+        open_executor(workers, scheduler) as executor,
+        claim_folders(out, "tournament", settings, name) as folders,
+        open_schedule(folders, executor, progress) as schedule,
+    ):
+        played = play_round_robin(entrants, varied_starts(opening, games // 2, seed), seed, schedule)
+        by_start = scores_by_start(played, list(entrants))
+        matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
+        return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)
+
+
+def _entrants(agents: Sequence[str | Agent]) -> dict[str, Agent]:
+    """Each agent under the name that it was given by, which therefore names it again."""
+    if isinstance(agents, str | Agent) or not 2 <= len(agents) <= MAX_AGENTS:
+        raise ValueError(
+            f"name from 2 to {MAX_AGENTS} agents, such as `hybrid uct random`, or give --payoffs FILE.csv"
+        )
+    entrants: dict[str, Agent] = {}
+    for spec in agents:
+        entrant = agent(spec)
+        label = str(spec).strip() if isinstance(spec, str | Path) else entrant.spec
+        for earlier, other in entrants.items():
+            if other.spec == entrant.spec:
+                raise ValueError(f"{earlier} and {label} are the same agent; name each once")
+        entrants[label] = entrant
+    return entrants
+
+
+def _check_size(agents: int, games: int) -> None:
+    if games < 2 or games % 2:
+        raise ValueError(f"games must be even and at least 2, because colours are swapped, not {games}")
+    if (total := games * agents * (agents - 1) // 2) > MAX_GAMES:
+        raise ValueError(f"that is {total:,} games, and a tournament has at most {MAX_GAMES:,}")
