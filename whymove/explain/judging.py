@@ -8,11 +8,12 @@ from checkers.picture import Arrow
 from whymove.explain import opinion
 from whymove.explain.claims.agent import Agreement
 from whymove.explain.claims.base import Claim
-from whymove.explain.claims.board import Effect, Ending
+from whymove.explain.claims.board import Ending
 from whymove.explain.claims.proofs import Safe, Shown
+from whymove.explain.claims.remarks import Remark, remarks
 from whymove.explain.explanation import Verdict, arrows_of
 from whymove.explain.inquiry import Inquiry
-from whymove.explain.reasons import consequence, contrast, effect, forced, merit
+from whymove.explain.reasons import consequence, contrast, forced, merit
 
 
 class Judgement(NamedTuple):
@@ -22,7 +23,7 @@ class Judgement(NamedTuple):
 
     def arrows(self, move: Move) -> tuple[Arrow, ...]:
         """The move, with the first line that shows what it leads to."""
-        lines = (claim.line for claim in self.claims if isinstance(claim, Shown | Effect))
+        lines = (claim.line for claim in self.claims if isinstance(claim, Shown | Remark))
         line = next((line for line in lines if line[0] == str(move)), (str(move),))
         return arrows_of(line, self.verdict in ("mistake", "doubtful"), self.instead)
 
@@ -34,21 +35,21 @@ def judge_choice(inquiry: Inquiry) -> Judgement:
     if len(analysis.findings) == 1:
         outlook = consequence(analysis, move)
         return Judgement(
-            "forced", _about(move, [forced(inquiry.position), *(outlook or _effect(inquiry, move))])
+            "forced", _about(move, [forced(inquiry.position), *(outlook or _remarks(inquiry, move))])
         )
 
     if fault := analysis.fault(move):
         better = _best(inquiry)
         claims = [contrast(analysis, "agent is wrong", move, better), *_refutation(inquiry, move)]
-        claims += consequence(analysis, better)[:1] or _effect(inquiry, better)
+        claims += consequence(analysis, better)[:1] or _remarks(inquiry, better)
         return Judgement(fault, [*claims, *opinion.choice(inquiry)], better)
 
     claims = merit(analysis, move)
-    doing = _effect(inquiry, move, claims)
+    doing = _remarks(inquiry, move, claims)
     peers = opinion.favourites(decision, analysis.best)[1:]
     level = isinstance(claims[0], Safe) and bool(peers)
     # Among moves that are all safe, what this one does is more to the point than how many there are.
-    claims = [*doing, *claims] if level and doing and not doing[0].aim else [*claims, *doing]
+    claims = [*doing, *claims] if level and doing and not doing[0].slight else [*claims, *doing]
     claims = _about(move, claims)
     if level and (leaning := opinion.leaning(inquiry, decision.chosen, decision.candidate(peers[0]))):
         claims.append(leaning)
@@ -90,7 +91,7 @@ def judge_other(inquiry: Inquiry, move: Move) -> Judgement:
     claims = [contrast(analysis, "as good", move, chosen)]
     if not analysis.findings[move].fate.plies:
         claims += consequence(analysis, move)
-    claims += _effect(inquiry, move, claims)
+    claims += _remarks(inquiry, move, claims)
     claims.sort(key=lambda claim: not isinstance(claim, Ending))
     settled = analysis.findings[move].proof and analysis.findings[chosen].proof
     leaning = None if settled else opinion.leaning(inquiry, asked, decision.chosen)
@@ -111,11 +112,11 @@ def _refutation(inquiry: Inquiry, move: Move) -> list[Claim]:
     return consequence(analysis, move) if analysis.findings[move].worth < 0 else []
 
 
-def _effect(inquiry: Inquiry, move: Move, said: list[Claim] | None = None) -> list[Effect]:
+def _remarks(inquiry: Inquiry, move: Move, said: list[Claim] | None = None) -> list[Remark]:
     """What the move does on the board, unless a line has shown that already."""
     if any(isinstance(claim, Shown) and (claim.material or claim.ending) for claim in said or ()):
         return []
-    return effect(inquiry.position, move, inquiry.facts[move])
+    return remarks(inquiry.position, move, inquiry.facts[move])
 
 
 def _about(move: Move, claims: list[Claim]) -> list[Claim]:
@@ -124,5 +125,5 @@ def _about(move: Move, claims: list[Claim]) -> list[Claim]:
     for claim in claims:
         on_move = claim.line[:1] == (str(move),)
         spoken.append(replace(claim, named=on_move and not others_named))
-        others_named |= not on_move or not isinstance(claim, Effect | Agreement)
+        others_named |= not on_move or not isinstance(claim, Remark | Agreement)
     return spoken

@@ -3,21 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from checkers.bitboard import bits_of, row_and_column
-from checkers.facts import Facts
-from checkers.facts.geometry import CENTRE, steps_between
 from checkers.move import Move
 from checkers.position import Position
 from checkers.rules import other
 from checkers.tables.probe import probe_moves
 from whymove.explain.analysis import Analysis, Proof
 from whymove.explain.claims.base import Claim
-from whymove.explain.claims.board import Aim, Effect, Ending, Forced
+from whymove.explain.claims.board import Ending, Forced
 from whymove.explain.claims.proofs import SHOWN_PLIES, Contrast, Decisive, Keeps, MainLine, Material, Safe
-from whymove.explain.lines import Line, forcing_line, kinds_taken, main_line, threats
+from whymove.explain.lines import Line, forcing_line, main_line
 
 _WHOLE_PLIES = 6  # a win or loss this short is shown to its end
-_RUN_STEPS = 2  # a man this near to the last row is on its way to be crowned
 
 
 def forced(position: Position) -> Forced:
@@ -145,35 +141,3 @@ def contrast(analysis: Analysis, stance: Any, move: Move, beside: Move) -> Contr
         depth=analysis.depth,
         barring_draw=analysis.draw_may_come_first(move) or analysis.draw_may_come_first(beside),
     )
-
-
-def effect(position: Position, move: Move, facts: Facts) -> list[Effect]:
-    """What the move does on the board, if there is anything to say."""
-    after = position.play(move)
-    exchange = forcing_line(position, move, 1) if facts.trades else None
-    if exchange and (exchange.gain or not exchange.gives or exchange.ends_game):
-        exchange = None
-    claim: dict[str, Any] = {
-        "takes": kinds_taken(position, move),
-        "crowns": move.crowns,
-        "parries": str(threats(position)[0]) if facts.escapes and after.legal_moves() else None,
-        "trade": ("forces" if position.rules.must_capture else "offers") if exchange else None,
-        "threat": str(threats(after)[0]) if facts.threatens and not facts.offers else None,
-    }
-    if not any(claim.values()):
-        claim = {} if facts.offers else _aim(position, move, facts)
-    if not claim:
-        return []
-    return [Effect(line=exchange.moves if exchange else (str(move),), **claim)]
-
-
-def _aim(position: Position, move: Move, facts: Facts) -> dict[str, Aim | int]:
-    start, finish = (bits_of([square]) for square in move.path)
-    if facts.king_move and facts.approach:
-        setup = position.setup
-        enemy = setup.white if position.side == "red" else setup.red
-        return {"aim": "approach" if facts.approach > 0 else "retreat", "steps": steps_between(finish, enemy)}
-    row, _ = row_and_column(move.path[-1])
-    if not facts.king_move and (rows_left := 7 - row if position.side == "red" else row) <= _RUN_STEPS:
-        return {"aim": "crown", "steps": rows_left}
-    return {"aim": "centre"} if finish & CENTRE and not start & CENTRE else {}

@@ -1,1 +1,1 @@
-"""The kinds of claim. To add one, write a subclass of `Claim` in the module for its evidence."""
+"""The kinds of claim, in a module for each kind of evidence. The simplest to add is a `remarks.Remark`."""
