@@ -18,6 +18,8 @@ _NOTATION = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """A legal move of one position. `str` gives its notation, with the whole path of a jump."""
+
     path: tuple[int, ...]  # every square that the piece stands on, first to last
     captured: tuple[int, ...]  # squares, in the order taken
     direction: str  # of the first step or jump, on the drawn board
@@ -38,6 +40,7 @@ class Route(NamedTuple):
     notation: str
 
 
+@lru_cache(maxsize=1 << 14)
 def _notation(path: tuple[int, ...], captured: tuple[int, ...]) -> str:
     return ("x" if captured else "-").join(map(str, path))
 
@@ -55,6 +58,17 @@ def route_of(code: int, side: Side) -> Route:
     path, captured = (squares[::2], squares[1::2]) if jumps else (squares, ())
     heading = DIRECTIONS[directions[0] if side == "red" else 3 - directions[0]]
     return Route(path, captured, heading, _notation(path, captured))
+
+
+@lru_cache(maxsize=1 << 14)
+def move_of(
+    code: int, side: Side, piece: int, victims: tuple[int, ...], king: bool, kings_score: bool
+) -> Move:
+    """Few moves recur in many positions, and making one costs far more than finding it."""
+    path, captured, direction, _ = route_of(code, side)
+    kings = king << movegen.origin(code)
+    gains = movegen.crowns(kings, code), movegen.reward(kings, code, kings_score)
+    return Move(path, captured, direction, piece, victims, *gains, code)
 
 
 def line_of(codes: Iterable[int], side: Side) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from checkers import movegen
 from checkers.bitboard import Board, row_and_column, squares_of, turn
 from checkers.errors import AmbiguousMoveError, IllegalMoveError
 from checkers.fen import Setup, format_fen, parse_fen
-from checkers.move import Move, parse_squares, route_of
+from checkers.move import Move, move_of, parse_squares, route_of
 from checkers.rules import ENGLISH, STARTS, Rules, Side, other, rules_named
 
 
@@ -31,6 +32,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Position:
+    """The board, the side to move, the rules and the game so far. It never changes."""
+
     board: Board  # (own, enemy, kings) with the mover at the bottom, as kernels take it
     side: Side
     rules: Rules
@@ -102,15 +105,13 @@ class Position:
     def _moves(self) -> tuple[Move, ...]:
         codes = np.empty(movegen.MAX_MOVES, np.int64)
         end = movegen.add_moves(*self.board, self.rules.must_capture, codes, 0)
-        return tuple(sorted(map(self._describe, codes[:end].tolist()), key=lambda move: move.path))
+        return tuple(sorted(map(self._describe, codes[:end].tolist()), key=attrgetter("path")))
 
     def _describe(self, code: int) -> Move:
-        path, captured, direction, _ = route_of(code, self.side)
-        kings = self.board[2]
-        crowns = movegen.crowns(kings, code)
-        reward = movegen.reward(kings, code, self.rules.kings_score)
-        victims = tuple([self.ids[square] for square in captured])
-        return Move(path, captured, direction, self.ids[path[0]], victims, crowns, reward, code)
+        path, captured, _, _ = route_of(code, self.side)
+        victims = tuple([self.ids[square] for square in captured]) if captured else ()
+        king = self.board[2] >> movegen.origin(code) & 1 == 1
+        return move_of(code, self.side, self.ids[path[0]], victims, king, self.rules.kings_score)
 
     def parse_move(self, move: str | Move) -> Move:
         """The legal move that is meant. A jump may leave out squares on its way, if that leaves no doubt."""

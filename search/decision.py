@@ -22,6 +22,8 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """An agent's move, and what it learned about each legal one."""
+
     move: Move
     candidates: tuple[Candidate, ...]  # one per legal move, in the order of `Position.legal_moves`
     iterations: int = 0  # the number really run

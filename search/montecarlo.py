@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -33,8 +34,14 @@ class TreeAgent(BudgetedAgent):
         return MATERIAL
 
     @abstractmethod
-    def _configure(self, search: Search, work: Workspace) -> None:
+    def _configure(self, search: Search) -> None:
         """Set the fields of the search that make this agent what it is."""
+
+    def _begin(self, position: Position, work: Workspace) -> Search:
+        search = _configured(self).copy().view(SEARCH)[0]
+        path = [(*board, clock, 0) for clock, board in enumerate((*position.history, position.board))]
+        search["path"][: len(path)], search["root"] = path, position.clock
+        return search
 
     def _decide(self, position: Position, seed: int) -> Decision:
         return self.grow(position, seed).decision()
@@ -42,9 +49,8 @@ class TreeAgent(BudgetedAgent):
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
         work = workspace(position.rules, self.evaluation, self._checked(position, seed))
-        search, limit = _search_from(position), self.budget or UNLIMITED
+        search, limit = self._begin(position, work), self.budget or UNLIMITED
         work["metered"], work["node_limit"] = self.budget > 0, limit
-        self._configure(search, work)
         nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
         nodes = np.zeros(
             2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, limit // 50, 10_000), NODE
@@ -76,14 +82,15 @@ def _doubled(nodes: np.ndarray) -> np.ndarray:
     return larger
 
 
-def _search_from(position: Position) -> Search:
-    search = np.zeros(1, SEARCH)[0]
-    boards = (*position.history, position.board)
-    search["path"][: len(boards)] = [(*board, clock, 0) for clock, board in enumerate(boards)]
-    search["root"], search["size"] = position.clock, 1
-    search["tree_depth"], search["discount"] = MAX_TREE_DEPTH, 1
+@lru_cache(maxsize=64)
+def _configured(agent: TreeAgent) -> np.ndarray:
+    """The bytes of a search that lacks only its position. Setting its fields would cost more than a small search."""
+    memory = np.zeros(SEARCH.itemsize, np.uint8)
+    search = memory.view(SEARCH)[0]
+    search["size"], search["tree_depth"], search["discount"] = 1, MAX_TREE_DEPTH, 1
     search["heeds_mean"] = search["heeds_minimax"] = 1
-    return search
+    agent._configure(search)
+    return memory
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,7 @@ class UctAgent(PolicyAgent):
 
     exploration: float = number(1.4, 0, 100)
 
-    def _configure(self, search: Search, work: Workspace) -> None:
+    def _configure(self, search: Search) -> None:
         search["exploration"] = self.exploration
         prune_policy(search, self.without)
 
@@ -120,7 +127,7 @@ class FlatAgent(TreeAgent):
 
     name = "flat"
 
-    def _configure(self, search: Search, work: Workspace) -> None:
+    def _configure(self, search: Search) -> None:
         search["exploration"], search["tree_depth"] = 1e9, 1
 
 
@@ -160,7 +167,7 @@ class HybridAgent(PolicyAgent):
     def terms(self) -> tuple[str, ...]:
         return GUIDED_TERMS if self.evaluation == FITTED else PLAIN_TERMS
 
-    def _configure(self, search: Search, work: Workspace) -> None:
+    def _configure(self, search: Search) -> None:
         search["simulation_depth"], search["minimax_depth"] = self.simulation_depth, self.minimax_depth
         search["exploration"], search["prune"] = self.exploration, self.prune
         search["for_points"] = self.objective == "points"
@@ -171,11 +178,14 @@ class HybridAgent(PolicyAgent):
             search["exploration"] *= guidance.exploration
             for name in "minimax_share", "focus", "discount", "whim":
                 search[name] = getattr(guidance, name)
-            root = search["path"][search["root"]]
-            score = static_score(work, root["own"], root["enemy"], root["kings"])
-            search["impatient"] = score > guidance.winning * CERTAIN
-            work["nodes"] -= 1  # no move was played to reach the root
         prune_policy(search, self.without)
+
+    def _begin(self, position: Position, work: Workspace) -> Search:
+        search = super()._begin(position, work)
+        if self.evaluation == FITTED:
+            search["impatient"] = static_score(work, *position.board) > self.guidance.winning * CERTAIN
+            work["nodes"] -= 1  # no move was played to reach the root
+        return search
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""

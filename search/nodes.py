@@ -51,16 +51,10 @@ SEARCH = np.dtype(
         ("minimax_depth", np.int64),  # 0 for random rollouts
         ("for_points", np.bool_),
         ("prune", np.bool_),
-        (
-            "impatient",
-            np.bool_,
-        ),  # any repetition counts as a draw, which keeps the winning side from dithering
+        ("impatient", np.bool_),  # any repetition counts as a draw, so the winning side does not dither
         ("solver", np.bool_),
         ("guided", np.bool_),  # evaluate every new node, and back the evaluations up by minimax
-        (
-            "minimax_share",
-            np.float64,
-        ),  # of `estimate` in a node's value; the rest is the mean of its rollouts
+        ("minimax_share", np.float64),  # of `estimate` in a node's value; the rest is the rollouts' mean
         ("focus", np.float64),  # how far exploration shrinks as a game is decided and values draw together
         ("discount", np.float64),  # per ply, so that the sooner win is the better one
         ("whim", np.float64),  # the most that the seed may add to a move's value

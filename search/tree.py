@@ -1,5 +1,6 @@
 """A grown search tree, read from Python."""
 
+from collections import namedtuple
 from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Any, Literal
@@ -47,22 +48,31 @@ def _expected_line(nodes: np.ndarray, index: int, line: np.ndarray) -> int:
     return length
 
 
+_Record = namedtuple("_Record", NODE.names or ())  # type: ignore[misc]
+
+
 class Node:
     """One move in the tree. Every figure is from the side of `side`, who made it."""
 
+    __slots__ = "_record", "index", "plies", "side", "tree", "visits"
+
     def __init__(self, tree: "SearchTree", index: int, side: Side) -> None:
         self.tree, self.index, self.side = tree, index, side
-        self._fields = dict(zip(NODE.names or (), tree.nodes.item(index), strict=True))
-        self.visits: int = self._fields["visits"]
-        self.plies: int | None = abs(self._fields["proof"]) or None
+        self._record: Any = _Record._make(tree.nodes.item(index))
+        self.visits: int = self._record.visits
+        self.plies: int | None = abs(self._record.proof) or None
+
+    @property
+    def code(self) -> int:
+        return self._record.move
 
     @property
     def move(self) -> str | None:
-        return route_of(self._fields["move"], self.side).notation if self.index else None
+        return route_of(self._record.move, self.side).notation if self.index else None
 
     @property
     def proof(self) -> Literal["win", "loss"] | None:
-        return None if not self.plies else "win" if self._fields["proof"] > 0 else "loss"
+        return None if not self.plies else "win" if self._record.proof > 0 else "loss"
 
     @property
     def value(self) -> float | None:
@@ -70,26 +80,28 @@ class Node:
             return 1.0 if self.proof == "win" else -1.0
         if not self.visits:
             return None
-        mean = self._fields["total"] / self.visits
-        return self.tree.unit * (mean + self.tree.minimax_share * (self._fields["estimate"] - mean))
+        mean = self._record.total / self.visits
+        return self.tree.unit * (mean + self.tree.minimax_share * (self._record.estimate - mean))
 
     @property
     def error(self) -> float | None:
         """The standard error of the rollouts' mean. They share moves, so it understates the doubt."""
         if self.visits < 2 or self.plies:
             return None
-        spread = self._fields["squares"] - self._fields["total"] ** 2 / self.visits
+        spread = self._record.squares - self._record.total**2 / self.visits
         return self.tree.unit * sqrt(max(spread, 0.0) / (self.visits - 1) / self.visits)
 
     @property
     def line(self) -> tuple[str, ...]:
+        if self.index and not self._record.children:
+            return (route_of(self._record.move, self.side).notation,)
         codes = np.empty(MAX_TREE_DEPTH, np.int64)
         return line_of(codes[: _expected_line(self.tree.nodes, self.index, codes)].tolist(), self.side)
 
     @property
     def children(self) -> list["Node"]:
-        first, side = self._fields["first_child"], other(self.side)
-        return [Node(self.tree, index, side) for index in range(first, first + self._fields["children"])]
+        first, side = self._record.first_child, other(self.side)
+        return [Node(self.tree, index, side) for index in range(first, first + self._record.children)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,25 +122,29 @@ class SearchTree:
 
     def decision(self) -> Decision:
         root, best = self.root, best_child(self.nodes, 0)
-        moves = {str(move): move for move in self.position.legal_moves()}
-        searched = {}
-        for node in sorted(root.children, key=lambda node: node.index != best):
-            move = moves[str(node.move)]
-            searched[move] = Candidate(
-                move, node.visits, node.value, node.line, node.error, node.proof, node.plies
+        nodes = {node.code: node for node in root.children}
+        chosen, candidates = 0, list[Candidate]()
+        for move in self.position.legal_moves():
+            if (node := nodes.get(move.code)) is None:
+                candidates.append(Candidate(move, line=(str(move),)))
+                continue
+            if node.index == best:
+                chosen = len(candidates)
+            candidates.append(
+                Candidate(move, node.visits, node.value, node.line, node.error, node.proof, node.plies)
             )
-        spent = self.iterations if self.calls is None else self.calls
-        if root.proof:
-            exact, calls = self._fastest_first(list(searched.values()))
-            searched = {candidate.move: candidate for candidate in exact}
+        choice, spent = candidates[chosen], self.iterations if self.calls is None else self.calls
+        if root.plies:
+            by_code = {candidate.move.code: candidate for candidate in candidates}
+            others = [by_code[code] for code in nodes if code != choice.move.code]
+            exact, calls = self._fastest_first([choice, *others])
+            by_code |= {candidate.move.code: candidate for candidate in exact}
+            choice, candidates = exact[0], list(by_code.values())
             spent += 0 if self.calls is None else calls
 
-        candidates = tuple(
-            searched.get(move) or Candidate(move, line=(text,)) for text, move in moves.items()
-        )
         used, counted = spent / self.budget, None if self.calls is None else spent
-        settled = self.settled / self.budget if best == self.leader and not root.proof else used
-        return Decision(next(iter(searched)), candidates, self.iterations, used, settled, counted)
+        settled = self.settled / self.budget if best == self.leader and not root.plies else used
+        return Decision(choice.move, tuple(candidates), self.iterations, used, settled, counted)
 
     def _fastest_first(self, candidates: list[Candidate]) -> tuple[list[Candidate], int]:
         """The tree stops at its first proof, which need not be the fastest win or the slowest loss.

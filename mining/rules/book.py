@@ -132,6 +132,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Rulebook:
+    """Decision rules in order. Each narrows the options that the ones before have left."""
+
     rules: tuple[Rule, ...]
     decisions: int = 0  # how many the figures were counted on
 

@@ -2,14 +2,15 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Annotated, Any
 
 import typer
 
-Report = Callable[[str, int, int], None]
+from whymove.progress import Progress
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 
 
@@ -22,7 +23,7 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Report]:
+def progress_bar() -> Iterator[Progress]:
     """Yield `report(stage, done, total)`, which draws one bar per stage. Nothing is loaded before the first report."""
     with ExitStack() as stack:
         bars = cache(lambda: stack.enter_context(_bars()))
