@@ -29,6 +29,7 @@ _HOMES = {
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
     "run_tournament": "whymove.tournament.run",
+    "compare": "whymove.comparison.run",
     "facts_of": "checkers.facts",
     "add_features": "whymove.features",
     "log_of": "mining.views",
