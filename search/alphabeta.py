@@ -44,7 +44,7 @@ class AlphaBetaAgent(BudgetedAgent):
 
         if 0 < self.budget < choices[0][1]:  # too little for even the first ply
             unseen = tuple(Candidate(move, line=(str(move),)) for move in after)
-            return Decision(preference[0], unseen, self.budget, 1.0, 0.0, self.budget)
+            return Decision(preference[0], unseen, self.budget, 1.0, 1.0, self.budget)
 
         nodes, depth, choice = search.nodes, len(choices), choices[-1][0]
         last_change = max((index + 1 for index, (move, _) in enumerate(choices) if move != choice), default=0)

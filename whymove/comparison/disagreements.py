@@ -72,6 +72,8 @@ class Disagreement:
             if right
             else "neither was right"
         )
+        if self.best and self.best.result == "loss":
+            who = "the game was lost either way"
         truths = " and ".join(f"{one.move} is a {one.truth}" for one in choices)
         ruling = f"By the tables, {who}: {truths}" + (
             "." if right else f", where the best move is a {self.best}."

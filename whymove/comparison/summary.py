@@ -83,7 +83,7 @@ def caveats(found: Comparison) -> list[str]:
 
 
 def text(found: Comparison) -> str:
-    lines = [*_folded([setup(found)]), "", *table_lines(agents_shown(found))]
+    lines = [*_folded([setup(found)]), "", *_table(agents_shown(found))]
     if len(found.agents) <= _MOST_COLUMNS:
         lines += [
             "",
@@ -92,7 +92,7 @@ def text(found: Comparison) -> str:
         ]
         lines += ["", "Symmetric KL divergence", *_matrix(found, "divergence", ".2f")]
     if len(found.terms):
-        lines += ["", "The change from adding each term", *table_lines(terms_shown(found))]
+        lines += ["", *_table(terms_shown(found))]
     lines += ["", *_folded(findings(found))]
     if found.disagreements:
         lines += ["", "Sharpest disagreements"]
@@ -145,10 +145,15 @@ def terms_shown(found: Comparison) -> Table:
         (term, prunings, shown(wins, "+z.0%"), shown(thrown, "+z.1%"), shown(settles, "+z.0%"), apart)
         for term, prunings, wins, thrown, settles, apart in found.terms.itertuples(index=False)
     ]
-    caption = "The change from adding a term, as the mean over the prunings that can take it."
+    caption = "The change from adding each term, as the mean over the prunings that can take it."
     return Table(
         ("term", "prunings", "win rate", "thrown away", "settles after", "divergence"), rows, caption
     )
+
+
+def _table(table: Table) -> list[str]:
+    caption, *rows = table_lines(table)
+    return [*_folded([caption]), *rows]
 
 
 def _matrix(found: Comparison, column: str, style: str) -> list[str]:
