@@ -48,7 +48,7 @@ def _expected_line(nodes: np.ndarray, index: int, line: np.ndarray) -> int:
     return length
 
 
-_Record = namedtuple("_Record", NODE.names or ())  # type: ignore[misc]
+_record_of: Any = namedtuple("Record", NODE.names or ())._make
 
 
 class Node:
@@ -58,7 +58,7 @@ class Node:
 
     def __init__(self, tree: "SearchTree", index: int, side: Side) -> None:
         self.tree, self.index, self.side = tree, index, side
-        self._record: Any = _Record._make(tree.nodes.item(index))
+        self._record = _record_of(tree.nodes.item(index))
         self.visits: int = self._record.visits
         self.plies: int | None = abs(self._record.proof) or None
 
