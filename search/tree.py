@@ -3,7 +3,7 @@
 from collections import namedtuple
 from dataclasses import dataclass, replace
 from math import sqrt
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def _expected_line(nodes: np.ndarray, index: int, line: np.ndarray) -> int:
     return length
 
 
-_record_of: Any = namedtuple("Record", NODE.names or ())._make
+_Record: Any = cast(Any, namedtuple)("Record", NODE.names)
 
 
 class Node:
@@ -58,7 +58,7 @@ class Node:
 
     def __init__(self, tree: "SearchTree", index: int, side: Side) -> None:
         self.tree, self.index, self.side = tree, index, side
-        self._record = _record_of(tree.nodes.item(index))
+        self._record = _Record._make(tree.nodes.item(index))
         self.visits: int = self._record.visits
         self.plies: int | None = abs(self._record.proof) or None
 
