@@ -9,7 +9,7 @@ from typing import NamedTuple
 from checkers import movegen
 from checkers.bitboard import DIRECTIONS, OFFSETS, SQUARE_AT, SQUARES, WIDTH
 from checkers.errors import InvalidMoveError
-from checkers.rules import Side, other
+from checkers.rules import Side, Tariff, other
 
 _NOTATION = re.compile(
     r"[0-9]{1,2}(\s*[-x:\N{MULTIPLICATION SIGN}\N{EN DASH}]\s*[0-9]{1,2}){1,9}", re.IGNORECASE
@@ -61,14 +61,19 @@ def route_of(code: int, side: Side) -> Route:
 
 
 @lru_cache(maxsize=1 << 14)
-def move_of(
-    code: int, side: Side, piece: int, victims: tuple[int, ...], king: bool, kings_score: bool
-) -> Move:
+def move_of(code: int, side: Side, piece: int, victims: tuple[int, ...], king: bool, tariff: Tariff) -> Move:
     """Few moves recur in many positions, and making one costs far more than finding it."""
     path, captured, direction, _ = route_of(code, side)
     kings = king << movegen.origin(code)
-    gains = movegen.crowns(kings, code), movegen.reward(kings, code, kings_score)
+    gains = movegen.crowns(kings, code), points_for(tariff, kings, code)
     return Move(path, captured, direction, piece, victims, *gains, code)
+
+
+def points_for(tariff: Tariff, kings: int, code: int) -> int:
+    """The reward for a kernel's move. Kernels themselves know only the usual points."""
+    earnings = movegen.reward(kings, code, tariff.kings_score) // movegen.REWARD
+    captures = movegen.captured(code).bit_count()
+    return captures * tariff.capture + (earnings - captures) * tariff.crown
 
 
 def line_of(codes: Iterable[int], side: Side) -> tuple[str, ...]:

@@ -111,7 +111,7 @@ class Position:
         path, captured, _, _ = route_of(code, self.side)
         victims = tuple([self.ids[square] for square in captured]) if captured else ()
         king = self.board[2] >> movegen.origin(code) & 1 == 1
-        return move_of(code, self.side, self.ids[path[0]], victims, king, self.rules.kings_score)
+        return move_of(code, self.side, self.ids[path[0]], victims, king, self.rules.tariff)
 
     def parse_move(self, move: str | Move) -> Move:
         """The legal move that is meant. A jump may leave out squares on its way, if that leaves no doubt."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
+from checkers.movegen import REWARD
 from checkers.position import Position
 from search.agent import Agent
 from search.decision import Candidate, Decision
@@ -28,9 +29,10 @@ class GreedyAgent(Agent):
 
     def _decide(self, position: Position, seed: int) -> Decision:
         candidates = []
+        most = _MOST_POINTS * max(REWARD, position.rules.capture_points, position.rules.crown_points) / REWARD
         for move in position.legal_moves():
             if position.play(move).legal_moves():
-                candidates.append(Candidate(move, 1, move.reward / _MOST_POINTS, (str(move),)))
+                candidates.append(Candidate(move, 1, move.reward / most, (str(move),)))
             else:
                 candidates.append(Candidate(move, 1, 1.0, (str(move),), proof="win", plies=1))
         best = max(candidate.value or 0.0 for candidate in candidates)

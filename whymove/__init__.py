@@ -28,6 +28,7 @@ _HOMES = {
     "review_games": "whymove.review.run",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
+    "run_playtest": "whymove.playtest.run",
     "run_tournament": "whymove.tournament.run",
     "compare": "whymove.comparison.run",
     "facts_of": "checkers.facts",

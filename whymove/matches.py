@@ -1,14 +1,17 @@
 """Playing many games of which only the moves and the result matter, and losing none that are finished."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from checkers import pdn
 from checkers.position import Position
+from checkers.rules import Rules
 from search.agent import Agent
+from whymove.agents import agent
 from whymove.executor import Executor
 from whymove.folders import RECORD, Folders
 from whymove.games import child_seed, play_game
@@ -16,6 +19,31 @@ from whymove.journal import Journal, discard
 from whymove.progress import Progress
 
 _RED_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
+
+
+def opening(start: str, rules: str | Rules) -> Position:
+    position = Position.start(start, rules)
+    if not (position.legal_moves() and position.board[1]):
+        raise ValueError(f"the game is over at the start, {position.fen()}")
+    return position
+
+
+def named_agents(agents: Iterable[str | Agent]) -> dict[str, Agent]:
+    """Each agent under the text that it was given by, which therefore names it again."""
+    named: dict[str, Agent] = {}
+    for spec in agents:
+        player = agent(spec)
+        name = str(spec).strip() if isinstance(spec, str | Path) else player.spec
+        for earlier, other in named.items():
+            if other.spec == player.spec:
+                raise ValueError(f"{earlier} and {name} are the same agent; name each once")
+        named[name] = player
+    return named
+
+
+def described(agents: Mapping[str, Agent]) -> list[dict[str, str]]:
+    """All that decides how they play, for a result's settings."""
+    return [{"name": name, "spec": one.spec, "fingerprint": one.fingerprint} for name, one in agents.items()]
 
 
 class Fixture(NamedTuple):
@@ -32,6 +60,7 @@ class Played(NamedTuple):
     plies: int
     red_points: int
     white_points: int
+    farmed_points: int  # of both sides, for moves that neither capture nor crown
     pdn: str
 
     @property
@@ -89,8 +118,11 @@ def _play(number: int, fixture: Fixture) -> tuple[int, bytes]:
     moves = [turn.decision.move for turn in game.turns]
     first, second = (sum(move.reward for move in moves[ply::2]) for ply in (0, 1))
     points = (first, second) if start.side == "red" else (second, first)
+    farmed = sum(move.reward for move in moves if not (move.captured or move.crowns))
     record = pdn.Game(start, tuple(map(str, moves)), game.outcome.result, {**tags, "Seed": str(seed)})
-    played = Played(game.outcome.result, game.outcome.reason, len(moves), *points, pdn.format_game(record))
+    played = Played(
+        game.outcome.result, game.outcome.reason, len(moves), *points, farmed, pdn.format_game(record)
+    )
     return number, json.dumps(played).encode()
 
 

@@ -1,9 +1,10 @@
-"""95% intervals for scores, where a win is 1, a draw a half and a loss 0."""
+"""95% intervals for means. In a score, a win is 1, a draw a half and a loss 0."""
 
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 from whymove.study.intervals import Share
 
@@ -23,6 +24,14 @@ def mean_score(scores: ArrayLike) -> Share:
     spread = _Z * np.sqrt(((np.square(values).sum() + imagined) / weight - centre**2) / weight)
     mean = float(values.mean())
     return Share(mean, float(np.clip(centre - spread, 0, mean)), float(np.clip(centre + spread, mean, 1)))
+
+
+def student(measures: ArrayLike) -> Share:
+    """The mean of two or more independent measures, with Student's interval."""
+    values = np.asarray(measures, float)
+    mean = float(values.mean())
+    spread = float(stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values)))
+    return Share(mean, mean - spread, mean + spread)
 
 
 def as_json(share: Share, digits: int = 6) -> dict[str, float | None]:

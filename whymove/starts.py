@@ -29,7 +29,7 @@ def varied_starts(start: Position, count: int, seed: int = 0) -> list[Position]:
     while len(found) < count and misses < _MOST_MISSES:
         reached = _wander(start, 2 * rng.randint(1, moves), rng)
         misses += 1
-        if reached.board not in tried and _is_quiet(reached):
+        if reached.board not in tried and is_quiet(reached):
             tried.add(reached.board)
             if judge.score(reached.board, _DEPTH) == balance:
                 found.append(Position.from_fen(reached.fen(), start.rules))
@@ -48,5 +48,6 @@ def _wander(start: Position, plies: int, rng: Random) -> Position:
     return position
 
 
-def _is_quiet(position: Position) -> bool:
+def is_quiet(position: Position) -> bool:
+    """Whether the game goes on, and neither side could capture."""
     return not (position.outcome() or jumpers(*position.board) or jumpers(*pass_turn(*position.board)))

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from whymove.tournament.payoffs import Payoffs
 
@@ -41,6 +42,7 @@ class Chooser:
         """With `by_rate`, alpha-greedy's most victorious strategy is that with the best win rate, not most wins."""
         self.payoffs, self.epsilon, self.alpha, self.by_rate = payoffs, epsilon, alpha, by_rate
         self._replies = _highest(payoffs.scores.T)  # a row for each strategy of the opponent
+        self._sparse_replies = csr_array(self._replies)
         self._means, self._nash = payoffs.means, payoffs.equilibrium.mixture
 
     def chances(self, method: str, memory: Memory) -> np.ndarray:
@@ -48,7 +50,7 @@ class Chooser:
         is_known = memory.last[:, None] != UNKNOWN
         match method:
             case "frequentist":
-                return np.where(is_known, _highest(memory.seen) @ self._replies, self._nash)
+                return np.where(is_known, _highest(memory.seen) @ self._sparse_replies, self._nash)
             case "reply-last":
                 return np.where(is_known, self._replies[memory.last], self._nash)
             case "single-choice":

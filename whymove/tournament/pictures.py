@@ -1,25 +1,22 @@
 """The payoffs, ratings, dominance graph and contest as pictures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from whymove.report import COLOURS, plot_svg
-from whymove.study.intervals import Share
-from whymove.terminal import printable
+from whymove.report.dots import GREY, draw_dots, label_of
 from whymove.tournament.result import Tournament
 from whymove.tournament.summary import whole_payoff
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MOST_DRAWN = 20
 
-_LONGEST_NAME = 44
-_BLUE, _ORANGE, _GREY = COLOURS[0], COLOURS[1], "#7b8794"
+_BLUE, _ORANGE = COLOURS[:2]
 
 
 def pictures(found: Tournament) -> dict[str, str]:
@@ -29,15 +26,8 @@ def pictures(found: Tournament) -> dict[str, str]:
 
 def _shown(found: Tournament) -> dict[int, str]:
     """The label of each row that is drawn, best first."""
-
-    def shortened(name: str) -> str:
-        half = _LONGEST_NAME // 2
-        return (
-            name if len(name) <= _LONGEST_NAME else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
-        )
-
     rows = enumerate(found.ranking[:MOST_DRAWN], start=1)
-    return {row: f"{place}. {shortened(printable([found.names[row]]))}" for place, row in rows}
+    return {row: f"{place}. {label_of(found.names[row])}" for place, row in rows}
 
 
 def _title(found: Tournament, title: str) -> str:
@@ -71,20 +61,11 @@ def _payoffs(found: Tournament, figure: "Figure") -> None:
     )
 
 
-def _dots(axes: "Axes", labels: Sequence[str], shares: Sequence[Share], level: float) -> None:
-    values, lows, highs = np.transpose(shares)
-    axes.axvline(level, color=_GREY, linewidth=0.8)
-    axes.hlines(range(len(labels)), lows, highs, linewidth=2)
-    axes.plot(values, range(len(labels)), "o", markersize=5)
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-
-
 def _ratings(found: Tournament, figure: "Figure") -> None:
     shown = _shown(found)
     figure.set_size_inches(8, 1.2 + 0.32 * len(shown))
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
-    _dots(left, list(shown.values()), [found.ratings[row] for row in shown], 0)
+    draw_dots(left, list(shown.values()), [found.ratings[row] for row in shown], 0)
     left.set_xlabel("Elo rating" + ", with 95% intervals" * (found.games is not None))
     chances = [found.nash[found.names[row]] for row in shown]
     bars = right.barh(range(len(shown)), chances, height=0.6)
@@ -115,7 +96,7 @@ def _dominance(found: Tournament, figure: "Figure") -> None:
                 mutation_scale=13,
                 shrinkA=12,
                 shrinkB=12,
-                color=_ORANGE if in_cycle else _GREY,
+                color=_ORANGE if in_cycle else GREY,
                 linewidth=(0.6 + 3.6 * (found.payoffs.scores[winner, loser] - 0.5)) * min(1, 8 / len(shown)),
                 linestyle=(0, (3, 2)) if found.is_sure((winner, loser)) is False else "-",
             )
@@ -128,9 +109,9 @@ def _dominance(found: Tournament, figure: "Figure") -> None:
     keys = [Line2D([], [], linestyle="", label=label) for label in (*shown.values(), " ")]
     keys += [
         Line2D([], [], color=_ORANGE, label="on a cycle"),
-        Line2D([], [], color=_GREY, label="on no cycle"),
+        Line2D([], [], color=GREY, label="on no cycle"),
     ]
-    keys += [Line2D([], [], color=_GREY, linestyle="--", label="interval includes 50%")] * found.has_intervals
+    keys += [Line2D([], [], color=GREY, linestyle="--", label="interval includes 50%")] * found.has_intervals
     figure.legend(handles=keys, loc="outside right center")
     figure.suptitle(
         _title(found, "Dominance: an arrow points at the loser, and is thicker for a wider margin")
@@ -140,7 +121,7 @@ def _dominance(found: Tournament, figure: "Figure") -> None:
 def _contest(found: Tournament, figure: "Figure") -> None:
     figure.set_size_inches(7, 2.8)
     axes = figure.subplots()
-    _dots(axes, list(found.methods), list(found.methods.values()), 0.5)
+    draw_dots(axes, list(found.methods), list(found.methods.values()), 0.5)
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     axes.set_xlabel("matches won against the other five, with 95% intervals")
     figure.suptitle("The contest of the ways of choosing")

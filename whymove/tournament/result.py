@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from whymove.folders import Folders
-from whymove.scores import as_json, mean_score
+from whymove.scores import as_json, mean_score, student
 from whymove.study.intervals import Share, wilson
 from whymove.tournament import metagame
 from whymove.tournament.choosing import MATCHES, METHODS, REPETITIONS, Chooser
@@ -67,11 +66,7 @@ class Tournament:
     def methods(self) -> dict[str, Share]:
         """Each method's share of wins against the five others, best first, with Student's interval."""
         averages = (self.contest.sum(axis=2) - 0.5) / (len(METHODS) - 1)
-        spreads = stdtrit(len(averages) - 1, 0.975) * averages.std(axis=0, ddof=1) / np.sqrt(len(averages))
-        shares = [
-            Share(mean, mean - spread, mean + spread)
-            for mean, spread in zip(averages.mean(axis=0).tolist(), spreads.tolist(), strict=True)
-        ]
+        shares = map(student, averages.T)
         return dict(sorted(zip(METHODS, shares, strict=True), key=lambda entry: -entry[1].value))
 
     def duel(self, method: str, rival: str) -> float:

@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from checkers.position import Position
 from search.agent import Agent
-from whymove.agents import agent
 from whymove.executor import open_executor
 from whymove.folders import claim_folders
 from whymove.games import child_seed
-from whymove.matches import open_schedule
+from whymove.matches import described, named_agents, open_schedule, opening
 from whymove.progress import Progress, silent
 from whymove.starts import varied_starts
 from whymove.tournament.choosing import ALPHA, EPSILON, Chooser
@@ -72,19 +70,14 @@ def run_tournament(
         with claim_folders(out, "tournament", settings, name) as folders:
             return conclude(matrix, given(matrix, games), None)
 
-    entrants, games = _entrants(agents), GAMES if games is None else games
-    _check_size(len(entrants), games)
-    opening = Position.start(start or "3v3", rules or "english")
-    if outcome := opening.outcome():
-        raise ValueError(f"the game is over at the start: {outcome.winner} has won")
-    described = [
-        {"name": label, "spec": one.spec, "fingerprint": one.fingerprint} for label, one in entrants.items()
-    ]
+    games = GAMES if games is None else games
+    _check_size(0 if isinstance(agents, str) else len(agents), games)
+    entrants, first = named_agents(agents), opening(start or "3v3", rules or "english")
     settings = {
-        "agents": described,
+        "agents": described(entrants),
         "games": games,
-        "start": opening.fen(),
-        "rules": opening.rules.name,
+        "start": first.fen(),
+        "rules": first.rules.name,
         **shared,
     }
     with (
@@ -92,30 +85,17 @@ def run_tournament(
         claim_folders(out, "tournament", settings, name) as folders,
         open_schedule(folders, executor, progress) as schedule,
     ):
-        played = play_round_robin(entrants, varied_starts(opening, games // 2, seed), seed, schedule)
+        played = play_round_robin(entrants, varied_starts(first, games // 2, seed), seed, schedule)
         by_start = scores_by_start(played, list(entrants))
         matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
         return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)
 
 
-def _entrants(agents: Sequence[str | Agent]) -> dict[str, Agent]:
-    """Each agent under the name that it was given by, which therefore names it again."""
-    if isinstance(agents, str | Agent) or not 2 <= len(agents) <= MAX_AGENTS:
+def _check_size(agents: int, games: int) -> None:
+    if not 2 <= agents <= MAX_AGENTS:
         raise ValueError(
             f"name from 2 to {MAX_AGENTS} agents, such as `hybrid uct random`, or give --payoffs FILE.csv"
         )
-    entrants: dict[str, Agent] = {}
-    for spec in agents:
-        entrant = agent(spec)
-        label = str(spec).strip() if isinstance(spec, str | Path) else entrant.spec
-        for earlier, other in entrants.items():
-            if other.spec == entrant.spec:
-                raise ValueError(f"{earlier} and {label} are the same agent; name each once")
-        entrants[label] = entrant
-    return entrants
-
-
-def _check_size(agents: int, games: int) -> None:
     if games < 2 or games % 2:
         raise ValueError(f"games must be even and at least 2, because colours are swapped, not {games}")
     if (total := games * agents * (agents - 1) // 2) > MAX_GAMES:

@@ -34,7 +34,8 @@ def _leader(found: Tournament) -> str:
         return f"{names[first]} and {names[second]} share the highest rating, and score {score} against the field."
     said = f"{names[first]} has the highest rating, and scores {score} against the field."
     if found.has_intervals:
-        verdict = "" if found.is_sure((first, second)) else ", which does not show that it is the stronger"
+        is_settled = found.is_sure((first, second)) or found.is_sure((second, first))
+        verdict = "" if is_settled else ", which does not show which is the stronger"
         said += f" Against {names[second]}, the next, it scores {Estimate(*found.payoff(first, second))}{verdict}."
     return said
 

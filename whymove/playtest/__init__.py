@@ -1,0 +1,1 @@
+"""What a start, rules and rewards do to the game."""

@@ -1,0 +1,151 @@
+"""A playtest from start to end."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from checkers.movegen import REWARD
+from checkers.position import Position
+from checkers.rules import Rules, rules_named
+from search.agent import Agent
+from whymove.executor import open_executor
+from whymove.folders import claim_folders
+from whymove.games import child_seed
+from whymove.matches import described, named_agents, open_schedule, opening
+from whymove.playtest.exploits import find_exploits
+from whymove.playtest.games import Balance, SelfPlay
+from whymove.playtest.material import advantage, king_in_men, random_material
+from whymove.playtest.report import save
+from whymove.playtest.result import Level, Playtest
+from whymove.playtest.routes import GOALS, Route, shortest_route
+from whymove.playtest.tuning import tune
+from whymove.progress import Progress, silent
+
+LEVELS = ("random", "greedy", "hybrid:iterations=20", "hybrid:iterations=200")
+MAX_LEVELS = 10
+MAX_GAMES = 10_000
+MAX_POINTS = 1_000_000
+
+
+def run_playtest(
+    start: str = "3v3",
+    rules: str | Rules = "english",
+    *,
+    capture_points: int | None = None,
+    crown_points: int | None = None,
+    agents: Sequence[str | Agent] = LEVELS,
+    games: int = 100,
+    goals: Sequence[str] = ("crown", "capture"),
+    target: float | str | None = None,
+    seed: int = 0,
+    name: str | None = None,
+    out: str | Path = ".",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Playtest:
+    """Measure balance, length and a king's worth for each agent, and search for routes and reward exploits.
+
+    With `target`, such as `0.7` or `"70%"`, also search for starts from which red scores that.
+    """
+    priced = _priced(rules_named(rules), capture_points, crown_points)
+    first, levels = opening(start, priced), _levels(agents, priced)
+    wanted, goals = None if target is None else _share(target), _goals(goals)
+    if not 2 <= games <= MAX_GAMES:
+        raise ValueError(f"games must be from 2 to {MAX_GAMES:,}, not {games}")
+    settings = {
+        "start": first.fen(),
+        "rules": asdict(priced),
+        "agents": described(levels),
+        "games": games,
+        "goals": goals,
+        "target": wanted,
+        "seed": seed,
+    }
+    with (
+        open_executor(workers, scheduler) as executor,
+        claim_folders(out, "playtest", settings, name) as folders,
+        open_schedule(folders, executor, progress) as schedule,
+    ):
+        self_play = SelfPlay(schedule, seed)
+        measured = _measure(first, levels, games, Random(child_seed(seed, "material")), self_play)
+        tuning = None
+        if wanted is not None:
+            label, player = list(levels.items())[len(levels) // 2]
+            tuning = tune(
+                first,
+                wanted,
+                label,
+                games,
+                child_seed(seed, "tuning"),
+                partial(self_play.play, label, player),
+            )
+        searches = [partial(shortest_route, first, goal, side) for goal in goals for side in ("red", "white")]
+        routes: list[Route] = []
+        for route in executor.run(searches):
+            routes.append(route)
+            progress("Routes", len(routes), len(searches))
+        routes.sort(key=lambda route: (goals.index(route.goal), route.side))
+        exploits = find_exploits(first, child_seed(seed, "exploits"))
+        found = Playtest(
+            first, measured, tuple(routes), exploits, tuning, self_play.table(), settings, folders
+        )
+        save(found)
+        return found
+
+
+def _measure(
+    start: Position, levels: dict[str, Agent], games: int, rng: Random, self_play: SelfPlay
+) -> tuple[Level, ...]:
+    handicaps = [random_material(start, rng) for _ in range(2 * games)]
+    measured = []
+    for label, player in levels.items():
+        even = self_play.play(label, player, "balance", [start] * games, games * len(levels))
+        uneven = self_play.play(label, player, "material", handicaps, len(handicaps) * len(levels))
+        king = king_in_men(list(map(advantage, handicaps)), [game.red_score for game in uneven])
+        measured.append(Level(label, Balance.of(even), king))
+    return tuple(measured)
+
+
+def _priced(rules: Rules, capture: int | None, crown: int | None) -> Rules:
+    capture = rules.capture_points if capture is None else capture
+    crown = rules.crown_points if crown is None else crown
+    for points in capture, crown:
+        if not (0 <= points <= MAX_POINTS and points == int(points)):
+            raise ValueError(f"points are whole numbers from 0 to {MAX_POINTS:,}, unlike {points}")
+    return replace(rules, capture_points=int(capture), crown_points=int(crown))
+
+
+def _levels(agents: Sequence[str | Agent], rules: Rules) -> dict[str, Agent]:
+    if isinstance(agents, str) or not 1 <= len(agents) <= MAX_LEVELS:
+        raise ValueError(f"give a list of 1 to {MAX_LEVELS} agents as skill levels")
+    levels = named_agents(agents)
+    if not rules.capture_points == rules.crown_points > 0:
+        for label, level in levels.items():
+            for player in getattr(level, "members", [level]):
+                if getattr(player, "objective", "") == "points" or getattr(player, "prune", False):
+                    raise ValueError(
+                        f"{label} searches with {REWARD} points for a capture and for a crown, so it cannot "
+                        "test other rewards; greedy and your own agents can"
+                    )
+    return levels
+
+
+def _goals(goals: Sequence[str]) -> list[str]:
+    listed = goals if isinstance(goals, str) else ",".join(goals)
+    names = list(dict.fromkeys(listed.lower().replace(",", " ").split()))
+    if unknown := [goal for goal in names if goal not in GOALS]:
+        raise ValueError(f"unknown goal {unknown[0][:40]!r}; choose from {', '.join(GOALS)}")
+    return names
+
+
+def _share(target: float | str) -> float:
+    """`0.7`, `70` and `70%` are the same."""
+    if found := re.fullmatch(r"([0-9]*[.,]?[0-9]+) *(%?)", str(target).strip()[:30]):
+        number = float(found[1].replace(",", "."))
+        if number <= 100:
+            return round(number / 100, 9) if found[2] or number > 1 else number
+    raise ValueError(f"the target is red's score, such as 70% or 0.7, unlike {str(target)[:40]!r}")
