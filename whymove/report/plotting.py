@@ -1,5 +1,6 @@
 """The style that all plots share."""
 
+import warnings
 from collections.abc import Callable
 from io import StringIO
 from typing import TYPE_CHECKING
@@ -31,7 +32,8 @@ def plot_svg(draw: Callable[["Figure"], object]) -> str:
     from matplotlib.figure import Figure
 
     text = StringIO()
-    with style.context(["default", _STYLE]):
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the text stays text, for the viewer's fonts
         figure = Figure(figsize=(7, 3.6), layout="constrained")
         draw(figure)
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})

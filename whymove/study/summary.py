@@ -1,5 +1,6 @@
 """A study's findings as text: for the terminal, and as tables laid out like the paper's."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -59,8 +60,16 @@ def start_name(plan: Plan) -> str:
     return {Position.start(name).fen(): name for name in STARTS}.get(plan.start, plan.start)
 
 
+def spec_parts(spec: str) -> tuple[str, list[str]]:
+    """The agent, such as `hybrid` or `mine.py:Bold`, and each `option=value`."""
+    head, *listed = re.split(r":(?=\w+=)", spec, maxsplit=1)
+    return head, re.split(r",(?=\w+=)", listed[0]) if listed else []
+
+
 def agent_names(study: Study) -> dict[Side, str]:
-    return {side: spec.partition(":")[0] for side, spec in study.plan.lineups[0].agents.items()}
+    return {
+        side: spec_parts(spec)[0].rpartition(":")[2] for side, spec in study.plan.lineups[0].agents.items()
+    }
 
 
 def matchup(study: Study) -> str:

@@ -61,7 +61,7 @@ def test_ids_are_unique_and_an_empty_section_is_left_out():
     assert page.xpath("//nav/a/@href") == ["#section-1", "#reproduce"]
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.filterwarnings("error")
 def test_control_characters_are_spelled_out_and_break_no_picture():
     page = html.fromstring(everything("a\x00\u202eb").encode())
     assert page.findtext(".//h1") == "a\\x00\\u202eb"

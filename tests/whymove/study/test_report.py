@@ -19,7 +19,15 @@ from whymove.study.report.recipe import recipe
 from whymove.study.report.sentences import sentences
 
 ROOT = Path(__file__).parents[3]
-QUICK = {"workers": 0, "games": 5, "views": "phases", "miners": "directly-follows"}
+OWN_AGENT = """
+class First:
+    def __init__(self, iterations=1):
+        self.iterations = iterations
+
+    def decide(self, position, seed):
+        return position.legal_moves()[seed % self.iterations - 1]
+"""
+QUICK = {"workers": 0, "games": 3, "views": "phases", "miners": "directly-follows"}
 
 
 def parsed(findings):
@@ -133,11 +141,13 @@ def test_pictures_and_tables_past_the_limits_are_named_and_left_out(copied, find
     "options",
     [
         {"agent": "random", "opponent": "greedy", "side": "white", "rules": "paper", "name": "it is+1"},
-        {"agent": "hybrid:exploration=0.5", "iterations": "3,5", "start": "W:WK31,22:B9,K1", "seed": -3},
+        {"agent": "hybrid:exploration=0.5", "iterations": 3, "start": "W:WK31,22:B9,K1", "seed": -3},
         {"agent": "random", "start": "B:W15:B10", "games": 1},
+        {"agent": "my bot.py:First", "iterations": "1,2", "games": 2},
     ],
 )
 def test_the_command_reproduces_the_report(options, cli):
+    Path("my bot.py").write_text(OWN_AGENT)
     first = whymove.run_study(out="first", **QUICK | options)
     for line in section(first, "Reproduce").findtext("pre/code").splitlines():
         assert cli(*shlex.split(line)[1:], "--workers", 0).returncode == 0

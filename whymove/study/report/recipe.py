@@ -16,7 +16,7 @@ from whymove.study.findings import Findings
 from whymove.study.models import wanted_models
 from whymove.study.options import PRESETS, Analysis, read_options
 from whymove.study.store import Plan
-from whymove.study.summary import start_name
+from whymove.study.summary import spec_parts, start_name
 
 _FILE = "settings.toml"
 _PIECES_UNASKED = 4  # tables up to this size are made on first use
@@ -45,6 +45,10 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
         text = "\n".join(["trial = [", *(f"  {{{trial}}}," for trial in trials), "]"])
         preparation += [f"First save this as {_FILE}:", Code(text)]
 
+    if study.fingerprints:
+        preparation.append(
+            "It needs the agents' own code or files, unchanged and where the command names them."
+        )
     if own := [view for view in findings.quality["view"].unique() if not _is_ours(view)]:
         preparation.append(
             f"To add your own views ({', '.join(own)}), run it again with --view FILE.py:FUNCTION."
@@ -68,13 +72,13 @@ def _options(plan: Plan) -> dict[str, Any]:
 
 def _short(spec: str, *swept: str) -> str:
     """A spec without the options that are swept, or that are as by default."""
-    name, _, listed = spec.partition(":")
+    name, listed = spec_parts(spec)
     usual: list[str] = []
     if name in AGENTS:
         with suppress(ValueError):  # some agents cannot be made without their file
-            usual = agent(name).spec.partition(":")[2].split(",")
-    kept = [one for one in listed.split(",") if one not in usual and one.partition("=")[0] not in swept]
-    return f"{name}:{','.join(kept)}" if any(kept) else name
+            usual = spec_parts(agent(name).spec)[1]
+    kept = [one for one in listed if one not in usual and one.partition("=")[0] not in swept]
+    return f"{name}:{','.join(kept)}" if kept else name
 
 
 def _preset(plan: Plan, options: dict[str, Any]) -> str | None:

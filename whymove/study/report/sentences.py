@@ -47,15 +47,17 @@ def _outcome(findings: Findings) -> Iterator[str]:
     where = f"At {row['setting']}" + (
         ", the setting that searches most" if len(study.plan.lineups) > 1 else ""
     )
-    text = f"{where}, " + " and ".join(f"{names[one]} won {wins[one]:,}" for one in names)
-    text += f" of {counted(row['games'], 'game')}. The share of draws is {estimate(row, 'draws_share')}."
-    if decisive := sum(wins.values()):
-        # With few games, intervals part before the exact sign test agrees.
-        is_apart = not _overlap(*(estimate(row, f"{one}_wins_share") for one in names))
-        is_clear = is_apart and 2 * bdtr(min(wins.values()), decisive, 0.5) < 0.05
-        leader = names[max(wins, key=wins.__getitem__)]
-        text += f" So {leader} wins more often." if is_clear else " Neither side is clearly ahead."
-    yield text
+    games, draws = counted(row["games"], "game"), estimate(row, "draws_share")
+    if not (decisive := sum(wins.values())):
+        yield f"{where}, neither side won in {games}. The share of draws is {draws}."
+        return
+    # With few games, intervals part before the exact sign test agrees.
+    is_apart = not _overlap(*(estimate(row, f"{one}_wins_share") for one in names))
+    is_clear = is_apart and 2 * bdtr(min(wins.values()), decisive, 0.5) < 0.05
+    leader = names[max(wins, key=wins.__getitem__)]
+    score = " and ".join(f"{names[one]} won {wins[one]:,}" for one in names)
+    verdict = f"So {leader} wins more often." if is_clear else "Neither side is clearly ahead."
+    yield f"{where}, {score} of {games}. {verdict} The share of draws is {draws}."
 
 
 def _blunders(findings: Findings) -> Iterator[str]:
