@@ -6,14 +6,16 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from checkers.fen import parse_fen
 from checkers.position import Position
-from checkers.rules import Side
+from checkers.rules import Side, rules_named
 from search.agent import Agent
 from search.decision import Decision
 from whymove.agents import is_built_in, untrusted_agent
@@ -27,6 +29,7 @@ FORMAT = 1
 SIDES: tuple[Side, Side] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
+MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
 
 
 class StudyError(ValueError):
@@ -201,6 +204,8 @@ class Setting(Lineup):
 def read_study(folder: Path) -> Study:
     path = folder / "study.json"
     try:
+        if path.stat().st_size > MAX_DESCRIPTION_BYTES:
+            raise StudyError(f"{path} is larger than {MAX_DESCRIPTION_BYTES // 10**6} MB, unlike any study's")
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise StudyError(f"{path} has format {stored['format']}, which needs a newer whymove")
@@ -208,10 +213,32 @@ def read_study(folder: Path) -> Study:
         plan = Plan(
             stored["start"], stored["rules"], stored["games"], stored["seed"], stored["sides"], lineups
         )
+        _check_plan(plan)
         folder = folder.resolve() if folder.parent.name != "logs" else folder
         return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}))
-    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+    except StudyError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise StudyError(f"{path} is damaged, or does not describe a whymove study") from None
+
+
+def _check_plan(plan: Plan) -> None:
+    """A setting's name becomes a path, and a study may come from someone else."""
+    parse_fen(plan.start)
+    names = [lineup.name for lineup in plan.lineups]
+    numbers = [plan.games, plan.seed, *(n for lineup in plan.lineups for n in lineup.parameters.values())]
+    if not (
+        plan.rules == rules_named(plan.rules).name
+        and all(type(number) is int for number in numbers)
+        and plan.games > 0
+        and plan.sides in (["red"], ["white"], list(SIDES))
+        and 0 < len(names) == len(set(names))
+        and all(re.fullmatch(r"(?!\.)[^/\\:\x00-\x1f]{1,200}", name) for name in names)
+        and len({tuple(lineup.parameters) for lineup in plan.lineups}) == 1
+        and plan.lineups[0].parameters.keys() <= set(PARAMETERS)
+        and all(isinstance(lineup.agents[side], str) for lineup in plan.lineups for side in SIDES)
+    ):
+        raise ValueError
 
 
 def study_folders(root: str | Path = ".") -> list[Path]:

@@ -73,3 +73,25 @@ def test_opening_a_study_leaves_the_slow_libraries_alone(copied):
         "print({'pandas', 'pydantic', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("whole", "spoilt"),
+    [
+        ('"i4-s30-m3"', '"../../elsewhere"'),
+        ('"i4-s30-m3"', '"/elsewhere"'),
+        ('"i4-s30-m3"', '"i12-s30-m3"'),
+        ('"games": 10', '"games": "10"'),
+        ('"games": 10', '"games": 0'),
+        ('"iterations": 4', '"iterations": null'),
+        ('"english"', '"englisch"'),
+        ("B:W30", "B:W33"),
+        ('"white": ', '"black": '),
+        ('"seed": 0', '"seed": ' + "[" * 100_000),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_description_that_no_study_could_have_is_refused(findings, whole, spoilt):
+    Path("study.json").write_text((findings.study.folder / "study.json").read_text().replace(whole, spoilt))
+    with pytest.raises(StudyError, match="is damaged"):
+        whymove.open_study(".")
