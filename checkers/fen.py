@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checkers.bitboard import CROWN_ROW, HOME_ROW, SQUARES, bits_of, squares_of
 from checkers.errors import InvalidFenError
+from checkers.move import as_typed
 from checkers.rules import Side
 
 MAX_PIECES = 12
@@ -30,7 +31,7 @@ def parse_fen(text: str) -> Setup:
     if len(text) > MAX_LENGTH:
         raise InvalidFenError(f"bad FEN: longer than {MAX_LENGTH} characters")
     try:
-        return _parse(_TAG.sub(r"\1", text.upper()).strip().strip("\"'").rstrip(". "))
+        return _parse(_TAG.sub(r"\1", as_typed(text).upper()).strip().strip("\"'").rstrip(". "))
     except InvalidFenError as error:
         raise InvalidFenError(f"bad FEN {text!r}: {error}") from None
 
@@ -68,7 +69,9 @@ def _pieces(listed: str) -> list[tuple[int, bool]]:
             raise InvalidFenError(f"{entry!r} is not a square")
         first, last = int(match[2]), int(match[3] or match[2])
         if first not in SQUARES or last not in SQUARES or last < first:
-            raise InvalidFenError(f"squares run from 1 to 32, so {entry} is not on the board")
+            raise InvalidFenError(
+                f"squares run from 1 to 32, so {''.join(entry.split())} is not on the board"
+            )
         pieces += [(square, bool(match[1])) for square in range(first, last + 1)]
     return pieces
 

@@ -11,9 +11,11 @@ from checkers.bitboard import DIRECTIONS, OFFSETS, SQUARE_AT, SQUARES, WIDTH
 from checkers.errors import InvalidMoveError
 from checkers.rules import Side, Tariff, other
 
-_NOTATION = re.compile(
-    r"[0-9]{1,2}(\s*[-x:\N{MULTIPLICATION SIGN}\N{EN DASH}]\s*[0-9]{1,2}){1,9}", re.IGNORECASE
-)
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
+
+_NOTATION = re.compile(r"[0-9]{1,2}(\s*[-x:\N{MULTIPLICATION SIGN}]\s*[0-9]{1,2}){1,9}", re.IGNORECASE)
+_TYPESET = str.maketrans(DASHES + "\u2018\u2019\u201c\u201d", "-" * len(DASHES) + "''\"\"", INVISIBLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +84,17 @@ def line_of(codes: Iterable[int], side: Side) -> tuple[str, ...]:
     return tuple([route_of(code, sides[ply & 1]).notation for ply, code in enumerate(codes)])
 
 
+def as_typed(text: str) -> str:
+    """Text pasted from a page or a word processor, with a keyboard's dashes and quotes."""
+    return text.translate(_TYPESET)
+
+
 def parse_squares(text: str) -> tuple[int, ...]:
     """The squares that a written move names. Records mix up `-` and `x`, so the sign decides nothing."""
-    written = text.strip().rstrip("!?*")
+    written = as_typed(text).strip().rstrip("!?*")
     if not _NOTATION.fullmatch(written):
         raise InvalidMoveError(f"{text[:40]!r} is not a move; write one as 11-15 or 10x17x26")
     squares = tuple(map(int, re.findall("[0-9]+", written)))
     if any(square not in SQUARES for square in squares):
-        raise InvalidMoveError(f"{written!r} is not a move: squares run from 1 to 32")
+        raise InvalidMoveError(f"{written[:40]!r} is not a move: squares run from 1 to 32")
     return squares

@@ -18,7 +18,6 @@ from checkers.position import Position
 from checkers.rules import ENGLISH, Side, other
 
 MAX_BYTES = 500_000_000
-MAX_PLIES = 5_000
 
 _start = lru_cache(maxsize=64)(Position.start)
 _squares = lru_cache(maxsize=4096)(parse_squares)
@@ -48,10 +47,11 @@ class PdnFile(NamedTuple):
 def read_pdn(path: str | Path) -> PdnFile:
     """The games of a file. A bad game becomes a problem, and the rest go on."""
     with Path(path).open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+        size = Path(path).stat().st_size  # 0 for a pipe
+        data = file.read(MAX_BYTES + 1) if size <= MAX_BYTES else b""
+    if max(size, len(data)) > MAX_BYTES:
         raise InvalidPdnError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if data else ""
     try:
         return parse_pdn(text or "")
     except InvalidPdnError as error:
@@ -64,7 +64,7 @@ def parse_pdn(text: str) -> PdnFile:
         try:
             games.append(_game(record, number))
         except ValueError as error:
-            problems.append(Problem(number, record.tag("event"), str(error)))
+            problems.append(Problem(number, record.tag("event"), " ".join(str(error).split())))
     if not games:
         cause = f"no game can be read; {problems[0]}" if problems else "there is no PDN game in it"
         raise InvalidPdnError(cause)
@@ -76,8 +76,6 @@ def _game(record: Record, number: int) -> Game:
         raise ValueError(f"this is {variant}; whymove plays English draughts (American checkers)")
     if record.fault:
         raise ValueError(record.fault)
-    if len(record.moves) > MAX_PLIES:
-        raise ValueError(f"it is longer than {MAX_PLIES:,} plies")
     start = _start(record.tag("fen") or "12v12", record.tag("rules") or ENGLISH)
     return Game(
         start,
@@ -92,7 +90,9 @@ def _game(record: Record, number: int) -> Game:
 
 def _result(record: Record) -> str:
     tagged = result_of(record.tag("result"))
-    known = {tagged, record.ending or "*"} - {"*"}
+    known = {tagged or "*", record.ending or "*"} - {"*"}
+    if not tagged and not known:
+        raise ValueError(f"its Result tag says {record.tag('result')[:40]!r}; write 1-0, 0-1, 1/2-1/2 or *")
     if len(known) > 1:
         raise ValueError(f"its Result tag says {tagged}, but its moves end in {record.ending}")
     return known.pop() if known else "*"

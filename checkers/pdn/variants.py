@@ -37,12 +37,12 @@ def other_variant(record: Record) -> str | None:
 
     opening = record.moves[0]
     if opening[0].isalpha():
-        return f"Russian or Brazilian draughts, or the like (squares are named as in {opening})"
+        return f"Russian or Brazilian draughts, or the like (squares are named as in {opening[:40]})"
     first_square = int(re.split("[^0-9]", opening)[0])
     if record.tag("fen") or first_square < 21:
         return None
     if first_square > 30:
-        return f"international draughts, on 50 squares (it opens with {opening})"
+        return f"international draughts, on 50 squares (it opens with {opening[:40]})"
     if record.tag("bianco") or record.tag("nero"):
         return "Italian draughts (its tags are Italian, and White moves first)"
-    return f"Italian or Spanish draughts, or the like (White moves first, with {opening})"
+    return f"Italian or Spanish draughts, or the like (White moves first, with {opening[:40]})"

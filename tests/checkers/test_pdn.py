@@ -86,9 +86,28 @@ def test_encodings_and_line_ends_make_no_difference(tmp_path, encoding, newline)
     assert read_pdn("a.pdn").games == [Game(Position.start("12v12"), OPENING, "1-0", {"Event": "Café"})]
 
 
-@pytest.mark.parametrize(("written", "result"), [("0\u20131", "0-1"), ("\xbd \u2013 \xbd", "1/2-1/2")])
+@pytest.mark.parametrize(
+    ("written", "result"),
+    [
+        *((written, "1/2-1/2") for written in ("\xbd \u2013 \xbd", "Draw", "DRAWN.", "0,5:0,5", "=")),
+        *((written, "1-0") for written in ("1:0", "Red wins", "black won", "BW")),
+        *((written, "0-1") for written in ("0\u20131", "White Wins", "WW")),
+        *((written, "*") for written in ("", "?", "unknown")),
+    ],
+)
 def test_a_result_tag_is_spelt_as_freely_as_a_closing_result(written, result):
     assert only_game(f'[Result "{written}"] 1. 11-15').result == result
+
+
+def test_a_closing_result_stands_if_the_tag_is_no_result():
+    assert only_game('[Result "Tinsley"] 1. 11-15 1-0').result == "1-0"
+
+
+@pytest.mark.parametrize("dash", ["\u2011", "\u2014", "\u2212", "-\u200b"])
+def test_pasted_dashes_and_invisible_marks_make_no_difference(dash):
+    assert only_game(f"1. 11{dash}15 1{dash}0") == only_game("1. 11-15 1-0")
+    start = Position.from_fen(f"\ufeff\u201cB:W21{dash}32:B1{dash}12\u201d")
+    assert start.play(f"11{dash}15").fen() == Position.start("12v12").play("11-15").fen()
 
 
 def test_variations_and_glyphs_are_kept():
@@ -113,6 +132,8 @@ def test_games_need_no_closing_result():
         ('[FEN "B:W30:B10]\n1. 10-14 *', "is not a tag"),
         ('[Rules "giveaway"]\n1. 11-15 *', "unknown rules"),
         ('[Result "1-0"]\n1. 11-15 0-1', "says 1-0, but its moves end in 0-1"),
+        ('[Result "Tinsley"]\n1. 11-15', "Result tag says 'Tinsley'"),
+        ('[FEN "B:W30:B10"]\n[fen "B:W31:B10"]\n*', "two different fen tags"),
         ('[GameType "25,W,8,8,A0,0"]\n1. c3-d4 *', "Russian draughts"),
         ("1. c3-d4 f6-g5 *", "Russian or Brazilian"),
         ("1. 32-28 19-23 *", "international draughts"),

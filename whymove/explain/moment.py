@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from checkers.errors import IllegalMoveError
+from checkers.move import as_typed
 from checkers.position import Position
 from checkers.rules import ENGLISH, Rules, rules_named
 from search.decision import Decision
@@ -17,7 +18,7 @@ MAX_MOVES = 5000
 # True means the newest study under the working folder, if there is one. None and False mean no study.
 StudyChoice = str | Path | Study | Setting | bool | None
 
-_SPACED_SIGN = re.compile(r"\s*([-xX\N{MULTIPLICATION SIGN}\N{EN DASH}])\s*")
+_SPACED_SIGN = re.compile(r"\s*([-xX\N{MULTIPLICATION SIGN}])\s*")
 _BETWEEN_MOVES = re.compile(r"(?<!\S)[0-9]+\.+|[,;.]")  # move numbers, and punctuation
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
@@ -93,7 +94,7 @@ def setting_of(study: StudyChoice) -> Setting | None:
 def split_moves(moves: str | list[str] | tuple[str, ...]) -> list[str]:
     """The moves of a list as people write it: `11-15 22-18`, `11-15, 22-18` or `1. 11-15 22-18 2. 15x22`."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
-    words = _BETWEEN_MOVES.sub(" ", _SPACED_SIGN.sub(r"\1", " ".join(text.split()))).split()
+    words = _BETWEEN_MOVES.sub(" ", _SPACED_SIGN.sub(r"\1", " ".join(as_typed(text).split()))).split()
     if len(words) > MAX_MOVES:
         raise QuestionError(f"a move list may have {MAX_MOVES:,} moves, and this one has {len(words):,}")
     return words[:-1] if words and words[-1] in _RESULTS else words
