@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from lxml import etree
+from lxml.etree import _Element as Element
 
 from mining.net import Net, Transition
+from mining.safe_xml import PARSER_OPTIONS, declares_entities, xml_fault
 
 MOST_BYTES = 32_000_000
+MOST_TAGS = 3_000_000
 MOST_NODES = 100_000  # places and transitions
 MOST_TOKENS = 1_000  # in a marking, or on one arc
 MOST_ARCS = 2_000_000  # each counted as often as it weighs
@@ -63,13 +64,16 @@ def read_pnml(path: str | Path) -> Net:
             content = file.read(MOST_BYTES + 1)
         if len(content) > MOST_BYTES:
             raise InvalidNetError(f"it is larger than the limit of {MOST_BYTES // 1_000_000} MB")
-        return _net_in(fromstring(content.lstrip()))
+        if content.count(b"<") > MOST_TAGS:
+            raise InvalidNetError(f"it has more than the limit of {MOST_TAGS:,} tags")
+        root = etree.fromstring(content.lstrip(), etree.XMLParser(**PARSER_OPTIONS))
+        if declares_entities(root):
+            raise InvalidNetError("XML entities are not allowed")
+        return _net_in(root)
     except OSError as error:
         raise InvalidNetError(f"cannot read {path}: {error.strerror}") from None
-    except DefusedXmlException:
-        raise InvalidNetError(f"cannot read {path}: XML entities are not allowed") from None
-    except (ParseError, LookupError) as error:
-        raise InvalidNetError(f"cannot read {path}: it is not well-formed XML ({error})") from None
+    except etree.XMLSyntaxError as error:
+        raise InvalidNetError(f"cannot read {path}: {xml_fault(error)}") from None
     except ValueError as error:
         raise InvalidNetError(f"cannot read {path}: {error}") from None
 
@@ -80,12 +84,12 @@ def _labelled(tag: str, text: object) -> str:
 
 
 def _net_in(root: Element) -> Net:
-    for element in root.iter():
+    for element in root.iter("{*}*"):
         element.tag = element.tag.rpartition("}")[2]
     nets = list(root.iter("net"))
     if len(nets) != 1:
         raise InvalidNetError(f"it holds {len(nets)} nets, and PNML with one is needed")
-    parts = [part for page in (nets[0], *nets[0].iter("page")) for part in page]
+    parts = [part for page in (nets[0], *nets[0].iter("page")) for part in page.iterchildren("*")]
     nodes = [part for part in parts if part.tag in ("place", "transition")]
     if len(nodes) > MOST_NODES:
         raise InvalidNetError(f"it has more than the limit of {MOST_NODES:,} places and transitions")
@@ -105,7 +109,7 @@ def _net_in(root: Element) -> Net:
             outputs[source] += [number[target]] * weight
         else:
             raise InvalidNetError(
-                f"the arc from {source!r} to {target!r} does not join a place and a transition"
+                f"the arc from {source[:40]!r} to {target[:40]!r} does not join a place and a transition"
             )
 
     initial = _marking((number[name], place.find("initialMarking")) for name, place in places.items())
@@ -132,7 +136,7 @@ def _arcs(parts: list[Element]) -> Iterator[tuple[str, str, int]]:
             ]
             if special := [kind for kind in kinds if kind and kind.strip().lower() != "normal"]:
                 raise InvalidNetError(
-                    f"it has an arc of type {special[0]!r}; only plain arcs can be replayed"
+                    f"it has an arc of type {special[0][:40]!r}; only plain arcs can be replayed"
                 )
             source, target, weight = (
                 arc.get("source", ""),

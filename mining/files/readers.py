@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mining.files import paper
-from mining.files.source import InvalidLogError, chunks
+from mining.files.source import InvalidLogError, chunks, with_one_spelling
 from mining.files.table import cells, find_column, matching, read_table, whole_numbers
 from mining.files.times import LOOKS_LIKE_DATE, event_order
 from mining.files.xes import read_xes
@@ -108,6 +108,9 @@ def _from_xes(path: Path, columns: Columns) -> Reading:
     timestamp = None if columns.timestamp == NO_TIMESTAMP else columns.timestamp
     names, traces, times = read_xes(path, columns.case or ACTIVITY, activity, timestamp)
     log = Log.from_traces(traces, names)
+    if (spelt := tuple(with_one_spelling(list(log.activities)))) != log.activities:
+        respelt = dict(zip(log.activities, spelt, strict=True))
+        log = Log.from_traces(([respelt[label] for label in trace] for trace in traces), names)
     if times:
         log = replace(
             log, events=log.events[event_order(pd.Series(times), log.case_of_event, columns.date_order)]
@@ -148,7 +151,7 @@ def _time_columns(rows: pd.DataFrame, columns: Columns, taken: tuple[str, str]) 
     if columns.timestamp:
         ignored = columns.timestamp.lower() == NO_TIMESTAMP
         return [] if ignored else [columns.require("timestamp", list(rows.columns))]
-    header = [str(name) for name, column in rows.items() if name not in taken and column.any()]
+    header = [str(name) for name, column in rows.items() if name not in taken and any(column.to_numpy())]
     if not header:
         return []
     found = columns.find("timestamp", header)
@@ -164,6 +167,10 @@ def _time_columns(rows: pd.DataFrame, columns: Columns, taken: tuple[str, str]) 
     if len(dated) > 1:
         listed = ", ".join(map(repr, dated))
         raise InvalidLogError(f"several columns hold times; give --timestamp one of {listed}, or none")
+    if dated and list(rows.columns).count(dated[0]) > 1:
+        raise InvalidLogError(
+            f"its times are under {dated[0][:40]!r}, as are other columns; give them a name"
+        )
     return dated
 
 

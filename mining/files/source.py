@@ -1,11 +1,12 @@
-"""The bytes of a log file, packed or not, within limits."""
+"""What the readers of logs share: a file's bytes, packed or not and within limits, and the spelling of names."""
 
 import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 
-MAX_INFLATION = 500  # real logs unpack to between 20 and 150 times their size
+MAX_INFLATION = 500  # real XES unpacks to between 20 and 150 times their size
 
 _CHUNK = 1 << 16
 _ANY_INFLATION_UP_TO = 10_000_000
@@ -15,7 +16,7 @@ class InvalidLogError(ValueError):
     """The file is not an event log, or it is not clear how to read it."""
 
 
-def chunks(path: Path, limit: int) -> Iterator[bytes]:
+def chunks(path: Path, limit: int, inflation: int = MAX_INFLATION) -> Iterator[bytes]:
     """The file's content in pieces, unpacked if it is gzip, and refused past `limit` bytes."""
     too_large = InvalidLogError(f"it holds more than {limit // 10**6:,} MB; split it")
     if path.stat().st_size > limit:
@@ -30,10 +31,20 @@ def chunks(path: Path, limit: int) -> Iterator[bytes]:
                 size += len(chunk)
                 if size > limit:
                     raise too_large
-                if packed and size > max(_ANY_INFLATION_UP_TO, MAX_INFLATION * raw.tell()):
+                if packed and size > max(_ANY_INFLATION_UP_TO, inflation * raw.tell()):
                     raise InvalidLogError(
-                        f"it unpacks to over {MAX_INFLATION} times its size; if you trust it, unpack it first"
+                        f"it unpacks to over {inflation} times its size; if you trust it, unpack it first"
                     )
                 yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InvalidLogError(f"its gzip data is damaged or cut short ({error})") from None
+
+
+def with_one_spelling(names: list[str]) -> list[str]:
+    """Names that differ only in a no-break space, or in how an accent is encoded, all get the first's spelling."""
+    if all(map(str.isascii, names)):
+        return names
+    first: dict[str, str] = {}
+    return [
+        first.setdefault(normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " "), name) for name in names
+    ]

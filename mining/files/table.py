@@ -14,15 +14,17 @@ import numpy as np
 import pandas as pd
 from bs4.dammit import UnicodeDammit
 
-from mining.files.source import InvalidLogError, chunks
+from mining.files.source import InvalidLogError, chunks, with_one_spelling
 from mining.files.writers import FORMULA
 
 MAX_BYTES = 2_000_000_000
+MAX_INFLATION = 100  # less than for XES, since a table repeats less and is held whole
 MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
 _HEADER_WITHIN = 1_000_000
+_NARROW = 4  # cells for each character
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 
@@ -49,8 +51,8 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
 
     The header is the first line that, cut at one of the separators, has the highest `score`, from 0 to 1.
     """
-    data = b"".join(chunks(path, MAX_BYTES))
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    data = b"".join(chunks(path, MAX_BYTES, MAX_INFLATION))
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if data else ""
     del data
     if not text or text.isspace():
         raise InvalidLogError("it is empty")
@@ -59,6 +61,9 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
     titles, start, separator, header = _header(text, score)
     if len(header) > MAX_COLUMNS:
         raise InvalidLogError(f"it has more than {MAX_COLUMNS:,} columns")
+    # Short rows are filled up, so a wide header over many of them would take far more memory than the file.
+    if len(header) > _NARROW and len(header) * max(map(text.count, "\r\n")) > _NARROW * len(text) + 10**6:
+        raise InvalidLogError(f"its header has {len(header):,} columns, and most of its rows have far fewer")
     try:
         rows = pd.read_csv(
             io.BytesIO(text[start:].encode()),
@@ -72,9 +77,12 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
     except pd.errors.ParserError as error:
         raise InvalidLogError(_parser_fault(str(error), titles, separator)) from None
     rows.index += titles + 1
-    rows = rows[~(_rows_like(rows, [""] * len(rows.columns)) | _rows_like(rows, rows.iloc[0].tolist()))]
-    if (spare := cells(rows.pop(len(header))) != "").any():
-        raise InvalidLogError(_too_wide(rows.index[int(spare.argmax())], separator))
+    written_header, rows = rows.iloc[0].tolist(), rows.iloc[1:]
+    if (idle := _rows_like(rows, [""] * len(rows.columns)) | _rows_like(rows, written_header)).any():
+        rows = rows[~idle]
+    spare = rows.pop(len(header))
+    if any(spare.tolist()) and (filled := cells(spare) != "").any():
+        raise InvalidLogError(_too_wide(rows.index[int(filled.argmax())], separator))
     return rows.set_axis(header, axis="columns")
 
 
@@ -86,7 +94,7 @@ def cells(column: pd.Series) -> pd.Series:
     codes, texts = pd.factorize(column)
     trimmed = [text.strip() for text in texts.tolist()]
     cleaned = [text[1:] if text[:1] == "'" and FORMULA.match(text) else text for text in trimmed]
-    merged, distinct = pd.factorize(np.array(cleaned, object))
+    merged, distinct = pd.factorize(np.array(with_one_spelling(cleaned), object))
     values = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, dtype=object), validate=False)
     return pd.Series(values, column.index, name=column.name)
 
@@ -143,7 +151,8 @@ def _possible_headers(text: str) -> Iterator[_Header]:
 def _rows_like(rows: pd.DataFrame, wanted: list[str]) -> np.ndarray:
     left = np.flatnonzero(rows[0].isin([wanted[0], "\t"]))
     for column, cell in enumerate(wanted):
-        left = left[cells(rows[column].iloc[left]).to_numpy() == cell.strip()]
+        if len(left):
+            left = left[cells(rows[column].iloc[left]).to_numpy() == cell.strip()]
     return np.bincount(left, minlength=len(rows)) > 0
 
 

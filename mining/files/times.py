@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import date
+from decimal import Decimal
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 
 from mining.files.source import InvalidLogError
 
+MAX_LENGTH = 100  # characters
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 LOOKS_LIKE_DATE = re.compile(
@@ -22,6 +24,8 @@ _PACKED_DATE = re.compile(r"(?:[0-2][0-9]|3[01]){2}(?:19|20)[0-9]{2}")
 _PACKED_ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
 _SHORT_DATE = re.compile(r"(?<![-/.:0-9])([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:]([0-9]{2})[.:]?(?=([0-9])?)")
+_TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9:.,]+ ?([ap]\.?m\.?)?", re.IGNORECASE)
+_EXACT_DIGITS = 15  # in a float
 _NO_TIMES = {"nan", "nat", "now", "today"}  # pandas takes these, and they would sort last
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])")  # pandas would read GMT+2 as two hours behind
 
@@ -32,6 +36,8 @@ def event_order(written: pd.Series, cases: np.ndarray, date_order: str | None = 
         raise InvalidLogError(f"the date order is one of {', '.join(DATE_ORDERS)}, not {date_order!r}")
     codes, uniques = pd.factorize(written)
     texts = uniques.tolist()
+    if len(longest := max(texts, key=len, default="")) > MAX_LENGTH:
+        raise _not_a_time(longest)
     orders = [np.lexsort((times[codes], cases)) for times in _readings(texts, date_order)]
     for order in orders[1:]:
         if (differing := np.flatnonzero(order != orders[0])).size:
@@ -54,6 +60,8 @@ def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
         return [pd.to_datetime(texts, format="ISO8601", utc=True).tz_localize(None).to_numpy()]
     except ValueError:
         pass
+    if 0 < len(undated := list(filter(_TIME_OF_DAY.fullmatch, texts))) < len(texts):
+        raise InvalidLogError(f"{undated[0]!r} has no date, unlike other times; write it as 2011-01-25 15:12")
     dates = list(dict.fromkeys(found for text in texts for found in _SHORT_DATE.findall(text)))
     orders = [date_order] if date_order else list(DATE_ORDERS) if dates else ["dmy"]
     misfits = {order: next((day for day in dates if not _iso(day, order)), None) for order in orders}
@@ -64,7 +72,10 @@ def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
 
 
 def _numbers(texts: list[str]) -> np.ndarray:
-    numbers = pd.to_numeric(pd.Series([text.replace(",", ".") for text in texts])).to_numpy()
+    plain = [text.replace(",", ".") for text in texts]
+    numbers = pd.to_numeric(pd.Series(plain)).to_numpy()
+    if numbers.dtype.kind not in "iu" and max(map(len, plain), default=0) > _EXACT_DIGITS:
+        numbers = np.unique(np.array(list(map(Decimal, plain))), return_inverse=True)[1]
     if all(map(_GROUPED.fullmatch, texts)):
         whole = np.array([int(re.sub("[.,]", "", text)) for text in texts])
         if (np.diff(whole[np.argsort(numbers)]) < 0).any():

@@ -2,55 +2,82 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
+from mining.files.plain_xes import NotPlainError, plain_traces
 from mining.files.source import InvalidLogError, chunks
 from mining.log import ACTIVITY
+from mining.safe_xml import PARSER_OPTIONS, declares_entities, xml_fault
 
 MAX_BYTES = 10_000_000_000
 MAX_TRACE_BYTES = 50_000_000
+MAX_TRACE_TAGS = 1_500_000
+
+
+Traces = Iterable[tuple[str, list[list[str]]]]  # the name of each or "", and for each key its events' values
 
 
 def read_xes(
     path: Path, case: str = ACTIVITY, activity: str = ACTIVITY, timestamp: str | None = None
 ) -> tuple[list[str], list[list[str]], list[str]]:
     """The name of each trace, its activities in file order, and every event's time if a key is given."""
-    case = case.removeprefix("case:")
+    case, keys = case.removeprefix("case:"), [activity, timestamp] if timestamp else [activity]
+    with suppress(NotPlainError):
+        traces = list(plain_traces(chunks(path, MAX_BYTES), case, keys, _check_frame))
+        if case == ACTIVITY or all(name for name, _ in traces):
+            return _gathered(traces)
+    return _gathered(_parsed_traces(path, case, keys))
+
+
+def _gathered(traces: Traces) -> tuple[list[str], list[list[str]], list[str]]:
     names: list[str] = []
-    times: list[str] = []
-    traces = []
-    for trace in _traces(path):
+    activities, times = [], []
+    for name, (labels, *stamps) in traces:
+        names.append(name or str(len(names) + 1))
+        activities.append(labels)
+        times += stamps[0] if stamps else []
+    return _distinct(names), activities, times
+
+
+def _check_frame(frame: bytes) -> None:
+    try:
+        about = [trace.getroottree().docinfo for trace in _trace_elements([frame])]
+    except InvalidLogError:
+        raise NotPlainError from None
+    if [(one.encoding.upper(), one.doctype) for one in about] != [("UTF-8", "")]:
+        raise NotPlainError
+
+
+def _parsed_traces(path: Path, case: str, keys: list[str]) -> Traces:
+    for number, trace in enumerate(_trace_elements(chunks(path, MAX_BYTES)), start=1):
         own_value, count_events, event_values = _queries(trace.tag)
         name = own_value(trace, key=case)
         if not name and case != ACTIVITY:
-            raise InvalidLogError(f"trace {len(names) + 1} has no attribute {case!r}; {_keys(trace)}")
-        names.append(name or str(len(names) + 1))
-        events = count_events(trace)
-        activities = event_values(trace, key=activity)
-        stamps = event_values(trace, key=timestamp) if timestamp else activities
-        for key, values in (activity, activities), (timestamp, stamps):
+            raise InvalidLogError(f"trace {number} has no attribute {case!r}; {_keys(trace)}")
+        events, columns = count_events(trace), [event_values(trace, key=key) for key in keys]
+        for key, values in zip(keys, columns, strict=True):
             if len(values) != events or not all(values):
-                known = _keys(trace.find("{*}event"))
-                raise InvalidLogError(f"not every event of trace {names[-1]!r} has one {key!r}; {known}")
-        traces.append(list(map(sys.intern, activities)))
-        times += stamps if timestamp else []
-    return _distinct(names), traces, times
+                which, known = name[:40] or str(number), _keys(trace.find("{*}event"))
+                raise InvalidLogError(f"not every event of trace {which!r} has one {key!r}; {known}")
+        yield name, [list(map(sys.intern, values)) for values in columns]
 
 
 @lru_cache(maxsize=8)
 def _queries(trace_tag: str) -> list[Any]:
     event = trace_tag.removesuffix("trace") + "event"  # in the same namespace, if any
-    paths = "string(*[@key=$key]/@value)", f"count({event})", f"{event}/*[@key=$key]/@value"
+    only = "[@key=$key][1][not(following-sibling::*[@key=$key])]"  # two in one event make up for no other
+    paths = "string(*[@key=$key]/@value)", f"count({event})", f"{event}/*{only}/@value"
     return [etree.ETXPath(path, smart_strings=False, regexp=False) for path in paths]
 
 
 def _keys(element: Any) -> str:
-    return f"it has the keys {', '.join(map(repr, element.xpath('*/@key')[:20])) or 'none'}"
+    return f"it has the keys {', '.join(repr(key[:40]) for key in element.xpath('*/@key')[:20]) or 'none'}"
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -65,33 +92,47 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _traces(path: Path) -> Iterator[Any]:
+def _trace_elements(pieces: Iterable[bytes]) -> Iterator[Any]:
     parser = etree.XMLPullParser(
-        ("start", "end"), tag=("{*}log", "{*}trace"), resolve_entities=False, remove_blank_text=True
+        ("start", "end"), tag=("{*}log", "{*}trace"), remove_blank_text=True, **PARSER_OPTIONS
     )
-    pending = 0
+    size = tags = 0  # since the last trace
     try:
-        for chunk in chunks(path, MAX_BYTES):
-            parser.feed(chunk)
-            pending += len(chunk)
+        for piece in pieces:
+            parser.feed(piece)
+            size, tags = size + len(piece), tags + piece.count(b"<")
             for moment, element in parser.read_events():
                 if (log := element.getparent()) is None:
-                    _refuse_entities(element)
+                    if declares_entities(element):
+                        raise InvalidLogError("it declares XML entities, which XES has no use for")
                 elif moment == "end" and element.tag.endswith("trace"):
+                    if log.getparent() is not None:
+                        raise InvalidLogError(
+                            f"the trace in line {element.sourceline} is not directly in the log"
+                        )
                     yield element
-                    pending = 0
+                    size = tags = 0
                     element.clear()
-                    del log[: log.index(element)]
-            if pending > MAX_TRACE_BYTES:
-                raise InvalidLogError(f"one trace takes more than {MAX_TRACE_BYTES // 10**6} MB")
-        root = etree.QName(parser.close()).localname
+                    earlier = log.index(element)
+                    _check_log(log, log[:earlier])
+                    del log[:earlier]
+            if size > MAX_TRACE_BYTES or tags > MAX_TRACE_TAGS:
+                raise InvalidLogError(
+                    f"one trace takes more than {MAX_TRACE_BYTES // 10**6} MB or {MAX_TRACE_TAGS:,} tags"
+                )
+        log = parser.close()
     except etree.XMLSyntaxError as error:
-        raise InvalidLogError(f"it is not well-formed XML: {error.msg}") from None
-    if root != "log":
-        raise InvalidLogError(f"it is not XES: its root element is <{root}>, not <log>")
+        raise InvalidLogError(xml_fault(error)) from None
+    _check_log(log, log)
 
 
-def _refuse_entities(root: Any) -> None:
-    declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():
-        raise InvalidLogError("it declares XML entities, which XES has no use for")
+def _check_log(log: Any, children: Iterable[Any]) -> None:
+    if (root := _local_name(log)) != "log":
+        raise InvalidLogError(f"it is not XES: its root element is <{root[:40]}>, not <log>")
+    for child in children:
+        if _local_name(child) == "event":
+            raise InvalidLogError(f"the event in line {child.sourceline} is in no trace, so it has no case")
+
+
+def _local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]

@@ -6,7 +6,7 @@ removes them all, and a later rule only breaks the ties of the earlier ones.
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 
 FORMAT = 1
 MAX_FILE_BYTES = 1 << 20
+MAX_VALUE = 10**9
 
 _TESTS = {">=": np.greater_equal, "<=": np.less_equal}
 _RANKINGS = {"most": 1, "least": -1}
@@ -73,8 +74,8 @@ class Term:
             raise ValueError(f"a test is >=, <=, most or least, not {self.test!r}")
         if not all(isinstance(text, str) and text.isprintable() for text in (self.words, self.fact)):
             raise ValueError("a term's words and fact are text on one line")
-        if not isinstance(self.value, int | float):
-            raise ValueError(f"a term's value is a number, not {self.value!r}")
+        if not isinstance(self.value, int | float) or not abs(self.value) <= MAX_VALUE:
+            raise ValueError(f"a term's value is a number up to {MAX_VALUE:,}, not {self.value!r:.40}")
 
     @property
     def ranks(self) -> bool:
@@ -175,7 +176,7 @@ class Rulebook:
             saved = json.loads(data)
             if saved["format"] != FORMAT:
                 raise ValueError(f"it has format {saved['format']!r}, and this release reads {FORMAT}")
-            return cls(tuple(map(_rule, saved["rules"])), int(saved.get("decisions", 0)))
+            return cls(tuple(map(_rule, _listed(saved["rules"]))), int(saved.get("decisions", 0)))
         except OSError as error:
             raise ValueError(f"cannot read the rules in {path}: {error.strerror}") from None
         except KeyError as error:
@@ -184,8 +185,19 @@ class Rulebook:
             raise ValueError(f"{path} holds no rules: {error}") from None
 
 
-def _rule(saved: Any) -> Rule:
-    move, when = (tuple(Term(**term) for term in terms) for terms in (saved["move"], saved.get("when", ())))
+def _listed(saved: Any) -> list[dict[str, Any]]:
+    if not isinstance(saved, list) or not all(isinstance(entry, dict) for entry in saved):
+        raise ValueError(f"rules and terms are lists of objects, unlike {saved!r:.40}")
+    return saved
+
+
+def _rule(saved: dict[str, Any]) -> Rule:
+    # Passing over a misspelt `when` would make the rule hold always.
+    if unknown := saved.keys() - {"text", *(entry.name for entry in fields(Rule))}:
+        raise ValueError(f"a rule has no key {min(unknown)!r:.40}")
+    move, when = (
+        tuple(Term(**term) for term in _listed(terms)) for terms in (saved["move"], saved.get("when", []))
+    )
     shares = (saved.get(name) for name in ("confidence", "chance", "win_rate"))
     figures = [None if share is None else float(share) for share in shares]
     return Rule(str(saved["action"]).strip().lower(), move, when, int(saved.get("support", 0)), *figures)

@@ -173,6 +173,7 @@ def test_columns_can_be_named():
         ("2.500", "1.750"),
         ("40568,6", "40568,55"),
         ("1700000000000000002", "1700000000000000001"),
+        ("1700000000.000000002", "1700000000.000000001"),
     ],
 )
 def test_events_follow_their_times_and_ties_keep_their_rows(late, early):
@@ -210,6 +211,16 @@ def test_a_day_and_month_that_cannot_be_told_apart_are_asked_for():
         ("case,activity,time\n1,a,now\n1,b,25.01.2011\n", "'now' is not a time"),
         ("case,activity,time\n1,a,25/01/2011\n1,b,01/25/2011\n", "01-25-2011 cannot be day first"),
         ("case,activity,von,bis\n1,a,2011-01-01,2011-01-02\n", "several columns hold times"),
+        ("case,activity,,\n1,a,2011-01-01\n", "give them a name"),
+        ("case,activity,time\n1,a,2011-01-01 10:00\n1,b,11:00\n", "'11:00' has no date"),
+        ("case,activity,time\n1,a," + "1" * 5000, "is not a time"),
+        ("case,activity" + ",c" * 1900 + "\n1,a" * 1000, "most of its rows have far fewer"),
+        (gzip.compress(b"case,activity\n" + b"".join(b"%d,a\n" % n * 250 for n in range(9999))), "100 times"),
+        ("<log>" + "<a>" * 300, "nested more than 256 deep"),
+        ("<log><a><trace/></a></log>", "not directly in the log"),
+        ("<log><event/><trace></trace></log>", "is in no trace"),
+        ("<log><trace></trace><event/></log>", "is in no trace"),
+        (xes_of(['a"/><string key="concept:name" value="b"/></event><event><int a="']), "not every event"),
         (xes_of("ab")[:-9], "not well-formed"),
         ("<?xml version='1.0'?><pnml/>", "root element is <pnml>"),
         ("<log><trace><event><int key='cost' value='1'/></event></trace></log>", "has the keys 'cost'"),
@@ -237,6 +248,25 @@ def test_an_endless_trace_is_refused(monkeypatch):
     assert len(read_log(saved(xes_of(*["ab"] * 3000), "log.xes"))) == 3000
     with pytest.raises(InvalidLogError, match="one trace takes"):
         read_log(saved(xes_of("ab" * 3000), "log.xes"))
+
+
+def test_a_trace_of_countless_small_tags_is_refused(monkeypatch):
+    monkeypatch.setattr(xes, "MAX_TRACE_TAGS", 1000)
+    with pytest.raises(InvalidLogError, match="1,000 tags"):
+        read_log(saved(f"<log><trace>{'<a/>' * 50_000}</trace></log>", "log.xes"))
+
+
+def test_names_that_only_look_different_to_a_computer_are_one():
+    names = ["caf\xe9 au lait", "cafe\u0301 au lait", "caf\xe9\xa0au lait"]
+    table = "case,activity\n" + "".join(f"1,{name}\n" for name in names)
+    for file in saved(table), saved(xes_of(names), "log.xes"):
+        (trace,) = read_log(file).traces()
+        assert len(trace) == 3
+        assert len(set(trace)) == 1
+
+
+def test_bytes_of_an_unknown_encoding_never_merge_activities():
+    assert len(read_log(saved(b"case,activity\n1,\x81\n1,\x8d\n")).activities) == 2
 
 
 def test_traces_that_share_a_name_stay_apart():

@@ -81,6 +81,8 @@ def test_a_net_without_markings_runs_from_its_source_to_its_sink():
     [
         ("", "not well-formed"),
         (BARE[:90], "not well-formed"),
+        ("<a>" * 300, "nested more than 256 deep"),
+        (f'<!DOCTYPE a [<!ATTLIST b c CDATA "{"x" * 9999}">]><a>{"<b/>" * 999}</a>', "without bounds"),
         ("<log/>", "holds 0 nets"),
         ('<!DOCTYPE pnml [<!ENTITY a "aaaa">]>' + BARE, "entities are not allowed"),
         (
@@ -93,13 +95,14 @@ def test_a_net_without_markings_runs_from_its_source_to_its_sink():
         (BARE.replace("</arc>", "<inscription><text>99999999999</text></inscription></arc>"), "up to 1,000"),
         (BARE.replace('<place id="o"/>', '<place id="o"/><place id="x"/>'), "no initial marking"),
     ],
+    ids=lambda text: text[-25:],
 )
 def test_a_bad_file_is_refused_with_its_cause(text, message):
     with pytest.raises(InvalidNetError, match=rf"cannot read net\.pnml: .*{message}"):
         read(text)
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_NODES", "MOST_ARCS"])
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_TAGS", "MOST_NODES", "MOST_ARCS"])
 def test_a_file_past_a_limit_is_refused(monkeypatch, limit):
     monkeypatch.setattr(pnml, limit, 1)
     with pytest.raises(InvalidNetError, match="limit"):

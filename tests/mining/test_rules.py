@@ -114,8 +114,11 @@ def saved(**rule):
         (saved(move=[{"words": "w", "fact": "gain", "test": "=="}]), "not '=='"),
         (saved(move=[{"words": "w", "fact": "gain", "test": ">=", "value": "1"}]), "is a number"),
         (saved(move=[{"words": "w", "fact": "gain", "test": "most"}] * 2), "cannot be combined"),
+        (saved(move=[{"words": "w", "fact": "gain", "test": ">=", "value": float("nan")}]), "is a number"),
+        (saved(move=[{"words": "w", "fact": "gain", "test": "most"}], When=[]), "no key 'When'"),
+        ('{"format": 1, "rules": {}}', "lists of objects"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     if text is not None:
