@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import isnan
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -110,6 +111,9 @@ def _draw_levels(found: Playtest, figure: "Figure") -> None:
         figure.axes, ("red's score", "draws", "plies in a game", "a king, in men"), strict=True
     ):
         axes.set_xlabel(meaning)
+    # One vague level must not flatten the others, so its line runs off the edge.
+    worths = [level.king.value for level in found.levels if not isnan(level.king.value)]
+    king.set_xlim(min([1, *worths]) - 0.3, max([1, *worths]) + 0.7)
     for axes in score, draws:
         axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.5, 1], xticklabels=["0%", "50%", "100%"])
     figure.suptitle("The game at each level of skill, with 95% intervals")

@@ -36,9 +36,10 @@ def _balance(found: Playtest) -> str:
     leads = [f"{side} ahead with {' and '.join(agents)}" for side, agents in favoured.items() if agents]
     said = ", and ".join(leads) or "neither side ahead at any level"
     last = found.levels[-1]
+    plies = counted(round(last.balance.plies.value), "ply", "plies")
     return (
         f"The 95% intervals put {said}. With {last.agent}, red scores {Estimate(*last.balance.red_score, '.0%')}, "
-        f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {last.balance.plies.value:.0f} plies."
+        f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {plies}."
     )
 
 

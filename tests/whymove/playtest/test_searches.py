@@ -75,7 +75,12 @@ def test_a_side_can_lose_by_blocking_itself():
 
 @pytest.mark.parametrize(
     ("start", "rules"),
-    [("3v3", PAPER), ("12v12", PAPER), ("3v3", replace(ENGLISH, kings_score=True, crown_points=3))],
+    [
+        ("3v3", PAPER),
+        ("12v12", PAPER),
+        ("B:WK21-32:BK1-12", PAPER),
+        ("3v3", replace(ENGLISH, kings_score=True, crown_points=3)),
+    ],
 )
 def test_an_exploit_replays_from_the_start_and_pays_on_every_lap(start, rules):
     start = Position.start(start, rules)
