@@ -28,7 +28,7 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
     sweeps = {name: sorted({lineup.parameters[name] for lineup in plan.lineups}) for name in study.parameters}
     options = _options(plan)
     preparation: list[Block] = [
-        "With this version of whymove, this plays the same games and gives the same figures."
+        f"With whymove {study.version}, this plays the same games and gives the same figures."
     ]
     source: list[str] = []
     if prod(map(len, sweeps.values())) == len(plan.lineups):

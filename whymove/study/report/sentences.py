@@ -35,21 +35,23 @@ def _main(findings: Findings, table: pd.DataFrame) -> list[Row]:
     return list(table[table["setting"] == findings.study.setting().name].to_dict("records"))
 
 
+def _at(findings: Findings) -> str:
+    return f" at {findings.study.setting().name}" if len(findings.results) > 1 else ""
+
+
 def _outcome(findings: Findings) -> Iterator[str]:
     from scipy.special import bdtr
 
     study, [row] = findings.study, _main(findings, findings.results)
-    side = study.plan.sides[0]
+    side, at = study.plan.sides[0], _at(findings)
     names: dict[Side, str] = {one: one for one in (side, other(side))}
     if len(study.plan.sides) == 1:
         names = {one: f"{agent_names(study)[one]} as {one}" for one in names}
     wins = {one: row[f"{one}_wins"] for one in names}
-    where = f"At {row['setting']}" + (
-        ", the setting that searches most" if len(study.plan.lineups) > 1 else ""
-    )
+    where = at and f"{at}, the setting that searches most"
     games, draws = counted(row["games"], "game"), estimate(row, "draws_share")
     if not (decisive := sum(wins.values())):
-        yield f"{where}, neither side won in {games}. The share of draws is {draws}."
+        yield f"In {games}{where}, neither side won. The share of draws is {draws}."
         return
     # With few games, intervals part before the exact sign test agrees.
     is_apart = not _overlap(*(estimate(row, f"{one}_wins_share") for one in names))
@@ -57,7 +59,7 @@ def _outcome(findings: Findings) -> Iterator[str]:
     leader = names[max(wins, key=wins.__getitem__)]
     score = " and ".join(f"{names[one]} won {wins[one]:,}" for one in names)
     verdict = f"So {leader} wins more often." if is_clear else "Neither side is clearly ahead."
-    yield f"{where}, {score} of {games}. {verdict} The share of draws is {draws}."
+    yield f"Of {games}{where}, {score}. {verdict} The share of draws is {draws}."
 
 
 def _blunders(findings: Findings) -> Iterator[str]:
@@ -65,14 +67,14 @@ def _blunders(findings: Findings) -> Iterator[str]:
     if pd.isna(row["table_pieces"]):
         yield f"There are no blunder rates: the endgame tables do not hold under {findings.study.plan.rules} rules."
     elif not row["critical_moves"]:
-        yield "That setting has no blunder rate: no move that the endgame tables judge could throw the result away."
+        yield f"There is no blunder rate{_at(findings)}: the endgame tables cover no critical move."
     else:
         reach = (
             f" The tables reach {row['table_pieces']} pieces, and so judge only {row['covered_moves']:,} of its "
             f"{row['moves']:,} moves."
         )
         yield (
-            f"There the agent threw the result away in {row['blunders']:,} of the "
+            f"The agent{_at(findings)} threw the result away in {row['blunders']:,} of the "
             f"{counted(row['critical_moves'], 'move')} where it could have: a blunder rate of "
             f"{estimate(row, 'blunder_rate')}.{reach if row['covered_moves'] < row['moves'] else ''}"
         )
@@ -122,7 +124,7 @@ def _best_model(findings: Findings) -> Iterator[str]:
             row[f"held_out_{name}"] for name in ("precision", "flower_precision", "cases")
         )
         text = (
-            f"The model of {row['side']} that scores best at {row['setting']} is the {row['miner']} net "
+            f"The model of {row['side']} that scores best{_at(findings)} is the {row['miner']} net "
             f"of the {row['view']} view. "
             f"On {counted(games, 'held-out game')} its trace fitness is {row['held_out_trace_fitness']:.2f} and its "
             f"precision {precision:.2f}, where a net that allows anything has {flower:.2f}."
@@ -151,9 +153,9 @@ def _paper_model(findings: Findings) -> Iterator[str]:
 def _rules(findings: Findings) -> Iterator[str]:
     setting = findings.study.setting()
     if not (rules := rulebook_of(setting).rules):
-        yield f"No decision rule stands out from chance at {setting.name}."
+        yield f"No decision rule stands out from chance{_at(findings)}."
         return
-    text = f"Mining found {counted(len(rules), 'decision rule')} at {setting.name}. First comes \u201c{rules[0]}\u201d"
+    text = f"Mining found {counted(len(rules), 'decision rule')}{_at(findings)}. First comes \u201c{rules[0]}\u201d"
     players = {row["player"]: row for row in _main(findings, findings.rules)}
     ours, random, again = (players[name] for name in ("rules", "random move", "agent, another seed"))
     if not ours["decisions"]:
