@@ -5,6 +5,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from checkers.position import Outcome, Position
+from checkers.rules import Side
 from search.agent import Agent
 from search.decision import Decision
 
@@ -30,14 +31,17 @@ def child_seed(seed: int, *keys: int | str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=6).digest())
 
 
+def seed_of_ply(mover: Agent, game_seed: int, ply: int, side: Side) -> int:
+    seed = child_seed(game_seed, ply)
+    return seed - seed % LOTS + child_seed(game_seed, side) % LOTS if mover.draws_lot else seed
+
+
 def play_game(start: Position, red: Agent, white: Agent, seed: int = 0) -> Game:
     """Play to the end. Each ply has a seed of its own, so any one decision can be made again alone."""
     position, positions, turns = start, [start], list[Turn]()
     while not (outcome := position.outcome()):
         mover = red if position.side == "red" else white
-        ply_seed = child_seed(seed, len(positions))
-        if mover.draws_lot:
-            ply_seed += child_seed(seed, position.side) % LOTS - ply_seed % LOTS
+        ply_seed = seed_of_ply(mover, seed, len(positions), position.side)
         decision = mover.decide(position, ply_seed)
         position = position.play(decision.move)
         positions.append(position)

@@ -18,7 +18,7 @@ from whymove.movetable import COLUMNS
 from whymove.rule_trial import Agents, trial
 
 MAX_GAMES = 1000
-_ENDING = f"({'|'.join(RESULTS)})( by |$)"  # such an activity is no move, so no rule explains it
+ENDING = f"({'|'.join(RESULTS)})( by |$)"  # such an activity is no move, so no rule explains it
 _NOTED_RULES = 2  # for each activity
 _NOTED_SHARE = 0.2  # of its moves
 _NOTED_TIMES = 5
@@ -41,6 +41,14 @@ def _vocabulary() -> Vocabulary:
         ],
         situations=[term for phrase in words.OF_POSITIONS for term in _term_and_opposite(phrase)],
     )
+
+
+def reasons_of(rulebook: Rulebook, choices: Choices, ruling: tuple[np.ndarray, np.ndarray]) -> pd.Series:
+    """For each move played, the rule that singled it out, if any. `ruling` is from `Rulebook.deciding`."""
+    left, deciding = (values[choices.played] for values in ruling)
+    texts = {index: f"Rule {index + 1}. {rule}" for index, rule in enumerate(rulebook.rules)}
+    reasons = pd.Series(deciding).map(texts).astype("str").where(left)
+    return reasons.mask(choices.decisions.counts == 1, "The move is forced.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,12 +81,9 @@ class RuleReport:
         labels = events_of(self._features if view_named(view).needs_facts else self.moves, view, side)
         if not isinstance(labels, pd.Series):
             raise ValueError("rules can be attached only to a view that gives an activity for each row")
-        left, deciding = (values[self.choices.played] for values in self._ruling)
-        texts = {index: f"Rule {index + 1}. {rule}" for index, rule in enumerate(self.rulebook.rules)}
-        reasons = pd.Series(deciding).map(texts).astype("str").where(left)
-        reasons = reasons.mask(self.choices.decisions.counts == 1, "The move is forced.")
+        reasons = reasons_of(self.rulebook, self.choices, self._ruling)
         studied = self.moves["side"].isin(list(self.agents)).to_numpy()
-        labels = labels[studied[labels.index] & ~labels.astype(str).str.match(_ENDING)]
+        labels = labels[studied[labels.index] & ~labels.astype(str).str.match(ENDING)]
         notes = {}
         for activity, why in reasons.loc[labels.index].groupby(labels.to_numpy()):
             times = why.value_counts()
