@@ -26,6 +26,7 @@ _HOMES = {
     "read_log": "mining.files.readers",
     "read_pdn": "checkers.pdn",
     "review_games": "whymove.review.run",
+    "serve": "whymove.web.server",
     "open_study": "whymove.study.store",
     "run_study": "whymove.study.run",
     "run_playtest": "whymove.playtest.run",

@@ -1,0 +1,49 @@
+import shutil
+from contextlib import ExitStack, contextmanager
+from threading import Thread
+
+import httpx
+import pytest
+
+from whymove.web.server import listening, server_of, warm_up
+from whymove.web.site import Site
+
+
+@contextmanager
+def running(site):
+    with listening(0) as listener:
+        server = server_of(site)
+        thread = Thread(target=server.run, args=[[listener]])
+        thread.start()
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        try:
+            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture
+def sample(data, tmp_path):
+    """A copy of the stored study, in the working folder. This is its one setting's folder."""
+    for part in "logs", "figures":
+        shutil.copytree(data.parent.parent / part / "sample", tmp_path / part / "sample")
+    return tmp_path / "logs" / "sample" / "i20-s30-m3"
+
+
+@pytest.fixture(scope="session")
+def warm(data):
+    warm_up(Site(data.parent.parent, "sample"))
+
+
+@pytest.fixture
+def start(tmp_path, warm):
+    """Start a server in this process, on the working folder's studies, and return a client for it."""
+    with ExitStack() as servers:
+        yield lambda **options: servers.enter_context(running(Site(tmp_path, **options)))
+
+
+@pytest.fixture
+def client(sample, start):
+    return start()

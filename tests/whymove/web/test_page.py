@@ -1,0 +1,298 @@
+"""The page in Chromium. The `page` fixture fails a test on any error in the console."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import whymove
+from mining.views import VIEWS, View
+
+TRAP = "B:W17,19:B6,11"
+TWO_WAYS = "B:W14,15,22,23:B10"  # 10x17x26 and 10x19x26
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def visit(client, page):
+    def visit(place=""):
+        page.goto(f"{client.base_url}#{place}")
+        page.wait_for_selector("#board .piece")
+        return page
+
+    page.emulate_media(reduced_motion="reduce")
+    yield visit
+    page.goto("about:blank")  # before the server stops
+
+
+def square(page, number):
+    return page.locator(f'#board [data-square="{number}"]')
+
+
+def middle(page, number):
+    box = square(page, number).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def click(page, *squares):
+    for number in squares:
+        page.mouse.click(*middle(page, number))
+
+
+def drag(page, origin, target):
+    page.mouse.move(*middle(page, origin))
+    page.mouse.down()
+    page.mouse.move(*middle(page, target), steps=3)
+    page.mouse.up()
+
+
+def occupied(page):
+    return set(page.eval_on_selector_all("#board .piece", "pieces => pieces.map(piece => +piece.dataset.on)"))
+
+
+def expect_moves(page, *moves):
+    expect(page.locator("#moves button")).to_have_text([re.compile(f"{move}[?!]*$") for move in moves])
+
+
+def test_a_whole_game_is_played_against_the_agent(visit):
+    page, position, plies = visit("agent=hybrid:iterations=300"), whymove.Position.start(), 0
+    while not position.outcome():
+        if position.side == "red":
+            expect(page.locator("#status")).to_have_text("Red to move")
+            assert occupied(page) == set(position.pieces())
+            # Whatever can be taken is offered, so that the game is short.
+            move = max(
+                position.legal_moves(), key=lambda m: any(r.captured for r in position.play(m).legal_moves())
+            )
+            click(page, *move.path)
+        plies += 1
+        position = position.play(page.inner_text(f'#moves [data-ply="{plies}"]').split()[-1])
+    expect(page.locator("#status")).to_have_text("White has won")
+    expect(page.locator("#place")).to_contain_text("This game is at loss")
+
+    page.click("#undo")
+    expect(page.locator("#moves button")).to_have_count(plies - 2)
+    expect(page.locator("#status")).to_have_text("Red to move")
+
+
+def test_as_white_the_board_turns_and_the_agent_begins(visit):
+    page = visit()
+    page.select_option("#you", "white")
+    expect(page.locator("#status")).to_have_text("White to move")
+    assert middle(page, 32)[1] > middle(page, 1)[1]
+    drag(page, 32, 28)
+    expect_moves(page, "", "32-28", "")
+
+
+def test_a_multi_jump_is_made_by_click_drag_or_keyboard(visit):
+    page = visit(f"fen={TWO_WAYS}")
+
+    def expect_only(move):
+        expect_moves(page, move)
+        page.click("#undo")
+        expect_moves(page)
+
+    click(page, 10, 26)
+    expect(page.locator("#problem")).to_contain_text("10x17x26 or 10x19x26")
+    click(page, 19, 26)
+    expect_only("10x19x26")
+    drag(page, 10, 17)
+    expect(page.locator("#board .jumped")).to_have_attribute("data-on", "14")
+    drag(page, 17, 26)
+    expect_only("10x17x26")
+    drag(page, 10, 1)
+    assert occupied(page) == {10, 14, 15, 22, 23}
+
+    page.focus("#show-paste")
+    for key in "Tab", "Enter", "Tab", "Enter", "Enter":
+        page.keyboard.press(key)
+    expect_only("10x19x26")
+    page.keyboard.type("t10x17x26\n")
+    expect_moves(page, "10x17x26")
+
+    visit("fen=B:W14,22,32:B10")
+    expect_moves(page)
+    drag(page, 10, 26)
+    expect_moves(page, "10x17x26")
+    visit("fen=B:W14,15,22,23,32:BK10")  # a king may go round to where it began
+    expect_moves(page)
+    click(page, 10, 19, 26, 17, 10)
+    expect_moves(page, "10x19x26x17x10")
+
+
+def test_each_question_is_answered_and_its_lines_are_shown(visit):
+    page = visit(f"fen={TRAP}")
+    heading, lead = page.locator("#answer h2"), page.locator(".claim.lead")
+    expect(heading).to_have_text("Why 6-10?")
+    expect(lead).to_contain_text("the only move that holds the draw")
+    expect(page.locator('.arrow.nothing[data-move="6-10"]')).to_have_attribute("opacity", "1")
+    expect(page.locator(".arrow.result")).to_have_count(3)
+
+    page.click('.badge[data-move="11-15"]')
+    expect(heading).to_have_text("Why not 11-15?")
+    expect(lead).to_contain_text("19x10x1 takes both your men")
+    page.click('#candidates [data-move="6-10"]')
+    page.click('#candidates [data-move="11-15"]')
+    expect(heading).to_have_text("Why not 11-15?")
+    page.hover(".claim.lead .text")
+    expect(page.locator("#board .badge")).to_have_text(["1", "2"])
+    assert page.locator(".arrow.move").count() == page.locator(".arrow.reply").count() == 1
+    lead.get_by_role("button", name="19x10x1").hover()
+    assert occupied(page) == {1, 17}
+    page.mouse.move(0, 0)
+    assert occupied(page) == {6, 11, 17, 19}
+
+    page.keyboard.press("x")
+    expect(heading).to_have_text("What next?")
+    page.locator(".claim.branch button").nth(1).click()
+    expect_moves(page, "6-10", "")
+
+    visit("fen=12v12")
+    expect(page.locator(".arrow.nothing")).to_have_count(7)
+    assert all(float(arrow.get_attribute("opacity")) < 0.7 for arrow in page.locator(".arrow").all())
+
+
+def test_a_logged_game_is_stepped_through_and_each_position_has_an_address(visit):
+    page, setting = visit(), whymove.open_study("sample").setting()
+    page.fill("#game-number", "3")
+    page.keyboard.press("Enter")
+    expect(page.locator("#moves button")).to_have_count(len(setting.moves(3)))
+    for key in "End", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft":
+        page.keyboard.press(key)
+    expect(page).to_have_url(re.compile("game=3&ply=2$"))
+    page.reload()
+    expect(page.locator("#answer h2")).to_have_text(f"Why {setting.moves(3)[2]}?")
+    expect(page.locator(".credit")).to_contain_text("game 3, ply 3")
+    position = setting.ply(3, 3).position
+    assert occupied(page) == set(position.pieces())
+
+    other = next(move for move in position.legal_moves() if str(move) != setting.moves(3)[2])
+    click(page, *other.path)
+    expect(page).to_have_url(re.compile(f"moves={','.join(setting.moves(3)[:2])},{other}$"))
+    page.go_back()
+    expect(page.locator("#moves button")).to_have_count(len(setting.moves(3)))
+
+    visit("fen=nonsense")
+    expect(page.locator("#problem")).to_contain_text("nonsense")
+
+
+def test_the_graph_jumps_from_mistake_to_mistake(visit, data):
+    page, (review,) = visit(), whymove.review_games(data / "episode.pdn").games
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", (data / "episode.pdn").read_text())
+    page.keyboard.press("ControlOrMeta+v")
+    expect(page.locator("#graph circle")).to_have_count(len(review.turning_points))
+    for mistake in review.turning_points:
+        page.click("#next-mistake")
+        expect(page.locator("#answer h2")).to_have_text(f"Why not {mistake.move}?")
+        assert occupied(page) == set(mistake.position.pieces())
+    expect(page.locator("#next-mistake")).to_be_disabled()
+
+
+def test_the_model_follows_the_sliders_and_the_game(visit):
+    page = visit("fen=3v3&view=direction")
+    boxes, arrows, coverage = (
+        page.locator("#net [role=button]"),
+        page.locator("#net .edge"),
+        page.locator("#coverage"),
+    )
+    expect(page.locator("#net .current")).to_have_text("start")
+    expect(coverage).to_contain_text("100% of events")
+    click(page, 11, 16)
+    expect(page.locator("#net .current")).to_contain_text("2 up-left")
+
+    few = coverage.inner_text()
+    page.fill("#paths", "60")
+    expect(arrows).to_have_count(60)
+    assert int(re.findall("[0-9]+", coverage.inner_text())[1]) > int(re.findall("[0-9]+", few)[1])
+    page.focus("#activities")
+    for key in "Home", "ArrowRight", "ArrowRight":
+        page.keyboard.press(key)
+    expect(boxes).to_have_count(3)
+    expect(coverage).not_to_contain_text("100%")
+
+    page.select_option("#miner", "inductive")
+    page.select_option("#view", "intent")
+    page.fill("#activities", "7")
+    expect(boxes).to_have_count(7)
+    expect(page.locator('#net .current[data-id^="p"]').first).to_be_visible()
+    page.click("#net [aria-label=capture]")
+    expect(page.locator("#activity li").first).to_contain_text("The move is forced.")
+    page.locator("#activity .examples button").first.click()
+    expect(page.locator("#answer h2")).to_have_text(re.compile("Why [0-9]+x"))
+
+
+def test_the_human_study_saves_a_log_that_mine_takes(visit, sample, cli):
+    stored = json.loads((sample.parent / "study.json").read_text()) | {"start": "B:W28,29,30,31,32:B15"}
+    (sample.parent / "study.json").write_text(json.dumps(stored))  # so that the game is short
+    page, followed, advised = visit(), 0, 0
+    page.get_by_role("button", name="Human study").click()
+    page.fill("#participant", "P1")
+    page.get_by_role("button", name="Start a game").click()
+    while page.wait_for_selector("#advice[aria-busy=false]:visible, #trial-outcome h2").get_attribute("id"):
+        for part in "#questions", "#graph", "#undo", "#mined":
+            assert page.is_hidden(part)
+        (saved,) = (sample / "human" / "games").iterdir()
+        moves = json.loads(saved.read_text())["moves"]
+        legal = whymove.locate(stored["start"], moves, study=None).position.legal_moves()
+        advice = page.inner_text("#advice h2").split()[-1]
+        advised += len(legal) > 1
+        followed += len(legal) > 1 and str(legal[0]) == advice
+        with page.expect_response("**/trial/step"):
+            click(page, *legal[0].path)
+        page.wait_for_selector(f'#board .piece.red[data-on="{legal[0].path[0]}"]', state="detached")
+        page.wait_for_selector(f'#board .square.movable[data-square="{legal[0].path[0]}"]', state="detached")
+
+    expect(page.locator("#trial-outcome")).to_contain_text(
+        f"followed the advice in {followed} of {advised} choice"
+    )
+    (game,) = pd.read_csv(sample / "human" / "games.csv").itertuples()
+    assert (game.participant, game.followed, game.advised) == ("P1", followed, advised) and advised
+    _, *command = page.inner_text("#trial-results code").split()
+    mined = json.loads(cli(*command, "--miner", "directly-follows", "--json").stdout)
+    assert (mined["cases"], mined["events"]) == (1, (game.plies + 1) // 2 + 1)
+
+
+def test_users_text_stays_text(visit, sample, monkeypatch):
+    monkeypatch.setitem(VIEWS, "own", View("own", lambda moves: moves["intent"] + HOSTILE, about=HOSTILE))
+    rules = json.loads((sample / "rules.json").read_text())
+    for rule in rules["rules"]:
+        rule["move"][0]["words"] = HOSTILE
+    (sample / "rules.json").write_text(json.dumps(rules))
+    sample.parent.rename(sample.parent.with_name(HOSTILE))
+
+    page = visit("view=own")
+    expect(page.locator("#study")).to_contain_text(HOSTILE)
+    expect(page.locator("#answer")).to_contain_text(HOSTILE)
+    page.get_by_role("button", name=f"wait{HOSTILE}").click()
+    expect(page.locator("#activity h2")).to_have_text(f"wait{HOSTILE}")
+    expect(page.locator("#activity ul")).to_contain_text(HOSTILE)
+    page.keyboard.press("Escape")
+
+    game = f'[Event "{HOSTILE}"]\n[Black "{HOSTILE}"]\n1. 11-15 {{{HOSTILE}}} '
+    page.click("#show-paste")
+    page.fill("#pasted", f"{game}*\n\n{game}11-15 *")
+    page.get_by_role("button", name="Load").click()
+    expect(page.locator("#paste-problems")).to_contain_text(HOSTILE)
+    page.locator("#paste-games button", has_text=HOSTILE).click()
+    expect(page.locator("#tags")).to_contain_text(HOSTILE)
+    expect(page.locator(".comment")).to_have_text(HOSTILE)
+    assert page.locator("img").count() == 1  # the logo
+
+
+def test_on_a_phone_without_study_or_tables_it_says_what_to_do(start, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(str(start().base_url))
+    expect(page.locator("#no-tables")).to_be_visible()
+    expect(page.locator("#no-tables")).to_contain_text("whymove solve")
+    expect(page.locator("#mined").get_by_text("whymove study")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    click(page, 11, 15)
+    expect_moves(page, "11-15", "")
+    page.get_by_role("button", name="Human study").click()
+    expect(page.locator("#trial").get_by_text("whymove study")).to_be_visible()
+    page.goto("about:blank")

@@ -1,0 +1,140 @@
+"""The agent's move, the three questions, and what each legal move loses."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from checkers.move import Move
+from checkers.picture import status
+from checkers.position import Position
+from checkers.tables.probe import why_not_covered
+from search.agent import Agent, InvalidAgentError
+from search.decision import Decision
+from whymove.explain import opinion
+from whymove.explain.analysis import Analysis
+from whymove.explain.claims.base import Claim
+from whymove.explain.explanation import Explanation
+from whymove.explain.inquiry import Inquiry
+from whymove.explain.moment import Moment, QuestionError, locate
+from whymove.explain.questions import what_next, why, why_not
+from whymove.explain.wording import winners_moves
+from whymove.games import seed_of_ply
+from whymove.movetable import replay
+from whymove.web.bodies import Query, Turn
+from whymove.web.games import move_of, pieces_of
+from whymove.web.site import Site
+
+
+@lru_cache(maxsize=256)  # the questions about a position share one search, and so does the move
+def _decision(agent: Agent, game: tuple[Position, ...], seed: int) -> Decision:
+    """A controller's choice depends on the whole game, so that is the key."""
+    return agent.decide(game[-1], seed)
+
+
+def _player(site: Site, turn: Turn) -> tuple[Agent, int]:
+    """The agent, and its seed at this ply."""
+    agent, positions = site.agent(turn.agent), turn.positions()
+    return agent, seed_of_ply(agent, turn.seed, len(positions), positions[-1].side)
+
+
+def agents_move(site: Site, turn: Turn) -> dict[str, str]:
+    agent, seed = _player(site, turn)
+    return {"move": str(_decision(agent, turn.positions(), seed).move)}
+
+
+def answer(site: Site, query: Query) -> dict[str, Any]:
+    moment, options = _asking(site, query)
+    if query.question == "why":
+        explanation = why(moment, **options)
+    else:
+        explanation = (why_not if query.question == "why-not" else what_next)(moment, query.move, **options)
+    inquiry = Inquiry.of(moment, **options)
+    return shown(explanation) | {
+        "candidates": _candidates(inquiry),
+        "uncovered": why_not_covered(moment.position),
+    }
+
+
+def _asking(site: Site, query: Query) -> tuple[Moment, dict[str, Any]]:
+    """The logged decision while the moves are those of a study's game, and else a new one."""
+    positions = query.positions()
+    position, played = positions[-1], tuple(str(after.last_move) for after in positions[1:])
+    if position.outcome():
+        raise QuestionError(f"the game is over: {status(position).lower()}")
+    setting = site.setting(query.study) if query.study else None
+    options: dict[str, Any] = {
+        "agent": None,
+        "seed": None,
+        "source": query.source,
+        "study": True,
+        "decision": None,
+    }
+    if setting and query.game and positions[0] == setting.study.start:
+        record = setting.moves(query.game)
+        if len(record) > len(played) and record[: len(played)] == played:
+            # Unnamed, a study does not choose the agent, so one that may not be loaded gets a stand-in.
+            moment = replace(locate(study=setting, game=query.game, ply=len(played) + 1), named=False)
+            with suppress(InvalidAgentError):
+                options["agent"] = site.player_of(setting, position.side)
+            return moment, options
+
+    agent, seed = _player(site, query)
+    # A model that is given a decision speaks of that move, and not of its own.
+    decision = None if query.source == "model" else _decision(agent, positions, seed)
+    moment = Moment(position, positions, setting, named=True)
+    return moment, options | {"agent": agent, "seed": seed, "decision": decision}
+
+
+def shown(explanation: Explanation) -> dict[str, Any]:
+    """The answer's JSON, with the boards along each claim's line."""
+    return explanation.to_dict() | {
+        "heading": explanation.heading,
+        "arrows": [arrow._asdict() for arrow in explanation.arrows],
+        "claims": [_claim(explanation.position, claim) for claim in explanation.claims],
+    }
+
+
+def _claim(position: Position, claim: Claim) -> dict[str, Any]:
+    steps = [
+        move_of(after.last_move) | {"pieces": pieces_of(after)}
+        for after in replay(position, claim.line)[1:]
+        if after.last_move
+    ]
+    return claim.to_dict() | {"part": claim.part, "steps": steps}
+
+
+def _candidates(inquiry: Inquiry) -> list[dict[str, Any]]:
+    """Every legal move, the best first."""
+    analysis, decision = inquiry.analysis, inquiry.decision
+    simulations = opinion.simulations(decision)
+    moves = opinion.favourites(decision, analysis.findings)
+    moves.sort(key=lambda move: -analysis.findings[move].worth)
+    return [
+        {
+            **move_of(move),
+            "loses": _loses(analysis, move),
+            "proven": analysis.result(move) is not None,
+            "fate": _fate(analysis, move),
+            "chosen": move == decision.move,
+            "share": simulations and decision.candidate(move).visits / simulations,
+        }
+        for move in moves
+    ]
+
+
+def _loses(analysis: Analysis, move: Move) -> str:
+    """Beside the best move: `nothing`, `gain` (one that was there to be had), `material` or `result`."""
+    finding = analysis.findings[move]
+    if not analysis.fault(move):
+        return "nothing"
+    if finding.proof and (finding.worth < 0 or analysis.findings[analysis.best[0]].proof):
+        return "result"
+    return "material" if finding.worth < 0 else "gain"
+
+
+def _fate(analysis: Analysis, move: Move) -> str:
+    fate, best = analysis.findings[move].fate, analysis.findings[analysis.best[0]].fate
+    if fate.plies:
+        return f"{fate.words()} in {winners_moves(fate.plies)}"
+    return fate.words(best if analysis.fault(move) and fate.outcome else None)

@@ -1,0 +1,56 @@
+"""The routes. Each runs in a thread of its own, and kernels release the GIL, so a long search holds up no other."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from whymove.report.page import STATIC as SHARED
+from whymove.web import answers, bodies, games, models, trials
+from whymove.web.guard import Guard, refusal
+from whymove.web.site import Site
+
+STATIC = Path(__file__).with_name("static")
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard)
+    for kind in RequestValidationError, ValueError, OSError:
+        app.add_exception_handler(kind, _bad_request)
+
+    def route(path: str, body: Any, answer: Any) -> None:
+        def respond(asked: body) -> Response:
+            return JSONResponse(answer(asked))
+
+        app.post(f"/api/{path}")(respond)
+
+    route("site", bodies.Body, lambda _: site.to_dict())
+    route("frames", bodies.Frames, games.frames)
+    route("paste", bodies.Pasted, games.pasted)
+    route("pdn", bodies.Line, games.pdn)
+    route("review", bodies.Line, games.review)
+    route("logged", bodies.LoggedGame, lambda asked: games.logged(site.setting(asked.study), asked.game))
+    route("move", bodies.Turn, lambda asked: answers.agents_move(site, asked))
+    route("ask", bodies.Query, lambda asked: answers.answer(site, asked))
+    route("model", bodies.Sliders, lambda asked: models.model(site.setting(asked.study), asked))
+    route("place", bodies.Place, lambda asked: models.place(site.setting(asked.model.study), asked))
+    route("activity", bodies.Activity, lambda asked: models.activity(site.setting(asked.study), asked))
+    route("trial/start", bodies.NewTrial, lambda asked: trials.start(site, asked))
+    route("trial/step", bodies.TrialStep, lambda asked: trials.step(site, asked))
+    route("trial/results", bodies.OfStudy, lambda asked: trials.results(site.setting(asked.study)))
+    app.mount("/shared", StaticFiles(directory=SHARED))
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    return app
+
+
+async def _bad_request(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return refusal(422, f"{'.'.join(map(str, first['loc'][1:]))[:80] or 'request'}: {first['msg']}")
+    if isinstance(error, OSError):
+        return refusal(500, f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    return refusal(400, str(error))

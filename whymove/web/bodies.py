@@ -1,0 +1,102 @@
+"""What the page may send."""
+
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from checkers.position import Position
+from checkers.rules import Side
+from whymove.explain.explanation import Question
+from whymove.explain.moment import play_through
+
+MAX_PLIES = 2_000
+MOST_ACTIVITIES, MOST_PATHS = 50, 100  # in one picture: a larger one is unreadable, and slow to lay out
+
+Text = Annotated[str, Field(max_length=500)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Line(Body):
+    """A game so far."""
+
+    fen: Text = "3v3"
+    rules: Text = "english"
+    moves: tuple[Text, ...] = Field(default=(), max_length=MAX_PLIES)
+
+    def positions(self) -> tuple[Position, ...]:
+        return _positions(self.fen, self.rules, self.moves)
+
+
+@lru_cache(maxsize=16)  # each move is followed by several requests about the same game
+def _positions(fen: str, rules: str, moves: tuple[str, ...]) -> tuple[Position, ...]:
+    return tuple(play_through(Position.start(fen, rules), list(moves)))
+
+
+class Frames(Line):
+    first: Count = 0  # the page has the positions before this one
+
+
+class Turn(Line):
+    agent: Text = "hybrid"
+    seed: Count = 0  # of the game; each ply's is derived from it
+
+
+class Query(Turn):
+    question: Question = "why"
+    move: Text = ""  # for why-not, and the future to follow for what-next
+    source: Text = "all"
+    study: Text | None = None
+    game: Count | None = None  # the study's game that the moves come from
+
+
+class Pasted(Body):
+    text: str
+    rules: Text = "english"  # for a FEN
+
+
+class OfStudy(Body):
+    study: Text  # STUDY or STUDY/SETTING
+
+
+class LoggedGame(OfStudy):
+    game: Count
+
+
+class Lens(OfStudy):
+    """One side's games in one view."""
+
+    side: Side = "red"
+    view: Text = "phases"
+
+
+class Sliders(Lens):
+    miner: Text = "directly-follows"
+    activities: int = Field(default=18, ge=1, le=MOST_ACTIVITIES)
+    paths: int | None = Field(default=None, ge=1)  # None leaves it to the miner
+
+
+class Place(Body):
+    model: Sliders
+    line: Line
+    ply: Count
+
+
+class Activity(Lens):
+    activity: Text
+
+
+class NewTrial(OfStudy):
+    participant: str = Field(default="", max_length=80)
+    side: Side = "red"
+
+
+class TrialStep(OfStudy):
+    id: str = Field(pattern=r"^[0-9a-f-]{1,40}$")
+    ply: Count = 0  # the moves so far, so that a repeated request plays nothing
+    action: Literal["look", "move", "reply", "resign"] = "look"
+    move: Text = ""

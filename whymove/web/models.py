@@ -1,0 +1,231 @@
+"""The mined model at the sliders' setting, where a game stands in it, and what lies behind an activity."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from checkers.position import Position
+from checkers.rules import ENGLISH, Side
+from checkers.tables.probe import pieces_covered
+from mining.discovery import discover
+from mining.errors import LimitError
+from mining.net import Net
+from mining.process_map import ProcessMap
+from mining.replay import Replayer
+from mining.views import events_of, log_of, view_named
+from whymove.features import Choices, add_features
+from whymove.movetable import move_rows, move_table
+from whymove.rulebook import ENDING, reasons_of
+from whymove.study import record
+from whymove.study.decision_rules import RULES, rulebook_of
+from whymove.study.models import MINED_GAMES, PAPER_HEURISTICS_GAMES
+from whymove.study.store import Setting
+from whymove.study.values import pieces_valued, true_values, with_blunders
+from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, Line, Place, Sliders
+from whymove.web.games import move_of, pieces_of
+
+USUAL_PATHS = 20
+EXAMPLES = 4
+RULES_SHOWN = 3
+JUDGED_MOVES = 2_000  # of one activity, to find its rules
+
+_NODE = re.compile(r'<g id="([at][0-9]+)" class="node">')
+
+
+@dataclass(frozen=True)
+class Games:
+    """A setting's games. Two are equal if they come from the same files, so what is made from them is kept."""
+
+    setting: Setting = field(compare=False)
+    version: tuple
+
+    @classmethod
+    def of(cls, setting: Setting) -> "Games":
+        path = (setting.folder / record.MOVES).resolve()
+        return _kept(cls(setting, (path, path.stat().st_mtime_ns, pieces_valued(setting))))
+
+    @cached_property
+    def moves(self) -> pd.DataFrame:
+        moves = with_blunders(self.setting, self.setting.move_table(last=MINED_GAMES))
+        return add_features(moves, self.setting.study.plan.rules)
+
+    @cached_property
+    def choices(self) -> Choices:
+        return Choices.of(self.moves, self.setting.study.plan.rules)
+
+
+@lru_cache(maxsize=2)
+def _kept(games: Games) -> Games:
+    return games
+
+
+@lru_cache(maxsize=32)
+def _whole(games: Games, view: str, side: Side) -> ProcessMap:
+    return ProcessMap.of(log_of(games.moves, view, side))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    svg: str
+    names: Sequence[str | None]  # the activity of each box, by the number in its id
+    known: frozenset[str]  # the activities that the sliders leave
+    paths: tuple[int, ...]  # the fewest that there can be, how many there are now, and the most
+    coverage: dict[str, float]
+    map: ProcessMap | None = None
+    net: Net | None = None
+
+    @cached_property
+    def boxes(self) -> dict[str, str]:
+        return {node: name for node in _NODE.findall(self.svg) if (name := self.names[int(node[1:])])}
+
+    @cached_property
+    def replayer(self) -> Replayer:
+        assert self.net
+        return Replayer(self.net)
+
+
+@lru_cache(maxsize=64)
+def _drawing(games: Games, sliders: Sliders) -> Drawing:
+    whole = _whole(games, sliders.view, sliders.side)
+    if not whole.activities:
+        raise LimitError(f"no game of this study has an event in the view {sliders.view}")
+    return (_map if sliders.miner == "directly-follows" else _net)(whole, sliders)
+
+
+def _map(whole: ProcessMap, sliders: Sliders) -> Drawing:
+    """The sliders hide parts of the map of the whole log."""
+    counts = 1, min(sliders.paths or USUAL_PATHS, MOST_PATHS), MOST_PATHS
+    fewest, shown, most = (whole.reduced(sliders.activities, count) for count in counts)
+    paths = len(fewest.paths), len(shown.paths), len(most.paths)
+    coverage = {"events": shown.event_coverage, "steps": shown.coverage}
+    return Drawing(shown.svg(), whole.log.activities, frozenset(shown.activities), paths, coverage, map=shown)
+
+
+def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
+    """The sliders filter the log before it is mined. A path is then a distinct trace."""
+    log = whole.log.top_activities(sliders.activities)
+    variants, variant_of_case = log.variants
+    most = len(variants)
+    if (view_named(sliders.view).name, sliders.miner) == ("paper", "heuristics"):
+        most = min(most, PAPER_HEURISTICS_GAMES)
+    paths = min(sliders.paths or most, most)
+    frequent = np.argsort(-np.bincount(variant_of_case), kind="stable")[:paths]
+    log = log.select(np.isin(variant_of_case, frequent))
+    model = discover(log, sliders.miner)
+    coverage = {"events": len(log.events) / len(whole.log.events), "games": len(log) / len(whole.log)}
+    # The heuristics miner's own notation is far smaller than its Petri net.
+    svg = model.cnet_svg() if model.cnet else model.net_svg()
+    names = log.activities if model.cnet else [step.label for step in model.net.transitions]
+    known = frozenset(list(whole.activities)[: sliders.activities])
+    return Drawing(svg, names, known, (1, paths, most), coverage, net=model.net)
+
+
+def model(setting: Setting, sliders: Sliders) -> dict[str, Any]:
+    games = Games.of(setting)
+    whole = _whole(games, sliders.view, sliders.side)
+    sizes = {
+        "games": len(whole.log),
+        "all_activities": len(whole.activities),
+        "activities": [
+            min(len(whole.activities), count) for count in (1, sliders.activities, MOST_ACTIVITIES)
+        ],
+    }
+    try:
+        drawn = _drawing(games, sliders)
+    except LimitError as error:
+        return sizes | {"problem": str(error)}
+    return sizes | {
+        "svg": drawn.svg,
+        "boxes": drawn.boxes,
+        "paths": drawn.paths,
+        "coverage": drawn.coverage,
+        "reduced": "Reduced to its most frequent behaviour" in drawn.svg,
+    }
+
+
+@lru_cache(maxsize=16)
+def _events(line: Line, view: str, side: Side) -> pd.Series:
+    """A game's activities, indexed by the plies before them."""
+    positions = line.positions()
+    moves, outcome = move_table(move_rows(1, positions)), positions[-1].outcome()
+    if moves.empty:
+        return pd.Series([], dtype="str")
+    if view_named(view).needs_values and positions[0].rules == ENGLISH:
+        moves["blunder"] = true_values(moves, pieces_covered())["blunder"].astype(float)
+    moves = add_features(moves.assign(ending=outcome.reason if outcome else ""), positions[0].rules)
+    return cast(pd.Series, events_of(moves, view, side))
+
+
+def place(setting: Setting, asked: Place) -> dict[str, Any]:
+    """Where the game stands after `ply` moves, in the ids of the picture."""
+    sliders = asked.model
+    drawn, events = _drawing(Games.of(setting), sliders), _events(asked.line, sliders.view, sliders.side)
+    trace = events[events.index < asked.ply].tolist()
+    last = trace[-1] if trace else None
+
+    def nodes(*activities: str | None) -> list[str]:
+        return [node for node, name in drawn.boxes.items() if name in activities]
+
+    current, trail = nodes(last) if trace else ["start"], nodes(*trace)
+    if drawn.map:
+        steps = list(pairwise([None, *trace]))
+        fits: bool | None = not steps or steps[-1] in drawn.map.paths
+        enabled = [after for before, after in drawn.map.paths if before == last and after]
+        node_of = {name: node for node, name in drawn.boxes.items()} | {None: "start"}
+        trail += [f"{node_of[a]}-{node_of[b]}" for a, b in dict.fromkeys(steps) if (a, b) in drawn.map.paths]
+    else:
+        standing = drawn.replayer.after([name for name in trace if name in drawn.known])
+        fits, enabled = standing.fits if standing.exact else None, list(standing.enabled)
+        current += [f"p{place}" for place in standing.marking]
+    return {
+        "activity": last,
+        "drawn": not trace or bool(nodes(last)),
+        "fits": fits,
+        "enabled": enabled,
+        "nodes": {"current": current, "enabled": nodes(*enabled), "trail": trail},
+    }
+
+
+def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
+    """The rules that most often single out this activity's moves, and boards on which it happened."""
+    games = Games.of(setting)
+    use = _whole(games, asked.view, asked.side).activities.get(asked.activity)
+    if use is None:
+        raise ValueError(f"the view {asked.view} has no activity {asked.activity!r}")
+    events = cast(pd.Series, events_of(games.moves, asked.view, asked.side))
+    rows = np.unique(events.index[events == asked.activity])[:JUDGED_MOVES]
+    reasons = _reasons(games, rows[:0] if re.match(ENDING, asked.activity) else rows)
+    usual = reasons.value_counts().head(RULES_SHOWN)
+    typical = reasons.index[reasons == usual.index[0]] if len(usual) else rows
+    examples = games.moves.iloc[typical].drop_duplicates("fen").drop_duplicates("game")
+    return {
+        "activity": asked.activity,
+        "times": use.times,
+        "games": use.cases,
+        "win_rate": None if np.isnan(use.win_rate) else use.win_rate,
+        "rules": [{"text": text, "share": times / len(reasons)} for text, times in usual.items()],
+        "examples": [_example(setting, row) for row in examples.head(EXAMPLES).itertuples()],
+    }
+
+
+def _reasons(games: Games, rows: np.ndarray) -> pd.Series:
+    """For each row that the studied agent played, the rule that picked its move, if one did."""
+    setting, everything = games.setting, games.choices
+    rows = rows[games.moves["side"].iloc[rows].isin(setting.study.plan.sides)]
+    if not len(rows) or not (setting.folder / RULES).is_file():
+        return pd.Series([], dtype="str")
+    choices = Choices.at(everything.boards, rows, everything.codes[everything.played])
+    rulebook = rulebook_of(setting)
+    return reasons_of(rulebook, choices, rulebook.deciding(choices.decisions)).set_axis(rows)
+
+
+def _example(setting: Setting, row: Any) -> dict[str, Any]:
+    position = Position.from_fen(row.fen, setting.study.plan.rules)
+    move = move_of(position.parse_move(row.move))
+    return {"game": row.game, "ply": row.ply, "pieces": pieces_of(position), "move": move}

@@ -1,0 +1,93 @@
+"""Starting the server: on loopback only, and with everything loaded that a first answer needs."""
+
+import errno
+import gc
+import logging
+import socket
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+
+from search.agent import Agent
+from whymove.study.compiling import is_compiled
+from whymove.web import answers, games, models
+from whymove.web.app import create_app
+from whymove.web.bodies import Activity, Line, Place, Query, Sliders, Turn
+from whymove.web.site import Site, name_of
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8642
+
+
+def serve(
+    out: str | Path = ".",
+    *,
+    study: str | Path | None = None,
+    agents: Iterable[str | Agent] = (),
+    port: int | None = None,
+    ready: Callable[[str], object] = print,
+) -> None:
+    """Serve the page until Ctrl-C. It shows the studies under `out`, with `study` first.
+
+    `agents` are offered beside the built-in ones. `ready` is called with the page's address.
+    """
+    site = Site(Path(out), study, agents)
+    with listening(port) as listener:
+        warm_up(site)
+        server = server_of(site)
+        gc.freeze()  # a full collection over the libraries' objects would delay some answer by 100 ms
+        ready(f"http://{HOST}:{listener.getsockname()[1]}/")
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
+
+
+def server_of(site: Site) -> uvicorn.Server:
+    options = uvicorn.Config(
+        create_app(site), log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
+    )
+    return uvicorn.Server(options)
+
+
+def listening(port: int | None) -> socket.socket:
+    """Unless a port is asked for, the usual one, or any if that is taken."""
+    if port is not None and not 0 <= port < 2**16:
+        raise ValueError(f"a port is a number from 0 to 65535, not {port}")
+    try:
+        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        if port is None:
+            return listening(0)
+        raise ValueError(f"port {port} is in use; choose another with --port") from None
+    # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def warm_up(site: Site) -> None:
+    if not is_compiled(rehearsal := partial(_rehearse, site)):
+        logging.getLogger(__name__).warning("whymove is compiling its kernels. Only the first run has to.")
+        rehearsal()
+
+
+def _rehearse(site: Site) -> None:
+    """Ask for one of everything, so that kernels, libraries, small tables and the first study are loaded."""
+    line = Line(moves=("11-16", "32-28"))
+    site.to_dict()
+    for fen in "12v12", "3v3", "B:W17,19:B6,11":
+        answers.answer(site, Query(fen=fen))
+        answers.answer(site, Query(fen=fen, question="what-next"))
+    answers.agents_move(site, Turn(agent="alphabeta"))
+    games.review(line)
+    for setting in site.settings()[:1]:
+        with suppress(ValueError, OSError):  # the page says what is wrong with the study
+            study = name_of(setting)
+            answers.answer(site, Query(**line.model_dump(), study=study))
+            for miner in "directly-follows", "inductive", "heuristics":
+                sliders = Sliders(study=study, view="intent", miner=miner)
+                models.place(site.setting(study), Place(model=sliders, line=line, ply=2))
+            models.activity(setting, Activity(study=study, view="intent", activity="approach"))

@@ -1,0 +1,47 @@
+// Talking to the server, and saying what it refused.
+
+import { byId, sentence } from "./dom.js";
+
+const MOST_UNDER_WAY = 2; // so that one long search does not hold up the question after it
+
+export async function post(path, body = {}) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const reply = await fetch(`api/${path}`, request).catch(() => {
+    throw new Error("the server does not answer; is whymove serve still running?");
+  });
+  const content = await reply.json().catch(() => ({ error: "the server failed; its terminal says why" }));
+  if (!reply.ok) throw new Error(content.error);
+  return content;
+}
+
+// A line of requests of which only the newest matters, as while a key is held or a slider is dragged.
+// `send()` with no arguments drops those that are under way.
+export function newestOnly(path, onFailure = complain) {
+  let newest = null;
+  let underWay = 0;
+
+  async function run() {
+    const request = newest;
+    if (!request || request.sent || underWay === MOST_UNDER_WAY) return;
+    request.sent = true;
+    underWay += 1;
+    const finish = await post(path, request.body).then(
+      (reply) => () => request.onReply(reply),
+      (error) => () => onFailure(error),
+    );
+    underWay -= 1;
+    if (request === newest) finish();
+    else run();
+  }
+
+  return function send(body, onReply) {
+    newest = body && { body, onReply };
+    run();
+  };
+}
+
+export function complain(problem) {
+  const banner = byId("problem");
+  banner.hidden = !problem;
+  banner.firstChild.textContent = problem ? sentence(problem.message ?? problem) : "";
+}

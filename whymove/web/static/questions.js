@@ -1,0 +1,126 @@
+// The three questions, and the legal moves by what they lose.
+
+import { newestOnly } from "./api.js";
+import { claimsOf, pointing } from "./claims.js";
+import { button, byId, fill, html, percent, sentence } from "./dom.js";
+import { go, isAgentsTurn, play } from "./game.js";
+import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
+
+const MARKS = { nothing: "✓", gain: "?!", material: "?", result: "??" };
+
+const panel = byId("questions");
+const send = newestOnly("ask", (error) => say(sentence(error.message)));
+let candidates = [];
+let listedFor = null; // the position of `candidates`
+
+export const askWhyNot = (asked) => update({ question: "why-not", asked, pointed: null });
+
+// Why-not starts with the move that was played, or else with the agent's runner-up, and then takes each in turn.
+export function ask(question) {
+  if (question !== "why-not") return update({ question, asked: "", pointed: null });
+  const ranked = listedFor === frame() ? candidates : frame().legal;
+  const others = ranked.filter(({ chosen }) => !chosen).map(({ text }) => text);
+  const played = state.question !== "why-not" && others.find((move) => move === state.moves[state.ply]);
+  const move = played || others[(others.indexOf(state.asked) + 1) % others.length] || ranked[0]?.text;
+  if (move) askWhyNot(move);
+}
+
+function say(text, ...more) {
+  panel.ariaBusy = false;
+  listedFor = null;
+  fill(byId("candidates"));
+  fill(byId("answer"), html("h2", {}, text), more);
+  byId("no-tables").hidden = true;
+  update({ arrows: [] });
+}
+
+// Of the moves that nothing is proven about, those that the agent looked at least are the faintest.
+function arrowOf({ text, path, loses, proven, share, chosen }) {
+  const opacity = proven ? 1 : 0.35 + 0.3 * Math.sqrt(share ?? 0);
+  return { move: text, path, style: loses, label: MARKS[loses], opacity, wide: chosen };
+}
+
+function candidateButton(candidate) {
+  const { text, loses, proven, fate, share, chosen } = candidate;
+  const notes = [chosen && "agent", text === state.moves[state.ply] && "played"].filter(Boolean);
+  const title = [`Why not ${text}?`, proven ? "Proven." : "Not proven.", share && `Simulations: ${percent(share)}.`];
+  return button(
+    {
+      class: proven ? "proven" : "estimated",
+      "data-move": text,
+      title: title.filter(Boolean).join(" "),
+      click: () => askWhyNot(text),
+      ...pointing({ arrows: [arrowOf(candidate)] }),
+    },
+    html("b", { class: `mark ${loses}` }, MARKS[loses]),
+    html(
+      "span",
+      {},
+      html("strong", {}, text),
+      notes.map((note) => html("em", {}, note)),
+      html("small", {}, fate),
+    ),
+  );
+}
+
+function listCandidates(answer) {
+  const list = byId("candidates");
+  // The buttons stay while the position does, and so does the focus.
+  if (listedFor !== frame() || JSON.stringify(candidates) !== JSON.stringify(answer.candidates)) {
+    fill(list, answer.candidates.map(candidateButton));
+  }
+  [candidates, listedFor] = [answer.candidates, frame()];
+  for (const item of list.children) item.ariaPressed = item.dataset.move === answer.move;
+}
+
+// An agent's move is asked about with why, and a person's with why not.
+function aboutLastMove() {
+  const { last, side } = frame();
+  if (!last) return null;
+  const question = state.game || side === state.you ? { question: "why" } : { question: "why-not", asked: last.text };
+  return button({ click: () => go(state.ply - 1, question) }, `‹ Ask about ${last.text}`);
+}
+
+function show(answer) {
+  const { move, question } = answer;
+  const isLegal = frame().legal.some(({ text }) => text === move);
+  const logged = answer.game && `As decided in game ${answer.game}, ply ${answer.ply}. `;
+  const hadFocus = byId("answer").contains(document.activeElement);
+  panel.ariaBusy = false;
+  listCandidates(answer);
+  fill(
+    byId("answer"),
+    html(
+      "div",
+      { class: "title" },
+      html("h2", {}, answer.heading),
+      aboutLastMove(),
+      isLegal &&
+        question === "why-not" &&
+        button({ click: () => update({ question: "what-next" }) }, "What next after it?"),
+      isLegal && button({ click: () => play(move) }, `Play ${move}`),
+    ),
+    claimsOf(answer, play),
+    answer.agent && html("p", { class: "credit" }, logged, `Agent ${answer.agent}, seed ${answer.seed}`),
+  ).scrollTop = 0;
+  if (hadFocus) byId("answer").focus({ preventScroll: true });
+  byId("no-tables").hidden = !answer.uncovered?.includes("whymove solve");
+  // The best is drawn last, on top.
+  update({ pointed: null, arrows: question === "why" ? candidates.map(arrowOf).reverse() : answer.arrows });
+}
+
+watch("mode frames ply you agent seed study game question asked source", () => {
+  const { question, asked, source, agent, seed, study } = state;
+  const game = agent === usualAgent(currentStudy()) ? state.game : null; // another agent decides anew
+  for (const tab of panel.querySelectorAll("[data-question]")) tab.ariaPressed = tab.dataset.question === question;
+  byId("source").value = source;
+  if (listedFor !== frame()) update({ arrows: [] });
+  send();
+  if (state.mode !== "play") return;
+  if (frame().result) return say(`${frame().status}.`, html("div", { class: "buttons" }, aboutLastMove()));
+  panel.ariaBusy = true;
+  if (!isAgentsTurn()) send({ ...line(state.ply), question, move: asked, source, agent, seed, study, game }, show);
+});
+
+for (const tab of panel.querySelectorAll("[data-question]")) tab.onclick = () => ask(tab.dataset.question);
+byId("source").onchange = (event) => update({ source: event.target.value });

@@ -1,0 +1,223 @@
+"""The paper's human study: a person plays the study's agent, and sees nothing but the mined model's advice.
+
+Each game is one JSON file, saved after every move. The event log and the table of games are made from those.
+"""
+
+import json
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import pandas as pd
+
+from checkers.facts import INTENTS, facts_of
+from checkers.move import Move
+from checkers.position import Position
+from checkers.rules import Side, other
+from mining.files.writers import csv_text
+from mining.log import ACTIVITY, CASE, TIMESTAMP
+from whymove.explain.explanation import Explanation
+from whymove.explain.moment import Moment
+from whymove.explain.questions import why
+from whymove.files import write_text
+from whymove.games import seed_of_ply
+from whymove.movetable import replay
+from whymove.report import command_line
+from whymove.study.intervals import wilson
+from whymove.study.store import Setting, StudyError
+from whymove.web.answers import shown
+from whymove.web.bodies import NewTrial, TrialStep
+from whymove.web.games import frame_of
+from whymove.web.site import Site, inside
+
+FORMAT = 1
+FOLDER, LOG, GAMES = "human", "log.csv", "games.csv"
+
+_EVENT_COLUMNS = "ply", "fen", "advice", "move", "seconds"
+_SAVING = Lock()
+
+
+@dataclass
+class Trial:
+    id: str
+    participant: str
+    side: Side  # the person's
+    opponent: str
+    seed: int
+    started: str
+    changed: str
+    moves: list[str] = field(default_factory=list)
+    choices: list[dict[str, Any]] = field(default_factory=list)  # one for each of the person's moves
+    result: str = "unfinished"  # or win, draw or loss, for the person
+    ending: str = ""
+
+    @property
+    def stances(self) -> Counter[str]:
+        return Counter(choice["stance"] for choice in self.choices)
+
+    @property
+    def advised(self) -> int:
+        """The moves at which there was both advice and a choice."""
+        return self.stances["followed"] + self.stances["ignored"]
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def _path(setting: Setting, name: str) -> Path:
+    return inside(setting.folder / FOLDER / name, setting.study.folder)
+
+
+def _read(path: Path) -> Trial:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored.pop("format") > FORMAT:
+            raise StudyError(f"{path} needs a newer whymove")
+        return Trial(**stored)
+    except FileNotFoundError:
+        raise StudyError(f"this study has no human game {path.stem}") from None
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, AttributeError):
+        raise StudyError(f"{path} is damaged; move it away") from None
+
+
+def _trials(setting: Setting) -> list[Trial]:
+    names = sorted(path.name for path in _path(setting, "games").glob("*.json"))
+    return [_read(_path(setting, f"games/{name}")) for name in names]
+
+
+def _save(setting: Setting, trial: Trial) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(trial)}, indent=1) + "\n"
+    write_text(_path(setting, f"games/{trial.id}.json"), text)
+
+
+def start(site: Site, asked: NewTrial) -> dict[str, Any]:
+    setting = site.setting(asked.study)
+    opponent, now = site.player_of(setting, other(asked.side)), _now()
+    name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+    trial = Trial(name, asked.participant.strip(), asked.side, opponent.spec, secrets.randbits(48), now, now)
+    with _SAVING:
+        _save(setting, trial)
+    return _state(setting, trial, [setting.study.start])
+
+
+def step(site: Site, asked: TrialStep) -> dict[str, Any]:
+    """Play the person's move or the agent's reply, or resign. A step that comes too late changes nothing."""
+    setting = site.setting(asked.study)
+    path = _path(setting, f"games/{asked.id}.json")
+    trial, before = _read(path), _read(path)
+    positions = replay(setting.study.start, trial.moves)
+    if asked.action == "look" or trial.ending or asked.ply != len(trial.moves):
+        return _state(setting, trial, positions)
+
+    if asked.action == "resign":
+        trial.result, trial.ending = "loss", "resigned"
+    else:
+        move = _next_move(site, setting, trial, positions, asked)
+        positions.append(positions[-1].play(move))
+        trial.moves.append(str(move))
+        if outcome := positions[-1].outcome():
+            trial.result = {trial.side: "win", other(trial.side): "loss", None: "draw"}[outcome.winner]
+            trial.ending = outcome.reason
+    trial.changed = _now()
+    with _SAVING:
+        if _read(path) != before:
+            raise StudyError("this game was played on in another window; reload the page")
+        _save(setting, trial)
+        if trial.ending:
+            _write_tables(setting)
+    return _state(setting, trial, positions)
+
+
+def _next_move(
+    site: Site, setting: Setting, trial: Trial, positions: list[Position], asked: TrialStep
+) -> Move:
+    position = positions[-1]
+    if (asked.action == "move") != (position.side == trial.side):
+        raise ValueError(f"{position.side} is to move")
+    if asked.action == "reply":
+        agent = site.player_of(setting, position.side)
+        return agent.decide(position, seed_of_ply(agent, trial.seed, len(positions), position.side)).move
+
+    move, advice, now = position.parse_move(asked.move), _advice(setting, positions).move, _now()
+    stance = "unadvised" if advice is None else "followed" if str(move) == advice else "ignored"
+    trial.choices.append(
+        {
+            "ply": len(positions),
+            "fen": position.fen(),
+            "advice": advice or "",
+            "move": str(move),
+            "stance": stance if position.legal_moves()[1:] else "forced",
+            "intent": INTENTS[facts_of(position)[move].intent],
+            "time": now,
+            "seconds": (datetime.fromisoformat(now) - datetime.fromisoformat(trial.changed)).total_seconds(),
+        }
+    )
+    return move
+
+
+def _advice(setting: Setting, positions: list[Position]) -> Explanation:
+    return why(Moment(positions[-1], tuple(positions), setting, named=True), source="model")
+
+
+def _state(setting: Setting, trial: Trial, positions: list[Position]) -> dict[str, Any]:
+    is_turn = not trial.ending and positions[-1].side == trial.side
+    return {
+        **{
+            name: getattr(trial, name)
+            for name in ("id", "participant", "side", "result", "ending", "advised")
+        },
+        "ply": len(trial.moves),
+        "followed": trial.stances["followed"],
+        "frame": frame_of(positions[-1]),
+        "advice": shown(_advice(setting, positions)) if is_turn else None,
+    }
+
+
+def _events(trial: Trial) -> Iterator[dict[str, Any]]:
+    case = {CASE: trial.id, "case:participant": trial.participant, "case:result": trial.result}
+    for choice in trial.choices:
+        event = {ACTIVITY: f"{choice['stance']}: {choice['intent']}", TIMESTAMP: choice["time"]}
+        yield case | event | {column: str(choice[column]) for column in _EVENT_COLUMNS}
+    yield case | {ACTIVITY: trial.result, TIMESTAMP: trial.changed} | dict.fromkeys(_EVENT_COLUMNS, "")
+
+
+def _game_row(trial: Trial) -> dict[str, Any]:
+    stated = "participant", "side", "opponent", "seed", "started", "result", "ending", "advised"
+    return {
+        "game": trial.id,
+        **{name: getattr(trial, name) for name in stated},
+        "followed": trial.stances["followed"],
+        "plies": len(trial.moves),
+    }
+
+
+def _write_tables(setting: Setting) -> None:
+    trials = _trials(setting)
+    tables = {
+        LOG: [event for trial in trials for event in _events(trial)],
+        GAMES: list(map(_game_row, trials)),
+    }
+    for name, rows in tables.items():
+        write_text(_path(setting, name), csv_text(pd.DataFrame(rows)))
+
+
+def results(setting: Setting) -> dict[str, Any]:
+    """All games so far. The rates are of the finished ones."""
+    trials = _trials(setting)
+    finished = [trial for trial in trials if trial.ending]
+    counts = Counter(trial.result for trial in trials)
+    return {
+        **{result: counts[result] for result in ("win", "draw", "loss", "unfinished")},
+        "rates": {name: wilson(counts[name], len(finished))._asdict() for name in ("win", "loss")}
+        if finished
+        else None,
+        "advised": sum(trial.advised for trial in finished),
+        "followed": sum(trial.stances["followed"] for trial in finished),
+        "command": command_line("mine", str(_path(setting, LOG))),
+    }
