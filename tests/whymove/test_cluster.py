@@ -79,6 +79,20 @@ def test_a_worker_with_another_whymove_is_refused(cluster, monkeypatch):
         list(executor.run([int]))
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare uct random --games 2 --budget 300 --disagreements 1",
+        "tournament greedy random portfolio --games 4",
+        "playtest --agent greedy --games 4 --goal capture",
+    ],
+)
+def test_a_command_writes_the_same_bytes_as_without_a_cluster(cluster, cli, line):
+    assert cli(*line.split(), "--out", "local", "--workers", 0).returncode == 0
+    assert cli(*line.split(), "--out", "remote", "--scheduler", cluster.address).returncode == 0
+    assert files_under("remote") == files_under("local") != {}
+
+
 def test_a_study_is_the_same_byte_for_byte_though_a_worker_is_killed_midway(cluster):
     shutil.copy(Path(__file__).parents[2] / "examples" / "cautious.py", ".")
     options = {"agent": "hybrid:iterations=10", "opponent": "cautious.py:Cautious", "games": 30, **LEAN}
