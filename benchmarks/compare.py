@@ -1,11 +1,9 @@
 """Eight agents at 20 games for each pair, from the command line: `python -m benchmarks.compare`."""
 
 import json
-import subprocess
-import sys
 from tempfile import TemporaryDirectory
 
-from benchmarks.measure import report, seconds
+from benchmarks.measure import report, run_whymove
 
 FIELDS = {
     "eight kinds of agent": [
@@ -23,24 +21,9 @@ FIELDS = {
 
 
 def compare(*arguments: str) -> tuple[float, dict]:
-    printed = []
     with TemporaryDirectory() as out:
-        command = [
-            sys.executable,
-            "-m",
-            "whymove",
-            "compare",
-            *arguments,
-            "--workers",
-            "2",
-            "--out",
-            out,
-            "--json",
-        ]
-        taken = seconds(
-            lambda: printed.append(subprocess.run(command, capture_output=True, check=True).stdout)
-        )
-    return taken, json.loads(printed[0])
+        done = run_whymove(out, "compare", *arguments, "--workers", 2, "--json")
+    return done.seconds, json.loads(done.output)
 
 
 def main() -> None:

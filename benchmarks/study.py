@@ -1,22 +1,21 @@
 """Whole studies through the command line: `python -m benchmarks.study [PART...]`, on Linux.
 
-The parts are `plain`, `paper`, `trials`, `stop` and `workers`, which run by default, and `large`, which plays
-100,000 games and needs 10 GB of disk. Blunder rates use whatever tables are in the cache.
+The parts are `plain`, `paper`, `trials`, `stop`, `workers` and `cluster`, which run by default, and `large`, which
+plays 100,000 games and needs 10 GB of disk. Blunder rates use whatever tables are in the cache.
 """
 
 import json
-import os
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.measure import report
+from benchmarks.measure import report, run_command
 from whymove.executor import local_executor
 from whymove.study.claim import claim
 from whymove.study.options import read_options
@@ -34,32 +33,9 @@ def command(out: Path, *arguments: str) -> list[str]:
     return [sys.executable, "-m", "whymove", "study", *arguments, "--out", str(out), "--json"]
 
 
-def resident_bytes(process: int | str) -> int:
-    """Of a process and its descendants. Pages that they share are counted once."""
-    with suppress(OSError, IndexError):  # it may end at any moment
-        folder = Path(f"/proc/{process}")
-        own = 1024 * int((folder / "smaps_rollup").read_text().split("\nPss:")[1].split()[0])
-        children = [child for path in folder.glob("task/*/children") for child in path.read_text().split()]
-        return own + sum(map(resident_bytes, children))
-    return 0
-
-
 def run(out: Path, *arguments: str, **environment: str) -> Run:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start, peak = time.perf_counter(), 0
-        process = subprocess.Popen(
-            command(out, *arguments), stdout=output, stderr=errors, env=os.environ | environment
-        )
-        while process.returncode is None:
-            peak = max(peak, resident_bytes(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.5)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.exit(errors.read())
-        return Run(seconds, peak / 1e6, json.load(output), errors.read())
+    done = run_command(command(out, *arguments), **environment)
+    return Run(done.seconds, done.megabytes, json.loads(done.output), done.errors)
 
 
 def plain(out: Path) -> None:
@@ -122,6 +98,24 @@ def workers(out: Path) -> None:
     report("  ratio", f"{two / one:.2f}", "at least 1.8")
 
 
+def cluster(out: Path) -> None:
+    """The paper's study on a scheduler and two workers, which share this machine's cores with the client."""
+    contact = out / "scheduler.json"
+    common = "--host", "127.0.0.1", "--scheduler-file", contact, "--no-dashboard"
+    roles = ("scheduler", "--port", "0"), ("worker", "--nworkers", "2", "--nthreads", "1")
+    with ExitStack() as stack:
+        for role in roles:
+            line = [sys.executable, "-m", "dask", *role, *common]
+            stack.callback(stack.enter_context(subprocess.Popen(line, stderr=subprocess.DEVNULL)).terminate)
+        while not contact.exists():
+            time.sleep(0.1)
+        run(out / "warm", "--games", "8", "--iterations", "5", "--scheduler", str(contact))
+        remote = run(out / "dask", "paper", "--scheduler", str(contact)).seconds
+    local = run(out / "local", "paper").seconds
+    report("study paper on Dask, and on the local pool", f"{remote:.1f} s, {local:.1f} s")
+    report("  Dask's cost", f"{remote / local - 1:+.1%}", "at most 15%")
+
+
 def large(out: Path) -> None:
     done = run(out, "--iterations", "10", "--games", "100000")
     report("100,000 games at 10 iterations", f"{done.seconds:,.0f} s")
@@ -135,6 +129,7 @@ USUAL = {
     "trials": preset("trials"),
     "stop": stop,
     "workers": workers,
+    "cluster": cluster,
 }
 
 if __name__ == "__main__":
