@@ -23,7 +23,7 @@ from whymove.games import play_game
 
 OFFLINE = "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"
 POSITIONS = 12  # for each start
-LONG_SEARCH = "hybrid:iterations=300000"
+LONG_SEARCH = "alphabeta:depth=50,nodes=50000000"
 
 # Clicks or sets a control, waits until the panel is no longer busy, and then for the frame to be painted.
 TIMED = """async ([panel, selector, value]) => {

@@ -1,5 +1,7 @@
 """The routes. Each runs in a thread of its own, and kernels release the GIL, so a long search holds up no other."""
 
+from asyncio import CancelledError, wrap_future
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 
 from whymove.report.page import STATIC as SHARED
 from whymove.web import answers, bodies, games, models, trials
-from whymove.web.guard import Guard, refusal
+from whymove.web.guard import MAX_AT_WORK, Guard, refusal
 from whymove.web.site import Site
 
 STATIC = Path(__file__).with_name("static")
@@ -18,13 +20,18 @@ STATIC = Path(__file__).with_name("static")
 
 def create_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    # Unlike FastAPI's threads, these keep their search workspaces while idle, and a shutdown does not wait for them.
+    threads = ThreadPoolExecutor(MAX_AT_WORK)
     app.add_middleware(Guard)
     for kind in RequestValidationError, ValueError, OSError:
         app.add_exception_handler(kind, _bad_request)
 
     def route(path: str, body: Any, answer: Any) -> None:
-        def respond(asked: body) -> Response:
-            return JSONResponse(answer(asked))
+        async def respond(asked: body) -> Response:
+            try:
+                return JSONResponse(await wrap_future(threads.submit(answer, asked)))
+            except CancelledError:  # by Ctrl-C, which would otherwise print a traceback
+                return refusal(503, "the server was stopped")
 
         app.post(f"/api/{path}")(respond)
 

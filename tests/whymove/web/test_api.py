@@ -303,20 +303,23 @@ def test_a_damaged_study_hides_no_other(client, tmp_path):
     assert [study["name"] for study in post(client, "site")["studies"]] == ["sample/i20-s30-m3"]
 
 
-def test_serve_needs_no_graphviz_and_stops_on_ctrl_c(command, sample):
+def test_serve_needs_no_graphviz_and_stops_on_ctrl_c_even_in_a_search(command, sample):
+    endless = "alphabeta:depth=60"
     options = {
         "stdout": subprocess.PIPE,
         "stderr": subprocess.PIPE,
         "text": True,
         "env": os.environ | {"PATH": ""},
     }
-    with subprocess.Popen([*command, "serve", "--port", "0"], **options) as server:
+    with subprocess.Popen([*command, "serve", "--port", "0", "--agent", endless], **options) as server:
         try:
             address = server.stdout.readline().strip()
             assert re.fullmatch(r"http://127\.0\.0\.1:[0-9]+/", address)
             with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
                 assert "<svg" in post(client, "model", study="sample")["svg"]
                 assert "default-src 'self'" in client.get("").headers["content-security-policy"]
+                with pytest.raises(httpx.ReadTimeout):
+                    client.post("api/move", json={"fen": "12v12", "agent": endless}, timeout=0.5)
             server.send_signal(signal.SIGINT)
             assert server.wait(30) == 0
             assert "Traceback" not in server.stderr.read()

@@ -30,6 +30,7 @@ def serve(
     browse: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
 ) -> None:
     """Play, ask the three questions and explore the mined model, on a page that only this machine can reach."""
+    import os
     import webbrowser
     from threading import Thread
 
@@ -42,3 +43,4 @@ def serve(
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     server.serve(out, study=study, agents=agents or (), port=port, ready=ready)
+    os._exit(0)  # Python would wait for any search that is still running
