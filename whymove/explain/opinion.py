@@ -59,9 +59,10 @@ def second_look(inquiry: Inquiry, move: Move) -> tuple[Candidate, list[Claim]]:
     """Search the move as hard as the chosen one was. A tree search will have starved it of simulations."""
     agent, decision = inquiry.agent, inquiry.decision
     asked, chosen, budget = decision.candidate(move), decision.chosen, None
-    if isinstance(agent, TreeAgent) and agent.spec == inquiry.spec and not asked.proof:
+    was_searched = chosen.visits or chosen.proof  # not so if the budget was too small for one iteration
+    if isinstance(agent, TreeAgent) and agent.spec == inquiry.spec and was_searched and not asked.proof:
         # A proof ends the search early, so the visits of a proven move understate its budget.
-        budget = agent.iterations if chosen.proof else max(chosen.visits, 1)
+        budget = agent.iterations if chosen.proof else chosen.visits
         tree = replace(agent, iterations=budget, budget=0).grow(inquiry.position, inquiry.seed, only=move)
         asked = tree.decision().chosen
     if asked.value is None:

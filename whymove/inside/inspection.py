@@ -142,6 +142,10 @@ def look_inside(
         name = inquiry.spec.partition(":")[0]
         raise QuestionError(f"agent {name} grows no search tree to look into; hybrid, uct and flat do")
     inside = Inside(searcher, inquiry.seed, searcher.grow(inquiry.position, inquiry.seed))
+    if not inside.tree.iterations:
+        raise QuestionError(
+            f"a budget of {searcher.budget:,} is too small for one iteration, so no tree grew"
+        )
     if logged and _visits(logged.decision) != _visits(inside.decision):
         raise QuestionError(
             "this version of whymove no longer searches as the study did, so that tree cannot be grown again; "

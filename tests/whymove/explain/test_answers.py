@@ -122,6 +122,12 @@ def test_why_not_gives_the_move_as_many_simulations_as_the_chosen_one_had():
     assert look.asked.visits >= look.chosen.visits == decision.chosen.visits
 
 
+def test_a_move_gets_no_second_look_where_the_budget_gave_the_choice_none():
+    agent = "hybrid:textbook=true,budget=5"
+    other = next(move for move in ("10-14", "12-16") if move != str(why("3v3", agent=agent).move))
+    assert "second-look" not in kinds(why_not("3v3", other, agent=agent))
+
+
 @dataclass(frozen=True)
 class Boaster(Agent):
     """Plays the first move, gives no values, and claims to have proven a win."""

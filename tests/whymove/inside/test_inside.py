@@ -156,6 +156,7 @@ def test_a_logged_ply_shows_the_search_that_was_made(cli):
         (["--agent", "greedy"], "no search tree"),
         (["--agent", "uct:iterations=9", "--log", "r.csv"], "are random"),
         (["--agent", SMALL, "--rollout", 151], "from 1 to 150"),
+        (["--agent", "hybrid:textbook=true,budget=5"], "too small for one iteration"),
         (["--agent", SMALL, "--log", "r.txt"], ".csv or .xes"),
         (["--fen", "W:W:B10"], "game is over"),
     ],
