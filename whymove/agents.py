@@ -23,6 +23,8 @@ AGENTS = {
     "random": "search.simple:RandomAgent",
 }
 
+PACKAGES = ("checkers", "search", "mining", "whymove")
+
 _SWITCHES = {
     "true": True,
     "yes": True,
@@ -48,9 +50,11 @@ def agent(spec: Any = "hybrid", **options: Any) -> Agent:
     """
     if isinstance(spec, str | Path):
         return _named(str(spec).strip(), options)
-    if isinstance(spec, Agent) and not options:
+    # Someone's subclass of an agent of ours is their own agent, and must not pass under our name.
+    is_ours = isinstance(spec, Agent) and type(spec).__module__.partition(".")[0] in PACKAGES
+    if is_ours and not options:
         return spec
-    if isinstance(spec, Agent) and is_built_in(spec.spec):
+    if is_ours and is_built_in(spec.spec):
         return agent(spec.spec, **options)
     from whymove.own.agent import OwnAgent
 

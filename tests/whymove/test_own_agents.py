@@ -8,6 +8,7 @@ import pytest
 
 import whymove
 from search.agent import AgentFailedError, InvalidAgentError
+from search.simple import RandomAgent
 from whymove.agents import untrusted_agent
 from whymove.study.store import StudyError
 
@@ -31,6 +32,7 @@ class Mine:
             "values": lambda: ("11-15", {"11-15": float("inf"), "12-16": 3, "10-14": float("nan")}),
             "boasts": lambda: Decision("11-15", (Candidate("11-15", 5, 1.0, ("11-15", "30-26"), proof="win"),)),
             "raises": lambda: 1 / 0,
+            "short list": lambda: ("11-15", [1, 2]),
             "hangs": lambda: time.sleep(600),
             "dies": lambda: os._exit(7),
             "exits": lambda: exit(0),
@@ -78,6 +80,36 @@ def test_values_are_kept_in_a_form_that_json_holds():
     ]
 
 
+@pytest.mark.parametrize(
+    ("signature", "check"),
+    [
+        ("position, *, seed", "numpy.random.RandomState(seed) and seed == 7"),
+        ("board, number", "number == 7"),
+        ("position, depth=3", "depth == 3"),
+    ],
+)
+def test_the_seed_goes_only_where_it_is_wanted_and_suits_numpy(signature, check):
+    Path("sub.py").write_text(
+        "import numpy, search.agent\nclass Sub(search.agent.Agent):\n"
+        f"    def decide(self, {signature}):\n        assert {check}\n        return '12-16', numpy.arange(5.0)"
+    )
+    assert whymove.agent("sub.py:Sub").decide(START, 2**40 + 7).chosen.value == 4
+
+
+def test_instances_of_one_class_are_told_apart():
+    class Nth(RandomAgent):
+        def __init__(self, place):
+            self.place = place
+
+        def decide(self, position):
+            return position.legal_moves()[self.place]
+
+    found = whymove.run_study(agent=Nth(0), opponent=Nth(-1), games=1, **LEAN)
+    red, white = found.study.setting().move_table()["move"][:2]
+    assert (red, white) == ("10-14", str(START.play(red).legal_moves()[-1]))
+    assert all(":Nth:state=" in spec for spec in found.study.setting().agents.values())
+
+
 def test_its_own_proof_is_not_passed_on():
     decision = whymove.agent("mine.py:Mine:how=boasts").decide(START)
     assert (decision.chosen.line, decision.chosen.visits, decision.chosen.proof) == (
@@ -91,11 +123,12 @@ def test_its_own_proof_is_not_passed_on():
     ("how", "cause"),
     [
         ("raises", r"raised ZeroDivisionError: division by zero \(mine.py, line 16\)"),
-        ("hangs,move_timeout=0.2", "gave no answer in 0.2 s"),
+        ("hangs,move_timeout=0.1", "gave no answer in 0.3 s"),
         ("dies", r"ended its process \(exit status 7\)"),
         ("exits", "raised SystemExit"),
         ("asks", "raised EOFError"),
         ("illegal", "11-19.*the piece on 11 can only play"),
+        ("short list", "one for each legal move: 5, not 2"),
         ("nothing", "None is not a move"),
         ("bad line", "11-15.*no piece on 11"),
     ],
@@ -133,8 +166,9 @@ def test_a_class_in_a_script_is_studied_once_however_often_the_script_runs():
         f"{FRAGILE.replace('30-25', '')}\nimport whymove\n"
         "print(whymove.agent(Fragile).fingerprint, whymove.agent(Fragile()).decide(whymove.Position.start()).move)"
     )
-    outputs = {subprocess.check_output([sys.executable, "script.py"], text=True) for _ in range(2)}
-    assert len(outputs) == 1 and outputs.pop().split()[1] in map(str, START.legal_moves())
+    command = [sys.executable, "-W", "always::ResourceWarning", "script.py"]
+    outputs = {subprocess.check_output(command, text=True, stderr=subprocess.STDOUT) for _ in range(2)}
+    assert len(outputs) == 1 and outputs.pop().split(maxsplit=1)[1].strip() in map(str, START.legal_moves())
 
 
 def test_finished_games_are_kept_and_the_mended_agent_plays_the_rest(cli):

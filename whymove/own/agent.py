@@ -1,6 +1,7 @@
 """Someone's own class, as an agent like any other."""
 
 import ast
+import atexit
 import re
 import threading
 from collections.abc import Callable
@@ -22,6 +23,8 @@ from whymove.worker import Worker, WorkerLostError, outcome_of
 
 MOVE_TIMEOUT = 30.0  # seconds
 LOAD_TIMEOUT = 60.0
+FIRST_MOVE = 3  # times as long, since many agents compile or load something then
+SEEDS = 2**32  # numpy.random.seed and scikit-learn take no larger one
 MAX_TIMEOUT = 86_400
 MAX_FILE_SIZE = 10_000_000
 MAX_RESTING = 16  # processes kept for their agents' next moves
@@ -50,13 +53,13 @@ class OwnAgent(Agent):
         """From a class or an instance."""
         kind = thing if isinstance(thing, type) else type(thing)
         try:
-            return cls(
-                Recipe(kind.__module__, kind.__name__, str(Path.cwd()), pickled=cloudpickle.dumps(thing))
-            )
+            pickled, attributes = cloudpickle.dumps(thing), thing is not kind and thing.__getstate__()
+            state = host.digest_of(cloudpickle.dumps(attributes))[:8] if attributes else ""
         except Exception as error:
             raise InvalidAgentError(
                 f"{kind.__name__} cannot be sent to another process ({error}); give its class instead"
             ) from None
+        return cls(Recipe(kind.__module__, kind.__name__, str(Path.cwd()), pickled=pickled, state=state))
 
     def with_options(self, options: dict[str, Any]) -> "OwnAgent":
         """The agent with these keywords for its class. It is loaded once now, so that a mistake shows at once."""
@@ -87,16 +90,21 @@ class OwnAgent(Agent):
     @property
     def spec(self) -> str:
         options = ",".join(f"{name}={value}" for name, value in self.recipe.options)
-        return ":".join(filter(None, (self.recipe.where, self.name, options)))
+        state = self.recipe.state and f"state={self.recipe.state}"
+        return ":".join(filter(None, (self.recipe.where, self.name, options or state)))
 
     @property
     def fingerprint(self) -> str:
         return self.digest
 
     def _decide(self, position: Position, seed: int) -> Decision:
+        seed %= SEEDS
         try:
             running = _wake(self) or _Host(self)
-            decision = running.call(partial(host.decide, position, seed), self.move_timeout)
+            decision = running.call(
+                partial(host.decide, position, seed), self.move_timeout * running.patience
+            )
+            running.patience = 1
         except Fault as fault:
             raise AgentFailedError(
                 f"agent {self.spec} {fault}; the position was {position.fen()}, and the seed {seed}"
@@ -110,6 +118,7 @@ class _Host:
 
     def __init__(self, agent: OwnAgent) -> None:
         self.worker = Worker({"PYTHONHASHSEED": "0"})
+        self.patience = FIRST_MOVE
         self.digest: str = self.call(partial(host.load, agent.recipe), max(LOAD_TIMEOUT, agent.move_timeout))
 
     def call(self, task: Callable[[], Any], seconds: float) -> Any:
@@ -148,6 +157,13 @@ def _rest(agent: OwnAgent, running: _Host) -> None:
         _resting.append((agent, running))
         if len(_resting) > MAX_RESTING:
             _resting.pop(0)[1].worker.close()
+
+
+@atexit.register
+def _close_resting() -> None:
+    with _resting_lock:
+        while _resting:
+            _resting.pop()[1].worker.close()
 
 
 def _literal(value: Any) -> Any:

@@ -24,7 +24,9 @@ import numpy as np
 
 from checkers.move import Move
 from checkers.position import Position
+from search.agent import Agent
 from search.decision import Candidate, Decision
+from whymove.agents import PACKAGES
 
 MAX_VALUE = 1e9  # JSON has no infinity
 _CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives a class a new one in each process
@@ -45,6 +47,7 @@ class Recipe:
     folder: str  # in which its imports are looked for too
     source: bytes | None = None  # of the file
     pickled: bytes | None = None  # a class or an instance that was given in Python
+    state: str = ""  # a digest of the instance's attributes, which tells it from others of its class
     options: tuple[tuple[str, Any], ...] = ()
 
 
@@ -60,13 +63,16 @@ def load(recipe: Recipe) -> str:
         found = pickle.loads(recipe.pickled) if recipe.pickled else _find_class(recipe)
         if recipe.options and not isinstance(found, type):
             raise Fault("is an instance, so it takes no options; give its class instead")
-        player = found(**dict(recipe.options)) if isinstance(found, type) else found
+        player = _instance(found, dict(recipe.options)) if isinstance(found, type) else found
     if not callable(getattr(player, "decide", None)):
         raise Fault("needs a method decide(self, position, seed) that returns a legal move")
-    takes_seed = len(inspect.signature(player.decide).parameters) > 1
-    _decide = player.decide if takes_seed else lambda position, _: player.decide(position)
-    code = recipe.source or _CLASS_ID.sub(b"", recipe.pickled or b"")
-    return sha256(b"\0".join([code, *_imported_code(recipe)])).hexdigest()[:16]
+    _decide = _taking_seed(player.decide)
+    return digest_of(b"\0".join([recipe.source or recipe.pickled or b"", *_imported_code(recipe)]))
+
+
+def digest_of(content: bytes) -> str:
+    """Of code or a pickle, and the same in every process."""
+    return sha256(_CLASS_ID.sub(b"", content)).hexdigest()[:16]
 
 
 def decide(position: Position, seed: int) -> Decision:
@@ -77,6 +83,22 @@ def decide(position: Position, seed: int) -> Decision:
         return _decision(position, answer)
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise Fault(f"gave a wrong answer: {str(error)[:_QUOTED]}") from None
+
+
+def _instance(kind: type, options: dict[str, Any]) -> Any:
+    if issubclass(kind, Agent) and kind.decide is not Agent.decide:
+        kind.__abstractmethods__ -= {"_decide"}  # which only Agent.decide would call
+    return kind(**options)
+
+
+def _taking_seed(decide: Callable[..., Any]) -> Callable[[Position, int], Any]:
+    """The seed goes to a parameter of that name, or else to a second one that has no default."""
+    others = list(inspect.signature(decide).parameters.values())[1:]
+    if any(one.name == "seed" and one.kind != one.POSITIONAL_ONLY for one in others):
+        return lambda position, seed: decide(position, seed=seed)
+    if others and others[0].kind < others[0].KEYWORD_ONLY and others[0].default is others[0].empty:
+        return decide
+    return lambda position, _: decide(position)
 
 
 def _imported_code(recipe: Recipe) -> Iterator[bytes]:
@@ -93,12 +115,12 @@ def _imported_code(recipe: Recipe) -> Iterator[bytes]:
 
 
 def _is_users(file: str) -> bool:
-    return not file.startswith(_other_code())
+    return not (file.startswith(_other_code()) or file.endswith(".pyx"))  # compiled libraries give no folder
 
 
 @cache
 def _other_code() -> tuple[str, ...]:
-    ours = [Path(__file__).parents[2] / package for package in ("checkers", "search", "mining", "whymove")]
+    ours = [Path(__file__).parents[2] / package for package in PACKAGES]
     libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     return "<frozen", *(f"{folder}{os.sep}" for folder in (*ours, *libraries))
 
@@ -106,7 +128,7 @@ def _other_code() -> tuple[str, ...]:
 def _seed_libraries(seed: int) -> None:
     """So that an agent that just calls `random.choice` plays the same game twice."""
     random.seed(seed)
-    np.random.seed(seed % 2**32)
+    np.random.seed(seed)
 
 
 def _find_class(recipe: Recipe) -> Any:
@@ -134,13 +156,14 @@ def _blamed(verb: str) -> Iterator[None]:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
         place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
         said = f"{type(error).__name__}: {str(error)[:_QUOTED]}".removesuffix(": ")
-        raise Fault(f"{verb} {said}{place}") from None
+        hint = "; name it as PACKAGE.MODULE:CLASS" * ("no known parent package" in said)
+        raise Fault(f"{verb} {said}{place}{hint}") from None
 
 
 def _decision(position: Position, answer: Any) -> Decision:
     """A move, a move with the values of some moves, or a Decision, as a Decision with every legal move."""
-    if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping):
-        answer = Decision(answer[0], tuple(Candidate(move, value=value) for move, value in answer[1].items()))
+    if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping | list | np.ndarray):
+        answer = Decision(answer[0], _valued(position, answer[1]))
     elif isinstance(answer, Move | str):
         answer = Decision(position.parse_move(answer), ())
     elif not isinstance(answer, Decision):
@@ -150,6 +173,16 @@ def _decision(position: Position, answer: Any) -> Decision:
     candidates = tuple(given.get(one) or Candidate(one, line=(str(one),)) for one in position.legal_moves())
     effort = _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
     return Decision(move, candidates, int(answer.iterations), *effort)
+
+
+def _valued(position: Position, values: Mapping | list | np.ndarray) -> tuple[Candidate, ...]:
+    if not isinstance(values, Mapping):
+        if len(values) != len(moves := position.legal_moves()):
+            raise ValueError(
+                f"a list of values needs one for each legal move: {len(moves)}, not {len(values)}"
+            )
+        values = dict(zip(moves, values, strict=True))
+    return tuple(Candidate(move, value=value) for move, value in values.items())
 
 
 def _checked(position: Position, candidate: Candidate) -> Candidate:
