@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,10 +31,27 @@ NAME = re.compile(r"\w[\w .+-]{0,79}(?<![ .])")
 class Folders:
     logs: Path
     figures: Path
+    identity: str  # a digest of all that decides the result
+    was_finished: bool  # by an earlier run, whose files a part of this one must not replace
 
     @property
     def name(self) -> str:
         return self.logs.name
+
+    @property
+    def report(self) -> Path:
+        return self.figures / "report.html"
+
+    @property
+    def journal(self) -> Path:
+        return self.logs / f".unfinished-{self.identity}.sqlite"
+
+    def to_dict(self) -> dict[str, str]:
+        return {"logs": str(self.logs), "figures": str(self.figures), "report": str(self.report)}
+
+    def lines(self) -> list[str]:
+        """With which a command's output ends."""
+        return ["", f"Tables: {self.logs}", f"Report: {self.report}"]
 
     def save(
         self,
@@ -54,23 +73,24 @@ def claim_folders(
     Without a name they are the first of COMMAND, COMMAND-2... that are empty or hold this very result, unedited.
     The record says `"finished": true` only once the block has ended without an error.
     """
-    if name is not None and not NAME.fullmatch(name):
-        raise ValueError(f"a name has up to 80 letters, digits, spaces or _.+-, unlike {name[:90]!r}")
+    names = numbered(command) if name is None else [checked_name(name)]
     root = Path(out).expanduser()
     record = {"format": FORMAT, "version": whymove.__version__, "command": command, "settings": settings}
     record = json.loads(json.dumps(record))
+    identity = sha256(json.dumps(record).encode()).hexdigest()[:16]
     with ExitStack() as held:
-        for chosen in [name] if name else chain([command], (f"{command}-{number}" for number in count(2))):
-            folders = Folders(root / "logs" / chosen, root / "figures" / chosen)
+        for chosen in names:
+            folders = Folders(root / "logs" / chosen, root / "figures" / chosen, identity, was_finished=False)
             try:
-                held.enter_context(_locked(folders, record))
+                held.enter_context(locked(folders.logs, partial(_check_may_use, folders, record)))
                 break
             except OccupiedError:
                 if name:
                     raise
-        for draft in chain(folders.logs.rglob(".*.part"), folders.figures.rglob(".*.part")):
-            draft.unlink()
-        folders.save({RECORD: _described(record, finished=False)})
+        clear_drafts(folders.logs, folders.figures)
+        if _contents(folders) and json.loads((folders.logs / RECORD).read_bytes())["finished"]:
+            folders = replace(folders, was_finished=True)
+        folders.save({RECORD: _described(record, folders.was_finished)})
         try:
             yield folders
         except BaseException:
@@ -80,19 +100,37 @@ def claim_folders(
         folders.save({RECORD: _described(record, finished=True)})
 
 
+def checked_name(name: str, error: type[ValueError] = ValueError) -> str:
+    if not NAME.fullmatch(name):
+        raise error(f"a name has up to 80 letters, digits, spaces or _.+-, unlike {name[:90]!r}")
+    return name
+
+
+def numbered(stem: str) -> Iterator[str]:
+    return chain([stem], (f"{stem}-{number}" for number in count(2)))
+
+
 @contextmanager
-def _locked(folders: Folders, record: dict[str, Any]) -> Iterator[None]:
-    _check_may_use(folders, record)
-    folders.logs.mkdir(parents=True, exist_ok=True)
+def locked(
+    folder: Path, check: Callable[[], None], error: type[ValueError] = OccupiedError
+) -> Iterator[None]:
+    """Keep other runs out of the folder. `check` raises if this run may not use it."""
+    check()
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folders.logs / LOCK).acquire(blocking=False)
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
-        raise OccupiedError(
-            f"{folders.logs} is in use by another run; wait for it, or choose another name"
-        ) from None
+        raise error(f"{folder} is in use by another run; wait for it, or choose another name") from None
     with lock:
-        _check_may_use(folders, record)  # another run may have begun and ended since the first look
+        check()  # another run may have begun and ended since the first look
         yield
+
+
+def clear_drafts(*folders: Path) -> None:
+    """Delete the files that a killed run was writing."""
+    for folder in folders:
+        for draft in folder.rglob(".*.part"):
+            draft.unlink()
 
 
 def _check_may_use(folders: Folders, record: dict[str, Any]) -> None:

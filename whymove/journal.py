@@ -1,14 +1,12 @@
 """Keeping each finished game at once, so that a run that is stopped loses none and can be resumed."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
-from whymove.executor import Executor
-from whymove.progress import Progress
+from search.agent import AgentFailedError
+from whymove.folders import Folders
 
 
 class Journal:
@@ -54,28 +52,15 @@ def discard(journal: Path) -> None:
 
 
 @contextmanager
-def kept_results(
-    folder: Path,
-    identity: str,
-    tasks: Sequence[Callable[[], bytes]],
-    executor: Executor,
-    progress: Progress,
-    stage: str = "Playing",
-) -> Iterator[Iterator[bytes]]:
-    """Run the tasks that no earlier run with this `identity` has finished, and yield every result, in order.
-
-    `identity` is text that holds all that the results depend on. They are kept in `folder` until the block has
-    succeeded, so that is where to save them.
-    """
-    path = folder / f".unfinished-{sha256(identity.encode()).hexdigest()[:16]}.sqlite"
-    with closing(Journal(path, ["result"])) as journal:
-        missing = [number for number in range(len(tasks)) if number not in journal.kept]
-        for number, result in executor.run(partial(_numbered, number, tasks[number]) for number in missing):
-            journal.keep(number, result)
-            progress(stage, len(journal.kept), len(tasks))
-        yield journal.column("result")
-    discard(path)
-
-
-def _numbered(number: int, task: Callable[[], bytes]) -> tuple[int, bytes]:
-    return number, task()
+def kept_games(folders: Folders, columns: Sequence[str]) -> Iterator[Journal]:
+    """The journal of a result that is not a study. It stays until the block has succeeded, so save in there."""
+    with closing(Journal(folders.journal, columns)) as journal:
+        try:
+            yield journal
+        except AgentFailedError as error:
+            if not journal.kept:
+                raise
+            raise AgentFailedError(
+                f"{error}. Finished games kept in {folders.logs}: {len(journal.kept):,}"
+            ) from None
+    discard(folders.journal)

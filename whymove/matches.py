@@ -1,49 +1,21 @@
 """Playing many games of which only the moves and the result matter, and losing none that are finished."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from checkers import pdn
 from checkers.position import Position
-from checkers.rules import Rules
 from search.agent import Agent
-from whymove.agents import agent
 from whymove.executor import Executor
-from whymove.folders import RECORD, Folders
-from whymove.games import child_seed, play_game
-from whymove.journal import Journal, discard
+from whymove.folders import Folders
+from whymove.games import play_game
+from whymove.journal import Journal, kept_games
 from whymove.progress import Progress
 
 _RED_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
-
-
-def opening(start: str, rules: str | Rules) -> Position:
-    position = Position.start(start, rules)
-    if not (position.legal_moves() and position.board[1]):
-        raise ValueError(f"the game is over at the start, {position.fen()}")
-    return position
-
-
-def named_agents(agents: Iterable[str | Agent]) -> dict[str, Agent]:
-    """Each agent under the text that it was given by, which therefore names it again."""
-    named: dict[str, Agent] = {}
-    for spec in agents:
-        player = agent(spec)
-        name = str(spec).strip() if isinstance(spec, str | Path) else player.spec
-        for earlier, other in named.items():
-            if other.spec == player.spec:
-                raise ValueError(f"{earlier} and {name} are the same agent; name each once")
-        named[name] = player
-    return named
-
-
-def described(agents: Mapping[str, Agent]) -> list[dict[str, str]]:
-    """All that decides how they play, for a result's settings."""
-    return [{"name": name, "spec": one.spec, "fingerprint": one.fingerprint} for name, one in agents.items()]
 
 
 class Fixture(NamedTuple):
@@ -99,17 +71,16 @@ class Schedule:
 
 @contextmanager
 def open_schedule(folders: Folders, executor: Executor, progress: Progress) -> Iterator[Schedule]:
-    """However the block ends, the finished games go into `games.pdn`. The journal stays until it has succeeded."""
-    settings = (folders.logs / RECORD).read_text("utf-8")
-    path = folders.logs / f".unfinished-{child_seed(0, settings):x}.sqlite"
-    with closing(Journal(path, ["played"])) as journal:
+    """However the block ends, `games.pdn` then holds every game that this or an earlier run has finished."""
+    with kept_games(folders, ["played"]) as journal:
         schedule = Schedule(journal, executor, progress)
         try:
             yield schedule
-        finally:
-            if journal.kept:
+        except BaseException:
+            if journal.kept and not folders.was_finished:
                 folders.save({"games.pdn": schedule.pdn()})
-    discard(path)
+            raise
+        folders.save({"games.pdn": schedule.pdn()})
 
 
 def _play(number: int, fixture: Fixture) -> tuple[int, bytes]:

@@ -1,7 +1,10 @@
 """Plain text for a terminal."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
+
+WIDTH = 110
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -26,3 +29,11 @@ def aligned(rows: Sequence[Sequence[str]], texts: int = 1) -> list[str]:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def folded(paragraphs: Iterable[str], indent: str = "") -> list[str]:
+    """As lines of a terminal's width. A move or an agent's name is never broken."""
+    folder = textwrap.TextWrapper(
+        WIDTH, indent, f"{indent}   ", break_on_hyphens=False, break_long_words=False
+    )
+    return [line for paragraph in paragraphs for line in folder.wrap(paragraph)]

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from checkers.position import Position
 from search.agent import MAX_BUDGET, Agent, BudgetedAgent
 from search.montecarlo import PolicyAgent
 from search.policy import prunings
-from whymove.agents import agent
+from whymove.arguments import described, named_agent, whole, whole_seed
 
 BUDGET = 10_000
 GAMES = 20
@@ -49,14 +47,8 @@ class Plan:
         games: int,
         seed: int,
     ) -> "Plan":
-        budget, games = (
-            whole("budget", budget, MIN_BUDGET, MAX_BUDGET),
-            whole("games", games, 1, MAX_PAIR_GAMES),
-        )
-        if not isinstance(seed, Integral):
-            raise ValueError(f"the seed must be a whole number, not {seed!r}")
-        if outcome := start.outcome():
-            raise ValueError(f"there is nothing to play from {start.fen()}: {outcome.winner} has won")
+        budget = whole("budget", budget, MIN_BUDGET, MAX_BUDGET)
+        games, seed = whole("games", games, 1, MAX_PAIR_GAMES), whole_seed(seed)
         if not agents and not ablate:
             raise ValueError("name the agents to compare, such as `hybrid uct alphabeta`, or give --ablate")
         _check_size(len(agents), games)
@@ -65,7 +57,7 @@ class Plan:
             entrants = _pruned(named[0]) + (named[1:] or [_entrant(spec, budget) for spec in BASELINES])
             _check_size(len(entrants), games)
         asked = tuple(entrant.name for entrant in named)
-        return cls(asked, _told_apart(entrants), _entrant(opponent, budget), start, budget, games, int(seed))
+        return cls(asked, _told_apart(entrants), _entrant(opponent, budget), start, budget, games, seed)
 
     @property
     def names(self) -> list[str]:
@@ -78,17 +70,9 @@ class Plan:
 
     def settings(self) -> dict[str, Any]:
         """All that decides the result."""
-
-        def described(entrant: Entrant) -> dict[str, str]:
-            return {
-                "name": entrant.name,
-                "spec": entrant.agent.spec,
-                "fingerprint": entrant.agent.fingerprint,
-            }
-
         return {
-            "agents": [described(entrant) for entrant in self.entrants],
-            "opponent": described(self.opponent),
+            "agents": described({name: player for name, player, _ in self.entrants}),
+            "opponent": described({self.opponent.name: self.opponent.agent})[0],
             "ablate": bool(self.terms),
             "budget": self.budget,
             "games": self.games,
@@ -96,12 +80,6 @@ class Plan:
             "rules": self.start.rules.name,
             "seed": self.seed,
         }
-
-
-def whole(name: str, value: object, low: int, high: int) -> int:
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
-    return int(value)
 
 
 def _check_size(agents: int, games: int) -> None:
@@ -114,8 +92,7 @@ def _check_size(agents: int, games: int) -> None:
 
 
 def _entrant(spec: Any, budget: int) -> Entrant:
-    player = agent(spec)
-    name = " ".join(str(spec).split()) if isinstance(spec, str | Path) else player.spec
+    name, player = named_agent(spec)
     if isinstance(player, BudgetedAgent):
         player = replace(player, budget=min(player.budget or budget, budget))
     return Entrant(name, player)

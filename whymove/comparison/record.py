@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterator
-from contextlib import closing
 from functools import partial
 from itertools import groupby
 from operator import itemgetter
@@ -14,8 +13,7 @@ from whymove.comparison.plan import Plan
 from whymove.comparison.shadowing import DECISION_COLUMNS, GAME_COLUMNS, shadowed_game
 from whymove.executor import Executor
 from whymove.folders import Folders
-from whymove.games import child_seed
-from whymove.journal import Journal, discard
+from whymove.journal import discard, kept_games
 from whymove.progress import Progress
 from whymove.study.record import csv_bytes
 
@@ -37,25 +35,22 @@ class Shadowed(NamedTuple):
 def complete_record(plan: Plan, folders: Folders, executor: Executor, progress: Progress) -> None:
     """Play the games that are missing. However that ends, the finished ones are written out."""
     total = plan.games * len(plan.entrants)
-    path = folders.logs / f".unfinished-{child_seed(0, str(plan.settings())):x}.sqlite"
-    if (
-        not all((folders.logs / name).is_file() for name in (GAMES, DECISIONS))
-        or len(read_games(folders.logs)) < total
+    if all((folders.logs / name).is_file() for name in (GAMES, DECISIONS)) and (
+        len(read_games(folders.logs)) == total
     ):
-        with closing(Journal(path, ["summary", "decisions"])) as journal:
-            try:
-                missing = [number for number in range(total) if number not in journal.kept]
-                for finished in executor.run(
-                    partial(shadowed_game, plan, _cells(plan), one) for one in missing
-                ):
-                    journal.keep(*finished)
-                    progress("Shadowing", len(journal.kept), total)
-            finally:
-                if journal.kept:
-                    # The games come last, since their number tells whether the record is whole.
-                    folders.save({DECISIONS: _text(DECISION_COLUMNS, journal.column("decisions"))})
-                    folders.save({GAMES: _text(GAME_COLUMNS, journal.column("summary"))})
-    discard(path)
+        discard(folders.journal)  # left by a kill just after the last game was saved
+        return
+    with kept_games(folders, ["summary", "decisions"]) as journal:
+        missing = [number for number in range(total) if number not in journal.kept]
+        try:
+            for finished in executor.run(partial(shadowed_game, plan, _cells(plan), one) for one in missing):
+                journal.keep(*finished)
+                progress("Shadowing", len(journal.kept), total)
+        finally:
+            if journal.kept:
+                # The games come last, since their number tells whether the record is whole.
+                folders.save({DECISIONS: _text(DECISION_COLUMNS, journal.column("decisions"))})
+                folders.save({GAMES: _text(GAME_COLUMNS, journal.column("summary"))})
 
 
 def read_games(folder: Path) -> list[Row]:

@@ -58,8 +58,7 @@ class Comparison:
             **tables,
             "disagreements": [one.to_dict() for one in self.disagreements],
             "notes": caveats(self),
-            "logs": str(self.folders.logs),
-            "figures": str(self.folders.figures),
+            **self.folders.to_dict(),
         }
 
     def __repr__(self) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from checkers.position import Position
+from whymove.arguments import listed, opening, whole
 from whymove.comparison import figures
 from whymove.comparison.disagreements import MAX_SHOWN, SHOWN, sharpest
 from whymove.comparison.measures import measure
-from whymove.comparison.plan import BUDGET, GAMES, OPPONENT, Plan, whole
+from whymove.comparison.plan import BUDGET, GAMES, OPPONENT, Plan
 from whymove.comparison.record import complete_record, read_games, read_positions
 from whymove.comparison.report import save
 from whymove.comparison.result import Comparison
@@ -40,9 +40,8 @@ def compare(
     `budget` is the calls of the forward model that a decision may take. With `ablate`, the first agent enters
     with every pruning of its tree policy. Games that an earlier run has finished are not played again.
     """
-    listed = list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
     disagreements = whole("disagreements", disagreements, 0, MAX_SHOWN)
-    plan = Plan.of(listed, ablate, opponent, Position.start(start, rules), budget, games, seed)
+    plan = Plan.of(listed(agents), ablate, opponent, opening(start, rules), budget, games, seed)
     with (
         open_executor(workers, scheduler) as executor,
         claim_folders(out, "compare", plan.settings(), name) as folders,

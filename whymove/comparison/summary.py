@@ -1,6 +1,5 @@
 """A comparison in words."""
 
-import textwrap
 from collections.abc import Iterable
 from math import isnan
 from typing import Any
@@ -13,9 +12,8 @@ from whymove.comparison.result import Comparison
 from whymove.comparison.verdicts import UNEVEN
 from whymove.report import Estimate, Table
 from whymove.report.text import table_lines
-from whymove.terminal import aligned, counted, printable
+from whymove.terminal import aligned, counted, folded, printable
 
-_WIDTH = 110
 _MOST_VERDICTS = 6
 _MOST_NAMES = 6
 _FEW_GAMES = 10
@@ -83,7 +81,7 @@ def caveats(found: Comparison) -> list[str]:
 
 
 def text(found: Comparison) -> str:
-    lines = [*_folded([setup(found)]), "", *_table(agents_shown(found))]
+    lines = [*folded([setup(found)]), "", *table_lines(agents_shown(found))]
     if len(found.agents) <= _MOST_COLUMNS:
         lines += [
             "",
@@ -92,8 +90,8 @@ def text(found: Comparison) -> str:
         ]
         lines += ["", "Symmetric KL divergence", *_matrix(found, "divergence", ".2f")]
     if len(found.terms):
-        lines += ["", *_table(terms_shown(found))]
-    lines += ["", *_folded(findings(found))]
+        lines += ["", *table_lines(terms_shown(found))]
+    lines += ["", *folded(findings(found))]
     if found.disagreements:
         lines += ["", "Sharpest disagreements"]
     for number, one in enumerate(found.disagreements, start=1):
@@ -101,13 +99,11 @@ def text(found: Comparison) -> str:
             f"{choice.agent}, {choice.move}: {choice.explanation.claims[0].text}"
             for choice in (one.main, one.shadow)
         )
-        lines += _folded([f"{number}. {one.heading} (game {one.game}, ply {one.ply}, {one.position.fen()})"])
-        lines += _folded([one.ruling, *answers], indent="   ")
+        lines += folded([f"{number}. {one.heading} (game {one.game}, ply {one.ply}, {one.position.fen()})"])
+        lines += folded([one.ruling, *answers], indent="   ")
     if notes := caveats(found):
-        lines += ["", *_folded(notes)]
-    return printable(
-        [*lines, "", f"Tables: {found.folders.logs}", f"Report: {found.folders.figures / 'report.html'}"]
-    )
+        lines += ["", *folded(notes)]
+    return printable([*lines, *found.folders.lines()])
 
 
 def shown(figure: float, style: str) -> str:
@@ -151,11 +147,6 @@ def terms_shown(found: Comparison) -> Table:
     )
 
 
-def _table(table: Table) -> list[str]:
-    caption, *rows = table_lines(table)
-    return [*_folded([caption]), *rows]
-
-
 def _matrix(found: Comparison, column: str, style: str) -> list[str]:
     names, figures = found.plan.names, matrix(found.pairs, column).tolist()
     header = ["", "", *(f"{number:4}" for number in range(1, len(names) + 1))]
@@ -176,10 +167,3 @@ def _listed(names: Iterable[str]) -> str:
     return "; ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES} more" * (
         len(names) > _MOST_NAMES
     )
-
-
-def _folded(paragraphs: Iterable[str], indent: str = "") -> list[str]:
-    folder = textwrap.TextWrapper(
-        _WIDTH, indent, f"{indent}   ", break_on_hyphens=False, break_long_words=False
-    )
-    return [line for paragraph in paragraphs for line in folder.wrap(paragraph)]

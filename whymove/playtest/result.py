@@ -22,7 +22,7 @@ class Level:
     king: Share  # in men; NaN if the games cannot tell
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Playtest:
     """Print it, or use `to_dict`."""
 
@@ -48,11 +48,10 @@ class Playtest:
             "exploits": list(exploits.pop("found")),
             "exploit_search": exploits,
             "target": self.tuning and _tuning(self.tuning),
-            "logs": str(self.folders.logs),
-            "report": str(self.folders.figures / "report.html"),
+            **self.folders.to_dict(),
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         from whymove.playtest.summary import summary
 
         return summary(self)

@@ -1,20 +1,22 @@
 """A playtest from start to end."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from checkers.movegen import REWARD
 from checkers.position import Position
 from checkers.rules import Rules, rules_named
 from search.agent import Agent
+from whymove.arguments import described, distinct_agents, listed, opening, whole, whole_seed
 from whymove.executor import open_executor
 from whymove.folders import claim_folders
 from whymove.games import child_seed
-from whymove.matches import described, named_agents, open_schedule, opening
+from whymove.matches import open_schedule
 from whymove.playtest.exploits import find_exploits
 from whymove.playtest.games import Balance, SelfPlay
 from whymove.playtest.material import advantage, king_in_men, random_material
@@ -36,7 +38,7 @@ def run_playtest(
     *,
     capture_points: int | None = None,
     crown_points: int | None = None,
-    agents: Sequence[str | Agent] = LEVELS,
+    agents: Iterable[Any] | Any = LEVELS,
     games: int = 100,
     goals: Sequence[str] = ("crown", "capture"),
     target: float | str | None = None,
@@ -52,10 +54,9 @@ def run_playtest(
     With `target`, such as `0.7` or `"70%"`, also search for starts from which red scores that.
     """
     priced = _priced(rules_named(rules), capture_points, crown_points)
-    first, levels = opening(start, priced), _levels(agents, priced)
+    first, levels = opening(start, priced), _levels(listed(agents), priced)
     wanted, goals = None if target is None else _share(target), _goals(goals)
-    if not 2 <= games <= MAX_GAMES:
-        raise ValueError(f"games must be from 2 to {MAX_GAMES:,}, not {games}")
+    games, seed = whole("games", games, 2, MAX_GAMES), whole_seed(seed)
     settings = {
         "start": first.fen(),
         "rules": asdict(priced),
@@ -113,16 +114,17 @@ def _measure(
 def _priced(rules: Rules, capture: int | None, crown: int | None) -> Rules:
     capture = rules.capture_points if capture is None else capture
     crown = rules.crown_points if crown is None else crown
-    for points in capture, crown:
-        if not (0 <= points <= MAX_POINTS and points == int(points)):
-            raise ValueError(f"points are whole numbers from 0 to {MAX_POINTS:,}, unlike {points}")
-    return replace(rules, capture_points=int(capture), crown_points=int(crown))
+    return replace(
+        rules,
+        capture_points=whole("capture points", capture, 0, MAX_POINTS),
+        crown_points=whole("crown points", crown, 0, MAX_POINTS),
+    )
 
 
-def _levels(agents: Sequence[str | Agent], rules: Rules) -> dict[str, Agent]:
-    if isinstance(agents, str) or not 1 <= len(agents) <= MAX_LEVELS:
-        raise ValueError(f"give a list of 1 to {MAX_LEVELS} agents as skill levels")
-    levels = named_agents(agents)
+def _levels(agents: list[Any], rules: Rules) -> dict[str, Agent]:
+    if not 1 <= len(agents) <= MAX_LEVELS:
+        raise ValueError(f"give 1 to {MAX_LEVELS} agents as skill levels")
+    levels = distinct_agents(agents)
     if not rules.capture_points == rules.crown_points > 0:
         for label, level in levels.items():
             for player in getattr(level, "members", [level]):
@@ -135,8 +137,7 @@ def _levels(agents: Sequence[str | Agent], rules: Rules) -> dict[str, Agent]:
 
 
 def _goals(goals: Sequence[str]) -> list[str]:
-    listed = goals if isinstance(goals, str) else ",".join(goals)
-    names = list(dict.fromkeys(listed.lower().replace(",", " ").split()))
+    names = list(dict.fromkeys(",".join(listed(goals)).lower().replace(",", " ").split()))
     if unknown := [goal for goal in names if goal not in GOALS]:
         raise ValueError(f"unknown goal {unknown[0][:40]!r}; choose from {', '.join(GOALS)}")
     return names

@@ -9,7 +9,7 @@ from whymove.playtest.routes import GOALS, Route
 from whymove.playtest.tuning import TOLERANCE, Tuning
 from whymove.report import Estimate, Table
 from whymove.report.text import table_lines
-from whymove.terminal import counted, printable
+from whymove.terminal import counted, folded, printable
 
 
 def heading(found: Playtest) -> str:
@@ -21,9 +21,9 @@ def heading(found: Playtest) -> str:
 
 
 def findings(found: Playtest) -> list[str]:
-    crowns = [route for route in found.routes if route.goal == found.routes[0].goal]
+    routes = [route for route in found.routes if route.goal == found.routes[0].goal]
     said = [_balance(found), _king(found)]
-    said += [f"If both sides help, {' and '.join(map(route_text, crowns))}."] * bool(crowns)
+    said += [f"If both sides help, {' and '.join(map(route_text, routes))}."] * bool(routes)
     said += [*map(exploit_text, found.exploits.found)] or [no_exploit(found)]
     return said + ([_target(found.tuning)] if found.tuning else [])
 
@@ -164,17 +164,11 @@ def summary(found: Playtest) -> str:
         routes = (
             f"{route_text(route)}{': ' * bool(route.line)}{' '.join(route.line)}" for route in found.routes
         )
-        lines += ["Shortest routes, with the opponent's help", *routes, ""]
+        lines += ["Shortest routes, with the opponent's help", *folded(routes), ""]
     for exploit in found.exploits.found:
         lines += [
             f"The way to {exploit.side}'s exploit, and one lap",
-            " ".join(exploit.lead + exploit.cycle),
+            *folded([" ".join(exploit.lead + exploit.cycle)]),
             "",
         ]
-    lines += [
-        *findings(found),
-        "",
-        f"Tables: {found.folders.logs}",
-        f"Report: {found.folders.figures / 'report.html'}",
-    ]
-    return printable(lines)
+    return printable([*lines, *folded(findings(found)), *found.folders.lines()])

@@ -6,23 +6,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from importlib.metadata import version
-from itertools import chain, count
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 import whymove
 from search.agent import Agent
 from whymove.files import write_text
-from whymove.folders import LOCK, NAME
+from whymove.folders import checked_name, clear_drafts, locked, numbered
 from whymove.study.store import FORMAT, Plan, Study, StudyError, read_study
 
 
 def named_folder(root: Path, name: str) -> Path:
-    if not NAME.fullmatch(name):
-        raise StudyError(f"a study's name has up to 80 letters, digits, spaces or _.+-, unlike {name[:90]!r}")
-    return root / "logs" / name
+    return root / "logs" / checked_name(name, StudyError)
 
 
 def unnamed_folder(root: Path, stem: str, plan: Plan, players: dict[str, Agent]) -> Path:
@@ -31,22 +27,14 @@ def unnamed_folder(root: Path, stem: str, plan: Plan, players: dict[str, Agent])
     for folder in sorted((root / "logs").glob(f"{stem}*")):
         if re.fullmatch(rf"{re.escape(stem)}(-[0-9]+)?", folder.name) and _holds(folder, plan, players):
             return folder
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(folder for name in names if _is_free(folder := root / "logs" / name))
+    return next(folder for name in numbered(stem) if _is_free(folder := root / "logs" / name))
 
 
 @contextmanager
 def claim(folder: Path, plan: Plan, players: dict[str, Agent] | None = None) -> Iterator[Study]:
     """Begin or reopen the study in `folder`, and keep other runs out meanwhile."""
     players = players or {}
-    _check_may_use(folder, plan)
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
-    except Timeout:
-        raise StudyError(f"{folder} is in use by another run; wait for it, or choose another name") from None
-    with lock:
-        _check_may_use(folder, plan)  # another run may have begun and ended since the first look
+    with locked(folder, partial(_check_may_use, folder, plan), StudyError):
         if is_new := _is_free(folder):
             describe(Study(folder, plan, whymove.__version__, players=players))
         study = replace(read_study(folder), players=players)
@@ -57,8 +45,7 @@ def claim(folder: Path, plan: Plan, players: dict[str, Agent] | None = None) -> 
             raise StudyError(
                 f"{folder} was begun by whymove {study.version}, and only that can finish its games"
             )
-        for draft in chain(folder.rglob(".*.part"), study.figures.rglob(".*.part")):
-            draft.unlink()
+        clear_drafts(folder, study.figures)
         try:
             yield study
         except ValueError:

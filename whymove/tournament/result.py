@@ -18,7 +18,7 @@ from whymove.tournament.payoffs import Payoffs
 ASSUMED_GAMES = 100  # behind a file's percentages; it decides only how far a 100% can lift a rating
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tournament:
     """Print it, or use `to_dict`. Rows and columns are in the order of `names`; NaN is a bound that is unknown."""
 
@@ -106,11 +106,10 @@ class Tournament:
             "has_more_cycles": self.dominance.has_more_cycles,
             "contest": {"matches": MATCHES, "repetitions": REPETITIONS, "methods": methods},
             "notes": list(self.payoffs.notes),
-            "logs": str(self.folders.logs),
-            "report": str(self.folders.figures / "report.html"),
+            **self.folders.to_dict(),
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         from whymove.tournament.summary import summary
 
         return summary(self)

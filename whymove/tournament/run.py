@@ -1,17 +1,17 @@
 """A tournament from start to end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from search.agent import Agent
+from whymove.arguments import described, distinct_agents, listed, opening, whole, whole_seed
 from whymove.executor import open_executor
 from whymove.folders import claim_folders
 from whymove.games import child_seed
-from whymove.matches import described, named_agents, open_schedule, opening
+from whymove.matches import open_schedule
 from whymove.progress import Progress, silent
 from whymove.starts import varied_starts
 from whymove.tournament.choosing import ALPHA, EPSILON, Chooser
@@ -27,7 +27,7 @@ MAX_GAMES = 200_000
 
 
 def run_tournament(
-    agents: Sequence[str | Agent] = (),
+    agents: Iterable[Any] = (),
     *,
     payoffs: str | Path | None = None,
     games: int | None = None,
@@ -47,6 +47,7 @@ def run_tournament(
 
     With a file, `games` is how many lie behind each percentage, if that is known.
     """
+    agents, seed = listed(agents), whole_seed(seed)
     for option, chance in ("epsilon", epsilon), ("alpha", alpha):
         if not 0 <= chance <= 1:
             raise ValueError(f"{option} must be from 0 to 1, not {chance}")
@@ -62,17 +63,16 @@ def run_tournament(
     if payoffs is not None:
         if agents or start or rules:
             raise ValueError("--payoffs plays no games, so it takes no agents, --start or --rules")
-        if games is not None and not 1 <= games <= 10**12:
-            raise ValueError(f"games must be from 1 to {10**12:,}, not {games}")
+        games = None if games is None else whole("games", games, 1, 10**12)
         matrix = read_payoffs(payoffs)
         digest = sha256(repr((matrix.names, matrix.scores.tolist())).encode()).hexdigest()[:16]
         settings = {"payoffs": str(payoffs), "digest": digest, "games": games, **shared}
         with claim_folders(out, "tournament", settings, name) as folders:
             return conclude(matrix, given(matrix, games), None)
 
-    games = GAMES if games is None else games
-    _check_size(0 if isinstance(agents, str) else len(agents), games)
-    entrants, first = named_agents(agents), opening(start or "3v3", rules or "english")
+    games = GAMES if games is None else whole("games", games, 2, MAX_GAMES)
+    _check_size(len(agents), games)
+    entrants, first = distinct_agents(agents), opening(start or "3v3", rules or "english")
     settings = {
         "agents": described(entrants),
         "games": games,
@@ -96,7 +96,7 @@ def _check_size(agents: int, games: int) -> None:
         raise ValueError(
             f"name from 2 to {MAX_AGENTS} agents, such as `hybrid uct random`, or give --payoffs FILE.csv"
         )
-    if games < 2 or games % 2:
-        raise ValueError(f"games must be even and at least 2, because colours are swapped, not {games}")
+    if games % 2:
+        raise ValueError(f"games must be even, because colours are swapped, not {games}")
     if (total := games * agents * (agents - 1) // 2) > MAX_GAMES:
         raise ValueError(f"that is {total:,} games, and a tournament has at most {MAX_GAMES:,}")

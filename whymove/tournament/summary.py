@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from whymove.report import Estimate, Table
 from whymove.report.text import table_lines
-from whymove.terminal import counted, printable
+from whymove.terminal import counted, folded, printable
 from whymove.tournament.choosing import MATCHES, REPETITIONS
 from whymove.tournament.result import Tournament
 
@@ -130,7 +130,4 @@ def summary(found: Tournament) -> str:
     lines = [heading(found), ""]
     for table in standings(found), *payoffs, contest(found):
         lines += [*table_lines(table), ""]
-    lines += findings(found)
-    return printable(
-        [*lines, "", f"Tables: {found.folders.logs}", f"Report: {found.folders.figures / 'report.html'}"]
-    )
+    return printable([*lines, *folded(findings(found)), *found.folders.lines()])

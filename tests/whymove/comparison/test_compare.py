@@ -213,6 +213,7 @@ def test_one_agent_is_compared_with_itself(cli):
         ("--ablate --games 100", "with 26 agents, games may be at most 73"),
         ("flat --ablate", "name hybrid or uct first"),
         ("uct --disagreements -1", "disagreements must be"),
+        ("uct --start B:W:B10", "red has won"),
         ("uct --start B:W32:B28", "white has won"),
     ],
 )

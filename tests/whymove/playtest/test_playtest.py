@@ -84,13 +84,13 @@ def test_greedy_follows_the_rewards(capture, crown, move):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("--games 1", "games must be from 2"),
+        ("--games 1", "games must be a whole number from 2"),
         ("--goal glory", "unknown goal 'glory'"),
         ("--target 170", "such as 70% or 0.7"),
         ("--target nan", "such as 70% or 0.7"),
-        ("--crown-points -1", "whole numbers from 0"),
+        ("--crown-points -1", "crown points must be a whole number from 0"),
         ("--crown-points 9 --agent hybrid:objective=points", "cannot test other rewards"),
-        ("--start B:W:B10", "the game is over"),
+        ("--start B:W:B10", "red has won"),
         ("--rules house", "unknown rules"),
     ],
 )

@@ -245,7 +245,7 @@ def test_the_command_prints_json_alone(copied, cli):
         (["--agent", "clever"], "unknown agent 'clever'"),
         (["--view", "nice"], "unknown view 'nice'"),
         (["--miner", "gold"], "unknown miner 'gold'"),
-        (["--name", "../outside"], "a study's name has"),
+        (["--name", "../outside"], "a name has"),
         (["--workers", "-2"], "workers must be from 0"),
         (["--agent", "perfect", "--rules", "paper"], "english rules only"),
     ],

@@ -1,8 +1,10 @@
 import json
 import pickle
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from lxml import etree
@@ -71,17 +73,26 @@ def test_a_stopped_run_resumes_on_workers_with_the_same_bytes(played, tmp_path):
     assert not list(tmp_path.rglob("*.sqlite*"))
 
 
+def test_stopping_a_second_run_loses_nothing_of_the_first(played, tmp_path):
+    def interrupt(stage, done, total):
+        raise KeyboardInterrupt
+
+    shutil.copytree(played.folders.logs.parents[1], ".", dirs_exist_ok=True)
+    before = files_under(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        whymove.run_tournament(iter(AGENTS), games=np.int64(8), workers=0, progress=interrupt)
+    assert files_under(tmp_path) == before
+
+
 def test_the_games_before_an_agent_failed_are_kept():
     @dataclass(frozen=True)
     class FailsAsRed(RandomAgent):
-        name = "fails"
-
         def _decide(self, position, seed):
             if position.side == "red":
-                raise AgentFailedError(position.fen())
+                raise KeyError
             return super()._decide(position, seed)
 
-    with pytest.raises(AgentFailedError):
+    with pytest.raises(AgentFailedError, match=r"KeyError.*kept in logs/tournament"):
         whymove.run_tournament(["greedy", FailsAsRed()], workers=0)
     assert len(whymove.read_pdn("logs/tournament/games.pdn").games) == 1
 
@@ -112,9 +123,9 @@ def test_names_stay_text_everywhere(cli):
         ("random", "name from 2 to 40 agents"),
         ("alphabeta alphabeta:depth=7", "the same agent"),
         ("random greedy --games 5", "must be even"),
-        ("random greedy --games 10000000", "at most 200,000"),
+        ("random greedy uct --games 100000", "at most 200,000"),
         ("random greedy --epsilon nan", "epsilon must be from 0 to 1"),
-        ("random greedy --start B:W30:B", "the game is over"),
+        ("random greedy --start B:W30:B", "white has won"),
         ("random greedy --payoffs x.csv", "takes no agents"),
         ("--payoffs x.csv", "x.csv: No such file"),
         ("random portfolio:against=nobody", "against must be"),
