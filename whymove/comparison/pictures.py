@@ -11,16 +11,17 @@ from whymove.comparison.result import Comparison
 from whymove.comparison.summary import shown
 from whymove.comparison.verdicts import ALIKE, CLOSE, MARGIN, Finding
 from whymove.report import COLOURS, plot_svg
-from whymove.terminal import counted, printable
+from whymove.report.dots import GREY, label_of
+from whymove.report.grid import draw_grid
+from whymove.terminal import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LONGEST_NAME = 44
 _FEWEST_GAMES = 0.1  # the share of the games that must still go on for a move to be drawn
 _MOST_PAIRS = 5  # named at each end of the graph
-_BLUE, _GREY = COLOURS[0], "#7b8794"
+_BLUE = COLOURS[0]
 
 # Each question, the answer that ends the walk, and where it ends. The other answer leads to the next question.
 _GRAPH: tuple[tuple[str, str, Finding], ...] = (
@@ -43,13 +44,11 @@ def pictures(found: Comparison) -> dict[str, str]:
 
 def _labels(found: Comparison) -> list[str]:
     """A pruning goes by the terms that it keeps."""
-    labels, half = [], _LONGEST_NAME // 2
-    for number, (name, _, terms) in enumerate(found.plan.entrants, start=1):
-        text = printable([" + ".join(terms).replace("+ focus", "\N{MULTIPLICATION SIGN} focus") or name])
-        if len(text) > _LONGEST_NAME:
-            text = f"{text[:half]}\N{HORIZONTAL ELLIPSIS}{text[1 - half :]}"
-        labels.append(f"{number}. {text}")
-    return labels
+    return [
+        f"{number}. "
+        + label_of(" + ".join(terms).replace("+ focus", "\N{MULTIPLICATION SIGN} focus") or name)
+        for number, (name, _, terms) in enumerate(found.plan.entrants, start=1)
+    ]
 
 
 def _agreement(found: Comparison, figure: "Figure") -> None:
@@ -77,7 +76,7 @@ def _heat_map(
         max(6, 1 + 0.075 * max(map(len, labels)) + side * columns), 1.3 + 0.85 * side * max(size, 3)
     )
     axes = figure.subplots()
-    axes.pcolormesh(cells, cmap=colours, vmin=0, vmax=top, edgecolors="white")
+    draw_grid(axes, cells, labels, [*map(str, range(1, size + 1)), "chance"][:columns], colours, (0, top))
     for (down, across), cell in np.ndenumerate(cells):
         ink = "white" if cell > 0.65 * top else "black"
         weight = "bold" if down == across else "normal"
@@ -93,15 +92,9 @@ def _heat_map(
         )
     if columns > size:
         axes.axvline(size, color="white", linewidth=6)
-    axes.set_yticks(np.arange(size) + 0.5, labels)
-    axes.set_xticks(np.arange(columns) + 0.5, [*map(str, range(1, size + 1)), "chance"][:columns])
     if columns > size > 12:
         axes.get_xticklabels()[-1].set_rotation(90)
     axes.set(xlabel="shadow", ylabel="main agent [win rate]")
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    axes.grid(False)
-    axes.invert_yaxis()
 
 
 def _convergence(found: Comparison, figure: "Figure") -> None:
@@ -115,16 +108,14 @@ def _convergence(found: Comparison, figure: "Figure") -> None:
         panels, _labels(found), table.groupby("agent", sort=False), strict=False
     ):
         axes.plot(
-            line["move"], line["budget_used"], color=_GREY, linestyle="--", linewidth=1, label="budget used"
+            line["move"], line["budget_used"], color=GREY, linestyle="--", linewidth=1, label="budget used"
         )
         axes.plot(
             line["move"], line["convergence"], color=_BLUE, marker=".", markersize=3, label="convergence"
         )
         axes.set_title(label, size=8 if len(label) < 40 else 7, loc="left")
         if line["convergence"].isna().all():
-            axes.text(
-                0.5, 0.5, "does not count its calls", color=_GREY, ha="center", transform=axes.transAxes
-            )
+            axes.text(0.5, 0.5, "does not count its calls", color=GREY, ha="center", transform=axes.transAxes)
     for spare in range(size, len(panels)):
         panels[spare].set_axis_off()
         panels[spare - across].tick_params(labelbottom=True)
@@ -181,9 +172,9 @@ def _box(
     frame = {
         "boxstyle": "round,pad=0.6",
         "fc": face if reached else "white",
-        "ec": _BLUE if reached else _GREY,
+        "ec": _BLUE if reached else GREY,
     }
-    axes.text(x, y, text, ha=align, va="center", color="black" if reached else _GREY, bbox=frame, zorder=4)
+    axes.text(x, y, text, ha=align, va="center", color="black" if reached else GREY, bbox=frame, zorder=4)
 
 
 def _arrow(
@@ -191,7 +182,7 @@ def _arrow(
 ) -> None:
     look = {
         "arrowstyle": "-|>" if head else "-",
-        "color": _BLUE if taken else _GREY,
+        "color": _BLUE if taken else GREY,
         "linewidth": 1.6 if taken else 0.7,
     }
     axes.annotate("", end, start, arrowprops=look | {"shrinkA": 0, "shrinkB": 0})

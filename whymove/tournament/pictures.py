@@ -8,6 +8,7 @@ import numpy as np
 
 from whymove.report import COLOURS, plot_svg
 from whymove.report.dots import GREY, draw_dots, label_of
+from whymove.report.grid import draw_grid
 from whymove.tournament.result import Tournament
 from whymove.tournament.summary import whole_payoff
 
@@ -40,9 +41,8 @@ def _payoffs(found: Tournament, figure: "Figure") -> None:
     scores = found.payoffs.scores[np.ix_(rows, rows)] + np.diag([np.nan] * size)
     figure.set_size_inches(max(7, 3 + 0.6 * size), 1.2 + 0.5 * size)
     axes = figure.subplots()
-    axes.pcolormesh(
-        scores, cmap="RdBu", vmin=-0.35, vmax=1.35, edgecolors="white"
-    )  # pale enough for dark text
+    pale = -0.35, 1.35  # enough for dark text
+    draw_grid(axes, scores, shown.values(), map(str, range(1, size + 1)), "RdBu", pale)
     for down, across in np.ndindex(size, size):
         if down != across:
             score, low, high, _ = whole_payoff(found, rows[down], rows[across])
@@ -50,12 +50,7 @@ def _payoffs(found: Tournament, figure: "Figure") -> None:
             label(down + 0.5 - 0.13 * found.has_intervals, f"{score:.0%}", weight="bold")
             if found.has_intervals:
                 label(down + 0.72, f"{100 * low:.0f}\N{EN DASH}{100 * high:.0f}", size=7.5)
-    axes.set_yticks(np.arange(size) + 0.5, shown.values())
-    axes.set_xticks(np.arange(size) + 0.5, map(str, range(1, size + 1)))
-    axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.spines[:].set_visible(False)
-    axes.grid(False)
-    axes.invert_yaxis()
+    axes.tick_params(labeltop=True, labelbottom=False)
     figure.suptitle(
         _title(found, "The row's score against the column" + ", with 95% intervals" * found.has_intervals)
     )
