@@ -41,7 +41,10 @@ def findings(found: Comparison) -> list[str]:
     if len(ranked) == 1:
         return [str(ranked[0])]
     if not alike:
-        return ["No two agents decide alike, not even the two that agree most.", str(ranked[0])]
+        return [
+            "No two agents were found to decide alike. These two agree furthest above chance.",
+            str(ranked[0]),
+        ]
     count = f"Of {len(ranked)} pairs, {len(alike)} {'decides' if len(alike) == 1 else 'decide'} alike."
     rest = [f"The other {len(alike) - _MOST_VERDICTS} are in verdicts.csv."] * (len(alike) > _MOST_VERDICTS)
     return [count, *map(str, alike[:_MOST_VERDICTS]), *rest]

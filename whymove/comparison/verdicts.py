@@ -6,12 +6,14 @@ from itertools import combinations
 from math import isnan, nan
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 from whymove.comparison.figures import matrix, values_alike
 
-ALIKE = 0.9  # of the agreement that each main agent has with itself
+ALIKE = 0.9  # of the agreement that the two have with themselves
+NEAR_CHANCE = 0.05  # agreement so little above chance shows no shared preference
 CLOSE = 0.1  # a divergence, in nats
 UNEVEN = 0.2  # the divergence from an even spread at which a vector starts to show a preference
 MARGIN = 0.05  # of the budget
@@ -30,6 +32,7 @@ class Verdict:
     agreement: float
     chance: float
     own_agreement: float  # of each with itself under other seeds, averaged
+    differ_surely: bool  # their agreement falls short of that by more than the 95% intervals allow
     divergence: float
     values_alike: float
     lead: float  # by how much of the budget the first settles sooner or spends less, or NaN
@@ -44,7 +47,10 @@ class Verdict:
         yardsticks = f"chance {self.chance:.0%}, with themselves {self.own_agreement:.0%}"
         figures = f"they agree on {self.agreement:.0%} of moves ({yardsticks})"
         if self.finding == "different":
-            return f"{both} decide differently: {figures}."
+            if self.differ_surely:
+                return f"{both} decide differently: {figures}."
+            return f"{both} seem to decide differently, but it takes more games to tell: {figures}."
+        is_vacuous = self.alike_by == "agreement" and self.agreement < self.chance + NEAR_CHANCE
         if self.alike_by == "divergence":
             figures = f"they divide their search alike (divergence {self.divergence:.2f})"
         if not isnan(self.values_alike):
@@ -56,13 +62,15 @@ class Verdict:
             "budget unknown": "Neither can be preferred, since not both are held to the budget",
         }
         referee = f" By the tables, {self.sounder} throws fewer results away." if self.sounder else ""
-        return f"{both} decide alike: {figures}. {advice[self.finding]}.{referee}"
+        alike = "are alike only in choosing about as chance would" if is_vacuous else "decide alike"
+        return f"{both} {alike}: {figures}. {advice[self.finding]}.{referee}"
 
 
 def verdicts(measures: pd.DataFrame, agents: pd.DataFrame, pairs: pd.DataFrame) -> Iterator[Verdict]:
     agreement, chance, divergence = (
         matrix(pairs, column) for column in ("agreement", "chance", "divergence")
     )
+    margins = (matrix(pairs, "agreement_high") - matrix(pairs, "agreement_low")) / 2
     groups = measures.groupby(["main", "shadow"]).indices
     for one, other in combinations(range(len(agents)), 2):
         if (one, other) not in groups or (other, one) not in groups:
@@ -71,7 +79,10 @@ def verdicts(measures: pd.DataFrame, agents: pd.DataFrame, pairs: pd.DataFrame) 
         shared = measures.iloc[[*groups[one, other], *groups[other, one]]]
         agreed, own, apart = agreement[both], agreement.diagonal()[[one, other]], divergence[both].mean()
 
-        by_agreement = (agreed >= ALIKE * own).all()
+        # Two weak searches agree with themselves little above chance, so 90% of that would prove nothing.
+        shortfall, above_chance = own.mean() - agreed.mean(), own.mean() - chance[both].mean()
+        by_agreement = shortfall <= np.clip(above_chance / 2, 0, (1 - ALIKE) * own.mean())
+        doubt = np.linalg.norm(margins[np.ix_([one, other], [one, other])]) / 2
         # Two agents that search every move alike have no divergence, whatever they choose.
         by_divergence = apart <= CLOSE and (two["unevenness"] > UNEVEN).all()
         finding: Finding = "different"
@@ -87,6 +98,7 @@ def verdicts(measures: pd.DataFrame, agents: pd.DataFrame, pairs: pd.DataFrame) 
             agreement=agreed.mean(),
             chance=chance[both].mean(),
             own_agreement=own.mean(),
+            differ_surely=bool(shortfall > doubt),
             divergence=apart,
             values_alike=values_alike(shared),
             lead=abs(lead),

@@ -131,7 +131,7 @@ def test_an_agent_against_itself_is_interchangeable_and_the_perfect_one_never_er
     assert verdicts["uct", "uct (2)"].agreement == pytest.approx(
         verdicts["uct", "uct (2)"].own_agreement, abs=0.1
     )
-    assert verdicts["uct", "uct (2)"].preferred is None
+    assert verdicts["uct", "uct (2)"].finding == "interchangeable"
     assert verdicts["uct", "random"].agreement == pytest.approx(verdicts["uct", "random"].chance, abs=0.1)
     assert verdicts["perfect", "random"].sounder == "perfect"
     assert found.agents["thrown_away"][2] == 0

@@ -35,7 +35,14 @@ def test_a_disagreement_is_sharp_when_both_prefer_their_own_move():
 
 
 def verdict(
-    agreement=(0.6, 0.6), apart=1.0, uneven=1.0, held=True, settles=(0, 0), spends=(0, 0), thrown=0.1
+    agreement=(0.6, 0.6),
+    apart=1.0,
+    uneven=1.0,
+    held=True,
+    settles=(0, 0),
+    spends=(0, 0),
+    thrown=0.1,
+    chance=0.2,
 ):
     """Of agents a and b, which agree with themselves on 60%. In turn, `settles` and `spends` are added to b's."""
     rows = []
@@ -45,7 +52,11 @@ def verdict(
     columns = "main shadow game main_convergence main_budget_used convergence budget_used ranked ranked_alike"
     agents = {"agent": ["a", "b"], "unevenness": [1, uneven], "held_to_budget": [True, held]}
     agents |= {"thrown_away_low": [0.05, thrown - 0.05], "thrown_away_high": [0.15, thrown + 0.05]}
-    pairs = {"main": list("aabb"), "agreement": [0.6, *agreement, 0.6], "chance": 0.2, "divergence": apart}
+    pairs = {"main": list("aabb"), "agreement": [0.6, *agreement, 0.6], "chance": chance, "divergence": apart}
+    pairs |= {
+        "agreement_low": np.add(pairs["agreement"], -0.1),
+        "agreement_high": np.add(pairs["agreement"], 0.1),
+    }
     (found,) = verdicts(
         pd.DataFrame(rows, columns=columns.split()), pd.DataFrame(agents), pd.DataFrame(pairs)
     )
@@ -56,7 +67,9 @@ def verdict(
     ("case", "finding", "preferred"),
     [
         ({}, "interchangeable", None),
-        ({"agreement": (0.5, 0.7), "settles": (0.2, 0.2)}, "different", None),
+        ({"agreement": (0.55, 0.55), "chance": 0.54}, "different", None),
+        ({"agreement": (0.5, 0.7)}, "interchangeable", None),
+        ({"agreement": (0.3, 0.7), "settles": (0.2, 0.2)}, "different", None),
         ({"agreement": (0.3, 0.3), "apart": 0.05}, "interchangeable", None),
         ({"agreement": (0.3, 0.3), "apart": 0.05, "uneven": 0}, "different", None),
         ({"held": False, "settles": (0.2, 0.2)}, "budget unknown", None),
@@ -76,3 +89,12 @@ def test_a_verdict_says_when_the_preferred_agent_errs_more():
         "order 75% of move pairs alike. The graph prefers b, which settles 15% of the budget sooner. "
         "By the tables, a throws fewer results away."
     )
+
+
+def test_a_difference_that_may_be_chance_is_not_stated_as_a_fact():
+    assert "takes more games to tell" in str(verdict(agreement=(0.52, 0.52)))
+    assert "a and b decide differently" in str(verdict(agreement=(0.48, 0.48)))
+
+
+def test_agreeing_by_chance_is_not_called_deciding_alike():
+    assert "alike only in choosing about as chance would" in str(verdict(chance=0.58))
