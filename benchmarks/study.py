@@ -1,7 +1,7 @@
 """Whole studies through the command line: `python -m benchmarks.study [PART...]`, on Linux.
 
 The parts are `plain`, `paper`, `trials`, `stop`, `workers` and `cluster`, which run by default, and `large`, which
-plays 100,000 games and needs 10 GB of disk. Blunder rates use whatever tables are in the cache.
+plays 100,000 games and needs 3 GB of disk. Blunder rates use whatever tables are in the cache.
 """
 
 import json
@@ -117,8 +117,8 @@ def cluster(out: Path) -> None:
 
 
 def large(out: Path) -> None:
-    done = run(out, "--iterations", "10", "--games", "100000")
-    report("100,000 games at 10 iterations", f"{done.seconds:,.0f} s")
+    done = run(out, "--iterations", "10", "--opponent", "random", "--games", "100000")
+    report("100,000 games at 10 iterations, against random", f"{done.seconds:,.0f} s")
     report("  peak memory", f"{done.megabytes:,.0f} MB", "at most 2,000 MB")
     report("  disk", f"{sum(path.stat().st_size for path in out.rglob('*')) / 1e6:,.0f} MB")
 
