@@ -30,11 +30,16 @@ def _down(bits: int) -> int:
 
 
 @inlined
+def neighbours(bits: int) -> int:
+    return _up(bits) | _down(bits)
+
+
+@inlined
 def steps_between(these: int, those: int) -> int:
     """The fewest diagonal steps from any of these squares to any of those, or 0 if either set is empty."""
     steps = 0
     while these and those and not these & those:
-        these |= _up(these) | _down(these)
+        these |= neighbours(these)
         steps += 1
     return steps
 
@@ -70,7 +75,7 @@ def runaways(own: int, enemy: int, kings: int) -> int:
         ahead, enemy_men, enemy_kings = men & -men, enemy & ~kings, enemy & kings
         while ahead and not ahead & CROWN_ROW:
             enemy_men |= _down(enemy_men)
-            enemy_kings |= _up(enemy_kings) | _down(enemy_kings)
+            enemy_kings |= neighbours(enemy_kings)
             ahead = _up(ahead) & ~(enemy_men | enemy_kings)
         total += ahead != 0
         men &= men - 1
@@ -85,8 +90,8 @@ def space(own: int, enemy: int, kings: int) -> int:
     lead = 0
     for _ in range(8):
         lead += count(ours & ~their_reach) - count(theirs & ~our_reach)
-        our_kings |= _up(our_kings) | _down(our_kings)
-        their_kings |= _up(their_kings) | _down(their_kings)
+        our_kings |= neighbours(our_kings)
+        their_kings |= neighbours(their_kings)
         ours = (_up(our_reach) | our_kings) & ~our_reach
         theirs = (_down(their_reach) | their_kings) & ~their_reach
         our_reach, their_reach = our_reach | ours, their_reach | theirs

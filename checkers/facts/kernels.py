@@ -15,7 +15,7 @@ from checkers.facts.geometry import (
 )
 from checkers.facts.lookahead import PIECE, WON, balance, biggest_capture, replies
 from checkers.jit import inlined, kernel
-from checkers.movegen import add_moves, apply_move, captured, crowns, origin, pass_turn, target
+from checkers.movegen import add_moves, apply_move, captured, crowns, jumpers, origin, pass_turn, target
 
 
 @inlined
@@ -39,7 +39,33 @@ def _nearer(start: int, finish: int, goal: int) -> int:
 
 
 @inlined
-def _occurrences(boards: np.ndarray, row: int, clock: int, board: Board) -> int:
+def _prospects(score: int, before: int) -> tuple[int, int, int]:
+    """A score as the ending (1 is a win, -1 a loss), and the gains in pieces and in kings."""
+    ending = (score + WON // 2) // WON
+    change = score - ending * WON - before
+    gain = (change + PIECE // 2) // PIECE
+    return ending, gain, change - gain * PIECE
+
+
+@kernel
+def intent_of(own: int, enemy: int, kings: int, must_capture: bool, move: int, stack: np.ndarray) -> int:
+    """A move's `intent` alone, which is far quicker than all its facts: only an offer needs a search."""
+    attacker, defender, attack_kings = pass_turn(own, enemy, kings)
+    ours, theirs, crowned = apply_move(own, enemy, kings, move)
+    replier, waiter, reply_kings = pass_turn(ours, theirs, crowned)
+    escapes = trades = False
+    if not jumpers(replier, waiter, reply_kings):
+        escapes = jumpers(attacker, defender, attack_kings) != 0
+    elif not captured(move):
+        score = replies(replier, waiter, reply_kings, must_capture, stack).score
+        trades = _prospects(score, balance(own, enemy, kings))[:2] == (0, 0)
+    approach = _nearer(1 << origin(move), 1 << target(move), theirs)
+    threatens = jumpers(ours, theirs, crowned)
+    return _intent(captured(move), crowns(kings, move), escapes, trades, threatens, approach)
+
+
+@inlined
+def occurrences(boards: np.ndarray, row: int, clock: int, board: Board) -> int:
     """How often a board, with the other side to move, stands in the history of this row."""
     total = 0
     for earlier in range(row - 1, row - 1 - clock, -2):
@@ -48,7 +74,7 @@ def _occurrences(boards: np.ndarray, row: int, clock: int, board: Board) -> int:
 
 
 @kernel
-def _facts(
+def move_facts(
     boards: np.ndarray, row: int, clock: int, must_capture: bool, move: int, stack: np.ndarray
 ) -> Facts:
     own, enemy, kings = boards[row, 0], boards[row, 1], boards[row, 2]
@@ -58,9 +84,7 @@ def _facts(
     start, finish = 1 << origin(move), 1 << target(move)
 
     answers = replies(replier, waiter, reply_kings, must_capture, stack)
-    ending = (answers.score + WON // 2) // WON
-    change = answers.score - ending * WON - balance(own, enemy, kings)
-    gain = (change + PIECE // 2) // PIECE
+    ending, gain, king_gain = _prospects(answers.score, balance(own, enemy, kings))
 
     in_danger = biggest_capture(attacker, defender, attack_kings, stack)
     offers = biggest_capture(replier, waiter, reply_kings, stack)
@@ -84,14 +108,14 @@ def _facts(
         escapes=escapes,
         trades=trades,
         gain=gain,
-        king_gain=change - gain * PIECE,
+        king_gain=king_gain,
         wins=int(ending > 0),
         loses=int(ending < 0),
         sound_replies=answers.sound,
         traps=answers.losing,
         allows_crown=answers.can_crown,
         allows_threat=answers.can_threaten,
-        repeats=_occurrences(boards, row, clock, (replier, waiter, reply_kings)),
+        repeats=occurrences(boards, row, clock, (replier, waiter, reply_kings)),
         row=steps_between(finish, HOME_ROW) + 1,
         centre=steps_between(finish, EDGE),
         centring=-_nearer(start, finish, EDGE),
@@ -132,7 +156,9 @@ def write_facts(
 ) -> None:
     for index in range(len(moves)):
         row = rows[index]
-        for column, fact in enumerate(_facts(boards, row, clocks[row], must_capture, moves[index], stack)):
+        for column, fact in enumerate(
+            move_facts(boards, row, clocks[row], must_capture, moves[index], stack)
+        ):
             table[index, column] = fact
 
 

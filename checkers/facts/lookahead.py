@@ -38,7 +38,7 @@ def biggest_capture(own: int, enemy: int, kings: int, stack: np.ndarray) -> int:
 
 
 @kernel
-def _score(
+def best_score(
     own: int, enemy: int, kings: int, must_capture: bool, plies: int, enough: int, stack: np.ndarray, top: int
 ) -> int:
     """The mover's `balance` after best play, WON more for a win and WON less for a loss.
@@ -52,7 +52,7 @@ def _score(
     best, end = -2 * WON, add_moves(own, enemy, kings, must_capture, stack, top)
     for slot in range(top, end):
         mover, waiter, crowned = play(own, enemy, kings, stack[slot])
-        best = max(best, -_score(mover, waiter, crowned, must_capture, plies - 1, -best, stack, end))
+        best = max(best, -best_score(mover, waiter, crowned, must_capture, plies - 1, -best, stack, end))
         if best >= enough:
             break
     return best
@@ -66,7 +66,7 @@ def replies(own: int, enemy: int, kings: int, must_capture: bool, stack: np.ndar
     sound = can_crown = can_threaten = 0
     for slot in range(end):
         mover, waiter, crowned = play(own, enemy, kings, stack[slot])
-        score = _score(mover, waiter, crowned, must_capture, PLIES - 2, 2 * WON, stack, end)
+        score = best_score(mover, waiter, crowned, must_capture, PLIES - 2, 2 * WON, stack, end)
         worst = min(worst, score) if slot else score
         if score - before < PIECE // 2:
             sound += 1
