@@ -36,6 +36,10 @@ _HOMES = {
     "add_features": "whymove.features",
     "log_of": "mining.views",
     "study_rules": "whymove.rulebook",
+    "study_states": "whymove.states",
+    "evolve_fsm": "whymove.evolve.cast",
+    "evolve_utility": "whymove.evolve.utility",
+    "known_answers": "whymove.evolve.known",
     "Rulebook": "mining.rules",
     "judge": "whymove.rule_agent",
 }

@@ -19,6 +19,8 @@ AGENTS = {
     "perfect": "search.perfect:PerfectAgent",
     "rules": "whymove.rule_agent:RuleAgent",
     "portfolio": "whymove.tournament.portfolio:PortfolioAgent",
+    "fsm": "whymove.evolve.agents:FsmAgent",
+    "utility": "whymove.evolve.agents:UtilityAgent",
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }

@@ -107,7 +107,7 @@ class Canvas:
         self._graph.attr(
             label=caption, labeljust="l", fontsize="11", tooltip=_tooltip(self._title or "model")
         )
-        drawing = _laid_out(self._graph)
+        drawing = laid_out(self._graph)
         return drawing[drawing.index("<svg") :]
 
 
@@ -116,7 +116,7 @@ def describe(count: int, win_rate: float) -> str:
     return times if math.isnan(win_rate) else f"{times}, win rate {win_rate:.0%}"
 
 
-def _laid_out(graph: graphviz.Digraph) -> str:
+def laid_out(graph: graphviz.Digraph) -> str:
     if shutil.which("dot"):
         return graph.pipe(format="svg", encoding="utf-8", quiet=True)
     import pygraphviz

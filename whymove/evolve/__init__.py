@@ -1,0 +1,1 @@
+"""Agents whose rules are known: evolved state machines, and softmax policies over named utilities."""

@@ -1,0 +1,169 @@
+"""The known-answer test: mine an agent's games without its file, and compare what is found with the file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from checkers.bitboard import Board
+from checkers.facts.words import Phrase
+from checkers.movegen import play
+from checkers.position import Outcome, Position
+from checkers.rules import Side, other
+from mining.rules import Rule
+from search.agent import Agent, InvalidAgentError
+from whymove.agents import agent
+from whymove.evolve.agents import FsmAgent, UtilityAgent
+from whymove.evolve.batch import Match
+from whymove.evolve.ground import check_range, ground_of
+from whymove.evolve.policy import TERMS
+from whymove.executor import open_executor
+from whymove.games import child_seed
+from whymove.movetable import move_table, rows_of_plies
+from whymove.progress import Progress, silent
+from whymove.report import Estimate, Table
+from whymove.report.text import table_lines
+from whymove.rulebook import MAX_GAMES, study_rules
+from whymove.scores import as_json
+from whymove.states import study_states
+from whymove.terminal import counted, printable
+
+ENOUGH = 0.9  # of a controller's held-out intents
+STRONGEST = 3  # of a utility agent's terms
+_MODELS = ("machine", "with_forced_turns", "decision_rules", "one_state", "commonest_intent")
+
+
+@dataclass(frozen=True, repr=False)
+class KnownAnswers:
+    games: int
+    agents: list[dict[str, Any]]
+    models: list[str]  # what was mined of each, as text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "games": self.games,
+            "passed": sum(one["passed"] for one in self.agents),
+            "agents": self.agents,
+        }
+
+    def __repr__(self) -> str:
+        controllers = [
+            [one["agent"], *(_estimate(one["intents"][model]) for model in _MODELS)]
+            for one in self.agents
+            if "intents" in one
+        ]
+        terms = [
+            [one["agent"], term["term"], term["rule"] or "in no rule", term["weight"]]
+            for one in self.agents
+            for term in one.get("terms", ())
+        ]
+        header = ["controller", *(model.replace("_", " ") for model in _MODELS)]
+        tables = [
+            Table(header, controllers, "Held-out intents predicted, in turns with a choice of intents"),
+            Table(["agent", "term", "mined rule", "weight"], terms, "The strongest terms", texts=3),
+        ]
+        lines = [*self.models[0].splitlines(), ""] if len(self.models) == 1 else []
+        lines += [line for table in tables if table.rows for line in (*table_lines(table), "")]
+        passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
+        return printable(
+            [*lines, f"The miner found the known answer for {passed}, from {self.games:,} games each."]
+        )
+
+
+def _estimate(share: dict[str, float]) -> Estimate | None:
+    return None if share["value"] is None else Estimate(share["value"], share["low"], share["high"], ".0%")
+
+
+def known_answers(
+    agents: Sequence[str | Path | Agent] | str = ("fsm", "utility"),
+    *,
+    games: int = 500,
+    opponent: str | Agent = "random",
+    seed: int = 0,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> KnownAnswers:
+    """Test the miner on saved agents, each of which moves first in the game that it was evolved for."""
+    check_range("games", games, 10, MAX_GAMES)
+    tasks = []
+    for number, spec in enumerate([agents] if isinstance(agents, str | Path | Agent) else agents):
+        if not isinstance(player := agent(spec), FsmAgent | UtilityAgent):
+            raise InvalidAgentError(
+                f"only the rules of fsm and utility agents are known, not those of {player.name}"
+            )
+        ground = ground_of(player.saved.start, player.saved.rules, opponent)
+        match = Match.of(player.policy, ground.opponent, ground.start, child_seed(seed, "known answer"))
+        tasks.append(partial(_tested, number, player, match, games))
+    results = []
+    with open_executor(
+        0 if len(tasks) == 1 and workers is None and not scheduler else workers, scheduler
+    ) as executor:
+        progress("Mining", 0, len(tasks))
+        for result in executor.run(tasks):
+            results.append(result)
+            progress("Mining", len(results), len(tasks))
+    results.sort(key=lambda result: result[0])
+    return KnownAnswers(games, [found for _, found, _ in results], [model for _, _, model in results])
+
+
+def _tested(number: int, player: FsmAgent | UtilityAgent, match: Match, games: int) -> tuple[int, dict, str]:
+    moves, start = moves_of(match, games), match.start
+    mined = study_rules(moves, start.rules, {start.side: None})
+    found: dict[str, Any] = {"agent": player.file or player.name, "kind": player.name}
+    if isinstance(player, UtilityAgent):
+        terms = []
+        for term in player.saved.strongest()[:STRONGEST]:
+            weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
+            telling = (f"{place}. {rule}" for place, rule in rules if tells_of(rule, TERMS[term], weight))
+            terms.append({"term": term, "weight": weight, "rule": next(telling, None)})
+        return number, found | {"passed": all(term["rule"] for term in terms), "terms": terms}, str(mined)
+
+    states = study_states(moves, start.rules, start.side)
+    decisions, _ = mined.choices.decisions.select(np.isin(np.arange(len(moves)), states.rows))
+    chances = decisions.chances(mined.rulebook.standing(decisions))
+    by_rules = decisions.total(chances * (states.aims == states.turns.chosen[decisions.owner]))
+    shares = states.comparison | {"decision_rules": states.agreement(by_rules)}
+    found |= {
+        "passed": shares["machine"].value >= ENOUGH,
+        "turns": int((states.held_out & states.turns.free).sum()),
+        "intents": {model: as_json(shares[model]) for model in _MODELS},
+        "machine": states.to_dict(),
+    }
+    return number, found, str(states)
+
+
+def tells_of(rule: Rule, term: Phrase, weight: float) -> bool:
+    """Whether a rule makes the term's own test, or ranks by its fact, and leans the way of its weight."""
+
+    def cut(test: str, value: int) -> float:
+        return value + (-0.5 if test == ">=" else 0.5)
+
+    wants_more = (term.test == ">=") == (weight > 0)
+    return any(
+        part.fact == term.fact
+        and (part.ranks or cut(part.test, part.value) == cut(term.test, term.value))
+        and ((part.test in (">=", "most")) == (rule.action == "prefer")) == wants_more
+        for part in rule.move
+    )
+
+
+def moves_of(match: Match, games: int) -> pd.DataFrame:
+    """The move table of games in which the agent moves first. It holds nothing of the agent but its moves."""
+    start, rows = match.start, list[tuple]()
+    winners: dict[float, Side | None] = {1: start.side, 0.5: None, 0: other(start.side)}
+    for game, score in enumerate(match.tallies(2 * games)["score"][::2]):
+        result = Outcome(winners[score], "no moves").result
+        rows += rows_of_plies(game + 1, start, _plies(start, match.codes(2 * game)), result)
+    return move_table(rows)
+
+
+def _plies(start: Position, codes: list[int]) -> Iterator[tuple[Board, Side, int]]:
+    board, side = start.board, start.side
+    for code in codes:
+        yield board, side, code
+        board, side = play(*board, code), other(side)

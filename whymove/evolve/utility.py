@@ -1,0 +1,197 @@
+"""Training a utility agent with CMA-ES, and measuring it at each temperature."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from search.agent import Agent
+from whymove.evolve.agents import UtilityAgent
+from whymove.evolve.ground import MAX_GAMES, Ground, check_range, ground_of
+from whymove.evolve.policy import TERMS, UTILITY, Policy
+from whymove.evolve.saved import Utility
+from whymove.executor import Executor, open_executor
+from whymove.folders import Folders, claim_folders
+from whymove.games import child_seed
+from whymove.progress import Progress, silent
+from whymove.report import COLOURS, Code, Estimate, Plot, Report, Section, Table, command_line, plot_svg
+from whymove.report.text import table_lines
+from whymove.scores import as_json, mean_score
+from whymove.study.intervals import Share
+from whymove.terminal import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILE = "utility.json"
+TEMPERATURES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
+
+_POPULATION, _TRAINING_GAMES = 16, 200
+_SPREAD = 1.5  # of the first generation's weights
+_DECAY = 0.0004  # score lost for each squared weight, so that only a term that earns it stays strong
+
+
+@dataclass(frozen=True, repr=False)
+class Trained:
+    saved: Utility
+    scores: dict[float, Share]  # by temperature, in fresh games
+    learning: list[float]  # each generation's mean score, in its own games
+    ground: Ground
+    settings: dict[str, Any]
+    folders: Folders
+
+    @property
+    def file(self) -> Path:
+        return self.folders.logs / FILE
+
+    def agent(self, temperature: float = 1.0) -> UtilityAgent:
+        return UtilityAgent(str(self.file), temperature)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "settings": self.settings,
+            "file": str(self.file),
+            "report": str(self.folders.figures / "report.html"),
+            "score": as_json(self.scores[1]),
+            "weights": self.saved.weights,
+            "temperatures": [
+                {"temperature": at, "score": as_json(score)} for at, score in self.scores.items()
+            ],
+            "learning": self.learning,
+        }
+
+    def __repr__(self) -> str:
+        lines = [*self._findings(), "", *table_lines(self._weights()), "", *table_lines(self._skill()), ""]
+        return printable([*lines, f"Agent: {self.file}", f"Report: {self.folders.figures / 'report.html'}"])
+
+    def _findings(self) -> list[str]:
+        score, games = Estimate(*self.scores[1]), self.settings["games"]
+        return [
+            f"The agent scores {score} in {games:,} fresh games {self.ground}.",
+            f"Its strongest terms are {', '.join(self.saved.strongest()[:3])}.",
+        ]
+
+    def _weights(self) -> Table:
+        rows = [
+            [term, TERMS[term].words, f"{self.saved.weights[term]:+.2f}"] for term in self.saved.strongest()
+        ]
+        return Table(
+            ["term", "a move that", "weight"], rows, "A move's utility is the sum of its weights", texts=2
+        )
+
+    def _skill(self) -> Table:
+        rows = [[f"{at:g}", Estimate(*score)] for at, score in self.scores.items()]
+        return Table(["temperature", "score"], rows, "Temperature as skill, with 95% intervals")
+
+    def save(self) -> None:
+        drawings = {"weights": self._draw_weights, "skill": self._draw_skill, "learning": self._draw_learning}
+        svg = {name: plot_svg(draw) for name, draw in drawings.items()}
+        chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
+        use = command_line(
+            "tournament", *(f"logs/{self.folders.name}/{FILE}:temperature={at}" for at in (1, 8))
+        )
+        sections = [
+            Section("What it values", [Plot(svg["weights"], "The weight of each term"), self._weights()]),
+            Section(
+                "Skill",
+                [Plot(svg["skill"], "Score by temperature, in fresh games"), self._skill(), Code(use)],
+            ),
+            Section(
+                "Training", [Plot(svg["learning"], "The mean score of each generation, in its own games")]
+            ),
+        ]
+        command = command_line("evolve", "utility", **self.ground.options, **chosen)
+        page = Report("A trained utility agent", self._findings(), sections, command).html()
+        self.folders.save(figures={f"{name}.svg": text for name, text in svg.items()} | {"report.html": page})
+
+    def _draw_weights(self, figure: "Figure") -> None:
+        terms = self.saved.strongest()[::-1]
+        weights, axes = [self.saved.weights[term] for term in terms], figure.subplots()
+        colours = [COLOURS[weight < 0] for weight in weights]
+        bars = axes.barh([TERMS[term].words for term in terms], weights, color=colours)
+        axes.bar_label(bars, fmt="%+.2f", padding=3)
+        axes.margins(x=0.12)
+        axes.set(xlabel="weight", ylabel="a move that")
+
+    def _draw_skill(self, figure: "Figure") -> None:
+        (score, low, high), axes = np.array(list(self.scores.values())).T, figure.subplots()
+        axes.errorbar(TEMPERATURES, score, [score - low, high - score], marker="o", markersize=4, capsize=3)
+        axes.set(xscale="log", xlabel="temperature", ylabel="score")
+        axes.minorticks_off()
+        axes.set_xticks(TEMPERATURES, [f"{at:g}" for at in TEMPERATURES])
+        axes.yaxis.set_major_formatter("{x:.0%}")
+
+    def _draw_learning(self, figure: "Figure") -> None:
+        axes = figure.subplots()
+        axes.plot(range(1, len(self.learning) + 1), self.learning, marker="o", markersize=3)
+        axes.set(xlabel="generation", ylabel="score")
+        axes.locator_params("x", integer=True)
+        axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def evolve_utility(
+    *,
+    generations: int = 30,
+    games: int = 2000,
+    opponent: str | Agent = "random",
+    start: str | None = None,
+    rules: str | None = None,
+    seed: int = 0,
+    name: str | None = None,
+    out: str | Path = ".",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Trained:
+    """Train the weights of a softmax policy, measure it in `games` fresh games at each temperature, and save it."""
+    check_range("generations", generations, 1, 10_000)
+    check_range("games", games, 2, MAX_GAMES)
+    ground = ground_of(start, rules, opponent)
+    settings = ground.settings | {"generations": generations, "games": games, "seed": seed}
+    with (
+        open_executor(workers, scheduler) as executor,
+        claim_folders(out, "utility", settings, name) as folders,
+    ):
+        progress("Training", 0, generations)
+        ground.compile()
+        weights, learning = _trained(ground, generations, seed, executor, progress)
+        saved = Utility(start=ground.settings["start"], rules=ground.start.rules.name, weights=weights)
+        folders.save({FILE: saved.to_json()})
+        policies = [saved.policy(temperature) for temperature in TEMPERATURES]
+        scores = _scores(ground, policies, games, child_seed(seed, "fresh"), executor)
+        trained = Trained(
+            saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, ground, settings, folders
+        )
+        trained.save()
+        return trained
+
+
+def _trained(
+    ground: Ground, generations: int, seed: int, executor: Executor, progress: Progress
+) -> tuple[dict[str, float], list[float]]:
+    from cmaes import CMA
+
+    strategy = CMA(np.zeros(len(TERMS)), _SPREAD, seed=child_seed(seed) % 2**32, population_size=_POPULATION)
+    learning = []
+    for generation in range(1, generations + 1):
+        tried = [strategy.ask() for _ in range(_POPULATION)]
+        policies = [Policy(UTILITY, weights=weights) for weights in tried]
+        shares = _scores(
+            ground, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), executor
+        )
+        scores = [share.value for share in shares]
+        strategy.tell([(one, _DECAY * one @ one - score) for one, score in zip(tried, scores, strict=True)])
+        learning.append(round(float(np.mean(scores)), 4))
+        progress("Training", generation, generations)
+    return dict(zip(TERMS, (strategy.mean.round(2) + 0.0).tolist(), strict=True)), learning
+
+
+def _scores(ground: Ground, policies: list[Policy], games: int, seed: int, executor: Executor) -> list[Share]:
+    tasks = (partial(_score, place, ground, policy, games, seed) for place, policy in enumerate(policies))
+    return [score for _, score in sorted(executor.run(tasks))]
+
+
+def _score(place: int, ground: Ground, policy: Policy, games: int, seed: int) -> tuple[int, Share]:
+    return place, mean_score(ground.match(policy, seed).tallies(games)["score"])
