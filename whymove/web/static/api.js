@@ -3,6 +3,16 @@
 import { byId, sentence } from "./dom.js";
 
 const MOST_UNDER_WAY = 2; // so that one long search does not hold up the question after it
+const PATIENCE = 400; // ms for which the graph and the model's light leave the server to an answer
+
+let answering = null;
+
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+async function afterTheAnswer() {
+  await null; // a question about the same change may not have been sent yet
+  await Promise.race([answering, sleep(PATIENCE)]);
+}
 
 export async function post(path, body = {}) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -16,7 +26,7 @@ export async function post(path, body = {}) {
 
 // A line of requests of which only the newest matters, as while a key is held or a slider is dragged.
 // `send()` with no arguments drops those that are under way.
-export function newestOnly(path, onFailure = complain) {
+export function newestOnly(path, { onFailure = complain, mayWait = false } = {}) {
   let newest = null;
   let underWay = 0;
 
@@ -25,10 +35,13 @@ export function newestOnly(path, onFailure = complain) {
     if (!request || request.sent || underWay === MOST_UNDER_WAY) return;
     request.sent = true;
     underWay += 1;
-    const finish = await post(path, request.body).then(
+    if (mayWait) await afterTheAnswer();
+    const settled = post(path, request.body).then(
       (reply) => () => request.onReply(reply),
       (error) => () => onFailure(error),
     );
+    if (path === "ask") answering = settled;
+    const finish = await settled;
     underWay -= 1;
     if (request === newest) finish();
     else run();

@@ -5,13 +5,11 @@ import { button, byId, fill, html, svg } from "./dom.js";
 import { go } from "./game.js";
 import { line, state, update, watch } from "./state.js";
 
-const AFTER_THE_ANSWER = 120; // ms
 const RED_WINS = { "1-0": 1, "1/2-1/2": 0, "0-1": -1 };
 const TAG_NAMES = { Black: "Red" };
 
 const graph = byId("graph");
-const send = newestOnly("review");
-let timer;
+const send = newestOnly("review", { mayWait: true });
 
 const mistakes = () => state.review?.moves.filter(({ mistake }) => mistake) ?? [];
 
@@ -110,11 +108,7 @@ function markMove() {
   scroller.scrollTop = current ? current.offsetTop - scroller.clientHeight / 2 + current.offsetHeight / 2 : 0;
 }
 
-watch("mode frames", () => {
-  clearTimeout(timer);
-  send();
-  if (state.mode === "play") timer = setTimeout(() => send(line(), (review) => update({ review })), AFTER_THE_ANSWER);
-});
+watch("mode frames", () => send(state.mode === "play" && line(), (review) => update({ review })));
 watch("frames record review", listMoves);
 watch("ply", markMove);
 watch("frames ply review question asked", drawGraph);

@@ -1,6 +1,6 @@
 // Changing the game. The server plays every move, so the page knows no rules.
 
-import { complain, newestOnly, post } from "./api.js";
+import { complain, newestOnly, post, sleep } from "./api.js";
 import { frame, line, state, update, watch } from "./state.js";
 
 // A reply that came at once would move together with the player's own piece.
@@ -8,12 +8,14 @@ const PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 200;
 const NEW_POSITION = { asked: "", pointed: null };
 
 let latest = 0;
-const decide = newestOnly("move", (error) => {
-  update({ thinking: false });
-  complain(error);
+const decide = newestOnly("move", {
+  onFailure(error) {
+    update({ thinking: false });
+    complain(error);
+  },
 });
 
-export const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE));
+export const pause = () => sleep(PAUSE);
 
 function arrive(changes) {
   const question = state.question === "why-not" ? "why" : state.question;

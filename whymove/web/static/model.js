@@ -12,8 +12,8 @@ const LARGEST = 1.4; // pixels per unit, so that a model of three boxes is not b
 
 const [panel, net] = [byId("mined"), byId("net")];
 const { fit } = panZoom(net);
-const sendModel = newestOnly("model", (error) => showModel({ problem: error.message }));
-const sendPlace = newestOnly("place");
+const sendModel = newestOnly("model", { onFailure: (error) => showModel({ problem: error.message }) });
+const sendPlace = newestOnly("place", { mayWait: true });
 let drawn = null; // the sliders' setting that the picture shows
 
 const lens = () => ({ study: state.study, side: state.side, view: state.view });

@@ -9,7 +9,7 @@ import { currentStudy, frame, line, state, update, usualAgent, watch } from "./s
 const MARKS = { nothing: "✓", gain: "?!", material: "?", result: "??" };
 
 const panel = byId("questions");
-const send = newestOnly("ask", (error) => say(sentence(error.message)));
+const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)) });
 let candidates = [];
 let listedFor = null; // the position of `candidates`
 
