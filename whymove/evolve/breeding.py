@@ -161,7 +161,7 @@ def _judged(trial: Trial, policy: Policy, own: np.ndarray, bar: float, rng: np.r
         counts.append(trial.counts(policy, games, int(rng.integers(1 << 48))))
         outside, errors = _outside(trial.constraints.wishes(), np.concatenate(counts, axis=2))
         is_hopeless = np.maximum(outside - _LUCK * errors, 0).sum() > (bar if stage < _SHORT_STAGES else 0)
-        if is_hopeless or (games >= _FEINTED and (outside + errors <= 0).all()):
+        if is_hopeless or (games >= _FEINTED and (outside + 2 * errors <= 0).all()):
             break
     return Child(np.maximum(outside + errors, 0).sum(), policy, own, bool((outside <= 0).all()))
 

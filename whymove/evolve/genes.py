@@ -4,7 +4,7 @@ import numpy as np
 
 from checkers.facts import INTENTS, Intent
 from whymove.evolve.constraints import Constraints
-from whymove.evolve.policy import AIMS, ATTACK, CONTROLLER, GOALS, Policy
+from whymove.evolve.policy import AIMS, ATTACK, CONTROLLER, GOALS, RETREAT, Policy
 
 _SOUND = ("capture", "bait", "crown", "lure", "wait", "escape", "approach", "trade", "threaten")
 _FROM_FATHER = 0.25  # of the rows
@@ -13,12 +13,14 @@ _CELLS = 4
 
 
 def founder(constraints: Constraints, rng: np.random.Generator) -> Policy:
-    """A sound player that heeds threats while it believes in an attack. One in two turns rash once it loses a piece."""
+    """A sound player that heeds threats while it believes in an attack. It may have either of two faults."""
     table = np.zeros((len(constraints.states), len(INTENTS), len(GOALS), 2), np.int64)
     table[:, :, ATTACK, 0] = Intent.ESCAPE
     for state, ways in enumerate(_exits(constraints)):
         table[state, ..., 1] = state if state in ways else ways[0]
-    if rng.random() < 0.5:
+    if rng.random() < 0.5:  # it attacks whoever comes near, if it believes in a retreat
+        table[0, Intent.APPROACH, RETREAT, 0] = Intent.THREATEN
+    if rng.random() < 0.5:  # it turns rash once it has lost a piece
         _recast(table, constraints, len(table) - 1, Intent.THREATEN, Intent.CAPTURE)
     order = sorted(map(AIMS.index, _SOUND), key=lambda aim: aim >= _aims(constraints))
     return Policy(CONTROLLER, table, np.argsort(order), infers=constraints.level == 3)

@@ -155,13 +155,20 @@ def follow_aim(policy: Policy, aim: int, clock: int, moves: int, work: Workspace
     for slot in range(moves):
         place = -1 if work.aims[slot] == aim else policy.places[work.aims[slot]]
         work.odds[slot] = work.merits[slot] - 4 * MAX_PIECES * place
-    if policy.keeps_open:
-        best = _highest(work.odds, moves)
+    if _keep_best(work.odds, moves) > 1 and policy.keeps_open:
         for slot in range(moves):
-            work.odds[slot] = _openness(work.moves[slot], clock, work) if work.odds[slot] == best else -inf
-    best = _highest(work.odds, moves)
+            work.odds[slot] = _openness(work.moves[slot], clock, work) if work.odds[slot] else -inf
+        _keep_best(work.odds, moves)
+
+
+@inlined
+def _keep_best(odds: np.ndarray, moves: int) -> int:
+    """Set the highest to 1 and the others to 0, and return how many are kept."""
+    best, kept = _highest(odds, moves), 0
     for slot in range(moves):
-        work.odds[slot] = work.odds[slot] == best
+        kept += odds[slot] == best
+        odds[slot] = odds[slot] == best
+    return kept
 
 
 @inlined
