@@ -68,7 +68,7 @@ class Saved(Strict):
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
-        return read_settings(Path(path).expanduser(), cls, _parse_json)
+        return read_settings(Path(path), cls, _parse_json)
 
     @model_validator(mode="before")
     @classmethod
