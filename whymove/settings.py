@@ -64,6 +64,8 @@ def checked(model: type[Model], values: dict[str, Any]) -> Model:
         error = errors.errors()[0]
     names = [part[:40] for part in error["loc"] if isinstance(part, str) and part != "[key]"]
     name = ".".join(names)
+    if len(names) > 1 and isinstance(entry := error["loc"][1], int):
+        name += f" in entry {entry + 1}"
     if error["type"] == "value_error":
         raise SettingsError(f"{name}: {error['ctx']['error']}".removeprefix(": "))
     if error["type"] == "missing":

@@ -76,8 +76,8 @@ class Saved(Strict):
         kind = cls.model_fields["kind"].default
         if plain_key(found := str(values.get("kind", kind))) != kind:
             raise ValueError(f"its kind is {found[:40]!r}, not {kind}")
-        if str(found := values.get("format", FORMAT)) != str(FORMAT):
-            raise ValueError(f"it has format {str(found)[:40]}, and this release reads {FORMAT}")
+        if (found := str(values.get("format", FORMAT))) not in (f"{FORMAT}", f"{FORMAT}.0"):
+            raise ValueError(f"it has format {found[:40]}, and this release reads {FORMAT}")
         return values | {"kind": kind}
 
     @model_validator(mode="after")

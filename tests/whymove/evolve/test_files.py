@@ -90,6 +90,7 @@ def test_constraints_may_be_typed_in_other_ways():
         ("fsm", FSM.replace(ROW, ROW * 2), "2 rows for state calm"),
         ("fsm", FSM.replace('"next": "calm"', '"next": "lost"'), "names the state 'lost'"),
         ("fsm", FSM.replace('"lure", ', "", 1), "fallback lacks lure"),
+        ("fsm", FSM.replace('"enemy": "crown"', '"enemy": "x"'), "table.enemy in entry 3: 'x' is not one of"),
         ("utility", UTILITY.replace("2.5", "NaN"), "weights.wins_piece"),
         ("utility", UTILITY.replace("2.5", "1e9"), "less than or equal to 1000"),
         ("utility", UTILITY.replace("2.5", '2.5, "wins_piece": 1'), "wins_piece is listed twice"),
