@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 import whymove
 from whymove.report.blocks import Answer, Block, Board
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 STATIC = Path(__file__).with_name("static")
+
+_STEP = re.compile(r"\b[0-9]{1,2}-[0-9]{1,2}\b")
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def _template() -> "Template":
         "inline": _inline,
         "data_url": lambda svg: f"data:image/svg+xml;base64,{b64encode(_legible_xml(svg)).decode()}",
         "board": _board,
+        "prose": _prose,
     }
     return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
 
@@ -93,6 +96,11 @@ def _legible(value: Any) -> Any:
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
     return printable(value.split("\n")).encode(errors="backslashreplace").decode()
+
+
+def _prose(text: str) -> Markup:
+    """A browser would break a move such as 11-15 at its hyphen."""
+    return Markup(_STEP.sub(r'<span class="step">\g<0></span>', str(escape(_legible(text)))))
 
 
 def _legible_xml(svg: str) -> bytes:

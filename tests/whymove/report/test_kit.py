@@ -171,3 +171,11 @@ def test_a_net_pans_and_zooms_by_keyboard_mouse_and_touch(opened):
     opened.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert view(frame) == pytest.approx(whole)
     assert opened.locator("details .zoom").is_visible()
+
+
+def test_a_move_is_not_broken_across_lines(page):
+    page.set_content(kit.Report("", ["<i>" + " 11-15" * 200], [], "").html())
+    assert page.inner_text("li").split() == ["<i>", *["11-15"] * 200]
+    assert (
+        page.eval_on_selector_all(".step", "all => all.map(one => one.getClientRects().length)") == [1] * 200
+    )

@@ -89,7 +89,7 @@ def test_each_rule_has_a_logged_decision_that_it_settles_as_shown(findings):
     for index, board in enumerate(boards):
         assert board.findtext("h3") == f"{index + 1}. {rulebook.rules[index]}"
         game, ply, played, others = re.match(
-            r"Game (\d+), ply (\d+): (\S+), and not ([^.]+)\.", board.findtext("figcaption")
+            r"Game (\d+), ply (\d+): (\S+), and not ([^.]+)\.", board.find("figcaption").text_content()
         ).groups()
         logged = setting.ply(int(game), int(ply))
         assert str(logged.decision.move) == played
@@ -112,7 +112,8 @@ def test_a_turning_points_command_gives_its_answer(copied, findings, cli):
     assert any(answer.findtext("h3").endswith("a mistake") for answer in answers)
     for answer in answers:
         printed = " ".join(cli(*shlex.split(answer.findtext(".//code"))[1:]).stdout.split())
-        assert all(claim.text.strip() in printed for claim in answer.iter("p"))
+        claims = (claim.text_content().rpartition(" ")[0] for claim in answer.iter("p"))  # less its source
+        assert all(claim in printed for claim in claims)
 
 
 def test_it_is_written_again_only_when_something_in_it_changed(copied, findings):
