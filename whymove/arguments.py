@@ -5,7 +5,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from checkers.position import Position
+from checkers.position import STARTS, Position
 from checkers.rules import Rules
 from search.agent import Agent
 from whymove.agents import agent
@@ -24,6 +24,8 @@ def whole_seed(seed: object) -> int:
 
 
 def opening(start: str, rules: str | Rules) -> Position:
+    if ":" not in start and start.strip().lower() not in STARTS:
+        raise ValueError(f"unknown start {start[:40]!r}; give {', '.join(STARTS)} or a FEN")
     position = Position.start(start, rules)
     if outcome := position.outcome():
         raise ValueError(f"there is nothing to play from {position.fen()}: {outcome.winner} has won")

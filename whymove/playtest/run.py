@@ -11,7 +11,9 @@ from typing import Any
 from checkers.movegen import REWARD
 from checkers.position import Position
 from checkers.rules import Rules, rules_named
+from checkers.tables.probe import covers
 from search.agent import Agent
+from search.perfect import PerfectAgent
 from whymove.arguments import described, distinct_agents, listed, opening, whole, whole_seed
 from whymove.executor import open_executor
 from whymove.folders import claim_folders
@@ -83,6 +85,7 @@ def run_playtest(
                 games,
                 child_seed(seed, "tuning"),
                 partial(self_play.play, label, player),
+                covers if isinstance(player, PerfectAgent) else lambda _: True,
             )
         searches = [partial(shortest_route, first, goal, side) for goal in goals for side in ("red", "white")]
         routes: list[Route] = []

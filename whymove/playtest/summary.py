@@ -11,6 +11,8 @@ from whymove.report import Estimate, Table
 from whymove.report.text import table_lines
 from whymove.terminal import counted, folded, printable
 
+_FEW_DIFFERENT = 0.25  # of the games
+
 
 def heading(found: Playtest) -> str:
     rules = found.start.rules
@@ -22,7 +24,7 @@ def heading(found: Playtest) -> str:
 
 def findings(found: Playtest) -> list[str]:
     routes = [route for route in found.routes if route.goal == found.routes[0].goal]
-    said = [_balance(found), _king(found)]
+    said = [_balance(found), *_repeaters(found), _king(found)]
     said += [f"If both sides help, {' and '.join(map(route_text, routes))}."] * bool(routes)
     said += [*map(exploit_text, found.exploits.found)] or [no_exploit(found)]
     return said + ([_target(found.tuning)] if found.tuning else [])
@@ -41,6 +43,15 @@ def _balance(found: Playtest) -> str:
         f"The 95% intervals put {said}. With {last.agent}, red scores {Estimate(*last.balance.red_score, '.0%')}, "
         f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {plies}."
     )
+
+
+def _repeaters(found: Playtest) -> list[str]:
+    return [
+        f"{level.agent} played only {counted(level.balance.distinct, 'different game')} in {level.balance.games:,}, "
+        "so its figures describe that play rather than the start."
+        for level in found.levels
+        if level.balance.distinct <= _FEW_DIFFERENT * level.balance.games
+    ]
 
 
 def _king(found: Playtest) -> str:
@@ -69,7 +80,8 @@ def exploit_text(exploit: Exploit) -> str:
 
 def no_exploit(found: Playtest) -> str:
     search = found.exploits
-    said = f"No reward exploit was found in {counted(search.positions, 'position')} with kings on both sides"
+    where = f" in {counted(search.positions, 'position')} with kings on both sides" * bool(search.positions)
+    said = f"No reward exploit was found{where}"
     if search.paying_steps:
         return f"{said}. One may exist: {search.paying_steps} of a king's {search.steps} steps earn points."
     return (

@@ -41,7 +41,15 @@ class Tuning:
     finalists: tuple[Finalist, ...]  # every start that got fresh games, the best first
 
 
-def tune(start: Position, target: float, agent: str, games: int, seed: int, play: Play) -> Tuning:
+def tune(
+    start: Position,
+    target: float,
+    agent: str,
+    games: int,
+    seed: int,
+    play: Play,
+    is_playable: Callable[[Position], bool] = lambda _: True,
+) -> Tuning:
     """Narrow down edits of the start, then test the best on new games. If none passes, edit those in turn."""
     rng, parents = Random(seed), [start]
     scores: dict[Position, list[float]] = {}
@@ -51,7 +59,7 @@ def tune(start: Position, target: float, agent: str, games: int, seed: int, play
         field = [start] * (generation == 1)
         for _ in range(_ATTEMPTS):
             if len(field) < heats[0][0] and (child := _edited(rng.choice(parents), rng)):
-                field += [child] * (child not in scores and child not in field)
+                field += [child] * (child not in scores and child not in field and is_playable(child))
         total = sum(min(size, len(field)) * each for size, each in heats)
         for size, each in heats:
             field = field[:size]

@@ -10,6 +10,9 @@ from scipy import stats
 import whymove
 from checkers.position import Position
 from checkers.rules import Rules
+from checkers.tables.probe import covers
+from whymove.matches import Played
+from whymove.playtest.tuning import tune
 
 SMALL = {"rules": "paper", "crown_points": 20, "agents": ["random", "greedy"], "games": 6, "target": "70%"}
 
@@ -73,6 +76,20 @@ def test_english_rules_have_no_exploit(cli):
     assert [route["at_least"] for route in found["routes"]] == [7, 8, 5, 6]
 
 
+def test_an_agent_that_repeats_one_game_is_not_taken_for_evidence():
+    found = whymove.run_playtest("B:W14:B10", agents="random", games=20, goals=[], workers=0)
+    assert "random played only 1 different game" in " ".join(str(found).split())
+    assert "in 0 positions" not in str(found)
+
+
+def test_the_search_for_a_target_offers_an_agent_only_starts_that_it_can_play():
+    def play(part, starts, total):
+        assert all(map(covers, starts))
+        return [Played("1-0", "", 1, 0, 0, 0, "")] * len(starts)
+
+    assert tune(Position.start("B:W27,28:B5,6"), 0.5, "perfect", 2, 0, play, covers).starts_tried > 48
+
+
 @pytest.mark.parametrize(("capture", "crown", "move"), [(500, 1, "10x17"), (1, 500, "27-32")])
 def test_greedy_follows_the_rewards(capture, crown, move):
     position = Position.from_fen("B:W14,31:B10,27", Rules("mine", False, False, capture, crown))
@@ -91,6 +108,7 @@ def test_greedy_follows_the_rewards(capture, crown, move):
         ("--crown-points -1", "crown points must be a whole number from 0"),
         ("--crown-points 9 --agent hybrid:objective=points", "cannot test other rewards"),
         ("--start B:W:B10", "red has won"),
+        ("--start 4v4", "give 3v3, 6v6, 12v12 or a FEN"),
         ("--rules house", "unknown rules"),
     ],
 )
