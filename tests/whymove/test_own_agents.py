@@ -10,6 +10,7 @@ import whymove
 from search.agent import AgentFailedError, InvalidAgentError
 from search.simple import RandomAgent
 from whymove.agents import untrusted_agent
+from whymove.study.options import read_options
 from whymove.study.store import StudyError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -104,10 +105,10 @@ def test_instances_of_one_class_are_told_apart():
         def decide(self, position):
             return position.legal_moves()[self.place]
 
-    found = whymove.run_study(agent=Nth(0), opponent=Nth(-1), games=1, **LEAN)
-    red, white = found.study.setting().move_table()["move"][:2]
-    assert (red, white) == ("10-14", str(START.play(red).legal_moves()[-1]))
-    assert all(":Nth:state=" in spec for spec in found.study.setting().agents.values())
+    options = read_options(None, {"agent": Nth(0), "opponent": Nth(-1)})
+    specs = options.plan().lineups[0].agents.values()
+    assert [str(options.players[spec].decide(START).move) for spec in specs] == ["10-14", "12-16"]
+    assert all(":Nth:state=" in spec for spec in specs)
 
 
 def test_its_own_proof_is_not_passed_on():
