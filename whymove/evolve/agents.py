@@ -1,4 +1,4 @@
-"""The agents that play by a saved file. Without one, each plays by an example that was evolved with the defaults."""
+"""The agents that play by a saved file. Without one, each plays by an evolved example."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -30,7 +30,7 @@ TEMPERATURES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 
 _POPULATION, _TRAINING_GAMES = 16, 200
 _SPREAD = 1.5  # of the first generation's weights
-_DECAY = 0.0004  # score lost for each squared weight, so that only a term that earns it stays strong
+_DECAY = 0.0004  # score lost for each squared weight, which keeps the weights small
 
 
 @dataclass(frozen=True, repr=False)
