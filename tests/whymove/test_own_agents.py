@@ -2,14 +2,17 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import whymove
 from search.agent import AgentFailedError, InvalidAgentError
+from search.decision import Candidate, Decision
 from search.simple import RandomAgent
 from whymove.agents import untrusted_agent
+from whymove.own import host
 from whymove.study.options import read_options
 from whymove.study.store import StudyError
 
@@ -33,14 +36,12 @@ class Mine:
             "values": lambda: ("11-15", {"11-15": float("inf"), "12-16": 3, "10-14": float("nan")}),
             "boasts": lambda: Decision("11-15", (Candidate("11-15", 5, 1.0, ("11-15", "30-26"), proof="win"),)),
             "raises": lambda: 1 / 0,
-            "short list": lambda: ("11-15", [1, 2]),
             "hangs": lambda: time.sleep(600),
+            "forks": lambda: (os.fork(), time.sleep(20)),
             "dies": lambda: os._exit(7),
             "exits": lambda: exit(0),
             "asks": input,
             "illegal": lambda: "11-19",
-            "nothing": lambda: None,
-            "bad line": lambda: Decision("11-15", (Candidate("11-15", line=("11-15", "11-15")),)),
         }[self.how]()
 """
 
@@ -129,14 +130,32 @@ def test_its_own_proof_is_not_passed_on():
         ("exits", "raised SystemExit"),
         ("asks", "raised EOFError"),
         ("illegal", "11-19.*the piece on 11 can only play"),
-        ("short list", "one for each legal move: 5, not 2"),
-        ("nothing", "None is not a move"),
-        ("bad line", "11-15.*no piece on 11"),
     ],
 )
 def test_a_fault_is_reported_with_the_position(how, cause):
     with pytest.raises(AgentFailedError, match=f"{cause}.*the position was {START.fen()}"):
         whymove.agent(f"mine.py:Mine:how={how}").decide(START)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (None, "None is not a move"),
+        (("11-15", [1, 2]), "one for each legal move: 5, not 2"),
+        (Decision("11-15", (Candidate("11-15", line=("11-15", "11-15")),)), "11-15.*no piece on 11"),
+    ],
+)
+def test_a_wrong_answer_is_a_fault(answer, cause, monkeypatch):
+    monkeypatch.setattr(host, "_decide", lambda position, seed: answer, raising=False)
+    with pytest.raises(host.Fault, match=cause):
+        host.decide(START, 0)
+
+
+def test_a_hang_in_the_agents_own_child_process_is_reported_in_time():
+    agent, began = whymove.agent("mine.py:Mine:how=forks,move_timeout=0.1"), time.monotonic()
+    with pytest.raises(AgentFailedError, match="gave no answer"):
+        agent.decide(START)
+    assert time.monotonic() - began < 15
 
 
 @pytest.mark.parametrize(
@@ -168,7 +187,10 @@ def test_a_class_in_a_script_is_studied_once_however_often_the_script_runs():
         "print(whymove.agent(Fragile).fingerprint, whymove.agent(Fragile()).decide(whymove.Position.start()).move)"
     )
     command = [sys.executable, "-W", "always::ResourceWarning", "script.py"]
-    outputs = {subprocess.check_output(command, text=True, stderr=subprocess.STDOUT) for _ in range(2)}
+    runs = [
+        subprocess.Popen(command, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) for _ in "12"
+    ]
+    outputs = {run.communicate()[0] for run in runs}
     assert len(outputs) == 1 and outputs.pop().split(maxsplit=1)[1].strip() in map(str, START.legal_moves())
 
 

@@ -2,7 +2,10 @@
 
 import ast
 import atexit
+import os
 import re
+import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -122,7 +125,7 @@ class _Host:
         self.digest: str = self.call(partial(host.load, agent.recipe), max(LOAD_TIMEOUT, agent.move_timeout))
 
     def call(self, task: Callable[[], Any], seconds: float) -> Any:
-        alarm, deadline = threading.Timer(seconds, self.worker.process.kill), monotonic() + seconds
+        alarm, deadline = threading.Timer(seconds, self._kill), monotonic() + seconds
         alarm.daemon = True
         alarm.start()
         try:
@@ -134,10 +137,23 @@ class _Host:
                 ) from None
             raise Fault(f"ended its process ({error})") from None
         except BaseException:
-            self.worker.close()
+            self.close()
             raise
         finally:
             alarm.cancel()
+
+    def close(self) -> None:
+        self._kill()
+        self.worker.close()
+
+    def _kill(self) -> None:
+        """With the processes that the agent has forked, which would keep its pipe open."""
+        process = self.worker.process
+        if sys.platform == "win32":
+            process.kill()
+        elif process.returncode is None:  # until it is waited for, no other process can get its number
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 _resting: list[tuple[OwnAgent, _Host]] = []  # the longest unused first
@@ -156,14 +172,14 @@ def _rest(agent: OwnAgent, running: _Host) -> None:
     with _resting_lock:
         _resting.append((agent, running))
         if len(_resting) > MAX_RESTING:
-            _resting.pop(0)[1].worker.close()
+            _resting.pop(0)[1].close()
 
 
 @atexit.register
 def _close_resting() -> None:
     with _resting_lock:
         while _resting:
-            _resting.pop()[1].worker.close()
+            _resting.pop()[1].close()
 
 
 def _literal(value: Any) -> Any:
