@@ -19,3 +19,8 @@ Workers = Annotated[int | None, option("--workers", "N", "Processes.  [default: 
 Scheduler = Annotated[
     str | None, option("--scheduler", "ADDRESS", "Play on a Dask cluster, such as tcp://HOST:8786.")
 ]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Those that were typed, so that the others keep the defaults of the Python function."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -18,6 +18,13 @@ def print_json(result: Any) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
+def show(result: Any, as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print(result)
+
+
 def note(message: str) -> None:
     print(message, file=sys.stderr)
 

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
-from whymove.cli.output import JsonFlag, print_json, progress_bar
+from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
+from whymove.cli.output import JsonFlag, progress_bar, show
 
 app = typer.Typer()
 
@@ -46,16 +46,6 @@ def compare(
     """
     from whymove.comparison import run
 
-    options = {
-        "budget": budget,
-        "games": games,
-        "opponent": opponent,
-        "start": start,
-        "rules": rules,
-        "disagreements": disagreements,
-        "seed": seed,
-    }
-    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     with progress_bar() as progress:
         found = run.compare(
             agents or (),
@@ -65,9 +55,14 @@ def compare(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-            **given,
+            **given(
+                budget=budget,
+                games=games,
+                opponent=opponent,
+                start=start,
+                rules=rules,
+                disagreements=disagreements,
+                seed=seed,
+            ),
         )
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        print(found)
+    show(found, as_json)

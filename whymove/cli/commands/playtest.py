@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
-from whymove.cli.output import JsonFlag, print_json, progress_bar
+from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
+from whymove.cli.output import JsonFlag, progress_bar, show
 
 app = typer.Typer()
 
@@ -55,14 +55,6 @@ def playtest(
     """
     from whymove.playtest.run import run_playtest
 
-    optional: dict[str, Any] = {
-        "start": start,
-        "rules": rules,
-        "agents": agents,
-        "games": games,
-        "goals": goals,
-        "seed": seed,
-    }
     with progress_bar() as progress:
         found = run_playtest(
             capture_points=capture_points,
@@ -73,9 +65,6 @@ def playtest(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-            **{key: value for key, value in optional.items() if value is not None},
+            **given(start=start, rules=rules, agents=agents, games=games, goals=goals, seed=seed),
         )
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        print(found)
+    show(found, as_json)

@@ -1,10 +1,10 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
-from whymove.cli.output import JsonFlag, print_json, progress_bar
+from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
+from whymove.cli.output import JsonFlag, progress_bar, show
 
 app = typer.Typer()
 
@@ -51,7 +51,6 @@ def tournament(
     """
     from whymove.tournament.run import run_tournament
 
-    optional: dict[str, Any] = {"epsilon": epsilon, "alpha": alpha, "seed": seed}
     with progress_bar() as progress:
         found = run_tournament(
             agents or (),
@@ -65,9 +64,6 @@ def tournament(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-            **{key: value for key, value in optional.items() if value is not None},
+            **given(epsilon=epsilon, alpha=alpha, seed=seed),
         )
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        print(found)
+    show(found, as_json)
