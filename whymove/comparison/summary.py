@@ -45,7 +45,7 @@ def findings(found: Comparison) -> list[str]:
             "No two agents were found to decide alike. These two agree furthest above chance.",
             str(ranked[0]),
         ]
-    count = f"Of {len(ranked)} pairs, {len(alike)} {'decides' if len(alike) == 1 else 'decide'} alike."
+    count = f"The decision graph finds {len(alike)} of the {len(ranked)} pairs alike."
     rest = [f"The other {len(alike) - _MOST_VERDICTS} are in verdicts.csv."] * (len(alike) > _MOST_VERDICTS)
     return [count, *map(str, alike[:_MOST_VERDICTS]), *rest]
 
