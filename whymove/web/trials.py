@@ -7,13 +7,14 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import pandas as pd
+from filelock import FileLock
 
 from checkers.facts import INTENTS, facts_of
 from checkers.move import Move
@@ -25,6 +26,7 @@ from whymove.explain.explanation import Explanation
 from whymove.explain.moment import Moment
 from whymove.explain.questions import why
 from whymove.files import write_text
+from whymove.folders import LOCK
 from whymove.games import seed_of_ply
 from whymove.movetable import replay
 from whymove.report import command_line
@@ -39,7 +41,6 @@ FORMAT = 1
 FOLDER, LOG, GAMES = "human", "log.csv", "games.csv"
 
 _EVENT_COLUMNS = "ply", "fen", "advice", "move", "seconds"
-_SAVING = Lock()
 
 
 @dataclass
@@ -74,6 +75,11 @@ def _path(setting: Setting, name: str) -> Path:
     return inside(setting.folder / FOLDER / name, setting.study.folder)
 
 
+def _saving(setting: Setting) -> FileLock:
+    """Keeps out other requests, and other servers on the same study."""
+    return FileLock(_path(setting, LOCK))
+
+
 def _read(path: Path) -> Trial:
     try:
         stored = json.loads(path.read_bytes())
@@ -87,8 +93,9 @@ def _read(path: Path) -> Trial:
 
 
 def _trials(setting: Setting) -> list[Trial]:
-    names = sorted(path.name for path in _path(setting, "games").glob("*.json"))
-    return [_read(_path(setting, f"games/{name}")) for name in names]
+    names = sorted(path.name for path in _path(setting, "games").glob("[!.]*.json"))
+    trials = (_read(_path(setting, f"games/{name}")) for name in names)
+    return [trial for trial in trials if trial.choices or trial.ending]  # the others were never played
 
 
 def _save(setting: Setting, trial: Trial) -> None:
@@ -101,9 +108,9 @@ def start(site: Site, asked: NewTrial) -> dict[str, Any]:
     opponent, now = site.player_of(setting, other(asked.side)), _now()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     trial = Trial(name, asked.participant.strip(), asked.side, opponent.spec, secrets.randbits(48), now, now)
-    with _SAVING:
-        _save(setting, trial)
-    return _state(setting, trial, [setting.study.start])
+    _advice(setting, [setting.study.start])  # a study that cannot advise gets no game
+    _save(setting, trial)
+    return _state(setting, trial)
 
 
 def step(site: Site, asked: TrialStep) -> dict[str, Any]:
@@ -111,27 +118,32 @@ def step(site: Site, asked: TrialStep) -> dict[str, Any]:
     setting = site.setting(asked.study)
     path = _path(setting, f"games/{asked.id}.json")
     trial, before = _read(path), _read(path)
-    positions = replay(setting.study.start, trial.moves)
-    if asked.action == "look" or trial.ending or asked.ply != len(trial.moves):
-        return _state(setting, trial, positions)
+    if asked.action == "look":
+        return _state(setting, trial)
+    if is_move := asked.action != "resign" and not trial.ending and asked.ply == len(trial.moves):
+        _play(site, setting, trial, asked)
 
-    if asked.action == "resign":
-        trial.result, trial.ending = "loss", "resigned"
-    else:
-        move = _next_move(site, setting, trial, positions, asked)
-        positions.append(positions[-1].play(move))
-        trial.moves.append(str(move))
-        if outcome := positions[-1].outcome():
-            trial.result = {trial.side: "win", other(trial.side): "loss", None: "draw"}[outcome.winner]
-            trial.ending = outcome.reason
-    trial.changed = _now()
-    with _SAVING:
-        if _read(path) != before:
-            raise StudyError("this game was played on in another window; reload the page")
+    with _saving(setting):
+        stored = _read(path)
+        if asked.action == "resign" and not stored.ending:  # whatever was played meanwhile
+            trial = replace(stored, result="loss", ending="resigned")
+        elif not is_move or stored != before:
+            return _state(setting, stored) | {"late": True}
+        trial.changed = _now()
         _save(setting, trial)
         if trial.ending:
-            _write_tables(setting)
-    return _state(setting, trial, positions)
+            with suppress(StudyError):  # another game's file is at fault, which `results` will say
+                _write_tables(setting, _trials(setting))
+    return _state(setting, trial)
+
+
+def _play(site: Site, setting: Setting, trial: Trial, asked: TrialStep) -> None:
+    positions = replay(setting.study.start, trial.moves)
+    move = _next_move(site, setting, trial, positions, asked)
+    trial.moves.append(str(move))
+    if outcome := positions[-1].play(move).outcome():
+        trial.result = {trial.side: "win", other(trial.side): "loss", None: "draw"}[outcome.winner]
+        trial.ending = outcome.reason
 
 
 def _next_move(
@@ -165,7 +177,8 @@ def _advice(setting: Setting, positions: list[Position]) -> Explanation:
     return why(Moment(positions[-1], tuple(positions), setting, named=True), source="model")
 
 
-def _state(setting: Setting, trial: Trial, positions: list[Position]) -> dict[str, Any]:
+def _state(setting: Setting, trial: Trial) -> dict[str, Any]:
+    positions = replay(setting.study.start, trial.moves)
     is_turn = not trial.ending and positions[-1].side == trial.side
     return {
         **{
@@ -197,20 +210,23 @@ def _game_row(trial: Trial) -> dict[str, Any]:
     }
 
 
-def _write_tables(setting: Setting) -> None:
-    trials = _trials(setting)
+def _write_tables(setting: Setting, trials: list[Trial]) -> None:
     tables = {
         LOG: [event for trial in trials for event in _events(trial)],
         GAMES: list(map(_game_row, trials)),
     }
     for name, rows in tables.items():
-        write_text(_path(setting, name), csv_text(pd.DataFrame(rows)))
+        path, text = _path(setting, name), csv_text(pd.DataFrame(rows))
+        if not path.is_file() or path.read_bytes() != text.encode():
+            write_text(path, text)
 
 
 def results(setting: Setting) -> dict[str, Any]:
     """All games so far. The rates are of the finished ones."""
     trials = _trials(setting)
-    finished = [trial for trial in trials if trial.ending]
+    if finished := [trial for trial in trials if trial.ending]:
+        with _saving(setting):  # games may have been copied in or moved away
+            _write_tables(setting, _trials(setting))
     counts = Counter(trial.result for trial in trials)
     return {
         **{result: counts[result] for result in ("win", "draw", "loss", "unfinished")},

@@ -2,21 +2,32 @@
 
 import { complain, post } from "./api.js";
 import { claimsOf } from "./claims.js";
-import { byId, counted, fill, html, onSubmit, percent } from "./dom.js";
+import { button, byId, counted, fill, html, onSubmit, percent, sentence } from "./dom.js";
 import { pause } from "./game.js";
 import { state, update, watch } from "./state.js";
 
 const OUTCOMES = { win: "You won", draw: "You drew", loss: "You lost" };
 
 async function step(action, move = "") {
-  const before = state.trial;
-  const asked = post("trial/step", { study: state.study, id: before.id, ply: before.ply, action, move });
+  const { id, ply } = state.trial;
+  const asked = post("trial/step", { study: state.study, id, ply, action, move });
   const [trial] = await Promise.all([asked, action === "reply" && pause()]);
-  complain(null);
-  if (state.trial === before) update({ trial, pointed: null });
+  // Replies may overtake each other, as when the player resigns while the agent thinks.
+  const shown = state.trial;
+  if (shown?.id !== id || shown.ending || (trial.ply <= shown.ply && !trial.ending)) return;
+  complain(trial.late && action === "move" && "this game went on in another window, so that move was not played");
+  update({ trial, pointed: null });
 }
 
 export const playInTrial = (move) => step("move", move);
+
+function letAgentReply() {
+  step("reply").catch((error) => {
+    byId("advice").ariaBusy = false;
+    const again = button({ click: () => (showAdvice({}), letAgentReply()) }, "Try again");
+    fill(byId("advice"), html("h2", {}, "The agent made no move"), html("p", {}, sentence(error.message), " ", again));
+  });
+}
 
 const followedOf = ({ followed, advised }) =>
   `${followed} of ${counted(advised, "choice")}${advised ? ` (${percent(followed / advised)})` : ""}`;
@@ -68,7 +79,7 @@ watch("mode study trial", () => {
   );
   if (!isOn) return showResults();
   showAdvice(trial);
-  if (!trial.advice) step("reply");
+  if (!trial.advice) letAgentReply();
 });
 
 onSubmit("trial-form", async () => {
