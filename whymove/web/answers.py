@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from threading import Lock
 from typing import Any
 
 from checkers.move import Move
@@ -26,10 +27,16 @@ from whymove.web.games import move_of, pieces_of
 from whymove.web.site import Site
 
 
-@lru_cache(maxsize=256)  # the questions about a position share one search, and so does the move
-def _decision(agent: Agent, game: tuple[Position, ...], seed: int) -> Decision:
-    """A controller's choice depends on the whole game, so that is the key."""
-    return agent.decide(game[-1], seed)
+@lru_cache(maxsize=256)  # a controller's choice depends on the whole game, so that is the key
+class _Search:
+    """The questions about a position share one search, even while it runs, and so does the move."""
+
+    def __init__(self, agent: Agent, game: tuple[Position, ...], seed: int) -> None:
+        self._decide, self._running = cache(partial(agent.decide, game[-1], seed)), Lock()
+
+    def decision(self) -> Decision:
+        with self._running:
+            return self._decide()
 
 
 def _player(site: Site, turn: Turn) -> tuple[Agent, int]:
@@ -40,16 +47,18 @@ def _player(site: Site, turn: Turn) -> tuple[Agent, int]:
 
 def agents_move(site: Site, turn: Turn) -> dict[str, str]:
     agent, seed = _player(site, turn)
-    return {"move": str(_decision(agent, turn.positions(), seed).move)}
+    return {"move": str(_Search(agent, turn.positions(), seed).decision().move)}
 
 
 def answer(site: Site, query: Query) -> dict[str, Any]:
     moment, options = _asking(site, query)
+    # A model that is given a decision speaks of that move, and not of its own.
+    asked = options | {"source": query.source} | ({"decision": None} if query.source == "model" else {})
     if query.question == "why":
-        explanation = why(moment, **options)
+        explanation = why(moment, **asked)
     else:
-        explanation = (why_not if query.question == "why-not" else what_next)(moment, query.move, **options)
-    inquiry = Inquiry.of(moment, **options)
+        explanation = (why_not if query.question == "why-not" else what_next)(moment, query.move, **asked)
+    inquiry = Inquiry.of(moment, **options)  # what a move loses does not depend on who is asked
     return shown(explanation) | {
         "candidates": _candidates(inquiry),
         "uncovered": why_not_covered(moment.position),
@@ -63,13 +72,7 @@ def _asking(site: Site, query: Query) -> tuple[Moment, dict[str, Any]]:
     if position.outcome():
         raise QuestionError(f"the game is over: {status(position).lower()}")
     setting = site.setting(query.study) if query.study else None
-    options: dict[str, Any] = {
-        "agent": None,
-        "seed": None,
-        "source": query.source,
-        "study": True,
-        "decision": None,
-    }
+    options: dict[str, Any] = {"agent": None, "seed": None, "source": "all", "study": True, "decision": None}
     if setting and query.game and positions[0] == setting.study.start:
         record = setting.moves(query.game)
         if len(record) > len(played) and record[: len(played)] == played:
@@ -80,8 +83,7 @@ def _asking(site: Site, query: Query) -> tuple[Moment, dict[str, Any]]:
             return moment, options
 
     agent, seed = _player(site, query)
-    # A model that is given a decision speaks of that move, and not of its own.
-    decision = None if query.source == "model" else _decision(agent, positions, seed)
+    decision = _Search(agent, positions, seed).decision()
     moment = Moment(position, positions, setting, named=True)
     return moment, options | {"agent": agent, "seed": seed, "decision": decision}
 

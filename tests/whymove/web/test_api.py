@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from threading import Event, Semaphore
+from threading import Barrier, Event, Semaphore
 
 import httpx
 import pandas as pd
@@ -18,7 +18,7 @@ from mining.discovery import MINERS
 from mining.views import VIEWS
 from search.simple import RandomAgent
 from whymove.games import play_game
-from whymove.web import bodies, guard
+from whymove.web import bodies, guard, trials
 
 TRAP = "B:W17,19:B6,11"
 QUICK = "hybrid:iterations=50"
@@ -93,6 +93,13 @@ def test_candidates_say_what_they_lose_and_whether_that_is_proven(client, fen, m
     candidates = {entry["text"]: entry for entry in post(client, "ask", fen=fen, agent=QUICK)["candidates"]}
     assert set(candidates) == set(map(str, whymove.Position.start(fen).legal_moves()))
     assert (candidates[move]["loses"], candidates[move]["proven"]) == (loses, proven)
+
+
+def test_what_a_move_loses_is_the_same_when_the_model_alone_is_asked(client):
+    asked = {"fen": TRAP, "agent": QUICK, "study": "sample"}
+    alone = post(client, "ask", **asked, source="model")
+    assert alone["candidates"] == post(client, "ask", **asked)["candidates"]
+    assert texts(alone) == texts(whymove.why(TRAP, source="model", study="sample").to_dict())
 
 
 def test_the_graph_has_the_turning_points_of_review(client, data):
@@ -176,8 +183,10 @@ def test_the_human_study_records_each_choice_once_and_survives_a_restart(client,
     client = start()
     advised = post(client, "trial/step", **game, action="reply", ply=1)["advice"]["move"]
     post(client, "trial/step", **game, action="move", move=advised, ply=2)
-    post(client, "trial/start", study="sample")
-    post(client, "trial/step", **game, action="resign", ply=3)
+    post(client, "trial/start", study="sample")  # never played, so it does not count
+    left = post(client, "trial/start", study="sample")["id"]
+    post(client, "trial/step", study="sample", id=left, action="move", move=other)
+    post(client, "trial/step", **game, action="resign", ply=2)  # from a window that is a move behind
     games = pd.read_csv(sample / "human" / "games.csv").set_index("game")
     assert games.loc[trial["id"], ["participant", "result", "advised", "followed"]].tolist() == [
         "'=cmd()",
@@ -187,6 +196,31 @@ def test_the_human_study_records_each_choice_once_and_survives_a_restart(client,
     ]
     results = post(client, "trial/results", study="sample")
     assert [results[name] for name in ("loss", "unfinished", "advised", "followed")] == [1, 1, 2, 1]
+
+
+def test_of_two_windows_moves_one_is_played_and_the_other_is_told(client, start, sample, monkeypatch):
+    game = {"study": "sample", "id": post(client, "trial/start", study="sample")["id"]}
+    both, play = Barrier(2), trials._play
+    monkeypatch.setattr(trials, "_play", lambda *arguments: (play(*arguments), both.wait(60)))
+    with ThreadPoolExecutor(2) as threads:
+        sent = {
+            move: threads.submit(post, server, "trial/step", **game, action="move", move=move)
+            for server, move in [(client, "11-15"), (start(), "11-16")]
+        }
+    (played,) = (move for move, reply in sent.items() if not reply.result().get("late"))
+    assert {reply.result()["frame"]["last"]["text"] for reply in sent.values()} == {played}
+    assert json.loads((sample / "human" / "games" / f"{game['id']}.json").read_text())["moves"] == [played]
+
+
+def test_the_human_log_catches_up_once_a_damaged_game_is_moved_away(client, sample):
+    game = {"study": "sample", "id": post(client, "trial/start", study="sample")["id"]}
+    (sample / "human" / "games" / "._copied.json").write_bytes(b"\0\5")  # as macOS leaves them
+    (damaged := sample / "human" / "games" / "0.json").write_text("{")
+    assert post(client, "trial/step", **game, action="resign")["ending"] == "resigned"
+    assert "0.json is damaged" in refusal(client, "trial/results", study="sample")
+    damaged.unlink()
+    assert post(client, "trial/results", study="sample")["loss"] == 1
+    assert pd.read_csv(sample / "human" / "games.csv")["game"].tolist() == [game["id"]]
 
 
 @pytest.mark.parametrize(

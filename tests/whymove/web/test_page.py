@@ -2,6 +2,7 @@
 
 import json
 import re
+from threading import Event
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 import whymove
 from mining.views import VIEWS, View
+from search.simple import RandomAgent
 
 TRAP = "B:W17,19:B6,11"
 TWO_WAYS = "B:W14,15,22,23:B10"  # 10x17x26 and 10x19x26
@@ -56,6 +58,19 @@ def occupied(page):
 
 def expect_moves(page, *moves):
     expect(page.locator("#moves button")).to_have_text([re.compile(f"{move}[?!]*$") for move in moves])
+
+
+def refuse_once(page, path):
+    """Inside the page, since the browser would log a real refusal as an error."""
+    script = """(refused) => {
+      const real = fetch;
+      window.fetch = async (path, request) => {
+        if (path !== refused) return real(path, request);
+        window.fetch = real;
+        return Response.json({ error: "it broke" }, { status: 400 });
+      };
+    }"""
+    page.evaluate(script, path)
 
 
 def test_a_whole_game_is_played_against_the_agent(visit):
@@ -156,6 +171,34 @@ def test_each_question_is_answered_and_its_lines_are_shown(visit):
     assert all(float(arrow.get_attribute("opacity")) < 0.7 for arrow in page.locator(".arrow").all())
 
 
+def test_searches_that_are_no_longer_wanted_hold_up_no_answer(visit, monkeypatch):
+    finish, decide = Event(), RandomAgent._decide
+    monkeypatch.setattr(RandomAgent, "_decide", lambda *asked: finish.wait(120) and decide(*asked))
+    try:
+        page = visit(f"fen={TRAP}&agent=random&seed=4242")
+        page.keyboard.type("xw")
+        page.select_option("#agent", "greedy")
+        expect(page.locator(".credit")).to_contain_text("greedy")
+    finally:
+        finish.set()
+
+
+def test_an_agent_that_fails_is_no_dead_end(visit):
+    page = visit(f"fen={TRAP}&agent=greedy")
+    refuse_once(page, "api/move")
+    page.select_option("#you", "white")
+    expect(page.locator("#answer")).to_contain_text("It broke. Move for it")
+    page.click("#agent-moves")
+    expect_moves(page, "")
+
+    page.get_by_role("button", name="Human study").click()
+    refuse_once(page, "api/trial/step")
+    page.select_option("#trial-side", "white")
+    page.get_by_role("button", name="Start a game").click()
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#status")).to_have_text("White to move")
+
+
 def test_a_logged_game_is_stepped_through_and_each_position_has_an_address(visit):
     page, setting = visit(), whymove.open_study("sample").setting()
     page.fill("#game-number", "3")
@@ -214,6 +257,7 @@ def test_the_model_follows_the_sliders_and_the_game(visit):
         page.keyboard.press(key)
     expect(boxes).to_have_count(3)
     expect(coverage).not_to_contain_text("100%")
+    expect(page).to_have_url(re.compile("activities=3&paths=60"))
 
     page.select_option("#miner", "inductive")
     page.select_option("#view", "intent")

@@ -5,7 +5,7 @@ import { open, openLogged } from "./game.js";
 import { currentStudy, state, update, usualAgent, watch } from "./state.js";
 
 const USUAL = { ...state };
-const OPTIONAL = ["mode", "rules", "seed", "question", "asked", "source", "side", "view", "miner"];
+const OPTIONAL = "mode rules seed question asked source side view miner activities paths".split(" ");
 const SETTLE = 80; // ms; browsers limit how often an address may change
 
 let shown = null; // the game that the address names
@@ -18,7 +18,8 @@ function address() {
   if (state.game || state.ply < state.moves.length) parts.ply = state.ply;
   if (state.you !== "both") parts.you = state.you;
   if (state.agent !== usualAgent(currentStudy())) parts.agent = state.agent;
-  for (const key of OPTIONAL) if (state[key] !== USUAL[key]) parts[key] = state[key];
+  const usual = { ...USUAL, side: currentStudy()?.sides[0] ?? "red" };
+  for (const key of OPTIONAL) if (state[key] !== usual[key]) parts[key] = state[key];
   parts.trial = state.trial?.id;
   const given = Object.entries(parts).filter(([, value]) => value != null && value !== "");
   return `#${new URLSearchParams(given)}`.replace(/%(3A|2C|2F)/g, decodeURIComponent);
@@ -58,6 +59,8 @@ export async function readAddress() {
       views.map(({ name }) => name),
     ),
     miner: among("miner", [USUAL.miner, ...miners]),
+    activities: whole("activities") || USUAL.activities,
+    paths: whole("paths") || null,
     trial: null,
   };
   changes.flipped = changes.you === "white";

@@ -2,7 +2,8 @@
 
 import { byId, sentence } from "./dom.js";
 
-const MOST_UNDER_WAY = 2; // so that one long search does not hold up the question after it
+const MOST_UNDER_WAY = 2;
+const GIVE_UP = 1000; // ms after which a reply that is no longer wanted stops holding up those that are
 const PATIENCE = 400; // ms for which the graph and the model's light leave the server to an answer
 
 let answering = null;
@@ -14,9 +15,9 @@ async function afterTheAnswer() {
   await Promise.race([answering, sleep(PATIENCE)]);
 }
 
-export async function post(path, body = {}) {
+export async function post(path, body = {}, signal = null) {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const reply = await fetch(`api/${path}`, request).catch(() => {
+  const reply = await fetch(`api/${path}`, { ...request, signal }).catch(() => {
     throw new Error("the server does not answer; is whymove serve still running?");
   });
   const content = await reply.json().catch(() => ({ error: "the server failed; its terminal says why" }));
@@ -31,12 +32,12 @@ export function newestOnly(path, { onFailure = complain, mayWait = false } = {})
   let underWay = 0;
 
   async function run() {
-    const request = newest;
-    if (!request || request.sent || underWay === MOST_UNDER_WAY) return;
-    request.sent = true;
-    underWay += 1;
     if (mayWait) await afterTheAnswer();
-    const settled = post(path, request.body).then(
+    const request = newest;
+    if (!request || request.connection || underWay === MOST_UNDER_WAY) return;
+    request.connection = new AbortController();
+    underWay += 1;
+    const settled = post(path, request.body, request.connection.signal).then(
       (reply) => () => request.onReply(reply),
       (error) => () => onFailure(error),
     );
@@ -48,6 +49,8 @@ export function newestOnly(path, { onFailure = complain, mayWait = false } = {})
   }
 
   return function send(body, onReply) {
+    const earlier = newest?.connection;
+    if (earlier) setTimeout(() => earlier.abort(), GIVE_UP);
     newest = body && { body, onReply };
     run();
   };

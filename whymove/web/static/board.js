@@ -11,6 +11,7 @@ export class Board {
   #path = []; // the squares picked so far
   #held = null; // the pointer's press on a piece
   #pieces = new Map();
+  #isSent = false; // a move is on its way, so the second half of a double click does nothing
 
   constructor(element, { onMove, onAsk }) {
     Object.assign(this, { element, onMove });
@@ -59,6 +60,7 @@ export class Board {
 
   // A jump may be given hop by hop, or by its last square if that leaves no doubt.
   #pick(square) {
+    if (this.#isSent) return true;
     if (!square) return this.cancel();
     const hops = this.#open.filter(({ path }) => path[this.#path.length] === square);
     const ends = square === this.#path.at(-1) ? [] : this.#open.filter(({ path }) => path.at(-1) === square);
@@ -70,8 +72,15 @@ export class Board {
     }
     const whole = this.#open.find(({ path }) => path.length === this.#path.length);
     this.#draw();
-    if (whole) Promise.resolve(this.onMove(whole.text)).catch((error) => (this.cancel(), complain(error)));
+    if (whole) this.#send(whole.text);
     return whole;
+  }
+
+  async #send(move) {
+    this.#isSent = true;
+    await this.onMove(move).catch(complain);
+    this.#isSent = false;
+    this.cancel();
   }
 
   #enter(square) {
@@ -140,13 +149,16 @@ export class Board {
       for (const [kind, holds] of Object.entries(kinds)) element.classList.toggle(kind, holds);
       const { x, y } = picture.centre(number, flipped);
       const isLive = kinds.movable || kinds.target;
-      element.setAttribute("transform", `translate(${x} ${y})`);
-      element.setAttribute("tabindex", isLive ? 0 : -1);
-      element.setAttribute("role", isLive ? "button" : "img");
-      element.setAttribute(
-        "aria-label",
-        `${number}: ${piece ? `${piece.side} ${piece.king ? "king" : "man"}` : "empty"}`,
-      );
+      const attributes = {
+        transform: `translate(${x} ${y})`,
+        tabindex: isLive ? "0" : "-1",
+        role: isLive ? "button" : "img",
+        "aria-label": `${number}: ${piece ? `${piece.side} ${piece.king ? "king" : "man"}` : "empty"}`,
+      };
+      // Even the same value would have the square laid out and painted again.
+      for (const [name, value] of Object.entries(attributes)) {
+        if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+      }
     }
   }
 

@@ -61,6 +61,9 @@ function drawGraph() {
     svg("path", { class: "now", d: `M${now} 0V${height}` }),
     mistakes().map(dot),
   );
+}
+
+function enableJumps() {
   byId("previous-mistake").disabled = !mistakeToward(-1);
   byId("next-mistake").disabled = !mistakeToward(1);
 }
@@ -111,7 +114,8 @@ function markMove() {
 watch("mode frames", () => send(state.mode === "play" && line(), (review) => update({ review })));
 watch("frames record review", listMoves);
 watch("ply", markMove);
-watch("frames ply review question asked", drawGraph);
+watch("frames ply review", drawGraph);
+watch("frames ply review question asked", enableJumps);
 new ResizeObserver(drawGraph).observe(graph);
 
 graph.onclick = (event) => go(Math.floor((event.clientX - graph.getBoundingClientRect().left) / plyWidth()));

@@ -7,10 +7,10 @@ import { frame, line, state, update, watch } from "./state.js";
 const PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 200;
 const NEW_POSITION = { asked: "", pointed: null };
 
-let latest = 0;
+let opened = 0; // how many games were asked for
 const decide = newestOnly("move", {
   onFailure(error) {
-    update({ thinking: false });
+    update({ thinking: false, failure: error.message });
     complain(error);
   },
 });
@@ -29,9 +29,9 @@ export function go(ply, changes = {}) {
 
 // Shows another game, at `changes.ply` or else at its end. Returns whether it could.
 export async function open({ fen, rules, moves }, changes = {}) {
-  const ticket = ++latest;
+  const ticket = ++opened;
   const { frames, problem } = await post("frames", { fen, rules, moves });
-  if (ticket !== latest) return true;
+  if (ticket !== opened) return true;
   complain(problem);
   if (!frames.length) return false;
   const ply = Math.min(changes.ply ?? Infinity, frames.length - 1);
@@ -50,10 +50,9 @@ export async function openLogged(game, changes = {}) {
 // Plays moves from the position on the board. If they leave the game's moves, the rest of those goes.
 export async function play(...moves) {
   const { ply, frames: before } = state;
-  const ticket = ++latest;
   const asked = { ...line(ply), first: ply + 1 };
   const { frames, problem } = await post("frames", { ...asked, moves: [...asked.moves, ...moves] });
-  if (ticket !== latest || before !== state.frames) return;
+  if (before !== state.frames) return;
   complain(problem);
   if (frames.every(({ last }, step) => last.text === state.moves[ply + step])) go(ply + frames.length);
   else branch(ply, frames);
@@ -75,9 +74,7 @@ function branch(ply, frames) {
 export function undo() {
   const isYours = ({ side }, ply) => ply < state.ply && (state.you === "both" || side === state.you);
   const ply = state.frames.findLastIndex(isYours);
-  if (ply < 0) return;
-  latest += 1;
-  branch(ply, []);
+  if (ply >= 0) branch(ply, []);
 }
 
 export const isAgentsTurn = () =>
@@ -90,7 +87,7 @@ export function letAgentMove() {
   if (frame().result) return;
   const { frames, ply } = state;
   const paused = isAgentsTurn() && pause();
-  update({ thinking: true });
+  update({ thinking: true, failure: null });
   decide({ ...line(ply), agent: state.agent, seed: state.seed }, async ({ move }) => {
     await paused;
     if (frames === state.frames && ply === state.ply) await play(move);
@@ -100,5 +97,5 @@ export function letAgentMove() {
 watch("mode frames ply you agent seed", () => {
   if (isAgentsTurn()) return letAgentMove();
   decide();
-  update({ thinking: false });
+  update({ thinking: false, failure: null });
 });

@@ -135,7 +135,7 @@ async function showActivity(activity) {
     );
   const rule = ({ text, share }) =>
     html("li", {}, text, html("small", {}, ` Decides ${percent(share)} of these moves.`));
-  const score = winRate !== null && ` In those, ${state.side}'s win rate is ${percent(winRate)}; a draw counts half.`;
+  const score = winRate !== null && ` In those, ${state.side} scored ${percent(winRate)}; a draw counts half.`;
   dialog.querySelector("h2").textContent = activity;
   fill(
     byId("activity-details"),

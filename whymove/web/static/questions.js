@@ -8,6 +8,8 @@ import { currentStudy, frame, line, state, update, usualAgent, watch } from "./s
 
 const MARKS = { nothing: "✓", gain: "?!", material: "?", result: "??" };
 
+const WAYS_ON = "Move for it, choose another agent, or press G to ask it again.";
+
 const panel = byId("questions");
 const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)) });
 let candidates = [];
@@ -109,7 +111,7 @@ function show(answer) {
   update({ pointed: null, arrows: question === "why" ? candidates.map(arrowOf).reverse() : answer.arrows });
 }
 
-watch("mode frames ply you agent seed study game question asked source", () => {
+watch("mode frames ply you agent seed study game question asked source failure", () => {
   const { question, asked, source, agent, seed, study } = state;
   const game = agent === usualAgent(currentStudy()) ? state.game : null; // another agent decides anew
   for (const tab of panel.querySelectorAll("[data-question]")) tab.ariaPressed = tab.dataset.question === question;
@@ -118,9 +120,19 @@ watch("mode frames ply you agent seed study game question asked source", () => {
   send();
   if (state.mode !== "play") return;
   if (frame().result) return say(`${frame().status}.`, html("div", { class: "buttons" }, aboutLastMove()));
+  if (isAgentsTurn() && state.failure) {
+    return say("The agent made no move.", html("p", {}, sentence(state.failure), " ", WAYS_ON));
+  }
   panel.ariaBusy = true;
   if (!isAgentsTurn()) send({ ...line(state.ply), question, move: asked, source, agent, seed, study, game }, show);
 });
 
+// Until a new position's answer is there, the buttons on show are about the one before.
+for (const id of ["candidates", "answer"]) {
+  for (const kind of ["click", "mousemove", "focus"]) {
+    const isStale = () => panel.ariaBusy === "true" && listedFor !== frame();
+    byId(id).addEventListener(kind, (event) => isStale() && event.stopPropagation(), { capture: true });
+  }
+}
 for (const tab of panel.querySelectorAll("[data-question]")) tab.onclick = () => ask(tab.dataset.question);
 byId("source").onchange = (event) => update({ source: event.target.value });

@@ -18,6 +18,7 @@ export const state = {
   agent: "hybrid",
   seed: 0,
   thinking: false,
+  failure: null, // why the agent has not made its move
   flipped: false,
   hints: true,
 

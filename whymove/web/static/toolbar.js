@@ -82,9 +82,11 @@ async function showPaste() {
   byId("this-pdn").value = (await post("pdn", line())).pdn;
 }
 
+const refused = ({ message }) => ({ games: [], problems: [message] });
+
 // One game is opened at once. Of several, the player picks one.
 export async function paste(text) {
-  const { games, problems } = await post("paste", { text, rules: state.rules });
+  const { games, problems } = await post("paste", { text, rules: state.rules }).catch(refused);
   const pick = (game) => (byId("paste").close(), openRecord(game));
   const isPlain = games.length === 1 && !problems.length;
   byId("pasted").value = text;
