@@ -52,8 +52,9 @@ def agents_move(site: Site, turn: Turn) -> dict[str, str]:
 
 def answer(site: Site, query: Query) -> dict[str, Any]:
     moment, options = _asking(site, query)
-    # A model that is given a decision speaks of that move, and not of its own.
-    asked = options | {"source": query.source} | ({"decision": None} if query.source == "model" else {})
+    asked: dict[str, Any] = options | {"source": query.source}
+    if query.source == "model":  # given a decision, it would speak of that move and not of its own
+        asked["decision"] = None
     if query.question == "why":
         explanation = why(moment, **asked)
     else:
