@@ -11,6 +11,7 @@ spares the work, so no result depends on what was asked before.
 Numba's cache sees edits to one file only, which is why these kernels share one.
 """
 
+from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -44,7 +45,8 @@ class _QuickCache(FunctionCache):
 
 def kernel(function: Any) -> Any:
     compiled = njit(_nrt=False)(function)
-    compiled._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # no folder for the cache can be written, so compile each time
+        compiled._cache = _QuickCache(function)
     return compiled
 
 
@@ -299,15 +301,25 @@ def stubborn_set(space: Space, marking: int, goal: int) -> int:
 
 
 @view
-def successor(space: Space, marking: int, transition: int) -> int:
-    """The marking after a firing. `tokens` must hold the one before."""
-    candidates = (record(space.pool, marking), row(space.net, OUTPUTS, transition))
+def successor(space: Space, marking: int, transition: int, goal: int) -> int:
+    """The marking after a firing. `tokens` must hold the one before.
+
+    In fetching a token, all that cannot feed it count as one token, so that many markings are the same.
+    """
+    candidates, strays = (record(space.pool, marking), row(space.net, OUTPUTS, transition)), False
     fire(space.net, space.tokens, transition, ONE)
     for index in range(2):
         for place in candidates[index][:: 2 - index]:
-            if space.tokens[place] and not space.chosen[place]:
+            if goal > space.end + 1 and not space.cones[goal, place]:
+                strays = True
+            elif space.tokens[place] and not space.chosen[place]:
                 space.chosen[place] = True
                 append(space.pool, space.used, place, space.tokens[place])
+    if strays:
+        elsewhere = ZERO
+        while space.cones[goal, elsewhere]:
+            elsewhere += 1
+        append(space.pool, space.used, elsewhere, ONE)
     for place in record(space.pool, space.used[POOL])[::2]:
         space.chosen[place] = False
     fire(space.net, space.tokens, transition, -ONE)
@@ -323,7 +335,7 @@ def learn_moves(space: Space, marking: int, goal: int, key: int) -> int:
     add_tokens(space.pool, marking, space.tokens, ONE)
     count = stubborn_set(space, marking, goal)
     for index in range(count):
-        space.queue[count + index] = successor(space, marking, space.queue[index])
+        space.queue[count + index] = successor(space, marking, space.queue[index], goal)
     add_tokens(space.pool, marking, space.tokens, -ONE)
     append(space.pool, space.used, min(space.used[WORK] - work_before + space.pool[marking], ASIDE), ZERO)
     for index in range(count):
@@ -396,12 +408,29 @@ def spread(
 
 @helper
 def search_aside(space: Space, marking: int, goal: int, effort: int) -> tuple[int, int]:
-    """`spread` for one goal, leaving the current search as it is. The states found last until the next."""
-    count, achiever = space.used[STATES], row(space.net, ACHIEVERS, goal)[0]
-    visit(space.states, space.visited, space.used, NONE, NONE, marking, ASIDE)
-    found = spread(space, space.goal_of[achiever : achiever + 1], ASIDE, count, effort, FIRST)
-    space.used[STATES] = count
-    return found
+    """Like `spread` for one goal, but it leaves the current search as it is, and stops as soon as it can.
+
+    A token is not taken from its place. The states found last until the next search.
+    """
+    states, used, wanted_place = space.states, space.used, goal - space.end - 2
+    count = state = used[STATES]
+    visit(states, space.visited, used, NONE, NONE, marking, ASIDE)
+    while state < used[STATES] and effort >= 0:
+        options = moves(space, states[state, MARKING], goal)
+        effort -= options[0]
+        for at in range(2, len(options), 2):
+            met = space.goal_of[options[at]] == goal
+            if met or space.goal_of[options[at]] == SILENT:
+                if wanted_place >= 0:
+                    for place in row(space.net, OUTPUTS, options[at]):
+                        met |= place == wanted_place
+                visit(states, space.visited, used, state, options[at], options[at + 1], ASIDE + met)
+                if met:
+                    arrived, used[STATES] = used[STATES] - 1, count
+                    return arrived, effort
+        state += 1
+    used[STATES] = count
+    return NONE, effort
 
 
 @kernel
@@ -543,17 +572,18 @@ def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> tuple
 @helper
 def fetch(space: Space, marking: np.ndarray, firings: np.ndarray, place: int, effort: int) -> bool:
     """Take a token from a place, firing silent transitions to get one there. Return whether that worked."""
-    if marking[place]:
-        marking[place] -= 1
-        return True
-    for transition in row(space.net, PRODUCERS, place):
-        if space.goal_of[transition] == SILENT:
-            goal = space.end + 2 + place
-            arrived, _ = search_aside(space, marking_of(space, marking, goal), goal, effort)
-            if arrived != NONE:
-                follow(space.net, space.states, arrived, marking, firings)
-            return arrived != NONE
-    return False
+    if not marking[place]:
+        for transition in row(space.net, PRODUCERS, place):
+            if space.goal_of[transition] == SILENT:
+                goal = space.end + 2 + place
+                arrived, _ = search_aside(space, marking_of(space, marking, goal), goal, effort)
+                if arrived != NONE:
+                    follow(space.net, space.states, arrived, marking, firings)
+                break
+    if not marking[place]:
+        return False
+    marking[place] -= 1
+    return True
 
 
 @helper
