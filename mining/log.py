@@ -149,25 +149,21 @@ class Log:
     @cached_property
     def variants(self) -> tuple[Log, np.ndarray]:
         """A log with the first case of each distinct trace, and for each case its index in that log."""
-        raw, bounds = self.events.tobytes(), (self.offsets * self.events.itemsize).tolist()
         first_case: dict[bytes, int] = {}
-        traces = [raw[start:stop] for start, stop in pairwise(bounds)]
-        twin = np.fromiter(map(first_case.setdefault, traces, range(len(self))), np.int64, len(self))
+        twin = np.fromiter(map(first_case.setdefault, self._spelt(), range(len(self))), np.int64, len(self))
         firsts = np.fromiter(first_case.values(), np.int64, len(first_case))
         return self.select(firsts), firsts.searchsorted(twin)
 
     @cached_property
     def prefixes(self) -> np.ndarray:
         """Case by case, a number for each prefix from the empty one to the whole. Equal ones share it."""
-        children: dict[int, int] = {}
-        events, width, numbers = self.events.tolist(), len(self.activities), []
-        for start, stop in pairwise(self.offsets.tolist()):
-            number = 0
-            numbers.append(number)
-            for event in events[start:stop]:
-                number = children.setdefault(number * width + event, len(children) + 1)
-                numbers.append(number)
-        return np.array(numbers, np.int64)
+        starts = (self.offsets + np.arange(len(self) + 1)).tolist()
+        numbers, traces = np.arange(starts[-1]), self._spelt()
+        # In sorted order, no earlier trace shares more with a trace than the one just before it.
+        for earlier, case in pairwise(sorted(range(len(self)), key=traces.__getitem__)):
+            shared = 1 + _common_length(traces[earlier], traces[case]) // self.events.itemsize
+            numbers[starts[case] :][:shared] = numbers[starts[earlier] :][:shared]
+        return numbers
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -215,6 +211,10 @@ class Log:
             covered += cases
         return self.select(np.array([trace in kept for trace in traces], bool))
 
+    def _spelt(self) -> list[bytes]:
+        raw, bounds = self.events.tobytes(), (self.offsets * self.events.itemsize).tolist()
+        return [raw[start:stop] for start, stop in pairwise(bounds)]
+
     def _with(self, picked: np.ndarray, events: np.ndarray, offsets: np.ndarray) -> Log:
         occurs = np.bincount(events, minlength=len(self.activities)) > 0
         return Log(
@@ -224,6 +224,11 @@ class Log:
             offsets,
             None if self.outcomes is None else self.outcomes[picked],
         )
+
+
+def _common_length(first: bytes, second: bytes) -> int:
+    size = min(len(first), len(second))
+    return (8 * size - (int.from_bytes(first[:size]) ^ int.from_bytes(second[:size])).bit_length()) // 8
 
 
 def _offsets(lengths: ArrayLike) -> np.ndarray:
