@@ -8,6 +8,7 @@ from mining.log import Log
 from mining.miners.alpha import alpha
 from mining.miners.directly_follows import frequent_cases, state_machine
 from mining.miners.heuristics import heuristics
+from mining.miners.inductive import inductive
 from mining.model import Model
 from mining.process_map import ProcessMap
 
@@ -25,8 +26,6 @@ def _heuristics(log: Log, noise: float) -> Model:
 
 
 def _inductive(log: Log, noise: float) -> Model:
-    from mining.miners.inductive import inductive  # imports pm4py
-
     net, left_out = inductive(log)
     return Model(net, log, "inductive", left_out=left_out)
 

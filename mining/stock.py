@@ -2,17 +2,17 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from mining.alignment import Alignments
+from mining.cnet import Binding, CNet
 from mining.errors import LimitError
 from mining.log import ACTIVITY, Log
 from mining.miners.coding import codes, decoded, relabelled
-from mining.miners.heuristics import to_cnet
 from mining.model import Model
 
 MINERS = ("alpha", "heuristics", "inductive")
@@ -29,9 +29,28 @@ def discover(log: Log, miner: str) -> Model:
         if miner == "heuristics":
             found = pm4py.discover_heuristics_net(cases)
             net = decoded(log, *pm4py.convert_to_petri_net(found))
-            return Model(net, log, miner, "pm4py", cnet=to_cnet(found, names.__getitem__))
+            return Model(net, log, miner, "pm4py", cnet=_cnet(found, names.__getitem__))
         mine = pm4py.discover_petri_net_alpha if miner == "alpha" else pm4py.discover_petri_net_inductive
         return Model(decoded(log, *mine(cases)), log, miner, "pm4py")
+
+
+def _cnet(found: Any, name: Callable[[str], str]) -> CNet:
+    """Read pm4py's heuristics net. Activities that it finds to go together form one binding."""
+    import networkx as nx
+
+    def bindings(neighbours: Iterable[Any], together: Mapping[str, Iterable[str]]) -> tuple[Binding, ...]:
+        graph = nx.from_dict_of_lists(together)
+        graph.add_nodes_from(node.node_name for node in neighbours)
+        return tuple(sorted(tuple(sorted(map(name, group))) for group in nx.find_cliques(graph)))
+
+    inputs, outputs, dependency = {}, {}, {}
+    for code, node in sorted(found.nodes.items()):
+        starts, ends = code in found.start_activities[0], code in found.end_activities[0]
+        inputs[name(code)] = ((),) * starts + bindings(node.input_connections, node.and_measures_in)
+        outputs[name(code)] = ((),) * ends + bindings(node.output_connections, node.and_measures_out)
+        for target, (edge, *_) in node.output_connections.items():
+            dependency[name(code), name(target.node_name)] = float(edge.dependency_value)
+    return CNet(inputs, outputs, dict(sorted(dependency.items())))
 
 
 class Conformance:

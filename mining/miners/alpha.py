@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mining.errors import LimitError
 from mining.follows import END, START, follows
 from mining.log import Log
-from mining.miners.bitsets import members
+from mining.miners.bitsets import cliques, members
 from mining.net import Net
 
 MOST_PLACES = 20_000
@@ -28,8 +28,8 @@ def alpha(log: Log) -> Net:
 def _places(count: int, pairs: set[tuple[int, int]]) -> Iterator[int]:
     """Each place as a set of nodes: `a` for an activity that fills it, `count + b` for one that empties it.
 
-    Two nodes are joined if they may share a place. The search (Bron and Kerbosch) starts from each causal
-    pair as the lowest members of the two sides, which spares it the many cliques that have one side only.
+    Two nodes are joined if they may share a place. The search starts from each causal pair as
+    the lowest members of the two sides, which spares it the many cliques that have one side only.
     """
     causal = sorted((a, b) for a, b in pairs if not {(b, a), (a, a), (b, b)} & pairs)
     unrelated = [(1 << count) - 1 ^ 1 << activity for activity in range(count)]
@@ -46,17 +46,8 @@ def _places(count: int, pairs: set[tuple[int, int]]) -> Iterator[int]:
         common = joined[a] & joined[count + b]
         lower = (1 << a) - 1 | (1 << b) - 1 << count
         waiting.append((1 << a | 1 << count + b, common & ~lower, common & lower))
-    steps = 0
-    while waiting:
-        clique, open_, closed = waiting.pop()
-        steps += (open_ | closed).bit_count()
+    for clique, steps in cliques(joined, waiting):
         if steps > MOST_STEPS:
             raise LimitError(f"the alpha miner passed its limit of {MOST_STEPS:,} steps in search of places")
-        if open_:
-            pivot = max(members(open_ | closed), key=lambda node: (joined[node] & open_).bit_count())
-            for node in members(open_ & ~joined[pivot]):
-                waiting.append((clique | 1 << node, open_ & joined[node], closed & joined[node]))
-                open_ ^= 1 << node
-                closed |= 1 << node
-        elif not closed:
+        if clique:
             yield clique

@@ -28,3 +28,21 @@ def components(neighbours: Sequence[int], within: int) -> list[int]:
         parts.append(reach(neighbours, within & -within, within))
         within ^= parts[-1]
     return parts
+
+
+def cliques(joined: Sequence[int], waiting: list[tuple[int, int, int]]) -> Iterator[tuple[int, int]]:
+    """Bron and Kerbosch's search, from each (clique, nodes that may join it, nodes that were tried).
+
+    Each turn yields a maximal clique or 0, and the steps taken so far.
+    """
+    steps = 0
+    while waiting:
+        clique, open_, closed = waiting.pop()
+        steps += (open_ | closed).bit_count()
+        yield 0 if open_ | closed else clique, steps
+        if open_:
+            pivot = max(members(open_ | closed), key=lambda node: (joined[node] & open_).bit_count())
+            for node in members(open_ & ~joined[pivot]):
+                waiting.append((clique | 1 << node, open_ & joined[node], closed & joined[node]))
+                open_ ^= 1 << node
+                closed |= 1 << node

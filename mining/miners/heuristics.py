@@ -1,9 +1,7 @@
-"""The heuristics miner. pm4py finds the dependencies; `CNet` replaces its slow conversion to a Petri net."""
+"""The heuristics miner. It finds the C-net that pm4py would at its default thresholds."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator
 from itertools import islice
-from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
@@ -11,73 +9,83 @@ from mining.cnet import Binding, CNet
 from mining.errors import LimitError
 from mining.follows import END, START, Pair, follows
 from mining.log import Log
-from mining.miners.coding import codes
+from mining.miners.bitsets import cliques, members
 
-NOISE = 0.05  # pm4py's default
+NOISE, DEPENDENT, TOGETHER = 0.05, 0.5, 0.65
 MOST_BINDINGS = 50_000
 # Replay costs bindings times events, so a large log is allowed fewer, down to a number that no readable net has.
 MOST_WORK, ALWAYS_ALLOWED = 10**9, 2_000
 
 
 def heuristics(log: Log) -> CNet:
-    from pm4py.algo.discovery.heuristics.variants.classic import apply_heu_dfg
+    pairs, names = follows(log), log.activities
+    counts = _without_noise(pairs)
+    strong = {pair: value for pair in counts if (value := _dependency(counts, *pair)) >= DEPENDENT}
+    arcs = dict.fromkeys(_loops_of_two(log, counts, strong), 0.0) | strong
+    nodes = sorted({activity for pair in arcs for activity in pair}) or range(len(names))
+    matrix = np.zeros((len(names), len(names)), np.int32)
+    sources: list[list[int]] = [[] for _ in names]
+    targets: list[list[int]] = [[] for _ in names]
+    for pair, count in counts.items():
+        matrix[pair] = count
+    for a, b in arcs:
+        sources[b].append(a)
+        targets[a].append(b)
 
-    code, counts = codes(log), follows(log)
-    found = apply_heu_dfg(
-        {(code[a], code[b]): count for (a, b), count in _without_noise(counts).items()},
-        activities=code,
-        activities_occurrences=dict(zip(code, log.activity_counts.tolist(), strict=True)),
-        start_activities={code[b]: count for (a, b), count in counts.items() if a == START and b != END},
-        end_activities={code[a]: count for (a, b), count in counts.items() if b == END and a != START},
-        freq_triples={(code[a], code[b], code[a]): count for a, b, count in _returns(log)},
-        parameters={"dfg_pre_cleaning_noise_thresh": 0},
+    room = most = min(max(MOST_WORK // max(len(log.events), 1), ALWAYS_ALLOWED), MOST_BINDINGS)
+
+    def bindings(links: dict[int, Pair], at_edge: bool) -> tuple[Binding, ...]:
+        nonlocal room
+        groups = _groups(matrix, {node: counts[arc] for node, arc in links.items() if arc in strong})
+        found = [tuple(names[node] for node in group) for group in islice(groups, room + 1)]
+        found += [(names[node],) for node, arc in links.items() if arc not in strong]
+        found += [()] * at_edge
+        if (room := room - len(found)) < 0:
+            raise LimitError(f"the heuristics miner passed its limit of {most:,} bindings for this log")
+        return tuple(sorted(found))
+
+    return CNet(
+        {names[b]: bindings({a: (a, b) for a in sources[b]}, (START, b) in pairs) for b in nodes},
+        {names[a]: bindings({b: (a, b) for b in targets[a]}, (a, END) in pairs) for a in nodes},
+        {(names[a], names[b]): value for (a, b), value in sorted(arcs.items())},
     )
-    most = min(max(MOST_WORK // max(len(log.events), 1), ALWAYS_ALLOWED), MOST_BINDINGS)
-    return to_cnet(found, dict(zip(code, log.activities, strict=True)).__getitem__, most)
 
 
-def to_cnet(found: Any, name: Callable[[str], str], most_bindings: int = MOST_BINDINGS) -> CNet:
-    """Read pm4py's heuristics net. Activities that it finds to go together form one binding."""
-    inputs, outputs, dependency, bindings = {}, {}, {}, 0
-    for code, node in sorted(found.nodes.items()):
-        starts, ends = code in found.start_activities[0], code in found.end_activities[0]
-        inputs[name(code)] = ((),) * starts + _bindings(node.input_connections, node.and_measures_in, name)
-        outputs[name(code)] = ((),) * ends + _bindings(node.output_connections, node.and_measures_out, name)
-        for target, (edge, *_) in node.output_connections.items():
-            dependency[name(code), name(target.node_name)] = float(edge.dependency_value)
-        bindings += len(inputs[name(code)]) + len(outputs[name(code)])
-        if bindings > most_bindings:
-            raise LimitError(
-                f"the heuristics miner passed its limit of {most_bindings:,} bindings for this log"
-            )
-    return CNet(inputs, outputs, dict(sorted(dependency.items())))
-
-
-def _bindings(
-    neighbours: Iterable[Any], together: Mapping[str, Iterable[str]], name: Callable[[str], str]
-) -> tuple[Binding, ...]:
-    import networkx as nx
-
-    graph = nx.from_dict_of_lists(together)
-    groups = list(islice(nx.find_cliques(graph), MOST_BINDINGS + 1))
-    groups += [[node.node_name] for node in neighbours if node.node_name not in graph]
-    return tuple(sorted(tuple(sorted(map(name, group))) for group in groups))
-
-
-def _without_noise(counts: Mapping[Pair, int]) -> dict[Pair, int]:
-    """Drop each step that is rare beside the busiest one at both its ends, as pm4py would more slowly."""
+def _without_noise(counts: dict[Pair, int]) -> dict[Pair, int]:
+    """Drop each step that is rare beside the busiest one at both its ends."""
     inner = {(a, b): count for (a, b), count in counts.items() if a != START and b != END}
-    busiest = {
-        activity: count for pair, count in sorted(inner.items(), key=itemgetter(1)) for activity in pair
-    }
+    busiest = {activity: inner[pair] for pair in sorted(inner, key=inner.__getitem__) for activity in pair}
     return {(a, b): count for (a, b), count in inner.items() if count >= NOISE * min(busiest[a], busiest[b])}
 
 
-def _returns(log: Log) -> list[tuple[int, int, int]]:
-    """(a, b, how often the log has a b a)."""
+def _dependency(counts: dict[Pair, int], a: int, b: int) -> float:
+    there, back = counts[a, b], 0 if a == b else counts.get((b, a), 0)
+    return (there - back) / (there + back + 1)
+
+
+def _loops_of_two(log: Log, counts: dict[Pair, int], strong: dict[Pair, float]) -> Iterator[Pair]:
+    """Both arcs of each `a b a` in the log, where `a` has arcs already but none to or from `b`."""
     events, cases, width = log.events.astype(np.int64), log.case_of_event, len(log.activities)
     back = (events[:-2] == events[2:]) & (cases[:-2] == cases[2:])
-    pairs, counts = np.unique((events[:-2] * width + events[1:-1])[back], return_counts=True)
-    return [
-        (*divmod(pair, width), count) for pair, count in zip(pairs.tolist(), counts.tolist(), strict=True)
-    ]
+    linked = {activity for pair in strong for activity in pair}
+    for code in np.unique((events[:-2] * width + events[1:-1])[back]).tolist():
+        a, b = divmod(code, width)
+        if a != b and a in linked and (a, b) in counts and (a, b) not in strong and (b, a) not in strong:
+            yield from ((a, b), (b, a))
+
+
+def _groups(matrix: np.ndarray, shared: dict[int, int]) -> Iterator[list[int]]:
+    """The largest groups of an activity's neighbours that all go together.
+
+    Two do if they often follow each other, beside the number of steps that each has `shared` with it.
+    """
+    if not shared:
+        return
+    neighbours = sorted(shared)
+    steps, among = np.array([shared[node] for node in neighbours]), matrix[np.ix_(neighbours, neighbours)]
+    together = (among + among.T) / (steps[:, None] + steps + 1) >= TOGETHER
+    np.fill_diagonal(together, False)
+    joined = [int.from_bytes(row.tobytes(), "little") for row in np.packbits(together, 1, "little")]
+    for clique, _ in cliques(joined, [(0, (1 << len(neighbours)) - 1, 0)]):
+        if clique:
+            yield [neighbours[index] for index in members(clique)]

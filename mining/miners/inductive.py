@@ -1,4 +1,4 @@
-"""The inductive miner. It finds the tree that pm4py would, and pm4py turns that into a net.
+"""The inductive miner. It finds the tree, and so the net, that pm4py would.
 
 pm4py's own search for cuts and its splitting of logs take time in proportion to the activities for each
 trace. Here a trace is a string with a character per event, so that splitting runs in C.
@@ -7,21 +7,17 @@ trace. Here a trace is a string with a character per event, so that splitting ru
 import re
 from collections import Counter, defaultdict
 from itertools import groupby, pairwise
-from typing import Any
-
-from pm4py.objects.conversion.process_tree.variants import to_petri_net
-from pm4py.objects.process_tree.obj import Operator, ProcessTree
-from pm4py.objects.process_tree.utils.generic import fold, tree_sort
 
 from mining.errors import LimitError
 from mining.follows import END, START, Pair
 from mining.log import Log
 from mining.miners import cuts
 from mining.miners.bitsets import members
-from mining.miners.coding import codes, decoded
+from mining.miners.coding import codes
+from mining.miners.tree import Operator, Tree
 from mining.net import Net
 
-MOST_DEPTH = 120  # pm4py walks the tree by recursion, with several frames for each level
+MOST_DEPTH = 120  # the tree is walked by recursion, with several frames for each level
 MOST_CANDIDATES = 64  # in a block with more activities, none is tried as concurrent to the rest
 CONCURRENT = "activity-concurrent fall-through"
 _FIRST_LETTER = 0x100  # from here on, no character means anything in a regular expression
@@ -33,15 +29,15 @@ Split = tuple[Operator, list[Traces]]
 
 def inductive(log: Log) -> tuple[Net, tuple[str, ...]]:
     """The net, and the steps that were left out."""
-    labels, left_out = codes(log), set()
+    leaves, left_out = list(map(Tree.leaf, log.activities, codes(log))), set()
 
-    def mine(traces: Traces, depth: int) -> Any:
+    def mine(traces: Traces, depth: int) -> Tree:
         if depth > MOST_DEPTH:
             raise LimitError(f"the inductive miner passed its limit of {MOST_DEPTH} nested blocks")
         if len(traces) == 1 and len(only := min(traces)) <= 1:
-            return ProcessTree(label=labels[ord(only) - _FIRST_LETTER] if only else None)
+            return leaves[ord(only) - _FIRST_LETTER] if only else Tree(None)
         if "" in traces:
-            split = Operator.XOR, [{""}, traces - {""}]
+            split: Split = "choice", [{""}, traces - {""}]
         else:
             block = _Block(traces)
             found = block.cut() or block.activity_once()
@@ -50,15 +46,11 @@ def inductive(log: Log) -> tuple[Net, tuple[str, ...]]:
             elif not found:
                 found = block.concurrent_activity()
             split = found or block.silent_loop()
-        tree = ProcessTree(split[0], children=[mine(part, depth + 1) for part in split[1]])
-        for child in tree.children:
-            child.parent = tree
-        return tree
+        return Tree.block(split[0], [mine(part, depth + 1) for part in split[1]])
 
     text = (log.events + _FIRST_LETTER).astype("<u4").tobytes().decode("utf-32-le")
-    tree = fold(mine({text[start:stop] for start, stop in pairwise(log.offsets.tolist())}, 1))
-    tree_sort(tree)
-    return decoded(log, *to_petri_net.apply(tree)), tuple(left_out)
+    tree = mine({text[start:stop] for start, stop in pairwise(log.offsets.tolist())}, 1)
+    return tree.to_net(), tuple(left_out)
 
 
 class _Block:
@@ -78,15 +70,13 @@ class _Block:
             parts: list[Traces] = [set() for _ in groups]
             for trace in self.traces:
                 parts[index_of[trace[0]]].add(trace)
-            return Operator.XOR, parts
+            return "choice", parts
         if len(groups := cuts.sequence_cut(self.graph)) > 1:
-            return Operator.SEQUENCE, [self._projected(group) for group in groups]
+            return "sequence", [self._projected(group) for group in groups]
         if len(groups := cuts.parallel_cut(self.graph)) > 1:
-            return Operator.PARALLEL, [self._projected(group) for group in groups]
+            return "parallel", [self._projected(group) for group in groups]
         if groups := cuts.loop_cut(self.graph):
-            return Operator.LOOP, [
-                set(re.findall(f"[{self._spelt(group)}]+", self._text)) for group in groups
-            ]
+            return "loop", [set(re.findall(f"[{self._spelt(group)}]+", self._text)) for group in groups]
         return None
 
     def activity_once(self) -> Split | None:
@@ -115,11 +105,11 @@ class _Block:
         for seam in (f"(?<=[{ends}])(?=[{starts}])", f"(?<!{_EDGE})(?=[{starts}])"):
             rounds, seams = re.subn(seam, _EDGE, self._text)
             if seams:
-                return Operator.LOOP, [set(rounds[1:-1].split(_EDGE)), {""}]
-        return Operator.LOOP, [{""}, set(self.letters)]
+                return "loop", [set(rounds[1:-1].split(_EDGE)), {""}]
+        return "loop", [{""}, set(self.letters)]
 
     def _set_aside(self, node: int) -> Split:
-        return Operator.PARALLEL, [self._projected(1 << node), self._projected(self.graph.nodes ^ 1 << node)]
+        return "parallel", [self._projected(1 << node), self._projected(self.graph.nodes ^ 1 << node)]
 
     def _projected(self, group: int) -> Traces:
         return set(re.sub(f"[^{_EDGE}{self._spelt(group)}]+", "", self._text)[1:-1].split(_EDGE))
