@@ -9,6 +9,12 @@ START, END = -2, -1  # stand before and after every case
 Pair = tuple[int, int]
 
 
+def distinct(numbers: np.ndarray) -> np.ndarray:
+    """Sorted. `np.unique` would hash them first, which takes many times as long."""
+    ordered = np.sort(numbers)
+    return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
+
+
 def steps(log: Log) -> tuple[list[Pair], np.ndarray, np.ndarray]:
     """The distinct pairs in sorted order, and for each step of the log its pair's index and its case."""
     before = np.insert(log.events, log.offsets[:-1], START).astype(np.int64)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.follows import steps
+from mining.follows import distinct, steps
 from mining.log import Log
 
 Path = tuple[str | None, str | None]  # None is the start on the left, and the end on the right
@@ -71,7 +71,7 @@ class ProcessMap:
 
 def _uses(log: Log, items: np.ndarray, cases: np.ndarray) -> list[tuple[int, Use]]:
     times = np.bincount(items)
-    item, case = np.divmod(np.unique(items.astype(np.int64) * len(log) + cases), max(len(log), 1))
+    item, case = np.divmod(distinct(items.astype(np.int64) * len(log) + cases), max(len(log), 1))
     in_cases, judged, outcomes = (np.bincount(item, weights) for weights in log.weights[case].T)
     win_rates = outcomes / np.where(judged, judged, np.nan)
     return [

@@ -6,7 +6,7 @@ from heapq import heapify, heappop, heappush
 
 import numpy as np
 
-from mining.follows import steps
+from mining.follows import distinct, steps
 from mining.log import Log
 from mining.net import Draft, Net
 from mining.process_map import Path
@@ -18,7 +18,7 @@ def frequent_cases(log: Log, noise: float) -> Log:
     Since whole cases go, every step that is left lies on a path from start to end.
     """
     pairs, pair_of_step, case_of_step = steps(log)
-    taken = np.unique(case_of_step * len(pairs) + pair_of_step)
+    taken = distinct(case_of_step * len(pairs) + pair_of_step)
     case_of, pair_of = np.divmod(taken, len(pairs))
     users = np.bincount(pair_of)
     pairs_of_case = np.split(pair_of, np.cumsum(np.bincount(case_of))[:-1])

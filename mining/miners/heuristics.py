@@ -7,7 +7,7 @@ import numpy as np
 
 from mining.cnet import Binding, CNet
 from mining.errors import LimitError
-from mining.follows import END, START, Pair, follows
+from mining.follows import END, START, Pair, distinct, follows
 from mining.log import Log
 from mining.miners.bitsets import cliques, members
 
@@ -68,7 +68,7 @@ def _loops_of_two(log: Log, counts: dict[Pair, int], strong: dict[Pair, float]) 
     events, cases, width = log.events.astype(np.int64), log.case_of_event, len(log.activities)
     back = (events[:-2] == events[2:]) & (cases[:-2] == cases[2:])
     linked = {activity for pair in strong for activity in pair}
-    for code in np.unique((events[:-2] * width + events[1:-1])[back]).tolist():
+    for code in distinct((events[:-2] * width + events[1:-1])[back]).tolist():
         a, b = divmod(code, width)
         if a != b and a in linked and (a, b) in counts and (a, b) not in strong and (b, a) not in strong:
             yield from ((a, b), (b, a))

@@ -8,8 +8,10 @@ import re
 from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from mining.errors import LimitError
-from mining.follows import END, START, Pair
+from mining.follows import END, START, Pair, distinct
 from mining.log import Log
 from mining.miners import cuts
 from mining.miners.bitsets import members
@@ -59,10 +61,14 @@ class _Block:
     def __init__(self, traces: Traces) -> None:
         self.traces = traces
         self._text = _EDGE + _EDGE.join(traces) + _EDGE
-        pairs = set(pairwise(self._text))
-        self.letters = sorted({letter for letter, _ in pairs} - {_EDGE})
+        points = np.frombuffer(self._text.encode("utf-32-le"), "<u4").astype(np.int64)
+        firsts, seconds = np.divmod(distinct(points[:-1] << 32 | points[1:]), 1 << 32)
+        letters = distinct(firsts)[1:]  # the edge sorts first
+        self.letters = list(map(chr, letters.tolist()))
         self._node = {letter: node for node, letter in enumerate(self.letters)}
-        self.graph = cuts.Graph.of(len(self.letters), (self._pair(*pair) for pair in pairs))
+        befores = np.where(firsts == ord(_EDGE), START, letters.searchsorted(firsts))
+        afters = np.where(seconds == ord(_EDGE), END, letters.searchsorted(seconds))
+        self.graph = cuts.Graph.of(len(letters), zip(befores.tolist(), afters.tolist(), strict=True))
 
     def cut(self) -> Split | None:
         if len(groups := cuts.choice_cut(self.graph)) > 1:

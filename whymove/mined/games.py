@@ -4,8 +4,9 @@ import re
 import runpy
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -20,7 +21,11 @@ from mining.views import Labeller, View, log_of, view_named
 from whymove.features import add_features
 from whymove.mined.sources import Loaded, Perspective, is_pdn, stem
 from whymove.movetable import COLUMNS, STUDY_COLUMNS, move_table, rows_of_plies
-from whymove.study.store import Setting, find_study, open_setting, study_folders
+
+if TYPE_CHECKING:
+    from whymove.study.store import Setting
+
+_GAMES_AT_ONCE = 500  # rows take several times the memory of their table
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
 _PATTERNS = {
@@ -80,16 +85,21 @@ def chosen_view(wanted: str | View | Labeller) -> View:
 
 
 def recorded_moves(games: Iterable[Game]) -> pd.DataFrame:
-    return move_table(
-        row
-        for game in games
-        for row in rows_of_plies(game.number, game.start, replayed(game.start, game.moves), game.result)
-    )
+    waiting, tables = iter(games), []
+    while (some := list(islice(waiting, _GAMES_AT_ONCE))) or not tables:
+        tables.append(move_table(row for game in some for row in _rows(game)))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _rows(game: Game) -> Iterable[tuple]:
+    return rows_of_plies(game.number, game.start, replayed(game.start, game.moves), game.result)
 
 
 def _games(path: Path) -> Games:
     if is_pdn(path):
         return _from_pdn(path)
+    from whymove.study.store import find_study, open_setting, study_folders  # slow to import
+
     if path.is_file() and path.name != "study.json":
         if path.name == "moves.csv" and find_study(folder := path.resolve().parent.parent):
             return _from_setting(open_setting(folder / path.resolve().parent.name))
@@ -103,7 +113,7 @@ def _games(path: Path) -> Games:
     return _from_setting(open_setting(path.resolve() if path.name in ("", "..") else path))
 
 
-def _from_setting(setting: Setting) -> Games:
+def _from_setting(setting: "Setting") -> Games:
     plan = setting.study.plan
     return Games(setting.move_table(), f"{setting.study.name}-{setting.name}", plan.rules, side=plan.sides[0])
 
