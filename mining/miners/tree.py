@@ -74,7 +74,8 @@ class Tree(NamedTuple):
 
 def _fused(steps: list[_Step], near: Literal[1, 2], far: Literal[1, 2]) -> list[_Step]:
     """Fold each silent step into its neighbour, if all that lies on its `near` side is a place of their own."""
-    ours, theirs = defaultdict(list), defaultdict(list)
+    ours: dict[int, list[_Step]] = defaultdict(list)  # the steps that have a place on their near side
+    theirs: dict[int, list[_Step]] = defaultdict(list)
     for step in steps:
         for side, users in (near, ours), (far, theirs):
             for place in step[side]:

@@ -179,8 +179,9 @@ def test_bad_options_are_refused_by_name(options, message):
         discover(Log.from_traces(["ab"]), **options)
 
 
-def test_nets_and_pictures_do_not_depend_on_the_hash_seed():
+def test_nets_and_pictures_depend_neither_on_the_hash_seed_nor_on_pm4py():
     script = f"""if True:
+        import sys
         from random import Random
         from mining.discovery import discover
         from mining.pnml import to_pnml
@@ -189,6 +190,7 @@ def test_nets_and_pictures_do_not_depend_on_the_hash_seed():
             for miner in {MINERS}:
                 model = discover(random_log(Random(seed)), miner)
                 print(to_pnml(model.net), model.svg() if model.map else model.cnet and model.cnet_svg())
+        assert "pm4py" not in sys.modules
     """
     first, second = (
         subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})

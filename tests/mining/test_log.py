@@ -90,3 +90,13 @@ def test_a_net_is_the_same_however_its_parts_are_named_and_ordered():
 def test_logs_nets_and_pnml_import_nothing_heavy():
     script = "import sys, mining.log, mining.pnml; print({'pandas', 'pm4py', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_prefixes_share_a_number_exactly_when_they_are_equal():
+    rng, every = Random(3), [f"{number:03}" for number in range(300)]
+    alike = [every[0], every[1], every[256], every[257]]  # whose codes share bytes
+    for _ in range(20):
+        traces = [tuple(every), *(tuple(rng.choices(alike, k=rng.randint(0, 4))) for _ in range(30))]
+        prefixes = [trace[:length] for trace in traces for length in range(len(trace) + 1)]
+        numbers = Log.from_traces(traces).prefixes.tolist()
+        assert len(set(zip(prefixes, numbers, strict=True))) == len(set(prefixes)) == len(set(numbers))

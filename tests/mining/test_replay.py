@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -146,6 +147,23 @@ def test_a_long_replay_returns_to_python_on_the_way(monkeypatch):
     )
     assert len(calls) > 2
     assert found.firings.sum() == 100_000
+
+
+def test_a_token_is_fetched_however_many_ways_lead_to_it():
+    sources = range(10)
+    ways = [(None, [source], [(source, "on"), (source, way)]) for source in sources for way in range(10)]
+    join = None, [(source, "on") for source in sources], ["joined"]
+    net = Net.build([*ways, join, ("a", ["joined", "never filled"], ["end"])], sources, ["end"])
+    found = Replayer(net).replay(Log.from_traces(["a"]))
+    assert (found.missing.tolist(), found.remaining.tolist()) == ([1], [10])
+
+
+def test_the_kernels_can_be_imported_where_no_cache_can_be_written():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    script = "from mining.kernels import replay; print(replay.stats.cache_path)"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | nowhere).strip() == b"None"
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

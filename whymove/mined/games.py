@@ -85,7 +85,8 @@ def chosen_view(wanted: str | View | Labeller) -> View:
 
 
 def recorded_moves(games: Iterable[Game]) -> pd.DataFrame:
-    waiting, tables = iter(games), []
+    waiting = iter(games)
+    tables: list[pd.DataFrame] = []
     while (some := list(islice(waiting, _GAMES_AT_ONCE))) or not tables:
         tables.append(move_table(row for game in some for row in _rows(game)))
     return pd.concat(tables, ignore_index=True)
