@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mining.rules.book import Decisions, Rule, Rulebook, Term
+from mining.rules.leanings import leanings
 
 MAX_RULES = 20
 MAX_OPTIONS = 64  # bits in a set; wider decisions are counted, but not learnt from
@@ -24,6 +25,7 @@ MAX_DECISIONS = 20_000  # more than these change the rules little, so the search
 _SURE = 3.0  # standard errors by which a rule of one term must help
 _SURER = 0.5  # more for each further term, as there are far more such rules to be lucky with
 _FOLLOWED = 2.0  # standard errors by which each rule must beat chance without the rules after it
+_STRONG = 1.0  # log-odds of a leaning that deserves a rule even without a sure gain in agreement
 _PROPOSED = 30  # rules of each kind that are checked for that
 _NEXT_TO_NOTHING = 0.25  # of what a rule gains on average
 _BLOCK = 8  # rules weighed at once, which then fit in the processor's cache
@@ -233,6 +235,23 @@ class _Search:
                 rules[index] = replace(rule, when=self.situations[shortfall.argmax()])
         return rules
 
+    def completed(self, rules: list[Rule]) -> list[Rule]:
+        """Add each strong leaning that no rule speaks of, at its best place, if it does no harm there."""
+        firsts = self.tests[::2]
+        found = leanings(self.decisions, self.played, np.array([term.of(self.decisions) for term in firsts]))
+        for test, weight in sorted(found.items(), key=lambda leaning: -abs(leaning[1])):
+            spoken_of = {term.fact for rule in rules for term in rule.move}
+            if abs(weight) < _STRONG or firsts[test].fact in spoken_of or len(rules) == self.most:
+                continue
+            rule, start = self.simple[2 * test + (weight < 0)], self._chance(rules)
+            longer = ([*rules[:place], rule, *rules[place:]] for place in reversed(range(len(rules) + 1)))
+            if best := max(
+                filter(self._all_followed, longer), key=lambda some: self._chance(some).sum(), default=None
+            ):
+                losses = start - self._chance(best)
+                rules = best if losses.sum() <= _error(losses) else rules
+        return rules
+
     def grown(self, rules: list[Rule]) -> list[Rule]:
         while len(rules) < self.most:
             longer = ([*rules[:place], rule, *rules[place:]] for _, place, rule in self.proposals(rules))
@@ -277,7 +296,7 @@ def mine_rules(
     search, rules = _Search(sample, np.flatnonzero(played[options]), vocabulary, most), list[Rule]()
     for _ in range(_ROUNDS):
         rules = search.tidied(search.grown(rules))
-    rules = search.focused(rules)
+    rules = search.completed(search.focused(rules))
 
     survived = Rulebook(tuple(rules)).standing(decisions)
     for index, rule in enumerate(rules):

@@ -125,3 +125,15 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
         (tmp_path / "rules.json").write_text(text)
     with pytest.raises(ValueError, match=cause):
         Rulebook.read(tmp_path / "rules.json")
+
+
+def test_the_leanings_of_a_softmax_player_are_recovered_and_a_mere_companion_is_not():
+    from mining.rules.leanings import leanings
+
+    random = np.random.default_rng(0)
+    passing = random.random((6, 20_000)) < [[0.4], [0.02], [0.3], [0.5], [0.5], [0.5]]
+    passing[3] = passing[0] ^ (random.random(20_000) < 0.1)
+    utility = np.array([-2.0, 2.5, 1.0, 0, 0, 0]) @ passing + random.gumbel(size=20_000)
+    played = np.arange(0, 20_000, 5) + utility.reshape(-1, 5).argmax(axis=1)
+    found = leanings(Decisions({}, np.arange(0, 20_001, 5)), played, passing)
+    assert found == pytest.approx({0: -2.0, 1: 2.5, 2: 1.0}, abs=0.25)
