@@ -14,7 +14,7 @@ from checkers.facts.words import Phrase
 from checkers.movegen import play
 from checkers.position import Outcome, Position
 from checkers.rules import Side, other
-from mining.rules import Rule
+from mining.rules import Decisions, Rule, Term
 from search.agent import Agent, InvalidAgentError
 from whymove.agents import agent
 from whymove.evolve.agents import FsmAgent, UtilityAgent
@@ -117,7 +117,13 @@ def _tested(number: int, player: FsmAgent | UtilityAgent, match: Match, games: i
     found: dict[str, Any] = {"agent": player.file or player.name, "kind": player.name}
     if isinstance(player, UtilityAgent):
         terms = []
-        for term in player.saved.strongest()[:STRONGEST]:
+        own = (moves["side"] == start.side).to_numpy()
+        shown = [
+            term
+            for term in player.saved.strongest()
+            if _has_occasion(TERMS[term], mined.choices.decisions, own)
+        ]
+        for term in shown[:STRONGEST]:
             weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
             telling = (f"{place}. {rule}" for place, rule in rules if tells_of(rule, TERMS[term], weight))
             terms.append({"term": term, "weight": weight, "rule": next(telling, None)})
@@ -135,6 +141,12 @@ def _tested(number: int, player: FsmAgent | UtilityAgent, match: Match, games: i
         "machine": states.to_dict(),
     }
     return number, found, str(states)
+
+
+def _has_occasion(term: Phrase, decisions: Decisions, own: np.ndarray) -> bool:
+    """Whether the term ever tells two moves apart. A side that starts off its back row never gives that up."""
+    passing = decisions.total(Term(term.words, term.fact, term.test, term.value).of(decisions))
+    return bool((own & (passing > 0) & (passing < decisions.counts)).any())
 
 
 def tells_of(rule: Rule, term: Phrase, weight: float) -> bool:

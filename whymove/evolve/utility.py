@@ -30,6 +30,7 @@ TEMPERATURES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 
 _POPULATION, _TRAINING_GAMES = 16, 200
 _SPREAD = 1.5  # of the first generation's weights
+_IDLE = 0.05  # a term is dropped if, under the same seeds, it changes the length of fewer games than this
 _DECAY = 0.0004  # score lost for each squared weight, which keeps the weights small
 
 
@@ -185,7 +186,19 @@ def _trained(
         strategy.tell([(one, _DECAY * one @ one - score) for one, score in zip(tried, scores, strict=True)])
         learning.append(round(float(np.mean(scores)), 4))
         progress("Training", generation, generations)
-    return dict(zip(TERMS, (strategy.mean.round(2) + 0.0).tolist(), strict=True)), learning
+    weights = _without_idle_terms(ground, strategy.mean.round(2), child_seed(seed, "idle"))
+    return dict(zip(TERMS, (weights + 0.0).tolist(), strict=True)), learning
+
+
+def _without_idle_terms(ground: Ground, weights: np.ndarray, seed: int) -> np.ndarray:
+    """Nothing holds down the weight of a term that hardly ever decides, and it would then read as a strong habit."""
+
+    def lengths(tried: np.ndarray) -> np.ndarray:
+        return ground.match(Policy(UTILITY, weights=tried), seed).tallies(2 * _TRAINING_GAMES)["plies"]
+
+    whole, terms = lengths(weights), np.arange(len(weights))
+    changed = np.array([(lengths(weights * (terms != term)) != whole).mean() for term in terms])
+    return weights * (changed >= _IDLE)
 
 
 def _scores(ground: Ground, policies: list[Policy], games: int, seed: int, executor: Executor) -> list[Share]:
