@@ -6,6 +6,7 @@ reference counts, which would otherwise cost more than the work of a small kerne
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -49,7 +50,8 @@ class _Kernel(CPUDispatcher):
 
 def _compile(function: Function, **options: bool) -> Function:
     dispatcher = _Kernel(function, locals={}, targetoptions=_OPTIONS | options)
-    dispatcher._cache = _Cache(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 

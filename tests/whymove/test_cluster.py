@@ -85,6 +85,8 @@ def test_a_worker_with_another_whymove_is_refused(cluster, monkeypatch):
         "compare uct random --games 2 --budget 300 --disagreements 1",
         "tournament greedy random portfolio --games 4",
         "playtest --agent greedy --games 4 --goal capture",
+        "evolve fsm --level 1 --count 1 --games 20",
+        "evolve utility --generations 1 --games 20",
     ],
 )
 def test_a_command_writes_the_same_bytes_as_without_a_cluster(cluster, cli, line):

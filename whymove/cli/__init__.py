@@ -12,6 +12,7 @@ import typer
 
 import whymove
 from whymove.cli import commands
+from whymove.terminal import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -48,7 +49,7 @@ def build_app() -> typer.Typer:
 
 
 def _refuse(cause: str) -> NoReturn:
-    print("whymove:", " ".join(cause.splitlines()), file=sys.stderr)
+    print("whymove:", printable([" ".join(cause.splitlines())]), file=sys.stderr)
     sys.exit(BAD_INPUT)
 
 
