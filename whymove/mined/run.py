@@ -19,8 +19,7 @@ from whymove.executor import local_executor
 from whymove.mined.result import Check, Mined
 from whymove.mined.sources import Perspective, Source, load
 
-# A smaller log is mined before the processes would have started. Many activities make each event cost more.
-WORTH_WORKERS, FEW_ACTIVITIES = 100_000, 50  # events, and activities
+WORTH_WORKERS = 100_000  # events; a smaller log is mined before the processes would have started
 
 
 def mine(
@@ -73,7 +72,7 @@ def mine(
         partial(_attempt, log, miner, engine, loaded.noise if noise is None else noise) for miner in chosen
     ]
     workers, outcomes = min(len(tasks), os.cpu_count() or 1), {}
-    is_large = len(log.events) * max(len(log.activities) / FEW_ACTIVITIES, 1) >= WORTH_WORKERS
+    is_large = len(log.events) >= WORTH_WORKERS
     with local_executor(workers if is_large and workers > 1 else 0) as executor:
         if progress and is_large:
             progress("Mining", 0, len(tasks))
