@@ -61,13 +61,18 @@ class Trial:
                 hits[:], chances[:] = wish.counts(tallies)
         return counts
 
-    def defeat(self, policy: Policy) -> tuple[Match, int] | None:
-        """A game that the controller loses, which shows that it is playable."""
+    def defeat(self, policy: Policy) -> tuple[Match, int, str] | None:
+        """A game that the controller loses, which shows that it is playable, and who wins it."""
+        opponents = {
+            self.ground.options["opponent"]: self.ground.opponent,
+            "hunter": HUNTER,
+            "random": Policy(),
+        }
         for games in 100, 5000:
-            for opponent in self.ground.opponent, HUNTER, Policy():
+            for name, opponent in opponents.items():
                 match = Match.of(policy, opponent, self.ground.start, 0)
                 if len(lost := np.flatnonzero(match.tallies(games)["score"] == 0)):
-                    return match, int(lost[0])
+                    return match, int(lost[0]), name
         return None
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from search.agent import Agent
+from whymove.arguments import whole, whole_seed
 from whymove.evolve.breeding import Trial, breed, difference
 from whymove.evolve.constraints import read_constraints
 from whymove.evolve.drawing import controller_svg
-from whymove.evolve.ground import MAX_GAMES, check_range, ground_of
+from whymove.evolve.ground import MAX_GAMES, ground_of
 from whymove.evolve.measuring import measure
 from whymove.evolve.policy import Policy
 from whymove.evolve.result import Cast, Member
@@ -42,8 +43,8 @@ def evolve_fsm(
 
     `constraints` is a TOML file, or a dict with its keys. By default it is the example file.
     """
-    check_range("count", count, 1, MAX_COUNT)
-    check_range("games", games, 2, MAX_GAMES)
+    count, games = whole("count", count, 1, MAX_COUNT), whole("games", games, 2, MAX_GAMES)
+    seed = whole_seed(seed)
     asked, ground = read_constraints(constraints, level), ground_of(start, rules, opponent)
     trial = Trial(asked, ground)
     settings = ground.settings | {

@@ -1,13 +1,13 @@
 """Where and against whom an agent is evolved."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from checkers.position import Position
 from checkers.rules import STARTS
 from search.agent import Agent
 from whymove.agents import agent
+from whymove.arguments import opening
 from whymove.evolve.agents import policy_of
 from whymove.evolve.batch import Match
 from whymove.evolve.policy import Policy, choices
@@ -39,9 +39,7 @@ class Ground:
 
 
 def ground_of(start: str | None, rules: str | None, opponent: str | Agent) -> Ground:
-    position, player = Position.start(start or "3v3", rules or "english"), agent(opponent)
-    if outcome := position.outcome():
-        raise ValueError(f"the game is over at the start: {outcome.winner} has won")
+    position, player = opening(start or "3v3", rules or "english"), agent(opponent)
     names = (name for name in STARTS if Position.start(name).setup == position.setup)
     settings = {
         "start": next(names, position.fen()),
@@ -50,8 +48,3 @@ def ground_of(start: str | None, rules: str | None, opponent: str | Agent) -> Gr
         "opponent_fingerprint": player.fingerprint,
     }
     return Ground(position, policy_of(player), settings)
-
-
-def check_range(name: str, value: int, low: int, high: int) -> None:
-    if not isinstance(value, Integral) or not low <= value <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")

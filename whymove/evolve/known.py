@@ -16,10 +16,10 @@ from checkers.position import Outcome, Position
 from checkers.rules import Side, other
 from mining.rules import Decisions, Rule, Term
 from search.agent import Agent, InvalidAgentError
-from whymove.agents import agent
+from whymove.arguments import listed, named_agent, whole, whole_seed
 from whymove.evolve.agents import FsmAgent, UtilityAgent
 from whymove.evolve.batch import Match
-from whymove.evolve.ground import check_range, ground_of
+from whymove.evolve.ground import ground_of
 from whymove.evolve.policy import TERMS
 from whymove.executor import open_executor
 from whymove.games import child_seed
@@ -69,9 +69,13 @@ class KnownAnswers:
         lines = [*self.models[0].splitlines(), ""] if len(self.models) == 1 else []
         lines += [line for table in tables if table.rows for line in (*table_lines(table), "")]
         passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
-        return printable(
-            [*lines, f"The miner found the known answer for {passed}, from {self.games:,} games each."]
-        )
+        lines.append(f"The miner found the known answer for {passed}, from {self.games:,} games each.")
+        if easy := sum(one.get("needs_states") is False for one in self.agents):
+            lines.append(
+                f"For {easy} of {counted(len(controllers), 'controller')}, one state would have reached "
+                f"{ENOUGH:.0%} too. Only the gap between the two columns shows that memory was found."
+            )
+        return printable(lines)
 
 
 def _estimate(share: dict[str, float]) -> Estimate | None:
@@ -89,16 +93,18 @@ def known_answers(
     progress: Progress = silent,
 ) -> KnownAnswers:
     """Test the miner on saved agents, each of which moves first in the game that it was evolved for."""
-    check_range("games", games, 10, MAX_GAMES)
+    games, seed = whole("games", games, 10, MAX_GAMES), whole_seed(seed)
     tasks = []
-    for number, spec in enumerate([agents] if isinstance(agents, str | Path | Agent) else agents):
-        if not isinstance(player := agent(spec), FsmAgent | UtilityAgent):
+    for number, (name, player) in enumerate(map(named_agent, listed(agents))):
+        if not isinstance(player, FsmAgent | UtilityAgent):
             raise InvalidAgentError(
                 f"only the rules of fsm and utility agents are known, not those of {player.name}"
             )
+        if isinstance(player, UtilityAgent) and not any(player.saved.weights.values()):
+            raise InvalidAgentError(f"every weight of {name} is 0, so there is nothing to find")
         ground = ground_of(player.saved.start, player.saved.rules, opponent)
         match = Match.of(player.policy, ground.opponent, ground.start, child_seed(seed, "known answer"))
-        tasks.append(partial(_tested, number, player, match, games))
+        tasks.append(partial(_tested, number, name, player, match, games))
     results = []
     with open_executor(
         0 if len(tasks) == 1 and workers is None and not scheduler else workers, scheduler
@@ -111,17 +117,19 @@ def known_answers(
     return KnownAnswers(games, [found for _, found, _ in results], [model for _, _, model in results])
 
 
-def _tested(number: int, player: FsmAgent | UtilityAgent, match: Match, games: int) -> tuple[int, dict, str]:
+def _tested(
+    number: int, name: str, player: FsmAgent | UtilityAgent, match: Match, games: int
+) -> tuple[int, dict, str]:
     moves, start = moves_of(match, games), match.start
     mined = study_rules(moves, start.rules, {start.side: None})
-    found: dict[str, Any] = {"agent": player.file or player.name, "kind": player.name}
+    found: dict[str, Any] = {"agent": name, "kind": player.name}
     if isinstance(player, UtilityAgent):
         terms = []
         own = (moves["side"] == start.side).to_numpy()
         shown = [
             term
             for term in player.saved.strongest()
-            if _has_occasion(TERMS[term], mined.choices.decisions, own)
+            if player.saved.weights[term] and _has_occasion(TERMS[term], mined.choices.decisions, own)
         ]
         for term in shown[:STRONGEST]:
             weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
@@ -136,6 +144,7 @@ def _tested(number: int, player: FsmAgent | UtilityAgent, match: Match, games: i
     shares = states.comparison | {"decision_rules": states.agreement(by_rules)}
     found |= {
         "passed": shares["machine"].value >= ENOUGH,
+        "needs_states": shares["one_state"].value < ENOUGH,
         "turns": int((states.held_out & states.turns.free).sum()),
         "intents": {model: as_json(shares[model]) for model in _MODELS},
         "machine": states.to_dict(),

@@ -23,13 +23,13 @@ class Example(NamedTuple):
     side: Side  # the controller's
     score: float
     ply: int  # to look at, or 0
+    opponent: str
 
     @classmethod
-    def of(cls, match: Match, game: int, event: str = "") -> "Example":
+    def of(cls, match: Match, game: int, opponent: str, event: str = "") -> "Example":
         tally = match.tallies(game + 1)[game]
-        return cls(
-            match.moves(game), match.side(game), float(tally["score"]), int(tally[event]) if event else 0
-        )
+        ply = int(tally[event]) if event else 0
+        return cls(match.moves(game), match.side(game), float(tally["score"]), ply, opponent)
 
 
 class Verdict(NamedTuple):
@@ -76,7 +76,8 @@ def measure(trial: Trial, policy: Policy, games: int, seed: int) -> Measured:
     baited = tallies["bait"] > 0
     samples = {"score": tallies["score"], "bait": baited, "score_with_bait": tallies["score"][baited]}
     samples["score_without_bait"] = tallies["score"][~baited]
-    examples = {"beaten": Example.of(*defeat)} | _example("bait", match, tallies)
+    examples = {"beaten": Example.of(*defeat)}
+    examples |= _example("bait", match, tallies, trial.ground.options["opponent"])
 
     if policy.infers:
         some, start = max(_SPARRING_GAMES, games // 32 * 2), trial.ground.start
@@ -90,7 +91,7 @@ def measure(trial: Trial, policy: Policy, games: int, seed: int) -> Measured:
                 "score"
             ],
         }
-        examples |= _example("misled", feints, feinted)
+        examples |= _example("misled", feints, feinted, "feinter")
 
     verdicts = []
     for wish in trial.constraints.wishes():
@@ -102,9 +103,9 @@ def measure(trial: Trial, policy: Policy, games: int, seed: int) -> Measured:
     return Measured(verdicts, samples, tallies["steps"].sum(axis=0), examples)
 
 
-def _example(event: str, match: Match, tallies: np.ndarray) -> dict[str, Example]:
+def _example(event: str, match: Match, tallies: np.ndarray, opponent: str) -> dict[str, Example]:
     """The first game in which the event happened and the piece was then taken."""
     for game in np.flatnonzero(tallies[event]).tolist():
         if any(map(captured, match.codes(game)[tallies[event][game] :][:1])):
-            return {event: Example.of(match, game, event)}
+            return {event: Example.of(match, game, opponent, event)}
     return {}

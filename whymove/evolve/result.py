@@ -37,10 +37,9 @@ from whymove.terminal import counted, printable
 
 _SHOWN = 3  # example positions of each kind
 _REMARKS = {
-    "bait": "Bait: whoever takes it loses more to the recapture.",
+    "bait": "Bait: whoever takes it loses more pieces, or the game, to the recapture.",
     "misled": "It believes that the enemy retreats. Knowing better, it would have kept this piece.",
 }
-_OPPONENTS = {"bait": "opponent", "misled": "feinter", "beaten": "opponent"}
 
 
 class Member(NamedTuple):
@@ -99,7 +98,7 @@ class Cast:
             "least_difference": self.closest,
             "figures": {name: as_json(Share(*figure[:3])) for name, figure in self.pooled.items()},
             "controllers": controllers,
-            "report": str(self.folders.figures / "report.html"),
+            "report": str(self.folders.report),
         }
 
     def __repr__(self) -> str:
@@ -111,7 +110,7 @@ class Cast:
             *self._findings(),
             "",
         ]
-        places = [f"Controllers: {self.folders.logs}", f"Report: {self.folders.figures / 'report.html'}"]
+        places = [f"Controllers: {self.folders.logs}", f"Report: {self.folders.report}"]
         return printable([*lines, *places])
 
     def _findings(self) -> list[str]:
@@ -134,10 +133,12 @@ class Cast:
                 f"They deceive: they offer bait in {pooled['bait']} of the games, "
                 f"and score {pooled['score_with_bait']} in those."
             )
-        if level == 3:
+        if level == 3 and not pooled["misled_by_feinter"].value:
+            findings.append("A feinter, which hides its attack, never misled them.")
+        elif level == 3:
             findings += [
                 f"A feinter, which hides its attack, misleads them into leaving a piece to be taken in "
-                f"{pooled['misled_by_feinter']} of the games. Without its feints it does so in "
+                f"{pooled['misled_by_feinter']} of the games. The same player without feints does so in "
                 f"{pooled['misled_by_hunter']}.",
                 f"Against the feinter they score {pooled['score_against_feinter']}, "
                 f"and {pooled['score_if_told']} when told its true goal.",
@@ -195,7 +196,7 @@ class Cast:
 
     def _game(self, name: str, kind: str, example: Example) -> Game:
         start, is_red = self.trial.ground.start, example.side == "red"
-        red, white = (name, _OPPONENTS[kind])[:: 1 if is_red else -1]
+        red, white = (name, example.opponent)[:: 1 if is_red else -1]
         outcome = replay(start, example.moves)[-1].outcome()
         remarks = {example.ply: _REMARKS[kind]} if example.ply else {}
         tags = {"Event": kind, "Black": red, "White": white}
@@ -210,7 +211,9 @@ class Cast:
                 ]
                 line = [position.last_move for position in after if position.last_move]
                 arrows = [
-                    Arrow(move.path, "reply" if at % 2 else "move", str(at + 1))
+                    Arrow(
+                        move.path, "reply" if at % 2 else "move" if kind == "bait" else "doubted", str(at + 1)
+                    )
                     for at, move in enumerate(line)
                 ]
                 caption = f"As {example.side}, at ply {example.ply}: {' '.join(map(str, line))}"

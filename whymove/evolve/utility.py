@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from search.agent import Agent
+from whymove.arguments import whole, whole_seed
 from whymove.evolve.agents import UtilityAgent
-from whymove.evolve.ground import MAX_GAMES, Ground, check_range, ground_of
+from whymove.evolve.ground import MAX_GAMES, Ground, ground_of
 from whymove.evolve.policy import TERMS, UTILITY, Policy
 from whymove.evolve.saved import Utility
 from whymove.executor import Executor, open_executor
@@ -54,7 +55,7 @@ class Trained:
         return {
             "settings": self.settings,
             "file": str(self.file),
-            "report": str(self.folders.figures / "report.html"),
+            "report": str(self.folders.report),
             "score": as_json(self.scores[1]),
             "weights": self.saved.weights,
             "temperatures": [
@@ -65,7 +66,7 @@ class Trained:
 
     def __repr__(self) -> str:
         lines = [*self._findings(), "", *table_lines(self._weights()), "", *table_lines(self._skill()), ""]
-        return printable([*lines, f"Agent: {self.file}", f"Report: {self.folders.figures / 'report.html'}"])
+        return printable([*lines, f"Agent: {self.file}", f"Report: {self.folders.report}"])
 
     def _findings(self) -> list[str]:
         score, games = Estimate(*self.scores[1]), self.settings["games"]
@@ -147,9 +148,8 @@ def evolve_utility(
     progress: Progress = silent,
 ) -> Trained:
     """Train the weights of a softmax policy, measure it in `games` fresh games at each temperature, and save it."""
-    check_range("generations", generations, 1, 10_000)
-    check_range("games", games, 2, MAX_GAMES)
-    ground = ground_of(start, rules, opponent)
+    generations, games = whole("generations", generations, 1, 10_000), whole("games", games, 2, MAX_GAMES)
+    ground, seed = ground_of(start, rules, opponent), whole_seed(seed)
     settings = ground.settings | {"generations": generations, "games": games, "seed": seed}
     with (
         open_executor(workers, scheduler) as executor,

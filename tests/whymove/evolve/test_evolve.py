@@ -9,7 +9,7 @@ from checkers.facts import facts_of
 from checkers.position import Position
 from mining.rules import Rule, Term
 from whymove.evolve.batch import Match
-from whymove.evolve.known import tells_of
+from whymove.evolve.known import moves_of, tells_of
 from whymove.evolve.policy import TERMS, Policy
 from whymove.games import play_game
 from whymove.movetable import replay
@@ -48,7 +48,9 @@ def test_the_example_games_show_a_defeat_and_both_kinds_of_deception(cast):
             facts = facts_of(before)[after.last_move]
             assert before.side == example["side"] and facts.offers
             assert (facts.gain > 0 or facts.wins) == gains
-    assert len(whymove.read_pdn(cast.folders.logs / "examples.pdn").games) == 6
+    games = whymove.read_pdn(cast.folders.logs / "examples.pdn").games
+    names = {game.tags[side] for game in games for side in ("Black", "White")}
+    assert len(games) == 6 and names - {"hunter"} == {"controller-01", "controller-02", "random", "feinter"}
 
 
 def test_the_files_do_not_depend_on_the_workers(cast):
@@ -91,12 +93,32 @@ def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
 
 
 def test_the_miner_finds_the_known_answers(cast):
-    (controller,) = whymove.known_answers(cast.files[0], games=100, workers=0).agents
+    found = whymove.known_answers(cast.files[0], games=100, workers=0)
+    (controller,) = found.agents
+    assert ("one state would have" in str(found)) == (controller["intents"]["one_state"]["value"] >= 0.9)
     (utility,) = whymove.known_answers("utility", workers=0).agents
     assert (
         controller["intents"]["machine"]["value"] >= 0.9 > controller["intents"]["commonest_intent"]["value"]
     )
     assert [bool(term["rule"]) for term in utility["terms"]] == [True] * 3
+
+
+def test_the_known_answer_test_can_fail():
+    Path("a.json").write_text('{"kind": "utility", "weights": {"on_edge": 4, "trades": 0}}')
+    sure, aimless = whymove.known_answers(["a.json", "a.json:temperature=1000"], games=30, workers=0).agents
+    assert (sure["passed"], [term["term"] for term in sure["terms"]]) == (True, ["on_edge"])
+    assert (aimless["agent"], aimless["passed"]) == ("a.json:temperature=1000", False)
+    at_random = moves_of(Match.of(Policy(), Policy(), Position.start(), 0), 20)
+    assert whymove.study_states(at_random).comparison["machine"].value < 0.8
+
+    Path("a.json").write_text('{"kind": "utility", "weights": {}}')
+    with pytest.raises(ValueError, match="nothing to find"):
+        whymove.known_answers("a.json")
+
+
+def test_a_start_that_is_already_won_is_refused():
+    with pytest.raises(ValueError, match="red has won"):
+        whymove.evolve_fsm(start="B:W:B1", workers=0)
 
 
 def test_a_rule_tells_of_a_term_only_if_it_makes_its_test_and_leans_its_way():

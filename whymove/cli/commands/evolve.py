@@ -3,8 +3,8 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
-from whymove.cli.output import JsonFlag, print_json, progress_bar
+from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
+from whymove.cli.output import JsonFlag, progress_bar, show
 
 app = typer.Typer()
 evolve = typer.Typer(help="Evolve agents whose rules are known, and test the miner on them.")
@@ -17,12 +17,8 @@ Opponent = Annotated[
 
 def _run(function: Any, as_json: bool, *arguments: Any, **options: Any) -> None:
     with progress_bar() as progress:
-        given = {name: value for name, value in options.items() if value is not None}
-        result = function(*arguments, progress=progress, **given)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print(result)
+        result = function(*arguments, progress=progress, **given(**options))
+    show(result, as_json)
 
 
 @evolve.command()
