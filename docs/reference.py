@@ -35,6 +35,7 @@ def commands(command: Any, path: str) -> Iterator[str]:
         if flags != "--json":
             usage = " ".join(filter(None, (flags, option.metavar)))
             meaning = re.sub(r" *\[default: (.*)]", r" Default: \1.", option.help or "").strip()
+            meaning = meaning.replace("Default: ..", "Default: the working folder.")
             yield "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{usage}`", meaning)) + " |"
 
 
