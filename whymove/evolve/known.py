@@ -68,6 +68,11 @@ class KnownAnswers:
         ]
         lines = [*self.models[0].splitlines(), ""] if len(self.models) == 1 else []
         lines += [line for table in tables if table.rows for line in (*table_lines(table), "")]
+        lines += [
+            f"{one['agent']}: {term} is passed over, since it never told two moves apart in these games."
+            for one in self.agents
+            for term in one.get("passed_over", ())
+        ]
         passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
         lines.append(f"The miner found the known answer for {passed}, from {self.games:,} games each.")
         if easy := sum(one.get("needs_states") is False for one in self.agents):
@@ -124,18 +129,20 @@ def _tested(
     mined = study_rules(moves, start.rules, {start.side: None})
     found: dict[str, Any] = {"agent": name, "kind": player.name}
     if isinstance(player, UtilityAgent):
-        terms = []
+        terms: list[dict[str, Any]] = []
         own = (moves["side"] == start.side).to_numpy()
-        shown = [
-            term
-            for term in player.saved.strongest()
-            if player.saved.weights[term] and _has_occasion(TERMS[term], mined.choices.decisions, own)
-        ]
-        for term in shown[:STRONGEST]:
+        passed_over = []
+        for term in filter(player.saved.weights.get, player.saved.strongest()):
+            if len(terms) == STRONGEST:
+                break
+            if not _has_occasion(TERMS[term], mined.choices.decisions, own):
+                passed_over.append(term)
+                continue
             weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
             telling = (f"{place}. {rule}" for place, rule in rules if tells_of(rule, TERMS[term], weight))
             terms.append({"term": term, "weight": weight, "rule": next(telling, None)})
-        return number, found | {"passed": all(term["rule"] for term in terms), "terms": terms}, str(mined)
+        passed = bool(terms) and all(term["rule"] for term in terms)
+        return number, found | {"passed": passed, "terms": terms, "passed_over": passed_over}, str(mined)
 
     states = study_states(moves, start.rules, start.side)
     decisions, _ = mined.choices.decisions.select(np.isin(np.arange(len(moves)), states.rows))

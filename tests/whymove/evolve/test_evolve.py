@@ -104,9 +104,12 @@ def test_the_miner_finds_the_known_answers(cast):
 
 
 def test_the_known_answer_test_can_fail():
-    Path("a.json").write_text('{"kind": "utility", "weights": {"on_edge": 4, "trades": 0}}')
+    Path("a.json").write_text(
+        '{"kind": "utility", "weights": {"on_edge": 4, "trades": 0, "leaves_back_row": 5}}'
+    )
     sure, aimless = whymove.known_answers(["a.json", "a.json:temperature=1000"], games=30, workers=0).agents
     assert (sure["passed"], [term["term"] for term in sure["terms"]]) == (True, ["on_edge"])
+    assert sure["passed_over"] == ["leaves_back_row"]
     assert (aimless["agent"], aimless["passed"]) == ("a.json:temperature=1000", False)
     at_random = moves_of(Match.of(Policy(), Policy(), Position.start(), 0), 20)
     assert whymove.study_states(at_random).comparison["machine"].value < 0.8
