@@ -102,6 +102,14 @@ def test_as_white_the_board_turns_and_the_agent_begins(visit):
     drag(page, 32, 28)
     expect_moves(page, "", "32-28", "")
 
+    for key in "ArrowLeft", "ArrowLeft":
+        page.keyboard.press(key)
+    square(page, 32).focus()
+    page.keyboard.press("Enter")
+    square(page, 28).press("Enter")  # the same move again is answered again, and the focus stays on the board
+    expect(page.locator("#moves [aria-current]")).to_have_attribute("data-ply", "3")
+    expect(page.locator("#board .movable").first).to_be_focused()
+
 
 def test_a_multi_jump_is_made_by_click_drag_or_keyboard(visit):
     page = visit(f"fen={TWO_WAYS}")

@@ -41,6 +41,9 @@ export class Board {
     if (view.frame !== this.#view.frame || !view.playable) [this.#path, this.#held] = [[], null];
     this.#view = view;
     this.#draw();
+    // After a move by keyboard the focus goes to a piece that can move, or Tab would lead off the board.
+    const isStranded = !this.#path.length && this.element.querySelector(".square:focus-visible:not(.movable)");
+    if (isStranded) this.element.querySelector(".movable")?.focus({ preventScroll: true });
   }
 
   cancel() {

@@ -90,7 +90,7 @@ function listMoves() {
       "span",
       { title: value },
       html("small", {}, `${Object.hasOwn(TAG_NAMES, name) ? TAG_NAMES[name] : name} `),
-      value.replace(/:\w+=.*/, ""),
+      ["Black", "White"].includes(name) ? value.replace(/:\w+=.*/, "") : value,
     );
   const result = state.record?.result ?? "*";
   fill(byId("tags"), Object.entries(result === "*" ? tags : { ...tags, Result: result }).map(tag));

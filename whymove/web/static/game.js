@@ -54,7 +54,10 @@ export async function play(...moves) {
   const { frames, problem } = await post("frames", { ...asked, moves: [...asked.moves, ...moves] });
   if (before !== state.frames) return;
   complain(problem);
-  if (frames.every(({ last }, step) => last.text === state.moves[ply + step])) go(ply + frames.length);
+  // An agent answers only at the game's end, so a move that leaves it to play ends the game there.
+  const awaitsAgent = frames.length && ![frames.at(-1).side, "both"].includes(state.you);
+  const isRetraced = frames.every(({ last }, step) => last.text === state.moves[ply + step]);
+  if (isRetraced && !awaitsAgent) go(ply + frames.length);
   else branch(ply, frames);
 }
 
