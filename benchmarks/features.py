@@ -53,7 +53,13 @@ def _questions(fens: dict[int, str], seed: int) -> list[Feature]:
             lambda size: [name, *move(size), "--fen", fens[size], "--agent", hybrid(size)],
             lambda size: (
                 "ask",
-                {"question": name, "move": "".join(move(size)), "fen": fens[size], "agent": hybrid(size)},
+                {
+                    "seed": len(name),  # or the page would reuse the search of the question before
+                    "question": name,
+                    "move": "".join(move(size)),
+                    "fen": fens[size],
+                    "agent": hybrid(size),
+                },
             ),
         )
 
@@ -107,14 +113,19 @@ def _games(folder: Path, seed: int) -> list[Feature]:
     def pm4py_map(size: int) -> None:
         import pandas as pd
         import pm4py
+        import pygraphviz
         from pm4py.algo.filtering.dfg.dfg_filtering import filter_dfg_on_activities_percentage
+        from pm4py.visualization.dfg import visualizer
 
         log = pm4py.format_dataframe(pd.read_csv(games[size] / "red.csv", dtype={"case:concept:name": str}))
         counts = pm4py.get_event_attribute_values(log, "concept:name")
-        *paths, _ = filter_dfg_on_activities_percentage(
+        paths, *_ = filter_dfg_on_activities_percentage(
             *pm4py.discover_dfg(log), counts, min(18 / len(counts), 1)
         )
-        pm4py.save_vis_dfg(*paths, "map.svg", max_num_edges=40)
+        dot = visualizer.apply(
+            paths, activities_count=counts, parameters={"maxNoOfEdgesInDiagram": 40}
+        ).source
+        pygraphviz.AGraph(dot).draw(format="svg", prog="dot")  # pm4py itself would need Graphviz on PATH
 
     return [
         Feature(
