@@ -54,6 +54,14 @@ class Analyst:
         """Make the threads that are still analysing give up."""
         self._stopped = True
 
+    def prepare(self, game: Game) -> None:
+        """Analyse from the start on. Run in another thread, this meets `stages` halfway."""
+        for position, move in _course(game):
+            if self._stopped:
+                return
+            if move and len(position.legal_moves()) > 1:
+                self._analyse(position, self._nodes)
+
     def stages(self, game: Game) -> list[Stage]:
         """Each position of the game, the last one too. They are analysed from the end back."""
         *played, (last, _) = _course(game)

@@ -44,8 +44,11 @@ def review_games(
     analyst, reviews = Analyst(nodes, tables), []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
         try:
-            # The first game stays on this thread, so that Ctrl-C is heard while the kernels compile.
-            reviews += [_review(analyst, game) for game in found.games[:1]]
+            for first in found.games[:1]:
+                # Kernels compile on this thread, where Ctrl-C is heard.
+                analyst.prepare(replace(first, moves=first.moves[:1]))
+                threads.submit(analyst.prepare, first)
+                reviews.append(_review(analyst, first))
             for review in threads.map(partial(_review, analyst), found.games[1:]):
                 reviews.append(review)
                 if progress:
