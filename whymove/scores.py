@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from whymove.study.intervals import Share
+from whymove.intervals import Share
 
 _Z = NormalDist().inv_cdf(0.975)
 

@@ -14,8 +14,8 @@ from mining.log import held_out_mask
 from mining.machine import Machine, Turns, mine_machine
 from whymove.evolve.policy import AIMS, NO_MOVE_YET, list_aims, workspace
 from whymove.features import Choices, require_columns
+from whymove.intervals import Share, clustered
 from whymove.rulebook import MAX_GAMES
-from whymove.study.intervals import Share, clustered
 from whymove.terminal import aligned
 
 

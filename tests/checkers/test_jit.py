@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,12 @@ def test_a_recursive_kernel_runs_from_the_cache_until_its_callee_in_another_file
     assert [run(), run()] == [["8", "0"], ["8", "1"]]
     (package / "callee.py").write_text(CALLEE.format(5))
     assert run() == ["40", "0"]
+
+
+def test_kernels_run_where_no_cache_can_be_written():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    script = "from checkers.bitboard import count; print(count(7), count.stats.cache_path)"
+    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | nowhere).split() == [
+        b"3",
+        b"None",
+    ]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from whymove.comparison.plan import Plan
 from whymove.comparison.record import Row
-from whymove.study.intervals import Share, clustered, wilson
+from whymove.intervals import Share, clustered, wilson
 
 
 def agents_table(plan: Plan, games: list[Row], measures: pd.DataFrame) -> pd.DataFrame:

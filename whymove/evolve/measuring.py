@@ -12,8 +12,8 @@ from whymove.evolve.breeding import Trial
 from whymove.evolve.constraints import Wish
 from whymove.evolve.policy import Policy
 from whymove.evolve.sparring import FEINTER, HUNTER
+from whymove.intervals import Share, clustered, wilson
 from whymove.scores import as_json, mean_score
-from whymove.study.intervals import Share, clustered, wilson
 
 _SPARRING_GAMES = 250  # at least, against each partner; these games are long
 

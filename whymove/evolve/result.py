@@ -15,6 +15,7 @@ from whymove.evolve.constraints import constraints_toml
 from whymove.evolve.measuring import Example, Measured, share_of
 from whymove.evolve.saved import Controller
 from whymove.folders import Folders
+from whymove.intervals import Share
 from whymove.movetable import replay
 from whymove.report import (
     Block,
@@ -31,7 +32,6 @@ from whymove.report import (
 )
 from whymove.report.text import table_lines
 from whymove.scores import as_json
-from whymove.study.intervals import Share
 from whymove.study.record import csv_bytes
 from whymove.terminal import counted, printable
 

@@ -16,11 +16,11 @@ from whymove.evolve.saved import Utility
 from whymove.executor import Executor, open_executor
 from whymove.folders import Folders, claim_folders
 from whymove.games import child_seed
+from whymove.intervals import Share
 from whymove.progress import Progress, silent
 from whymove.report import COLOURS, Code, Estimate, Plot, Report, Section, Table, command_line, plot_svg
 from whymove.report.text import table_lines
 from whymove.scores import as_json, mean_score
-from whymove.study.intervals import Share
 from whymove.terminal import printable
 
 if TYPE_CHECKING:

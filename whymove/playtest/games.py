@@ -8,9 +8,9 @@ import pandas as pd
 from checkers.position import Position
 from search.agent import Agent
 from whymove.games import child_seed
+from whymove.intervals import Share, wilson
 from whymove.matches import Fixture, Played, Schedule
 from whymove.scores import mean_score, student
-from whymove.study.intervals import Share, wilson
 
 
 class SelfPlay:

@@ -11,8 +11,8 @@ from scipy.special import expit
 from checkers.bitboard import SQUARES, bits_of
 from checkers.fen import Setup, format_fen
 from checkers.position import Position
+from whymove.intervals import Share
 from whymove.starts import is_quiet
-from whymove.study.intervals import Share
 
 _Z = NormalDist().inv_cdf(0.975)
 _FEWEST_PIECES, _MOST_PIECES = 3, 6

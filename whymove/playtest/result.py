@@ -7,12 +7,12 @@ import pandas as pd
 
 from checkers.position import Position
 from whymove.folders import Folders
+from whymove.intervals import Share
 from whymove.playtest.exploits import Exploits
 from whymove.playtest.games import Balance
 from whymove.playtest.routes import Route
 from whymove.playtest.tuning import Tuning
 from whymove.scores import as_json
-from whymove.study.intervals import Share
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whymove.study.intervals import Share, clustered, wilson
+from whymove.intervals import Share, clustered, wilson
 from whymove.study.jobs import Job, Made
 from whymove.study.store import Setting
 from whymove.study.values import pieces_valued, read_values

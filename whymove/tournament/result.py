@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from whymove.folders import Folders
+from whymove.intervals import Share, wilson
 from whymove.scores import as_json, mean_score, student
-from whymove.study.intervals import Share, wilson
 from whymove.tournament import metagame
 from whymove.tournament.choosing import MATCHES, METHODS, REPETITIONS, Chooser
 from whymove.tournament.payoffs import Payoffs

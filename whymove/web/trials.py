@@ -28,9 +28,9 @@ from whymove.explain.questions import why
 from whymove.files import write_text
 from whymove.folders import LOCK
 from whymove.games import seed_of_ply
+from whymove.intervals import wilson
 from whymove.movetable import replay
 from whymove.report import command_line
-from whymove.study.intervals import wilson
 from whymove.study.store import Setting, StudyError
 from whymove.web.answers import shown
 from whymove.web.bodies import NewTrial, TrialStep

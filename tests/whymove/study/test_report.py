@@ -11,8 +11,8 @@ from lxml import html
 
 import whymove
 from whymove.features import Choices
+from whymove.intervals import wilson
 from whymove.study.decision_rules import rulebook_of
-from whymove.study.intervals import wilson
 from whymove.study.options import read_options
 from whymove.study.report import pictures, report_job, sections
 from whymove.study.report.recipe import recipe

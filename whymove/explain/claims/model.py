@@ -7,7 +7,7 @@ from checkers.rules import Side, other
 from whymove.explain.claims.base import Claim, Part, Source
 from whymove.explain.counts import SOON
 from whymove.explain.wording import counted, listed, number, some
-from whymove.study.intervals import wilson
+from whymove.intervals import wilson
 
 # From the finest to the coarsest. `position` is no view of a log: its activities are the moves in one position.
 ViewName = Literal["paper", "position", "material-intent", "intent"]
