@@ -2,24 +2,25 @@
 
 import ast
 import atexit
+import math
 import os
+import pickle
 import re
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import cloudpickle
 
 from checkers.position import Position
 from search.agent import Agent, AgentFailedError, InvalidAgentError
-from search.decision import Decision
+from search.decision import Candidate, Decision
 from whymove.own import host
 from whymove.own.host import Fault, Recipe
 from whymove.worker import Worker, WorkerLostError, outcome_of
@@ -30,6 +31,7 @@ FIRST_MOVE = 3  # times as long, since many agents compile or load something the
 SEEDS = 2**32  # numpy.random.seed and scikit-learn take no larger one
 MAX_TIMEOUT = 86_400
 MAX_FILE_SIZE = 10_000_000
+_WATCH_SECONDS = 0.1
 MAX_RESTING = 16  # processes kept for their agents' next moves
 
 
@@ -104,16 +106,18 @@ class OwnAgent(Agent):
         seed %= SEEDS
         try:
             running = _wake(self) or _Host(self)
-            decision = running.call(
-                partial(host.decide, position, seed), self.move_timeout * running.patience
-            )
+            # Neither way do legal moves travel: making them again is far quicker than unpickling them.
+            question = pickle.dumps(partial(host.decide, replace(position), seed))
+            chosen, figures, effort = running.call(question, self.move_timeout * running.patience)
             running.patience = 1
         except Fault as fault:
             raise AgentFailedError(
                 f"agent {self.spec} {fault}; the position was {position.fen()}, and the seed {seed}"
             ) from None
         _rest(self, running)
-        return decision
+        moves = position.legal_moves()
+        candidates = tuple([Candidate(move, *told) for move, told in zip(moves, figures, strict=True)])
+        return Decision(moves[chosen], candidates, *effort)
 
 
 class _Host:
@@ -121,17 +125,17 @@ class _Host:
 
     def __init__(self, agent: OwnAgent) -> None:
         self.worker = Worker({"PYTHONHASHSEED": "0"})
-        self.patience = FIRST_MOVE
-        self.digest: str = self.call(partial(host.load, agent.recipe), max(LOAD_TIMEOUT, agent.move_timeout))
+        self.patience, self._deadline = FIRST_MOVE, math.inf
+        threading.Thread(target=self._watch, daemon=True).start()
+        loading = cloudpickle.dumps(partial(host.load, agent.recipe))
+        self.digest: str = self.call(loading, max(LOAD_TIMEOUT, agent.move_timeout))
 
-    def call(self, task: Callable[[], Any], seconds: float) -> Any:
-        alarm, deadline = threading.Timer(seconds, self._kill), monotonic() + seconds
-        alarm.daemon = True
-        alarm.start()
+    def call(self, task: bytes, seconds: float) -> Any:
+        self._deadline = monotonic() + seconds
         try:
-            return outcome_of(self.worker.call(cloudpickle.dumps(task)))
+            return outcome_of(self.worker.call(task))
         except WorkerLostError as error:
-            if monotonic() >= deadline:
+            if monotonic() >= self._deadline:
                 raise Fault(
                     f"gave no answer in {seconds:g} s (the option move_timeout allows more)"
                 ) from None
@@ -140,7 +144,14 @@ class _Host:
             self.close()
             raise
         finally:
-            alarm.cancel()
+            self._deadline = math.inf
+
+    def _watch(self) -> None:
+        """One thread for all moves, since starting a timer would cost more than a simple agent's move."""
+        while self.worker.process.returncode is None:
+            sleep(_WATCH_SECONDS)
+            if monotonic() >= self._deadline:
+                self._kill()
 
     def close(self) -> None:
         self._kill()

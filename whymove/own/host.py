@@ -12,7 +12,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
@@ -36,6 +36,10 @@ _QUOTED = 200  # characters of an agent's own text in a message
 
 class Fault(Exception):
     """What the agent did wrong, as the rest of a sentence that begins with its name."""
+
+
+# The chosen move's place among the legal ones, each one's fields of a Candidate, and the other fields of a Decision.
+Answer = tuple[int, list[tuple], tuple[int, float, float]]
 
 
 @dataclass(frozen=True)
@@ -75,12 +79,12 @@ def digest_of(content: bytes) -> str:
     return sha256(_CLASS_ID.sub(b"", content)).hexdigest()[:16]
 
 
-def decide(position: Position, seed: int) -> Decision:
+def decide(position: Position, seed: int) -> Answer:
     _seed_libraries(seed)
     with _blamed("raised"):
         answer = _decide(position, seed)
     try:
-        return _decision(position, answer)
+        return _plain(position, answer)
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise Fault(f"gave a wrong answer: {str(error)[:_QUOTED]}") from None
 
@@ -160,19 +164,19 @@ def _blamed(verb: str) -> Iterator[None]:
         raise Fault(f"{verb} {said}{place}{hint}") from None
 
 
-def _decision(position: Position, answer: Any) -> Decision:
-    """A move, a move with the values of some moves, or a Decision, as a Decision with every legal move."""
+def _plain(position: Position, answer: Any) -> Answer:
+    """A move, a move with the values of some moves, or a Decision, checked and put in plain types."""
     if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping | list | np.ndarray):
         answer = Decision(answer[0], _valued(position, answer[1]))
     elif isinstance(answer, Move | str):
         answer = Decision(position.parse_move(answer), ())
     elif not isinstance(answer, Decision):
         raise TypeError(f"{answer!r} is not a move")
-    move = position.parse_move(answer.move)
-    given = {checked.move: checked for checked in (_checked(position, one) for one in answer.candidates)}
-    candidates = tuple(given.get(one) or Candidate(one, line=(str(one),)) for one in position.legal_moves())
-    effort = _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
-    return Decision(move, candidates, int(answer.iterations), *effort)
+    chosen, moves = position.parse_move(answer.move), position.legal_moves()
+    given = dict(_checked(position, candidate) for candidate in answer.candidates)
+    figures = [given.get(move.path) or (0, None, (str(move),)) for move in moves]
+    effort = int(answer.iterations), _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
+    return moves.index(chosen), figures, effort
 
 
 def _valued(position: Position, values: Mapping | list | np.ndarray) -> tuple[Candidate, ...]:
@@ -185,16 +189,21 @@ def _valued(position: Position, values: Mapping | list | np.ndarray) -> tuple[Ca
     return tuple(Candidate(move, value=value) for move, value in values.items())
 
 
-def _checked(position: Position, candidate: Candidate) -> Candidate:
-    """In plain types, with a line that can be played. A proof that nobody can check is left out."""
+def _checked(position: Position, candidate: Candidate) -> tuple[tuple[int, ...], tuple]:
+    """The move's path, and its figures with a line that can be played. A proof that nobody can check is left out."""
     move, line = position.parse_move(candidate.move), []
     for step in candidate.line:
         position = position.play(step)
         line.append(str(position.last_move))
     if line[:1] not in ([], [str(move)]):
         raise ValueError(f"the line of {move} starts with {line[0]}")
-    figures = Candidate(move, int(candidate.visits), _figure(candidate.value), error=_figure(candidate.error))
-    return replace(figures, line=tuple(line) or (str(move),))
+    figures = (
+        int(candidate.visits),
+        _figure(candidate.value),
+        tuple(line) or (str(move),),
+        _figure(candidate.error),
+    )
+    return move.path, figures
 
 
 def _figure(value: Any) -> float | None:
