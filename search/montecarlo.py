@@ -1,5 +1,6 @@
 """The agents that sample: `hybrid`, `uct` and `flat`."""
 
+import threading
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,6 +24,9 @@ from search.tree import SearchTree
 from search.workspace import FITTED, MATERIAL, UNLIMITED, Workspace, workspace
 
 MAX_ITERATIONS = 2_000_000
+_MOST_SPARE_NODES = 200_000
+
+_spare = threading.local()
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,10 @@ class TreeAgent(BudgetedAgent):
         return search
 
     def _decide(self, position: Position, seed: int) -> Decision:
-        return self.grow(position, seed).decision()
+        tree = self.grow(position, seed)
+        decision = tree.decision()
+        _give_back(tree.nodes)
+        return decision
 
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
@@ -52,9 +59,7 @@ class TreeAgent(BudgetedAgent):
         search, limit = self._begin(position, work), self.budget or UNLIMITED
         work["metered"], work["node_limit"] = self.budget > 0, limit
         nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
-        nodes = np.zeros(
-            2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, limit // 50, 10_000), NODE
-        )
+        nodes = _blank(2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, limit // 50, 10_000))
         mcts.expand(
             work, search, nodes, position.clock, 0 if only is None else position.parse_move(only).code
         )
@@ -74,6 +79,19 @@ class TreeAgent(BudgetedAgent):
             minimax_share=float(search["minimax_share"]),
             unit=FULL_POINTS if search["for_points"] else 1.0,
         )
+
+
+def _blank(size: int) -> np.ndarray:
+    """At least so many zeroed nodes. On Dask's workers, the page faults of a new array take a fifth of a search."""
+    spare = vars(_spare).pop("nodes", None)
+    return spare if spare is not None and len(spare) >= size else np.zeros(size, NODE)
+
+
+def _give_back(used: np.ndarray) -> None:
+    """Keep the array of a tree that nobody will read again."""
+    if isinstance(whole := used.base, np.ndarray) and len(whole) <= _MOST_SPARE_NODES:
+        whole[: len(used) + MAX_MOVES].view(np.uint8).fill(0)  # an iteration that was cut off wrote beyond it
+        _spare.nodes = whole
 
 
 def _doubled(nodes: np.ndarray) -> np.ndarray:

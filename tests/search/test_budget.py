@@ -14,6 +14,7 @@ from search import lookahead, mcts, minimax, montecarlo, nodes, rollout
 from search.agent import InvalidAgentError
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prunings
 from search.workspace import forget
+from whymove.games import play_game
 
 TREES = ["hybrid", "hybrid:textbook=true", "hybrid:objective=points", "hybrid:minimax_depth=5", "uct", "flat"]
 SEARCHING = [*TREES, "hybrid:textbook=true,minimax_depth=5,simulation_depth=4", "alphabeta:depth=30"]
@@ -153,3 +154,10 @@ def test_every_pruning_is_a_different_search():
     specs = ["hybrid:without=" + "+".join(set(GUIDED_TERMS) - set(kept)) for kept in prunings(GUIDED_TERMS)]
     ahead = Position.from_fen("B:W30,31:B10,11,12")
     assert len({(*visits(spec), *visits(spec, ahead)) for spec in specs}) >= len(specs) - 1 == 22
+
+
+def test_nothing_of_one_tree_is_left_for_the_next():
+    player = whymove.agent("hybrid:budget=300")
+    positions = play_game(whymove.Position.start(), whymove.agent("random"), player, 1).positions[:-1]
+    fresh = [player.grow(position) for position in positions]  # kept, so each has an array of its own
+    assert [player.decide(position) for position in positions] == [tree.decision() for tree in fresh]
