@@ -31,12 +31,15 @@ PEER_PATIENCE = 30  # seconds
 Cell = tuple[float, float] | None  # seconds and megabytes
 
 
-def in_python(work: Callable[[int], object] | None, patience: float = 3600) -> list[Cell]:
+def in_python(
+    work: Callable[[int], object] | None, environment: dict[str, str], patience: float = 3600
+) -> list[Cell]:
     if not work:
         return [None, None]
 
     def job(size: int) -> None:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            os.environ.update(environment)
             work(size)
 
     cells: list[Cell] = []
@@ -55,9 +58,9 @@ def in_python(work: Callable[[int], object] | None, patience: float = 3600) -> l
     return cells[1:]
 
 
-def on_command_line(arguments: Callable[[int], list] | None, size: int) -> Cell:
+def on_command_line(arguments: Callable[[int], list] | None, size: int, environment: dict[str, str]) -> Cell:
     with tempfile.TemporaryDirectory() as folder:
-        return run_whymove(folder, *arguments(size))[:2] if arguments else None
+        return run_whymove(folder, *arguments(size), **environment)[:2] if arguments else None
 
 
 @contextmanager
@@ -88,12 +91,14 @@ def written(cell: Cell) -> str:
 
 
 def rows(feature: Feature, ask: Callable[[str, dict], Cell]) -> Iterator[str]:
-    python, peer = in_python(feature.python), in_python(feature.peer, PEER_PATIENCE)
+    environment = {"WHYMOVE_CACHE": feature.cache} if feature.cache else {}
+    python, peer = in_python(feature.python, environment), in_python(feature.peer, {}, PEER_PATIENCE)
     for place, size in enumerate((USUAL, TENFOLD)):
-        command = on_command_line(feature.command, size)
+        command = on_command_line(feature.command, size, environment)
         served = ask(*request) if (request := feature.page and feature.page(size)) else None
         rival = peer[place] and f"{feature.peer_name}: {written(peer[place])}"
-        name, amount = feature.name if size == USUAL else "", f"{size * feature.amount:,} {feature.unit}"
+        name = feature.name if size == USUAL else ""
+        amount = feature.sizes[place] if feature.sizes else f"{size * feature.amount:,} {feature.unit}"
         yield (
             "| "
             + " | ".join([name, amount, *map(written, (python[place], command, served)), rival or ""])

@@ -25,11 +25,11 @@ COMMANDS = {
     "review": f"review {SAMPLE} --game 1-4",
     "compare": "compare hybrid uct greedy --games 6 --name x",
     "tournament": "tournament greedy random alphabeta:depth=3 --games 40 --name x",
-    "evolve fsm": "evolve fsm --count 3 --name x",
-    "evolve utility": "evolve utility --name x",
+    "evolve fsm": "evolve fsm --count 2 --games 400 --name x",
+    "evolve utility": "evolve utility --generations 5 --games 200 --name x",
     "playtest": "playtest --games 20 --name x",
 }
-ROUNDS = 5
+ROUNDS = 3
 # These say how far a run has come, so they differ until it ends. The tables' own checksums do that for solve.
 PROVISIONAL = "result.json", "values.bin", "checksums.bin"
 

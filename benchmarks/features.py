@@ -26,13 +26,21 @@ class Feature(NamedTuple):
     page: Callable[[int], tuple[str, dict] | None] | None = None  # the route and the request
     peer_name: str = ""
     peer: Callable[[int], object] | None = None
+    sizes: tuple[str, str] | None = None  # where they are not the amount and ten times that
+    cache: str | None = None  # in place of the user's endgame tables
 
 
 def features(folder: Path, seed: int) -> list[Feature]:
     """Makes the inputs in `folder`, and returns the features that use them."""
     starts = varied_starts(whymove.Position.start("3v3"), 3, seed)
     fens = dict(zip((0, 1, 10), (start.fen() for start in starts), strict=True))
-    return [*_questions(fens, seed), *_games(folder, seed), *_logs(folder, seed), *_runs(fens[1], seed)]
+    return [
+        *_questions(fens, seed),
+        *_tables(seed),
+        *_games(folder, seed),
+        *_logs(folder, seed),
+        *_runs(fens[1], seed),
+    ]
 
 
 def _questions(fens: dict[int, str], seed: int) -> list[Feature]:
@@ -91,6 +99,29 @@ def _questions(fens: dict[int, str], seed: int) -> list[Feature]:
             "iterations",
             lambda size: whymove.look_inside(fens[size], agent=hybrid(size)).write_log(Path("log.csv")),
             lambda size: ["inside", "--fen", fens[size], "--agent", hybrid(size), "--log", "log.csv"],
+        ),
+    ]
+
+
+def _tables(seed: int) -> list[Feature]:
+    pieces, player, start = {0: 2, 1: 4, 10: 5}, whymove.agent("random"), whymove.Position.start()
+    games = (play_game(start, player, player, seed + number) for number in range(400))
+    fens = [position.fen() for game in games for position in game.positions[:-1]]
+    return [
+        Feature(
+            "solve",
+            0,
+            "",
+            lambda size: whymove.solve(pieces[size]),
+            lambda size: ["solve", "--pieces", pieces[size]],
+            sizes=("4 pieces", "5 pieces"),
+            cache="tables",
+        ),
+        Feature(
+            "probe",
+            1000,
+            "positions",
+            lambda size: [whymove.probe(fen) for fen in fens[: 1000 * size or 1]],
         ),
     ]
 

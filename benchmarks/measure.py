@@ -75,5 +75,5 @@ def run_command(line: Sequence[object], folder: Path | None = None, **environmen
     return Finished(*figures, *printed)
 
 
-def run_whymove(folder: Path | str, *arguments: object) -> Finished:
-    return run_command([sys.executable, "-m", "whymove", *arguments], Path(folder))
+def run_whymove(folder: Path | str, *arguments: object, **environment: str) -> Finished:
+    return run_command([sys.executable, "-m", "whymove", *arguments], Path(folder), **environment)

@@ -156,8 +156,9 @@ def test_every_pruning_is_a_different_search():
     assert len({(*visits(spec), *visits(spec, ahead)) for spec in specs}) >= len(specs) - 1 == 22
 
 
-def test_nothing_of_one_tree_is_left_for_the_next():
+@pytest.mark.parametrize("seed", range(10))
+def test_nothing_of_one_tree_is_left_for_the_next(seed):
     player = whymove.agent("hybrid:budget=300")
-    positions = play_game(whymove.Position.start(), whymove.agent("random"), player, 1).positions[:-1]
-    fresh = [player.grow(position) for position in positions]  # kept, so each has an array of its own
-    assert [player.decide(position) for position in positions] == [tree.decision() for tree in fresh]
+    game = play_game(whymove.Position.start(), player, player, seed)
+    for position, turn in zip(game.positions, game.turns, strict=False):
+        assert player.grow(position, turn.seed).decision() == turn.decision  # `grow` keeps its array
