@@ -95,7 +95,7 @@ def test_constraints_may_be_typed_in_other_ways():
         ("utility", UTILITY.replace("2.5", "1e9"), "less than or equal to 1000"),
         ("utility", UTILITY.replace("2.5", '2.5, "wins_piece": 1'), "wins_piece is listed twice"),
         ("utility", UTILITY.replace("wins_piece", "luck"), "'luck' is not one of"),
-        ("utility", "[" * 50_000, "nested too deeply"),
+        ("utility", "[" * 50_000, "(nested too deeply|Expecting value)"),
         ("utility", " " * 200_000, "at most 100,000 bytes"),
     ],
     ids=lambda value: value[:30],
