@@ -12,7 +12,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
-from checkers.jit import inlined
+from whymove_base.jit import inlined
 
 Board = tuple[int, int, int]
 

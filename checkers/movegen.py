@@ -26,7 +26,7 @@ from checkers.bitboard import (
     step_back,
     turn,
 )
-from checkers.jit import inlined, kernel
+from whymove_base.jit import inlined, kernel
 
 MAX_MOVES = 256  # in one position; twelve kings have 48 steps, and the rest is room for branching jumps
 REWARD = 7

@@ -5,9 +5,9 @@ from numbers import Integral
 import numpy as np
 
 from checkers.bitboard import Board
-from checkers.jit import kernel
 from checkers.movegen import MAX_MOVES, add_moves, count_steps, jumpers, play
 from checkers.position import Position
+from whymove_base.jit import kernel
 
 MAX_DEPTH = 30
 _KERNEL_DEPTH = 7  # deeper trees are split in Python, where Ctrl-C is heard

@@ -7,11 +7,11 @@ import argparse
 import itertools
 from pathlib import Path
 
-import numba
 import numpy as np
 
 from fitting.positions import samples
 from search import network as shape
+from whymove_base.jit import approximate
 
 BATCH = 512
 LEARNING_RATE = 0.004
@@ -22,7 +22,7 @@ Weights = dict[str, np.ndarray]
 DENSE = "second", "third", "last"
 
 
-@numba.njit(fastmath=True)
+@approximate
 def _first_layer(rows: np.ndarray, boards: np.ndarray) -> np.ndarray:
     patterns = np.zeros((len(boards), rows.shape[1]), np.float32)
     for n, (own, enemy, kings) in enumerate(boards):
@@ -32,7 +32,7 @@ def _first_layer(rows: np.ndarray, boards: np.ndarray) -> np.ndarray:
     return np.maximum(patterns, np.float32(0))
 
 
-@numba.njit(fastmath=True)
+@approximate
 def _first_gradient(errors: np.ndarray, boards: np.ndarray) -> np.ndarray:
     gradient = np.zeros((shape.ROWS, errors.shape[1]), np.float32)
     for n, (own, enemy, kings) in enumerate(boards):
@@ -42,7 +42,7 @@ def _first_gradient(errors: np.ndarray, boards: np.ndarray) -> np.ndarray:
     return gradient
 
 
-@numba.njit(fastmath=True, error_model="numpy")
+@approximate
 def _adam_step(
     weights: np.ndarray, gradient: np.ndarray, mean: np.ndarray, power: np.ndarray, rate: float
 ) -> None:

@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-import numba
 import numpy as np
 
 from checkers.bitboard import CROWN_ROW, HOME_ROW, INDEX_OF
 from checkers.movegen import can_step, jumpers, play
 from checkers.position import Position
 from checkers.tables.bulk import MoveVerdicts, probe_board_moves
+from whymove_base.jit import allocating
 
 TEST_SETS = [
     Path(__file__).parent.parent / "tests/data" / f"{name}_positions.csv" for name in ("critical", "won")
@@ -39,7 +39,7 @@ def scattered_starts(random: np.random.Generator, games: int) -> np.ndarray:
     return np.stack([own, enemy, kings | own & CROWN_ROW | enemy & HOME_ROW], axis=1)
 
 
-@numba.njit
+@allocating
 def _after(boards: np.ndarray, parents: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The board after each move, and whether it is quiet: only those are ever evaluated."""
     reached, quiet = np.empty((len(codes), 3), np.int64), np.empty(len(codes), np.bool_)

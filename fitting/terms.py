@@ -5,7 +5,6 @@
 Each round plays with the weights of the round before, starting from a rough guess.
 """
 
-import numba
 import numpy as np
 from scipy.optimize import minimize
 
@@ -17,6 +16,7 @@ from search.hashing import random_below
 from search.minimax import best_move, static_score
 from search.network import CERTAIN, covers
 from search.workspace import FITTED, Workspace, forget, workspace
+from whymove_base.jit import allocating
 
 ROUNDS, GAMES, DEPTH = 2, 4000, 4
 OPENING_PLIES, SLIP_ONE_IN, MAX_PLIES = 8, 40, 200
@@ -24,7 +24,7 @@ FIRST_GUESS = {"men": (500, 500), "kings": (700, 700), "trading down": (50, 50),
 RIDGE = 0.003
 
 
-@numba.njit
+@allocating
 def _play_game(work: Workspace, own: int, enemy: int, kings: int, rows: np.ndarray) -> int:
     """Write a row (terms, pieces, result for the mover) per quiet position since the last random move."""
     written = 0

@@ -7,20 +7,13 @@ branches that run side by side are not interleaved.
 
 Searches are capped by effort, a count of array entries looked at. It is charged whether or not the memo
 spares the work, so no result depends on what was asked before.
-
-Numba's cache sees edits to one file only, which is why these kernels share one.
 """
 
-from contextlib import suppress
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
-from numba import njit
-from numba.core.caching import FunctionCache
 
-# Nothing here allocates, and without reference counts the code is much faster.
-helper = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # cached inside its callers
-view = njit(inline="always")  # only inlined code can return a slice
+from whymove_base.jit import helper, kernel, view
 
 # Numba compiles a function anew for each literal that it is passed, but not for numpy's scalars.
 NONE = SILENT = LOG_MOVE = cast(int, np.int64(-1))
@@ -34,20 +27,6 @@ PARENT, VIA, MARKING, STEP, SLOT = range(5)  # columns of `Space.states`
 MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `Tally.tokens`
 WORK_PER_CALL = 50_000_000
 MOST_MARKINGS = 256  # that replay keeps apart after a prefix
-
-
-class _QuickCache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Skip the import of the whole compiler, which would take most of an explanation's time."""
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
-def kernel(function: Any) -> Any:
-    compiled = njit(_nrt=False)(function)
-    with suppress(RuntimeError):  # no folder for the cache can be written, so compile each time
-        compiled._cache = _QuickCache(function)
-    return compiled
 
 
 class Full(Exception):

@@ -8,7 +8,8 @@ that is. The states are hidden, so their transitions are searched for by anneali
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from whymove_base.jit import allocating
 
 MAX_STATES = 16
 MAX_TURNS = 30_000  # more change the machine little, so the first are used
@@ -117,7 +118,7 @@ def _renumbered(following: np.ndarray, turns: Turns) -> np.ndarray:
     return np.searchsorted(used, np.where(is_known, following, np.arange(len(following))[:, None])[used])
 
 
-@njit(cache=True)
+@allocating
 def _cells(following: np.ndarray, first: np.ndarray, cues: np.ndarray) -> np.ndarray:
     """The cell of the table, counted row by row, that each turn is in."""
     cells, state = np.empty(len(cues), np.int64), 0
@@ -128,7 +129,7 @@ def _cells(following: np.ndarray, first: np.ndarray, cues: np.ndarray) -> np.nda
     return cells
 
 
-@njit(cache=True)
+@allocating
 def _totals(following: np.ndarray, first: np.ndarray, cues: np.ndarray, gains: np.ndarray) -> np.ndarray:
     totals = np.zeros((following.size, gains.shape[1]), np.int32)
     for turn, cell in enumerate(_cells(following, first, cues)):
@@ -137,7 +138,7 @@ def _totals(following: np.ndarray, first: np.ndarray, cues: np.ndarray, gains: n
     return totals
 
 
-@njit(cache=True)
+@allocating
 def _worth(following: np.ndarray, first: np.ndarray, cues: np.ndarray, gains: np.ndarray) -> float:
     """The turns that the best wishes predict beyond the order, less their rent."""
     worth = 0.0
@@ -146,7 +147,7 @@ def _worth(following: np.ndarray, first: np.ndarray, cues: np.ndarray, gains: np
     return worth
 
 
-@njit(cache=True)
+@allocating
 def _anneal(
     following: np.ndarray,
     best: np.ndarray,

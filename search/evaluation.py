@@ -1,12 +1,12 @@
 """Judging a position without looking ahead. Scores are from the mover's side."""
 
 from checkers.bitboard import count
-from checkers.jit import inlined, kernel
 from checkers.movegen import can_step, jumpers
 from search.hashing import claim_entry
 from search.network import CERTAIN, covers, judge
 from search.terms import weigh_terms
 from search.workspace import FITTED, MATERIAL, PIECES, Workspace
+from whymove_base.jit import inlined, kernel
 
 MAX_DOUBT = 700  # out of CERTAIN. Less makes rollouts longer, and the agent slower and a little stronger
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from checkers.bitboard import WIDTH
-from checkers.jit import inlined
+from whymove_base.jit import inlined
 
 ENTRY = np.dtype([("key_low", np.int64), ("key_high", np.int64), ("move", np.int64), ("payload", np.int64)])
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from checkers.jit import inlined, kernel
 from checkers.movegen import MAX_MOVES, add_moves, reward
 from search.hashing import random_below
 from search.minimax import static_score
@@ -13,6 +12,7 @@ from search.network import CERTAIN
 from search.nodes import DRAWN, GOES_ON, WON, Search, ending_at, step_to
 from search.rollout import POINT, lost, minimax_rollout, random_rollout
 from search.workspace import Workspace
+from whymove_base.jit import inlined, kernel
 
 _NODES_PER_SLICE = 500_000  # 10 to 50 ms, after which Python gets to hear Ctrl-C
 _NODES_PER_ITERATION = 30  # what the walk through the tree costs, in the same unit

@@ -4,11 +4,11 @@ Scores are from the mover's side. A lost position scores `-(WIN + depth)`, where
 faster win scores more, and a score depends on nothing but the position and the depth.
 """
 
-from checkers.jit import inlined, kernel
 from checkers.movegen import add_jumps, add_moves, can_crown, can_step, jumpers, play
 from search.evaluation import evaluate
 from search.hashing import claim_entry, hash_of, scaled
 from search.workspace import MATERIAL, MAX_DEPTH, Workspace
+from whymove_base.jit import inlined, kernel
 
 WIN = 20_000
 INFINITY = 30_000

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from checkers.bitboard import WIDTH, bits_of, count, lowest
-from checkers.jit import inlined, kernel
 from search.simd import weighted_sums
+from whymove_base.jit import inlined, kernel
 
 CERTAIN = 10_000  # the score that stands for a value of 1; every evaluation stays below it
 PLY_COST = 50

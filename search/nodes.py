@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from checkers.jit import inlined
 from checkers.movegen import DRAW_PLIES, can_move, is_reversible, play
+from whymove_base.jit import inlined
 
 Search = Any  # a numpy record of dtype SEARCH
 MAX_TREE_DEPTH = 400

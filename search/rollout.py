@@ -6,7 +6,6 @@ the outcome of each rollout can be memoised, and the memo never changes a result
 A metered search memoises each move with what it cost to find, and is charged that again on every hit.
 """
 
-from checkers.jit import inlined, kernel
 from checkers.movegen import (
     DRAW_PLIES,
     add_moves,
@@ -20,6 +19,7 @@ from search.hashing import claim_entry, random_below
 from search.minimax import best_move
 from search.network import CERTAIN
 from search.workspace import Workspace
+from whymove_base.jit import inlined, kernel
 
 MAX_SIMULATION_DEPTH = 1000
 MAX_MINIMAX_DEPTH = 8

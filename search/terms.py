@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from checkers.bitboard import ALL, HOME_ROW, bits_of, count, turn
-from checkers.jit import inlined, kernel
 from checkers.movegen import count_steps
+from whymove_base.jit import inlined, kernel
 
 WEIGHTS_FILE = Path(__file__).with_name("terms.csv")
 TERMS = (

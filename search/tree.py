@@ -7,13 +7,13 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from checkers.jit import inlined, kernel
 from checkers.move import line_of, route_of
 from checkers.position import Position
 from checkers.rules import Side, other
 from search.decision import Candidate, Decision
 from search.nodes import MAX_TREE_DEPTH, NODE
 from search.tactics import holds_despite_history, search_for_result
+from whymove_base.jit import inlined, kernel
 
 _MAX_LINE = 12  # plies of an unproven line; beyond that, too few visits stand behind it
 _SHORTCUT_NODES = 50_000  # per move, to look for a faster win than the one that the tree has proven

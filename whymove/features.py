@@ -12,12 +12,12 @@ from checkers.bitboard import INDEX_OF, WIDTH
 from checkers.facts import INTENTS, Boards, Facts
 from checkers.facts.batch import scratch
 from checkers.fen import MAX_PIECES
-from checkers.jit import kernel
 from checkers.move import parse_squares
 from checkers.movegen import add_moves, captured, is_reversible, origin, play, target
 from checkers.position import Position
 from checkers.rules import ENGLISH, Rules, rules_named
 from mining.rules import Decisions
+from whymove_base.jit import kernel
 
 
 @dataclass(frozen=True, eq=False)

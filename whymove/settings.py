@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 from unicodedata import normalize
 
-from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, ValidationError
+
+from whymove_base.text import decode
 
 MAX_FILE_SIZE = 100_000
 
@@ -24,9 +25,9 @@ def read_settings(path: Path, model: type[Model], parse: Callable[[str], Any] = 
         with path.open("rb") as file:
             if len(content := file.read(MAX_FILE_SIZE + 1)) > MAX_FILE_SIZE:
                 raise SettingsError(f"a settings file has at most {MAX_FILE_SIZE:,} bytes")
-        text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup if content else ""
+        text = decode(content)
         # Text that was pasted from a page has no-break spaces and the like.
-        values = parse("\n".join(normalize("NFKC", text or "").splitlines()))
+        values = parse("\n".join(normalize("NFKC", text).splitlines()))
         if not values or not isinstance(values, dict):
             raise SettingsError("it sets nothing")
         return checked(model, _with_plain_keys(values))

@@ -5,8 +5,8 @@ import numpy as np
 from checkers.bitboard import count
 from checkers.facts.geometry import EDGE, neighbours
 from checkers.facts.lookahead import PIECE, PLIES, balance, best_score
-from checkers.jit import inlined, kernel
 from checkers.movegen import add_jumps, add_moves, captured, jumpers, play, target
+from whymove_base.jit import inlined, kernel
 
 
 @kernel

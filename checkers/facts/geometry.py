@@ -11,7 +11,7 @@ from checkers.bitboard import (
     step,
     step_back,
 )
-from checkers.jit import inlined, kernel
+from whymove_base.jit import inlined, kernel
 
 EDGE = bits_of(square for square in SQUARES if {0, 7} & set(row_and_column(square)))
 CENTRE = bits_of((10, 11, 14, 15, 18, 19, 22, 23))

@@ -14,8 +14,8 @@ from checkers.facts.geometry import (
     steps_between,
 )
 from checkers.facts.lookahead import PIECE, WON, balance, biggest_capture, replies
-from checkers.jit import inlined, kernel
 from checkers.movegen import add_moves, apply_move, captured, crowns, jumpers, origin, pass_turn, target
+from whymove_base.jit import inlined, kernel
 
 
 @inlined

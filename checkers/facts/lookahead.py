@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from checkers.bitboard import count
-from checkers.jit import inlined, kernel
 from checkers.movegen import add_jumps, add_moves, can_move, captured, crowns, jumpers, pass_turn, play
+from whymove_base.jit import inlined, kernel
 
 PLIES = 4  # the move itself included
 PIECE = 32  # a king counts one more, so all the kings together weigh less than half a piece

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
 
 from checkers import movegen
 from checkers.bitboard import Board
@@ -16,6 +15,7 @@ from checkers.pdn.syntax import Record, records, result_of
 from checkers.pdn.variants import other_variant
 from checkers.position import Position
 from checkers.rules import ENGLISH, Side, other
+from whymove_base.text import decode
 
 MAX_BYTES = 500_000_000
 
@@ -51,7 +51,7 @@ def read_pdn(path: str | Path) -> PdnFile:
         data = file.read(MAX_BYTES + 1) if size <= MAX_BYTES else b""
     if max(size, len(data)) > MAX_BYTES:
         raise InvalidPdnError(f"{path} is larger than {MAX_BYTES // 10**6} MB; split it")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if data else ""
+    text = decode(data)
     try:
         return parse_pdn(text or "")
     except InvalidPdnError as error:

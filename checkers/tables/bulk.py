@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from checkers import movegen
-from checkers.jit import kernel
 from checkers.tables.layout import BEST, DRAWN, VOID
 from checkers.tables.reader import reader
+from whymove_base.jit import kernel
 
 _BOARDS_AT_ONCE = 1 << 16
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from checkers.bitboard import ALL, CROWN_ROW, INDEX_OF, count, turn
-from checkers.jit import inlined, kernel
+from whymove_base.jit import inlined, kernel
 
 PER_SIDE = 3
 MAX_PIECES = 2 * PER_SIDE

@@ -12,7 +12,6 @@ import numpy as np
 
 from checkers import movegen
 from checkers.bitboard import ALL, count, turn
-from checkers.jit import inlined, kernel
 from checkers.tables.layout import (
     DRAWN,
     PER_SIDE,
@@ -27,6 +26,7 @@ from checkers.tables.layout import (
     square_sets,
     worth_of,
 )
+from whymove_base.jit import inlined, kernel
 
 _MUST_CAPTURE = -1  # in place of a number of options: no king's step is legal
 _MAX_STEPS = 4 * PER_SIDE

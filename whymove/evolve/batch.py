@@ -9,7 +9,6 @@ from checkers.bitboard import Board
 from checkers.facts import Intent
 from checkers.facts.kernels import intent_of, occurrences
 from checkers.fen import MAX_PIECES
-from checkers.jit import inlined, kernel
 from checkers.move import line_of
 from checkers.movegen import DRAW_PLIES, can_move
 from checkers.position import Position
@@ -33,6 +32,7 @@ from whymove.evolve.policy import (
     set_odds,
     workspace,
 )
+from whymove_base.jit import inlined, kernel
 
 # One game, from the side of the agent. All but the first two are a controller's, and plies count from 1.
 TALLY = np.dtype(

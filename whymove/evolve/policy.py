@@ -13,7 +13,6 @@ from checkers.facts.geometry import EDGE, safe_steps
 from checkers.facts.kernels import intent_of, move_facts, occurrences
 from checkers.facts.lookahead import PLIES, biggest_capture
 from checkers.fen import MAX_PIECES
-from checkers.jit import inlined, kernel
 from checkers.movegen import (
     DRAW_PLIES,
     MAX_MOVES,
@@ -29,6 +28,7 @@ from checkers.movegen import (
 )
 from checkers.rules import Rules
 from search.hashing import hash_of
+from whymove_base.jit import inlined, kernel
 
 # A controller has two intents more than other agents, which take precedence where they apply.
 AIMS = (*INTENTS, "lure", "bait")

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
 
 from mining.files.source import chunks
 from mining.files.table import MAX_TITLE_ROWS, SEPARATORS, plain
 from mining.files.writers import FORMULA
 from whymove.tournament.metagame import Equilibrium, nash
+from whymove_base.text import decode
 
 MAX_STRATEGIES = 200
 MAX_BYTES = 2_000_000
@@ -69,7 +69,7 @@ def _text(path: Path) -> str:
     if path.stat().st_size > MAX_BYTES or not path.is_file():
         raise ValueError(f"it is not a plain file of at most {MAX_BYTES // 10**6} MB")
     data = b"".join(chunks(path, MAX_BYTES))
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup if data else ""
+    text = decode(data)
     if not text or text.isspace():
         raise ValueError("it is empty")
     if "\0" in text:

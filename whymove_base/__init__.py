@@ -1,0 +1,3 @@
+"""What every other package shares: the compile policy, and the decoding of users' text files."""
+
+PACKAGES = ("whymove_base", "checkers", "search", "mining", "whymove")
