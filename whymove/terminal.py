@@ -10,12 +10,12 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(lines: Iterable[str]) -> str:
-    """The lines as one text, with the characters that would steer a terminal spelled out."""
+    """Join the lines, and spell out the characters that would control a terminal."""
     return "\n".join(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], line) for line in lines)
 
 
 def aligned(rows: Sequence[Sequence[str]], texts: int = 1) -> list[str]:
-    """Rows as columns: the first `texts` to the left, the others to the right. A lone cell is a heading."""
+    """Align the first `texts` columns left and the others right. A row of one cell is a heading."""
     widths = [max(map(len, column)) for column in zip(*(row for row in rows if len(row) > 1), strict=True)]
 
     def line(row: Sequence[str]) -> str:
@@ -28,11 +28,12 @@ def aligned(rows: Sequence[Sequence[str]], texts: int = 1) -> list[str]:
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun, such as `1 game` or `2,000 games`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def folded(paragraphs: Iterable[str], indent: str = "") -> list[str]:
-    """As lines of a terminal's width. A move or an agent's name is never broken."""
+    """Wrap paragraphs to the terminal's width. A move or an agent's name is never broken."""
     folder = textwrap.TextWrapper(
         WIDTH, indent, f"{indent}   ", break_on_hyphens=False, break_long_words=False
     )

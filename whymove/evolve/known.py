@@ -25,12 +25,11 @@ from whymove.executor import open_executor
 from whymove.games import child_seed
 from whymove.movetable import move_table, rows_of_plies
 from whymove.progress import Progress, silent
-from whymove.report import Estimate, Table
-from whymove.report.text import table_lines
+from whymove.report import Code, Estimate, Report, Section, Table
 from whymove.rulebook import MAX_GAMES, study_rules
 from whymove.scores import as_json
 from whymove.states import study_states
-from whymove.terminal import counted, printable
+from whymove.terminal import counted
 
 ENOUGH = 0.9  # of a controller's held-out intents
 STRONGEST = 3  # of a utility agent's terms
@@ -66,21 +65,23 @@ class KnownAnswers:
             Table(header, controllers, "Held-out intents predicted, in turns with a choice of intents"),
             Table(["agent", "term", "mined rule", "weight"], terms, "The strongest terms", texts=3),
         ]
-        lines = [*self.models[0].splitlines(), ""] if len(self.models) == 1 else []
-        lines += [line for table in tables if table.rows for line in (*table_lines(table), "")]
-        lines += [
+        passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
+        findings = [f"The miner found the known answer for {passed}, from {self.games:,} games each."]
+        if easy := sum(one.get("needs_states") is False for one in self.agents):
+            findings.append(
+                f"For {easy} of {counted(len(controllers), 'controller')}, one state would have reached "
+                f"{ENOUGH:.0%} too. Only the gap between the columns machine and one state shows that memory was found."
+            )
+        findings += [
             f"{one['agent']}: {term} is passed over, since it never told two moves apart in these games."
             for one in self.agents
             for term in one.get("passed_over", ())
         ]
-        passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
-        lines.append(f"The miner found the known answer for {passed}, from {self.games:,} games each.")
-        if easy := sum(one.get("needs_states") is False for one in self.agents):
-            lines.append(
-                f"For {easy} of {counted(len(controllers), 'controller')}, one state would have reached "
-                f"{ENOUGH:.0%} too. Only the gap between the two columns shows that memory was found."
-            )
-        return printable(lines)
+        sections = [
+            Section("Results", [table for table in tables if table.rows]),
+            Section("The mined model", [Code(self.models[0])] if len(self.models) == 1 else []),
+        ]
+        return Report("Known answers", findings, sections).text()
 
 
 def _estimate(share: dict[str, float]) -> Estimate | None:

@@ -25,15 +25,15 @@ from whymove.report import (
     Estimate,
     Folded,
     Gallery,
+    PageOnly,
     Report,
     Section,
     Table,
     command_line,
 )
-from whymove.report.text import table_lines
 from whymove.scores import as_json
 from whymove.study.record import csv_bytes
-from whymove.terminal import counted, printable
+from whymove.terminal import counted
 
 _SHOWN = 3  # example positions of each kind
 _REMARKS = {
@@ -102,16 +102,7 @@ class Cast:
         }
 
     def __repr__(self) -> str:
-        lines = [
-            *table_lines(self._controllers()),
-            "",
-            *table_lines(self._constraints()),
-            "",
-            *self._findings(),
-            "",
-        ]
-        places = [f"Controllers: {self.folders.logs}", f"Report: {self.folders.report}"]
-        return printable([*lines, *places])
+        return self._report().text()
 
     def _findings(self) -> list[str]:
         size, pooled, level = len(self.members), self.pooled, self.trial.constraints.level
@@ -190,8 +181,7 @@ class Cast:
                 "constraints.csv": csv_bytes([("controller", "constraint", *columns[1:]), *rows]).decode(),
                 "examples.pdn": "\n".join(map(format_game, games)),
             },
-            {f"{member.name}.svg": member.svg for member in self.members}
-            | {"report.html": self._report().html()},
+            self._report().figures(),
         )
 
     def _game(self, name: str, kind: str, example: Example) -> Game:
@@ -221,18 +211,15 @@ class Cast:
         return [_REMARKS[kind], Gallery(list(boards.values()))] if boards else []
 
     def _report(self) -> Report:
-        first, *others = (Diagram(member.svg) for member in self.members)
-        folded = [
-            Folded(member.name, [diagram]) for member, diagram in zip(self.members[1:], others, strict=True)
-        ]
+        first, *others = (Diagram(member.svg, name=member.name) for member in self.members)
         chosen = {name: self.settings[name] for name in ("count", "games", "seed")}
         source = [] if self.is_example else ["constraints.toml"]
         level = self.trial.constraints.level
         sections = [
             Section("Constraints", [self._constraints(), self._controllers()]),
-            Section("Deceiving", self._boards("bait", 3)),
-            Section("Being deceived", self._boards("misled", 2)),
-            Section("Controllers", [first, *folded]),
+            Section("Deceiving", [PageOnly(lambda: self._boards("bait", 3))]),
+            Section("Being deceived", [PageOnly(lambda: self._boards("misled", 2))]),
+            Section("Controllers", [first, *(Folded(other.name, [other]) for other in others)]),
         ]
         return Report(
             f"{counted(len(self.members), 'evolved controller')}",
@@ -243,4 +230,5 @@ class Cast:
             ["Save this as constraints.toml:", Code(constraints_toml(self.trial.constraints))]
             if source
             else [],
+            {"Controllers": self.folders.logs, "Report": self.folders.report},
         )

@@ -18,10 +18,18 @@ from whymove.folders import Folders, claim_folders
 from whymove.games import child_seed
 from whymove.intervals import Share
 from whymove.progress import Progress, silent
-from whymove.report import COLOURS, Code, Estimate, Plot, Report, Section, Table, command_line, plot_svg
-from whymove.report.text import table_lines
+from whymove.report import (
+    COLOURS,
+    Code,
+    Estimate,
+    PageOnly,
+    Plot,
+    Report,
+    Section,
+    Table,
+    command_line,
+)
 from whymove.scores import as_json, mean_score
-from whymove.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,15 +73,31 @@ class Trained:
         }
 
     def __repr__(self) -> str:
-        lines = [*self._findings(), "", *table_lines(self._weights()), "", *table_lines(self._skill()), ""]
-        return printable([*lines, f"Agent: {self.file}", f"Report: {self.folders.report}"])
+        return self.report().text()
 
-    def _findings(self) -> list[str]:
-        score, games = Estimate(*self.scores[1]), self.settings["games"]
-        return [
-            f"The agent scores {score} in {games:,} fresh games {self.ground}.",
+    def report(self) -> Report:
+        """Describe the agent for the terminal and the page."""
+        findings = [
+            f"The agent scores {Estimate(*self.scores[1])} in {self.settings['games']:,} fresh games {self.ground}.",
             f"Its strongest terms are {', '.join(self.saved.strongest()[:3])}.",
         ]
+        weights = Plot(self._draw_weights, "The weight of each term", "weights")
+        skill = Plot(self._draw_skill, "Score by temperature, in fresh games", "skill")
+        learning = Plot(
+            self._draw_learning, "The mean score of each generation, in its own games", "learning"
+        )
+        use = command_line(
+            "tournament", *(f"logs/{self.folders.name}/{FILE}:temperature={at}" for at in (1, 8))
+        )
+        sections = [
+            Section("What it values", [weights, self._weights()]),
+            Section("Skill", [skill, self._skill(), PageOnly([Code(use)])]),
+            Section("Training", [learning]),
+        ]
+        chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
+        command = command_line("evolve", "utility", **self.ground.options, **chosen)
+        files = {"Agent": self.file, "Report": self.folders.report}
+        return Report("A trained utility agent", findings, sections, command, files=files)
 
     def _weights(self) -> Table:
         rows = [
@@ -86,27 +110,6 @@ class Trained:
     def _skill(self) -> Table:
         rows = [[f"{at:g}", Estimate(*score)] for at, score in self.scores.items()]
         return Table(["temperature", "score"], rows, "Temperature as skill, with 95% intervals")
-
-    def save(self) -> None:
-        drawings = {"weights": self._draw_weights, "skill": self._draw_skill, "learning": self._draw_learning}
-        svg = {name: plot_svg(draw) for name, draw in drawings.items()}
-        chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
-        use = command_line(
-            "tournament", *(f"logs/{self.folders.name}/{FILE}:temperature={at}" for at in (1, 8))
-        )
-        sections = [
-            Section("What it values", [Plot(svg["weights"], "The weight of each term"), self._weights()]),
-            Section(
-                "Skill",
-                [Plot(svg["skill"], "Score by temperature, in fresh games"), self._skill(), Code(use)],
-            ),
-            Section(
-                "Training", [Plot(svg["learning"], "The mean score of each generation, in its own games")]
-            ),
-        ]
-        command = command_line("evolve", "utility", **self.ground.options, **chosen)
-        page = Report("A trained utility agent", self._findings(), sections, command).html()
-        self.folders.save(figures={f"{name}.svg": text for name, text in svg.items()} | {"report.html": page})
 
     def _draw_weights(self, figure: "Figure") -> None:
         terms = self.saved.strongest()[::-1]
@@ -165,7 +168,7 @@ def evolve_utility(
         trained = Trained(
             saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, ground, settings, folders
         )
-        trained.save()
+        folders.save(figures=trained.report().figures())
         return trained
 
 

@@ -1,10 +1,11 @@
-"""All that a playtest finds, as numbers."""
+"""A playtest's result, as numbers."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pandas as pd
 
+from checkers import pdn
 from checkers.position import Position
 from whymove.folders import Folders
 from whymove.intervals import Share
@@ -17,14 +18,16 @@ from whymove.scores import as_json
 
 @dataclass(frozen=True)
 class Level:
+    """What one agent's games against itself show."""
+
     agent: str
     balance: Balance
-    king: Share  # in men; NaN if the games cannot tell
+    king: Share  # a king's worth in men, or NaN if the games cannot tell
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Playtest:
-    """Print it, or use `to_dict`."""
+    """The result of `run_playtest`. Print it, or use `to_dict`."""
 
     start: Position
     levels: tuple[Level, ...]
@@ -51,10 +54,42 @@ class Playtest:
             **self.folders.to_dict(),
         }
 
-    def __repr__(self) -> str:
-        from whymove.playtest.summary import summary
+    def tables(self) -> dict[str, pd.DataFrame | str]:
+        """Return the tables that are saved, and the routes and exploits as PDN, by file name."""
+        described = self.to_dict()
+        files: dict[str, pd.DataFrame | str] = {
+            "games.csv": self.games,
+            "levels.csv": _flat(described["levels"]),
+        }
+        if self.tuning:
+            files["starts.csv"] = _flat(described["target"]["starts"])
+        if lines := _lines(self):
+            files["lines.pdn"] = "\n".join(map(pdn.format_game, lines))
+        return files
 
-        return summary(self)
+    def __repr__(self) -> str:
+        from whymove.playtest.report import report_of
+
+        return report_of(self).text()
+
+
+def _flat(rows: list[dict]) -> pd.DataFrame:
+    return pd.json_normalize(rows, sep="_").rename(columns=lambda name: name.removesuffix("_value"))
+
+
+def _lines(found: Playtest) -> list[pdn.Game]:
+    routes = [
+        pdn.Game(found.start, route.line, tags={"Event": str(route)}) for route in found.routes if route.line
+    ]
+    return routes + [
+        pdn.Game(
+            found.start,
+            one.lead + 2 * one.cycle,
+            tags={"Event": f"{one.side} farms points"},
+            comments={len(one.lead): "Two laps of the cycle follow."},
+        )
+        for one in found.exploits.found
+    ]
 
 
 def _figures(balance: Balance) -> dict[str, Any]:

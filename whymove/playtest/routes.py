@@ -72,10 +72,17 @@ class Route:
     goal: str
     side: Side
     line: tuple[str, ...]  # empty if none was found
-    at_least: (
-        int | None
-    )  # plies; the line's length, a bound if the search gave up, or None if there is no route
-    positions: int  # that the search reached
+    # The line's plies, or a lower bound if the search gave up, or None if there is no route.
+    at_least: int | None
+    positions: int  # how many the search reached
+
+    def __str__(self) -> str:
+        words = GOALS[self.goal].words
+        if self.at_least is None:
+            return f"{self.side} can never {words}"
+        if self.line:
+            return f"{self.side} can {words} at ply {self.at_least}"
+        return f"{self.side} cannot {words} before ply {self.at_least} (the search stopped there)"
 
 
 def shortest_route(start: Position, goal: str, side: Side, limit: int = MAX_POSITIONS) -> Route:

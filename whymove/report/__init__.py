@@ -1,4 +1,4 @@
-"""A result as one self-contained page that opens offline. The same data gives the same bytes."""
+"""One document model for every result, rendered as terminal text or as a self-contained HTML page."""
 
 from whymove.report.blocks import (
     Answer,
@@ -10,10 +10,12 @@ from whymove.report.blocks import (
     Estimate,
     Folded,
     Gallery,
+    PageOnly,
     Plot,
     Table,
+    TerminalOnly,
 )
-from whymove.report.page import Report, Section, command_line
+from whymove.report.document import Report, Section, command_line
 from whymove.report.plotting import COLOURS, MARKERS, plot_svg
 
 __all__ = [
@@ -28,10 +30,12 @@ __all__ = [
     "Estimate",
     "Folded",
     "Gallery",
+    "PageOnly",
     "Plot",
     "Report",
     "Section",
     "Table",
+    "TerminalOnly",
     "command_line",
     "plot_svg",
 ]

@@ -1,18 +1,21 @@
-"""What a section can hold. Each class has a macro of the same name in `page.html`; a string is a paragraph."""
+"""The blocks that a section of a report can hold. A string is a paragraph.
+
+`page.html` has a macro for each block that the page shows, and `text.py` a case for each that the terminal shows.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from whymove.report.plotting import plot_svg
+
 if TYPE_CHECKING:
     import pandas as pd
-
-    from checkers.picture import Arrow
-    from checkers.position import Position
-    from whymove.explain.explanation import Explanation
+    from matplotlib.figure import Figure
 
 MISSING = "\N{EN DASH}"
 
@@ -44,7 +47,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """The first `texts` columns are set to the left, the others to the right.
+    """A table whose first `texts` columns are aligned left, and the others right.
 
     A cell is a string, a whole number, a float (three decimals are shown), an `Estimate`, or None or NaN.
     """
@@ -56,6 +59,7 @@ class Table:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, caption: str = "", texts: int = 1) -> Table:
+        """Make a table of a data frame, with spaces for the underscores in its columns' names."""
         rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
         return cls([str(name).replace("_", " ") for name in frame], rows, caption, texts)
 
@@ -84,60 +88,135 @@ def _is_missing(value: Any) -> bool:
 
 @dataclass(frozen=True)
 class Plot:
-    """A picture from `plot_svg`. The caption also stands in for it with screen readers."""
+    """A plot on the page. Screen readers read its caption.
 
-    svg: str
+    `drawing` is an SVG from `plot_svg`, or a function for `plot_svg`, which runs only if the picture is needed.
+    A picture with a `name` is also one of `Report.figures`.
+    """
+
+    drawing: str | Callable[[Figure], object]
     caption: str
+    name: str = ""
+
+    @cached_property
+    def svg(self) -> str:
+        return self.drawing if isinstance(self.drawing, str) else plot_svg(self.drawing)
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """A net, map or tree that Graphviz drew, with pan, zoom and its tooltips."""
+    """A net, map or tree that Graphviz drew. The page shows it with pan, zoom and its tooltips."""
 
     svg: str
     caption: str = ""
+    name: str = ""
 
 
 @dataclass(frozen=True)
 class Board:
-    position: Position
-    arrows: Sequence[Arrow] = ()
+    """A position of any game on the page, with that game's arrows."""
+
+    position: Any
+    arrows: Sequence[Any] = ()
     caption: str = ""
     title: str = ""
+    name: str = ""
+
+    @property
+    def svg(self) -> str:
+        """The picture for a file of its own, which holds the title and the caption."""
+        return board_svg(self.position, self.arrows, [self.title, self.caption])
+
+
+def board_svg(position: Any, arrows: Sequence[Any], caption: Sequence[str] = ()) -> str:
+    """Draw a position. A report needs nothing else of a game."""
+    from checkers import picture
+
+    return picture.board_svg(position, arrows, caption)
 
 
 @dataclass(frozen=True)
 class Answer:
-    """An explanation beside its board, each claim with its source. `command` asks the question again."""
+    """An explanation. The page shows its board and each claim with its source, and the terminal its first claim.
 
-    explanation: Explanation
+    `explanation` has a `position`, `arrows`, a `heading` and `claims`. `command` asks the question again.
+    """
+
+    explanation: Any
     title: str = ""
     command: str = ""
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list of sentences, under its caption."""
+
     items: Sequence[str]
+    caption: str = ""
 
 
 @dataclass(frozen=True)
 class Code:
+    """Text whose lines and spaces are kept."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Gallery:
-    """Small blocks, such as boards, side by side as far as they fit."""
+    """Small blocks, such as boards, which the page sets side by side as far as they fit."""
 
     blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Folded:
-    """Blocks that a click on the title opens. They are open in print."""
+    """Details that the page opens at a click on the title, or for printing. The terminal leaves them out."""
 
     title: str
     blocks: Sequence[Block]
 
 
-Block = str | Table | Plot | Diagram | Board | Answer | Bullets | Code | Gallery | Folded
+@dataclass(frozen=True)
+class PageOnly:
+    """Blocks that the terminal leaves out. If they are slow to make, `content` is a function that makes them."""
+
+    content: Sequence[Block] | Callable[[], Sequence[Block]]
+
+    @cached_property
+    def blocks(self) -> Sequence[Block]:
+        return self.content() if callable(self.content) else self.content
+
+
+@dataclass(frozen=True)
+class TerminalOnly:
+    """Blocks that the page leaves out, usually because it has a picture of the same."""
+
+    blocks: Sequence[Block]
+
+
+Block = (
+    str
+    | Table
+    | Bullets
+    | Code
+    | Answer
+    | Plot
+    | Diagram
+    | Board
+    | Gallery
+    | Folded
+    | PageOnly
+    | TerminalOnly
+)
+
+
+def on_page(blocks: Sequence[Block]) -> list[Block]:
+    """Return the blocks that the page shows, with each `PageOnly` replaced by its content."""
+    shown: list[Block] = []
+    for block in blocks:
+        if isinstance(block, PageOnly):
+            shown += on_page(block.blocks)
+        elif not isinstance(block, TerminalOnly):
+            shown.append(block)
+    return shown

@@ -1,4 +1,4 @@
-"""Named estimates as dots on lines."""
+"""Drawing named estimates as dots with their intervals."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ _LONGEST_NAME = 44
 
 
 def label_of(name: str) -> str:
-    """Short enough for an axis. Agents' names often differ only at the end, so the middle goes."""
+    """Shorten a name for an axis. The middle is cut, since agents' names often differ only at the end."""
     name, half = printable([name]), _LONGEST_NAME // 2
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
 
@@ -22,7 +22,7 @@ def label_of(name: str) -> str:
 def draw_dots(
     axes: "Axes", labels: Sequence[str], estimates: Sequence[tuple[float, float, float]], level: float
 ) -> None:
-    """A row for each value with its bounds, and an upright line at `level`."""
+    """Draw a row for each value with its bounds, and an upright line at `level`."""
     values, lows, highs = zip(*estimates, strict=True)
     axes.axvline(level, color=GREY, linewidth=0.8)
     axes.hlines(range(len(labels)), lows, highs, linewidth=2)

@@ -1,4 +1,4 @@
-"""The ground of a heat map."""
+"""Drawing a heat map's cells."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ def draw_grid(
     colours: str,
     limits: tuple[float, float],
 ) -> None:
-    """Coloured cells, the first row on top. The middle of a cell is at `(column + 0.5, row + 0.5)`."""
+    """Draw coloured cells with the first row on top. The middle of a cell is at `(column + 0.5, row + 0.5)`."""
     axes.pcolormesh(cells, cmap=colours, vmin=limits[0], vmax=limits[1], edgecolors="white")
     axes.set_yticks(np.arange(cells.shape[0]) + 0.5, rows)
     axes.set_xticks(np.arange(cells.shape[1]) + 0.5, columns)

@@ -1,10 +1,7 @@
-"""Putting blocks on a page."""
+"""Rendering a report as one HTML page."""
 
 import re
-import shlex
 from base64 import b64encode
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -13,61 +10,35 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup, escape
 
 import whymove
-from whymove.report.blocks import Answer, Block, Board
+from whymove.report.blocks import board_svg, on_page
 from whymove.terminal import printable
 
 if TYPE_CHECKING:
     from jinja2 import Template
+
+    from whymove.report.document import Report
 
 STATIC = Path(__file__).with_name("static")
 
 _STEP = re.compile(r"\b[0-9]{1,2}-[0-9]{1,2}\b")
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: Sequence[Block]  # a section without any is left out
-
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    findings: Sequence[str]  # plain sentences, which come first
-    sections: Sequence[Section]
-    command: str  # that reproduces the result; see `command_line`
-    subtitle: str = ""
-    preparation: Sequence[Block] = ()  # what to know or do before the command
-
-    def html(self) -> str:
-        style = (STATIC / "whymove.css").read_text("utf-8")
-        script = "".join((STATIC / name).read_text("utf-8") for name in ("panzoom.js", "report.js"))
-        policy = (
-            f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}; "
-            "base-uri 'none'; form-action 'none'"
-        )
-        return _template().render(
-            report=self,
-            sections=[section for section in self.sections if section.blocks],
-            version=whymove.__version__,
-            style=Markup(style),
-            script=Markup(script),
-            policy=Markup(policy),
-        )
-
-
-def command_line(*words: object, **options: object) -> str:
-    """`command_line("study", "paper", minimax_depth=[1, 3])` is `whymove study paper --minimax-depth 1,3`.
-
-    An option that is None or False is left out, and one that is True is a bare flag.
-    """
-    parts = ["whymove", *map(str, words)]
-    for name, value in options.items():
-        if value is not None and value is not False:
-            parts.append(f"--{name.replace('_', '-')}")
-            if value is not True:
-                parts.append(",".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
-    return shlex.join(parts)
+def render_html(report: "Report") -> str:
+    """Return the page, whose content security policy allows only its own style sheet and script."""
+    style = (STATIC / "whymove.css").read_text("utf-8")
+    script = "".join((STATIC / name).read_text("utf-8") for name in ("panzoom.js", "report.js"))
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return _template().render(
+        report=report,
+        sections=[section for section in report.sections if on_page(section.blocks)],
+        version=whymove.__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=Markup(policy),
+    )
 
 
 @cache
@@ -81,7 +52,8 @@ def _template() -> "Template":
         "kind": lambda block: type(block).__name__,
         "inline": _inline,
         "data_url": lambda svg: f"data:image/svg+xml;base64,{b64encode(_legible_xml(svg)).decode()}",
-        "board": _board,
+        "board": lambda shown: _inline(board_svg(shown.position, shown.arrows)),
+        "on_page": on_page,
         "prose": _prose,
     }
     return environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
@@ -99,7 +71,7 @@ def _legible(value: Any) -> Any:
 
 
 def _prose(text: str) -> Markup:
-    """A browser would break a move such as 11-15 at its hyphen."""
+    """Escape the text, and keep a browser from breaking a move such as 11-15 at its hyphen."""
     return Markup(_STEP.sub(r'<span class="step">\g<0></span>', str(escape(_legible(text)))))
 
 
@@ -108,17 +80,10 @@ def _legible_xml(svg: str) -> bytes:
 
 
 def _inline(svg: str) -> Markup:
-    """An SVG as part of the page. It loses its ids, which nothing refers to and which would collide."""
+    """Make an SVG part of the page. It loses its ids, which nothing refers to and which would collide."""
     from lxml import etree
 
     parser = etree.XMLParser(remove_comments=True, remove_blank_text=True, resolve_entities=False)
     root = etree.fromstring(_legible_xml(svg), parser)
     etree.strip_attributes(root, "id")
     return Markup(etree.tostring(root, encoding="unicode"))
-
-
-def _board(block: Board | Answer) -> Markup:
-    from checkers.picture import board_svg
-
-    shown = block if isinstance(block, Board) else block.explanation
-    return _inline(board_svg(shown.position, shown.arrows))

@@ -27,7 +27,18 @@ _STYLE = {
 
 
 def plot_svg(draw: Callable[["Figure"], object]) -> str:
-    """What `draw` puts on an empty figure, whatever the user's own matplotlib settings are."""
+    """Draw a plot in whymove's style, whatever the user's own matplotlib settings are.
+
+    Parameters
+    ----------
+    draw : callable
+        Draws on the empty matplotlib figure that it is given.
+
+    Returns
+    -------
+    str
+        The SVG. The same drawing gives the same bytes.
+    """
     from matplotlib import style
     from matplotlib.figure import Figure
 

@@ -1,4 +1,4 @@
-"""The payoffs, ratings, dominance graph and contest as pictures."""
+"""A tournament's four plots. Each function draws one on an empty figure."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whymove.report import COLOURS, plot_svg
+from whymove.report import COLOURS
 from whymove.report.dots import GREY, draw_dots, label_of
 from whymove.report.grid import draw_grid
 from whymove.tournament.result import Tournament
-from whymove.tournament.summary import whole_payoff
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,48 +19,43 @@ MOST_DRAWN = 20
 _BLUE, _ORANGE = COLOURS[:2]
 
 
-def pictures(found: Tournament) -> dict[str, str]:
-    drawings = {"payoffs": _payoffs, "ratings": _ratings, "dominance": _dominance, "contest": _contest}
-    return {name: plot_svg(partial(draw, found)) for name, draw in drawings.items()}
-
-
 def _shown(found: Tournament) -> dict[int, str]:
-    """The label of each row that is drawn, best first."""
+    """Return the label of each row that is drawn, best first."""
     rows = enumerate(found.ranking[:MOST_DRAWN], start=1)
     return {row: f"{place}. {label_of(found.names[row])}" for place, row in rows}
 
 
 def _title(found: Tournament, title: str) -> str:
-    return title + f" (the best {MOST_DRAWN} of {len(found.names)})" * (len(found.names) > MOST_DRAWN)
+    size = len(found.names)
+    return f"{title} (the best {MOST_DRAWN} of {size})" if size > MOST_DRAWN else title
 
 
-def _payoffs(found: Tournament, figure: "Figure") -> None:
+def payoffs(found: Tournament, figure: "Figure") -> None:
     shown = _shown(found)
     rows, size = list(shown), len(shown)
     scores = found.payoffs.scores[np.ix_(rows, rows)] + np.diag([np.nan] * size)
     figure.set_size_inches(max(7, 3 + 0.6 * size), 1.2 + 0.5 * size)
     axes = figure.subplots()
-    pale = -0.35, 1.35  # enough for dark text
+    pale = -0.35, 1.35  # these limits keep the colours pale enough for dark text
     draw_grid(axes, scores, shown.values(), map(str, range(1, size + 1)), "RdBu", pale)
     for down, across in np.ndindex(size, size):
         if down != across:
-            score, low, high, _ = whole_payoff(found, rows[down], rows[across])
+            score, low, high, _ = found.rounded_payoff(rows[down], rows[across])
             label = partial(axes.text, across + 0.5, ha="center", va="center")
-            label(down + 0.5 - 0.13 * found.has_intervals, f"{score:.0%}", weight="bold")
+            label(down + 0.5 - (0.13 if found.has_intervals else 0), f"{score:.0%}", weight="bold")
             if found.has_intervals:
                 label(down + 0.72, f"{100 * low:.0f}\N{EN DASH}{100 * high:.0f}", size=7.5)
     axes.tick_params(labeltop=True, labelbottom=False)
-    figure.suptitle(
-        _title(found, "The row's score against the column" + ", with 95% intervals" * found.has_intervals)
-    )
+    intervals = ", with 95% intervals" if found.has_intervals else ""
+    figure.suptitle(_title(found, f"The row's score against the column{intervals}"))
 
 
-def _ratings(found: Tournament, figure: "Figure") -> None:
+def ratings(found: Tournament, figure: "Figure") -> None:
     shown = _shown(found)
     figure.set_size_inches(8, 1.2 + 0.32 * len(shown))
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
     draw_dots(left, list(shown.values()), [found.ratings[row] for row in shown], 0)
-    left.set_xlabel("Elo rating" + ", with 95% intervals" * (found.games is not None))
+    left.set_xlabel("Elo rating" if found.games is None else "Elo rating, with 95% intervals")
     chances = [found.nash[found.names[row]] for row in shown]
     bars = right.barh(range(len(shown)), chances, height=0.6)
     right.bar_label(bars, [f"{chance:.1%}" if chance else "" for chance in chances], padding=3)
@@ -70,7 +64,7 @@ def _ratings(found: Tournament, figure: "Figure") -> None:
     figure.suptitle(_title(found, "Ratings and the Nash mixture"))
 
 
-def _dominance(found: Tournament, figure: "Figure") -> None:
+def dominance(found: Tournament, figure: "Figure") -> None:
     from matplotlib.lines import Line2D
     from matplotlib.patches import FancyArrowPatch
 
@@ -106,14 +100,15 @@ def _dominance(found: Tournament, figure: "Figure") -> None:
         Line2D([], [], color=_ORANGE, label="on a cycle"),
         Line2D([], [], color=GREY, label="on no cycle"),
     ]
-    keys += [Line2D([], [], color=GREY, linestyle="--", label="interval includes 50%")] * found.has_intervals
+    if found.has_intervals:
+        keys.append(Line2D([], [], color=GREY, linestyle="--", label="interval includes 50%"))
     figure.legend(handles=keys, loc="outside right center")
     figure.suptitle(
         _title(found, "Dominance: an arrow points at the loser, and is thicker for a wider margin")
     )
 
 
-def _contest(found: Tournament, figure: "Figure") -> None:
+def contest(found: Tournament, figure: "Figure") -> None:
     figure.set_size_inches(7, 2.8)
     axes = figure.subplots()
     draw_dots(axes, list(found.methods), list(found.methods.values()), 0.5)

@@ -1,96 +1,190 @@
-"""Saving a tournament's tables, pictures and page."""
+"""A tournament's report: its findings, tables and plots."""
 
-from itertools import permutations
+from collections.abc import Sequence
+from functools import partial
 
-import pandas as pd
-
-from whymove.report import Folded, Plot, Report, Section, Table, command_line
-from whymove.tournament import summary
-from whymove.tournament.choosing import ALPHA, EPSILON, METHODS
-from whymove.tournament.pictures import MOST_DRAWN, pictures
+from whymove.report import (
+    Block,
+    Estimate,
+    Folded,
+    PageOnly,
+    Plot,
+    Report,
+    Section,
+    Table,
+    TerminalOnly,
+    command_line,
+)
+from whymove.terminal import counted
+from whymove.tournament import pictures
+from whymove.tournament.choosing import ALPHA, EPSILON, MATCHES, REPETITIONS
 from whymove.tournament.result import Tournament
+
+_LISTED = 10  # strategies of the Nash mixture
+_WIDEST_MATRIX, _WIDEST_WITH_INTERVALS = 12, 5  # in a terminal
+
+_RATINGS = (
+    "A rating sums up the results against all. "
+    "The Nash mixture is the safe choice against an opponent who picks from the same list."
+)
+_DOMINANCE = "One strategy dominates another if it scores more than 50% against it."
+_METHODS = (
+    "Before each match, two players each choose a strategy. Frequentist answers the opponent's most "
+    "frequent choice, and reply-last its latest. Single choice always takes the best on average, and "
+    "Nash draws from the mixture. Epsilon-Nash is frequentist with chance epsilon, and otherwise Nash. "
+    "Alpha-greedy takes any with chance alpha, and otherwise its own most victorious."
+)
+_CONTEST = "The intervals cover the chance in the simulation, not the doubt in the matrix."
 
 
 def save(found: Tournament) -> None:
-    svgs = pictures(found)
-    figures = {f"{name}.svg": svg for name, svg in svgs.items()} | {"report.html": _page(found, svgs).html()}
-    found.folders.save(_tables(found), figures)
+    """Write the tournament's tables, pictures and page to its folders."""
+    found.folders.save(found.tables(), report_of(found).figures())
 
 
-def _tables(found: Tournament) -> dict[str, pd.DataFrame]:
-    names = found.names
-    percentages = (100 * found.payoffs.scores).round(6).tolist()
-    pairs = [
-        (names[row], names[column], *found.payoff(row, column))
-        for row, column in permutations(range(len(names)), 2)
-    ]
-    standings = [
-        (names[row], *found.ratings[row], *found.means[row], found.nash[names[row]]) for row in found.ranking
-    ]
-    contest = [
-        (method, *share, *(None if rival == method else found.duel(method, rival) for rival in METHODS))
-        for method, share in found.methods.items()
-    ]
-    scored = ["score", "score_low", "score_high"]
-    tables = {
-        "payoffs.csv": pd.DataFrame(
-            [[name, *row] for name, row in zip(names, percentages, strict=True)], columns=["", *names]
-        ),
-        "pairs.csv": pd.DataFrame(pairs, columns=["name", "opponent", *scored]).round(6),
-        "standings.csv": pd.DataFrame(
-            standings, columns=["name", "rating", "rating_low", "rating_high", *scored, "nash"]
-        ).round(6),
-        "contest.csv": pd.DataFrame(contest, columns=["method", *scored, *METHODS]).round(6),
-    }
-    return tables if found.games is None else tables | {"games.csv": found.games}
+def report_of(found: Tournament) -> Report:
+    """Describe the tournament for the terminal and the page."""
+    ratings = Plot(partial(pictures.ratings, found), _RATINGS, "ratings")
+    dominance = Plot(partial(pictures.dominance, found), _DOMINANCE, "dominance")
+    contest = Plot(partial(pictures.contest, found), _CONTEST, "contest")
+    return Report(
+        "Tournament",
+        [_leader(found), _mixture(found), _cycles(found), _best_method(found), *found.payoffs.notes],
+        [
+            Section("Standings", [_standings(found), ratings]),
+            Section("Payoffs", _payoffs(found)),
+            Section("Dominance", [dominance, *_cycle_list(found)]),
+            Section("Ways of choosing", [PageOnly([_METHODS]), _contest(found), contest]),
+        ],
+        _command(found),
+        _heading(found),
+        files={"Tables": found.folders.logs, "Report": found.folders.report},
+    )
 
 
-def _page(found: Tournament, svgs: dict[str, str]) -> Report:
-    cycles = [
-        [summary.cycle_text(found, cycle), len(cycle), found.is_sure_cycle(cycle)]
-        for cycle in found.dominance.cycles
+def _heading(found: Tournament) -> str:
+    settings, size = found.settings, len(found.names)
+    if found.games is None:
+        return f"{size} strategies from {settings['payoffs']}"
+    return (
+        f"{size} agents, {counted(len(found.games), 'game')} under {settings['rules']} rules: {settings['games']} "
+        f"for each pair, from {counted(found.games['fen'].nunique(), 'start')} with colours swapped"
+    )
+
+
+def _leader(found: Tournament) -> str:
+    first, second = found.ranking[:2]
+    names, mean = found.names, Estimate(*found.means[first])
+    score = str(mean) if found.has_intervals else mean.figure
+    if round(found.ratings[first].value - found.ratings[second].value, 3) == 0:
+        return f"{names[first]} and {names[second]} share the highest rating, and score {score} against the field."
+    said = f"{names[first]} has the highest rating, and scores {score} against the field."
+    if found.has_intervals:
+        is_settled = found.is_sure((first, second)) or found.is_sure((second, first))
+        caveat = "" if is_settled else ", which does not show which is the stronger"
+        said += (
+            f" Against {names[second]}, the next, it scores {Estimate(*found.payoff(first, second))}{caveat}."
+        )
+    return said
+
+
+def _mixture(found: Tournament) -> str:
+    used = sorted((entry for entry in found.nash.items() if entry[1] > 0), key=lambda entry: -entry[1])
+    if len(used) == 1:
+        return f"The Nash mixture is {used[0][0]} alone: nothing in this matrix beats it."
+    listed = ", ".join(f"{name} {chance:.2%}" for name, chance in used[:_LISTED])
+    if len(used) > _LISTED:
+        listed += f" and {len(used) - _LISTED} more"
+    article = "The Nash mixture" if found.payoffs.equilibrium.is_unique else "One of many Nash mixtures"
+    return f"{article} is {listed}. Nothing in this matrix scores more than 50% against it."
+
+
+def _cycles(found: Tournament) -> str:
+    cycles = found.dominance.cycles
+    if not cycles:
+        return "The dominance graph has no cycle."
+    number = counted(len(cycles), "cycle")
+    if found.dominance.has_more_cycles:
+        number = f"more than {number}"
+    said = f"The dominance graph has {number}. The shortest is {_cycle_text(found, cycles[0])}."
+    if found.has_intervals and not any(map(found.is_sure_cycle, cycles)):
+        said += " Each that is listed has a link whose interval includes 50%, so it may be chance."
+    return said
+
+
+def _cycle_text(found: Tournament, cycle: Sequence[int]) -> str:
+    return " > ".join(found.names[row] for row in (*cycle, cycle[0]))
+
+
+def _best_method(found: Tournament) -> str:
+    (best, share), (second, next_share), *_ = found.methods.items()
+    close = f", but {second} is within chance of it" if share.low <= next_share.high else ""
+    return f"Of the six ways of choosing, {best} wins most: {Estimate(*share)} of its matches{close}."
+
+
+def _standings(found: Tournament) -> Table:
+    rows = [
+        [
+            f"{place}. {found.names[row]}",
+            Estimate(*found.ratings[row], "+z.0f"),
+            Estimate(*found.means[row]),
+            f"{found.nash[found.names[row]]:.2%}",
+        ]
+        for place, row in enumerate(found.ranking, start=1)
     ]
-    title = f"The {len(cycles)} shortest cycles" if found.dominance.has_more_cycles else "The cycles"
-    listed = [Folded(title, [Table(["each beats the next", "length", "sure"], cycles)])] if cycles else []
-    matrix = [Folded("As a table", [summary.matrix(found, True)])] if len(found.names) <= MOST_DRAWN else []
-    sections = [
-        Section(
-            "Standings",
-            [
-                summary.standings(found),
-                Plot(
-                    svgs["ratings"],
-                    "A rating sums up the results against all. "
-                    "The Nash mixture is the safe choice against an opponent who picks from the same list.",
-                ),
-            ],
-        ),
-        Section("Payoffs", [Plot(svgs["payoffs"], "A win counts 1 and a draw a half."), *matrix]),
-        Section(
-            "Dominance",
-            [
-                Plot(
-                    svgs["dominance"], "One strategy dominates another if it scores more than 50% against it."
-                ),
-                *listed,
-            ],
-        ),
-        Section(
-            "Ways of choosing",
-            [
-                "Before each match, two players each choose a strategy. Frequentist answers the opponent's most "
-                "frequent choice, and reply-last its latest. Single choice always takes the best on average, and "
-                "Nash draws from the mixture. Epsilon-Nash is frequentist with chance epsilon, and otherwise Nash. "
-                "Alpha-greedy takes any with chance alpha, and otherwise its own most victorious.",
-                summary.contest(found),
-                Plot(
-                    svgs["contest"],
-                    "The intervals cover the chance in the simulation, not the doubt in the matrix.",
-                ),
-            ],
-        ),
+    intervals = ", with 95% intervals" if found.has_intervals else ""
+    return Table(
+        ["", "rating", "score", "Nash"], rows, f"Elo ratings, and scores against the field{intervals}"
+    )
+
+
+def _payoffs(found: Tournament) -> list[Block]:
+    size = len(found.names)
+    blocks: list[Block] = [
+        Plot(partial(pictures.payoffs, found), "A win counts 1 and a draw a half.", "payoffs")
     ]
-    return Report("Tournament", summary.findings(found), sections, _command(found), summary.heading(found))
+    if size <= pictures.MOST_DRAWN:
+        blocks.append(Folded("As a table", [_matrix(found, with_intervals=True)]))
+    if size <= _WIDEST_MATRIX:
+        blocks.append(TerminalOnly([_matrix(found, with_intervals=size <= _WIDEST_WITH_INTERVALS)]))
+    return blocks
+
+
+def _cycle_list(found: Tournament) -> list[Block]:
+    rows = [[_cycle_text(found, one), len(one), found.is_sure_cycle(one)] for one in found.dominance.cycles]
+    title = f"The {len(rows)} shortest cycles" if found.dominance.has_more_cycles else "The cycles"
+    return [Folded(title, [Table(["each beats the next", "length", "sure"], rows)])] if rows else []
+
+
+def _matrix(found: Tournament, with_intervals: bool) -> Table:
+    def cell(row: int, column: int) -> Estimate | str:
+        payoff = found.rounded_payoff(row, column)
+        return "-" if row == column else payoff if with_intervals else payoff.figure
+
+    order = found.ranking
+    rows = [
+        [f"{place}. {found.names[row]}", *(cell(row, column) for column in order)]
+        for place, row in enumerate(order, start=1)
+    ]
+    header = ["", *(str(place + 1) for place in range(len(order)))]
+    return Table(header, rows, "The row's score against the column; a draw counts half")
+
+
+def _contest(found: Tournament) -> Table:
+    methods, chooser = found.methods, found.chooser
+    rows = [
+        [
+            method,
+            *("-" if rival == method else f"{found.duel(method, rival):.1%}" for rival in methods),
+            Estimate(*share),
+        ]
+        for method, share in methods.items()
+    ]
+    caption = (
+        f"Matches won by each way of choosing, simulated from the matrix: {REPETITIONS} contests of {MATCHES:,} "
+        f"(epsilon {chooser.epsilon:g}, alpha {chooser.alpha:g})"
+    )
+    return Table(["", *methods, "average"], rows, caption)
 
 
 def _command(found: Tournament) -> str:

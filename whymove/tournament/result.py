@@ -1,4 +1,4 @@
-"""All that a tournament finds, as numbers."""
+"""A tournament's result, as numbers."""
 
 from dataclasses import dataclass
 from itertools import permutations
@@ -10,17 +10,21 @@ import pandas as pd
 
 from whymove.folders import Folders
 from whymove.intervals import Share, wilson
+from whymove.report import Estimate
 from whymove.scores import as_json, mean_score, student
 from whymove.tournament import metagame
 from whymove.tournament.choosing import MATCHES, METHODS, REPETITIONS, Chooser
 from whymove.tournament.payoffs import Payoffs
 
-ASSUMED_GAMES = 100  # behind a file's percentages; it decides only how far a 100% can lift a rating
+ASSUMED_GAMES = 100  # for each of a file's percentages. It only limits how far a 100% can lift a rating
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tournament:
-    """Print it, or use `to_dict`. Rows and columns are in the order of `names`; NaN is a bound that is unknown."""
+    """The result of `run_tournament`. Print it, or use `to_dict`.
+
+    Rows and columns are in the order of `names`. An unknown bound is NaN.
+    """
 
     chooser: Chooser
     bounds: np.ndarray  # [row, column, low or high]
@@ -55,8 +59,13 @@ class Tournament:
     def payoff(self, row: int, column: int) -> Share:
         return Share(float(self.payoffs.scores[row, column]), *self.bounds[row, column].tolist())
 
+    def rounded_payoff(self, row: int, column: int) -> Estimate:
+        """Return a payoff in whole percentages. Halves round to even, so that opposite cells add up to 100."""
+        score, low, high = self.payoff(row, column)
+        return Estimate(round(round(100 * score, 6)) / 100, low, high, ".0%")
+
     def is_sure(self, *edges: tuple[int, int]) -> bool | None:
-        """Whether each winner's interval lies above a half. None without intervals."""
+        """Return whether each winner's interval lies above a half, or None if there are no intervals."""
         return all(self.bounds[edge][0] > 0.5 for edge in edges) if self.has_intervals else None
 
     def is_sure_cycle(self, cycle: tuple[int, ...]) -> bool | None:
@@ -109,14 +118,42 @@ class Tournament:
             **self.folders.to_dict(),
         }
 
-    def __repr__(self) -> str:
-        from whymove.tournament.summary import summary
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that are saved, by file name."""
+        names = self.names
+        percentages = (100 * self.payoffs.scores).round(6).tolist()
+        pairs = [
+            (names[row], names[column], *self.payoff(row, column))
+            for row, column in permutations(range(len(names)), 2)
+        ]
+        standings = [
+            (names[row], *self.ratings[row], *self.means[row], self.nash[names[row]]) for row in self.ranking
+        ]
+        contest = [
+            (method, *share, *(None if rival == method else self.duel(method, rival) for rival in METHODS))
+            for method, share in self.methods.items()
+        ]
+        scored = ["score", "score_low", "score_high"]
+        tables = {
+            "payoffs.csv": pd.DataFrame(
+                [[name, *row] for name, row in zip(names, percentages, strict=True)], columns=["", *names]
+            ),
+            "pairs.csv": pd.DataFrame(pairs, columns=["name", "opponent", *scored]).round(6),
+            "standings.csv": pd.DataFrame(
+                standings, columns=["name", "rating", "rating_low", "rating_high", *scored, "nash"]
+            ).round(6),
+            "contest.csv": pd.DataFrame(contest, columns=["method", *scored, *METHODS]).round(6),
+        }
+        return tables if self.games is None else tables | {"games.csv": self.games}
 
-        return summary(self)
+    def __repr__(self) -> str:
+        from whymove.tournament.report import report_of
+
+        return report_of(self).text()
 
 
 def measured(by_start: np.ndarray, seed: int) -> tuple[np.ndarray, list[Share], list[Share]]:
-    """The bounds, means and ratings of a `Tournament`, from `scores_by_start`."""
+    """Compute a `Tournament`'s bounds, means and ratings from `scores_by_start`."""
     starts, size, _ = by_start.shape
     bounds = np.full((size, size, 2), nan)
     for row, column in permutations(range(size), 2):
@@ -128,7 +165,7 @@ def measured(by_start: np.ndarray, seed: int) -> tuple[np.ndarray, list[Share], 
 
 
 def given(payoffs: Payoffs, games: int | None) -> tuple[np.ndarray, list[Share], list[Share]]:
-    """The same from a file's matrix, with so many independent games behind each percentage."""
+    """Compute the bounds, means and ratings from a matrix with `games` independent games for each cell."""
     size, known = len(payoffs.names), games or 0
     bounds = np.array(
         [[wilson(score * known, known)[1:] for score in row] for row in payoffs.scores.tolist()]

@@ -1,6 +1,9 @@
 import shlex
+import subprocess
+import sys
 from base64 import b64decode
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -97,6 +100,74 @@ def test_cells_show_each_kind_of_value():
     frame = pd.DataFrame({"held_out": pd.array([3, None], "Int64"), "share": [0.5, 1]})
     table = kit.Table.of(frame)
     assert (table.header, table.rows) == (["held out", "share"], [[3, 0.5], [None, 1.0]])
+
+
+def both_media(draw, make_blocks):
+    explanation = SimpleNamespace(
+        position=Position.start("3v3"),
+        arrows=(),
+        heading="Why 1-5?",
+        claims=[
+            SimpleNamespace(text=text, part="answer", source="rules") for text in ("It wins.", "Surely.")
+        ],
+    )
+    table = kit.Table(["agent", "score"], [["uct", kit.Estimate(0.3, 0.1, 0.6)]], "Scores")
+    sections = [
+        kit.Section("Both", [table, kit.Plot(draw, "A plot", "line"), kit.Code("a  b\n c"), "A remark."]),
+        kit.Section("Asked", [kit.Answer(explanation, "uct"), kit.Folded("More", ["Folded away."])]),
+        kit.Section("Printed", [kit.TerminalOnly([kit.Bullets(["1-5", "2-6"], "Routes")])]),
+        kit.Section("Slow", [kit.PageOnly(make_blocks)]),
+    ]
+    return kit.Report(
+        "Title", ["uct lost."], sections, "whymove x", "10 games", files={"Tables": Path("here")}
+    )
+
+
+def test_the_text_has_the_findings_the_blocks_for_a_terminal_and_the_files():
+    assert both_media(pytest.fail, pytest.fail).text().split("\n\n") == [
+        "10 games",
+        "uct lost.",
+        "Scores\nagent                   score\nuct    30.0% (10.0% to 60.0%)",
+        "a  b\n c",
+        "A remark.",
+        "uct: Why 1-5? It wins.",
+        "Routes\n1-5\n2-6",
+        "Tables: here",
+    ]
+
+
+def test_the_figures_are_the_page_and_the_named_pictures_each_drawn_once():
+    calls = []
+
+    def slow_blocks():
+        calls.append("blocks")
+        start = Position.start("3v3")
+        return [kit.Gallery([kit.Board(start, title="First", name="start"), kit.Board(start)])]
+
+    figures = both_media(lambda figure: calls.append("plot"), slow_blocks).figures()
+    assert list(figures) == ["line.svg", "start.svg", "report.html"] and calls == ["plot", "blocks"]
+    assert ">First<" in figures["start.svg"]
+    page = html.fromstring(figures["report.html"]).find("body/main")
+    assert page.xpath(".//h2/text()") == ["Findings", "Both", "Asked", "Slow", "Reproduce"]
+    shown = page.text_content()
+    assert "Folded away." in shown and "Surely." in shown and "Routes" not in shown and "here" not in shown
+
+
+def test_the_text_spells_out_what_would_control_a_terminal():
+    name = "a\x1b[2J\u202e"
+    blocks = [name, kit.Table([name, "b"], [[name, 1]], name), kit.Bullets([name], name), kit.Code(name)]
+    text = kit.Report("", [name], [kit.Section("", blocks)], subtitle=name, files={"At": Path(name)}).text()
+    assert text.count("a\\x1b[2J\\u202e") == 10
+
+
+def test_the_text_loads_no_game_and_no_heavy_library():
+    code = """
+import sys
+from whymove.report import Plot, Report, Section, Table
+Report("", ["a"], [Section("", [Table(["a", "b"], [[1, 2]]), Plot(print, "")])]).text()
+print(sorted({"matplotlib", "jinja2", "pandas", "numpy", "checkers"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
 def test_a_command_survives_the_shell():

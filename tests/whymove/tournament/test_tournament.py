@@ -1,7 +1,6 @@
 import json
 import pickle
 import shutil
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +14,8 @@ from checkers.position import Position
 from search.agent import AgentFailedError
 from search.simple import RandomAgent
 from whymove.games import play_game
+from whymove.report import Report
 from whymove.scores import mean_score
-from whymove.tournament import report
 from whymove.tournament.payoffs import read_payoffs
 
 AGENTS = ["random", "alphabeta:depth=2,textbook=true", "greedy"]
@@ -163,7 +162,7 @@ def test_a_portfolio_answers_the_opponent_that_it_is_told_of(cycle):
 
 
 def test_in_a_tournament_a_portfolio_learns_between_starts(cycle, monkeypatch):
-    monkeypatch.setattr(report, "pictures", lambda _: defaultdict(str))  # drawing takes longer than the games
+    monkeypatch.setattr(Report, "figures", lambda _: {})  # drawing takes longer than the games
     portfolio = f"{cycle},method=reply-last"
     whymove.run_tournament([portfolio, "random", "greedy"], games=8, workers=0)
     games = pd.read_csv("logs/tournament/games.csv").query("round > 1 and red == @portfolio")
