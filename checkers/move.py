@@ -98,3 +98,10 @@ def parse_squares(text: str) -> tuple[int, ...]:
     if any(square not in SQUARES for square in squares):
         raise InvalidMoveError(f"{written[:40]!r} is not a move: squares run from 1 to 32")
     return squares
+
+
+def abbreviates(squares: tuple[int, ...], path: tuple[int, ...]) -> bool:
+    """Whether the squares are a path's two ends, with any of those between."""
+    on_the_way = iter(path[1:-1])
+    same_ends = (squares[0], squares[-1]) == (path[0], path[-1])
+    return same_ends and all(square in on_the_way for square in squares[1:-1])

@@ -1,9 +1,10 @@
 """An immutable position, with all that play needs."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from checkers import movegen
 from checkers.bitboard import Board, row_and_column, squares_of, turn
 from checkers.errors import AmbiguousMoveError, IllegalMoveError
 from checkers.fen import Setup, format_fen, parse_fen
-from checkers.move import Move, move_of, parse_squares, route_of
+from checkers.move import Move, abbreviates, move_of, parse_squares, route_of
 from checkers.rules import ENGLISH, STARTS, Rules, Side, other, rules_named
+
+if TYPE_CHECKING:
+    from checkers.picture import Arrow
 
 
 class Piece(NamedTuple):
@@ -119,7 +123,7 @@ class Position:
         for legal in self._moves:
             if legal.path == squares:
                 return legal
-        fitting = [legal for legal in self._moves if _abbreviates(squares, legal.path)]
+        fitting = [legal for legal in self._moves if abbreviates(squares, legal.path)]
         if not fitting:
             raise IllegalMoveError(str(move).strip(), self._why_illegal(squares))
         if len(fitting) > 1:
@@ -164,20 +168,18 @@ class Position:
 
         return board_text(self)
 
-    def _repr_svg_(self) -> str:
+    def svg(self, arrows: Sequence["Arrow"] = (), caption: Iterable[str] = ()) -> str:
+        """A picture of the board, with arrows for moves and lines of text below it."""
         from checkers.picture import board_svg
 
-        return board_svg(self)
+        return board_svg(self, arrows, caption)
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
 
     def __repr__(self) -> str:
         rules = "" if self.rules == ENGLISH else f", rules={self.rules.name!r}"
         return f"Position.from_fen({self.fen()!r}{rules})"
-
-
-def _abbreviates(squares: tuple[int, ...], path: tuple[int, ...]) -> bool:
-    on_the_way = iter(path[1:-1])
-    same_ends = (squares[0], squares[-1]) == (path[0], path[-1])
-    return same_ends and all(square in on_the_way for square in squares[1:-1])
 
 
 def _either(moves: list[Move]) -> str:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from checkers.position import Position
 
 RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+FORCED = "*"  # the mark of the only good move, which PDN 3.0 writes as $7
 DERIVED_TAGS = frozenset({"gametype", "rules", "setup", "fen", "result"})
 
 
@@ -24,7 +25,9 @@ class Game:
     result: str = "*"
     tags: Mapping[str, str] = field(default_factory=dict)  # all but DERIVED_TAGS
     comments: Mapping[int, str] = field(default_factory=dict)  # after each ply; 0 is before the first
-    marks: Mapping[int, str] = field(default_factory=dict)  # of each ply: "!", "?", "??"...
+    marks: Mapping[int, str] = field(
+        default_factory=dict
+    )  # of each ply: "!", "?", "??"..., and then FORCED or not
     number: int = field(default=1, compare=False)  # its place in the file that it was read from
 
     def __post_init__(self) -> None:

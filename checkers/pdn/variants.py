@@ -39,7 +39,7 @@ def other_variant(record: Record) -> str | None:
     if opening[0].isalpha():
         return f"Russian or Brazilian draughts, or the like (squares are named as in {opening[:40]})"
     first_square = int(re.split("[^0-9]", opening)[0])
-    if record.tag("fen") or first_square < 21:
+    if record.fen or first_square < 21:
         return None
     if first_square > 30:
         return f"international draughts, on 50 squares (it opens with {opening[:40]})"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from checkers.pdn.game import DERIVED_TAGS, Game, move_number
+from checkers.pdn.game import DERIVED_TAGS, FORCED, Game, move_number
 from checkers.pdn.variants import ENGLISH_GAME_TYPE
 from checkers.position import Position
 from checkers.rules import ENGLISH
@@ -43,7 +43,7 @@ def _words(game: Game) -> Iterator[str]:
     for ply, move in enumerate(game.moves, start=1):
         is_red = (ply + white_starts) % 2
         prefix = f"{move_number(game.start, ply)}. " if is_red else "1... " if ply == 1 else ""
-        yield f"{prefix}{move}{game.marks.get(ply, '')}"
+        yield prefix + move + game.marks.get(ply, "").replace(FORCED, " $7")
         if ply in game.comments:
             yield from _comment(game, ply)
     yield game.result

@@ -130,6 +130,10 @@ def test_games_need_no_closing_result():
         ("1. 11-15 {no end 22-18 *", "a comment is never closed"),
         ("1. 11-15 (9-13 22-18 *", "a variation is never closed"),
         ('[FEN "B:W30:B10]\n1. 10-14 *', "is not a tag"),
+        ('11-15 /FEN "B:W30:B10"/ 10-14 *', "after red's move 1, /FEN/ sets up another position"),
+        ('[FEN "?:W30:B10"] *', "no move shows which"),
+        ('/FEN "B:W30:B10" 10-14 *', "a setup is incomplete"),
+        ("11-15 23-19* 9-14 22-81 *", "'22-81' is not a move"),
         ('[Rules "giveaway"]\n1. 11-15 *', "unknown rules"),
         ('[Result "1-0"]\n1. 11-15 0-1', "says 1-0, but its moves end in 0-1"),
         ('[Result "Tinsley"]\n1. 11-15', "Result tag says 'Tinsley'"),
@@ -149,11 +153,125 @@ def test_a_bad_game_is_named_and_the_rest_go_on(bad, cause):
     assert cause in problem.cause
 
 
+def moves_of(text):
+    games, problems = parse_pdn(text)
+    assert not problems
+    assert [game.number for game in games] == list(range(1, len(games) + 1))
+    return [" ".join(game.moves) for game in games]
+
+
+def test_a_mail_header_is_no_game(data):
+    (game,), problems = read_pdn(data / "mail_header.pdn")
+    assert (game.number, len(game.moves), game.result, problems) == (1, 6, "0-1", [])
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "From ann@club Tue Mar 12 10:15:22 1996\nSubject: [club] 1. 11-15 22-18 {or\n 9-13 22-18\nX-Id: 10-14",
+        "12-03-1996",
+        "10:15 Round 2, boards 1-4",
+        "Played on 12-03-96 10:15 [see below]",
+        "Ann beat Bob 4-2 with the 11-15 opening :(",
+        "1. Tinsley 12-8\n2. Long 8-12",
+        "-- \nTel. 01-23-45-67, id a1b2c3d4e5",
+    ],
+)
+@pytest.mark.parametrize("game", [CLEAN, "1. 11-15 22-18 2. 15x22 25x18 *", "11-15 22-18 15x22 25x18*"])
+def test_prose_before_between_and_after_games_is_passed_over(prose, game):
+    assert moves_of("\n\n".join([prose, game, prose, game, prose])) == [" ".join(OPENING)] * 2
+
+
+@pytest.mark.parametrize("text", ["Game 1: 11-15 22-18", "Moves: 1. 11-15 {best} 22-18", "11-15 best\n22-18"])
+def test_a_game_without_tags_may_share_its_first_line_with_words(text):
+    assert moves_of(text) == ["11-15 22-18"]
+
+
+@pytest.mark.parametrize("bad", ["1. 11-51", "11-51 22-18", "15x22 25x18", "1.a3b4"])
+def test_a_bad_game_without_tags_is_not_taken_for_prose(bad):
+    assert [problem.number for problem in parse_pdn(f"{CLEAN}\n{bad} *").problems] == [2]
+
+
+def test_a_short_capture_is_the_path_that_the_next_moves_can_follow(data):
+    assert read_pdn(data / "ambiguous_jump.pdn").games[0].moves == ("10x17x26", "31x22", "1-6")
+    start = '[FEN "B:W14,15,22,23,32:B1,10"] 10x26 32-28 1-6'
+    assert only_game(f"{start} 22-17").moves[0] == "10x19x26"
+    assert only_game(f"{start} 23-19").moves[0] == "10x17x26"
+    with pytest.raises(InvalidPdnError, match="move 1, 10x26 is ambiguous"):
+        parse_pdn(f"{start} 28-24")
+    with pytest.raises(InvalidPdnError, match="move 3, 1-5 is illegal"):
+        parse_pdn(f"{start} 23-19 1-5")
+
+
+def test_a_ring_of_jumps_is_read_whichever_way_it_went():
+    assert only_game('[FEN "B:W14,15,22,23,32:BK10"] 10x10').positions()[-1].fen() == "W:W32:BK10"
+
+
+@given(st.integers())
+def test_games_with_short_captures_and_glued_stars_read_back(seed):
+    chance, games = random.Random(seed), []
+    for _ in range(3):
+        position, moves = Position.start("12v12"), []
+        while len(moves) < 30 and (legal := position.legal_moves()):
+            move = chance.choice(legal)
+            twins = [
+                other
+                for other in legal
+                if other.path[:: len(other.path) - 1] == (move.path[0], move.path[-1])
+            ]
+            moves.append((str(move), str(move) if twins[1:] else f"{move.path[0]}-{move.path[-1]}"))
+            position = position.play(move)
+        games.append(moves)
+    text = chance.choice([" ", "\n", "\n\n"]).join(
+        " ".join(short for _, short in game) + "*" for game in games
+    )
+    assert moves_of(text) == [" ".join(full for full, _ in game) for game in games]
+
+
+@pytest.mark.parametrize("second", [" 1. 9-14 22-17*", "\n\n9-14 22-17", "\n\nGame 2\n1. 9-14 22-17 *"])
+def test_a_star_glued_to_the_last_move_ends_the_game(second):
+    text = f"1. 11-15 23-19*{second}"
+    assert moves_of(text) == ["11-15 23-19", "9-14 22-17"]
+    assert [game.marks for game in parse_pdn(text).games] == [{}, {}]
+
+
+@pytest.mark.parametrize("rest", ["* 2. 9-14", "* 9-14", " $7 9-14", "*\n\nIt is forced.\n\n2. 9-14"])
+def test_a_forced_move_is_marked_and_written_as_the_standard_asks(rest):
+    game = only_game(f"1. 11-15 23-19!{rest}")
+    assert (game.moves, game.marks) == (("11-15", "23-19", "9-14"), {2: "!*"})
+    assert "23-19! $7" in format_game(game)
+    assert only_game(format_game(game)) == game
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '/FEN "W:W30:B10"/ 1... 30-26 10-14',
+        '/FEN "B:W21-32:B1-12"/\n/FEN "W:W30:B10"/ 01. ... 30-26 10-14',
+        '[FEN "W:W30:B10"] 30-26 /FEN "B:W26:B10"/ 10-14 /W:W26:B14/',
+        '[FEN "W:W30:B10"] 30-26 (/FEN "B:W31:B9"/ 9-13) 10-14(!?!)',
+        '[\nFEN\n"W:W30\n:B10"\n] 30-26 {[%clk 1:55:21]} 10-14',
+        '[GameType "21,B,8,8,N1,0"] [FEN "?:W30:B10."] % 31-27\n30-26 10-14 0-0',
+    ],
+)
+def test_the_standards_ways_to_set_up_a_position(text):
+    game = only_game(text)
+    assert (game.start.fen(), game.moves) == ("W:W30:B10", ("30-26", "10-14"))
+
+
+def test_a_tag_may_run_over_several_lines():
+    assert only_game('[Event "The\n  \\"Open\\"\nof 1-4 May"]\n11-15').tags == {
+        "Event": 'The "Open" of 1-4 May'
+    }
+
+
 def test_a_last_game_cut_short_in_a_variation_is_named():
     assert "never closed" in parse_pdn(f"{CLEAN}\n1. 11-15 (9-13").problems[0].cause
 
 
-@pytest.mark.parametrize("piece", ["{", "(", '[a "', "1", "1-", "\\", " ", ".", "[a\n", "{\n"])
+@pytest.mark.parametrize(
+    "piece", ["{", "(", '[a "', "1", "1-", "\\", " ", ".", "[a\n", "{\n", '[a "\n', "/FEN", "1-4 ", "To:\n "]
+)
 def test_long_nonsense_is_refused_in_linear_time(piece):
     with pytest.raises(InvalidPdnError):
         parse_pdn(piece * 100_000)
