@@ -2,6 +2,7 @@
 
 from asyncio import CancelledError, wrap_future
 from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,21 @@ from whymove.web.guard import MAX_AT_WORK, Guard, refusal
 from whymove.web.site import Site
 
 STATIC = Path(__file__).with_name("static")
+_CONTENT_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
+
+class _PageFiles(StaticFiles):
+    """Python takes content types from Windows' registry, and browsers run no script that is called plain text."""
+
+    def file_response(self, full_path: str | PathLike[str], *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        response.headers["content-type"] = _CONTENT_TYPES.get(Path(full_path).suffix, "text/plain")
+        return response
 
 
 def create_app(site: Site) -> FastAPI:
@@ -49,8 +65,8 @@ def create_app(site: Site) -> FastAPI:
     route("trial/start", bodies.NewTrial, lambda asked: trials.start(site, asked))
     route("trial/step", bodies.TrialStep, lambda asked: trials.step(site, asked))
     route("trial/results", bodies.OfStudy, lambda asked: trials.results(site.setting(asked.study)))
-    app.mount("/shared", StaticFiles(directory=SHARED))
-    app.mount("/", StaticFiles(directory=STATIC, html=True))
+    app.mount("/shared", _PageFiles(directory=SHARED))
+    app.mount("/", _PageFiles(directory=STATIC, html=True))
     return app
 
 

@@ -5,6 +5,7 @@ import gc
 import logging
 import socket
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -30,7 +31,7 @@ def serve(
     port: int | None = None,
     ready: Callable[[str], object] = print,
 ) -> None:
-    """Serve the page until Ctrl-C. It shows the studies under `out`, with `study` first.
+    """Serve the page until Ctrl-C, or a notebook's interrupt. It shows the studies under `out`, with `study` first.
 
     `agents` are offered beside the built-in ones. `ready` is called with the page's address.
     """
@@ -40,8 +41,19 @@ def serve(
         server = server_of(site)
         gc.freeze()  # a full collection over the libraries' objects would delay some answer by 100 ms
         ready(f"http://{HOST}:{listener.getsockname()[1]}/")
-        with suppress(KeyboardInterrupt):
-            server.run([listener])
+        # The server has a thread of its own, because in a notebook this one already runs an event loop.
+        with ThreadPoolExecutor(1) as thread:
+            serving = thread.submit(server.run, [listener])
+            try:
+                with suppress(KeyboardInterrupt):
+                    while wait(
+                        [serving], timeout=0.2
+                    ).not_done:  # on Windows, an endless wait is deaf to Ctrl-C
+                        pass
+            finally:
+                server.should_exit = True
+                gc.unfreeze()
+        serving.result()
 
 
 def server_of(site: Site) -> uvicorn.Server:
