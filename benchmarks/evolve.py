@@ -14,7 +14,7 @@ import numpy as np
 import whymove
 from benchmarks.measure import report
 from checkers.facts import facts_of
-from whymove.evolve.ground import ground_of
+from whymove.evolve.environment import environment_of
 from whymove.executor import local_executor
 from whymove.games import child_seed, play_game
 
@@ -51,14 +51,14 @@ def span(shares: list[float]) -> str:
 
 
 def controllers(out: str) -> list[str]:
-    cast, seconds = evolved("fsm", out)
-    files = [controller["file"] for controller in cast["controllers"]]
+    result, seconds = evolved("fsm", out)
+    files = [controller["file"] for controller in result["controllers"]]
     report("evolve fsm", f"{seconds:.1f} s", "at most 30 s")
-    report("  controllers that meet the example file", f"{cast['met']} of {len(files)}", "30")
+    report("  controllers that meet the example file", f"{result['met']} of {len(files)}", "30")
 
-    ground = ground_of(None, None, "random")
+    environment = environment_of(None, None, "random")
     policies = [whymove.agent(file).policy for file in files]
-    tallies = [ground.match(policy, seed).tallies(2 * NEW_GAMES) for seed, policy in enumerate(policies)]
+    tallies = [environment.match(policy, seed).tallies(2 * NEW_GAMES) for seed, policy in enumerate(policies)]
     for first, side in enumerate(("red", "white")):
         games = [tally[first::2] for tally in tallies]
         report(
@@ -74,13 +74,13 @@ def controllers(out: str) -> list[str]:
     report(f"  score of the first {REPLAYED} through the game runner", span(scores), "70 to 80%")
     report("    games with bait", span(baits), "at least 20%")
 
-    played = [[ground.match(policy, 0).codes(game) for game in range(200)] for policy in policies]
+    played = [[environment.match(policy, 0).codes(game) for game in range(200)] for policy in policies]
     apart = [np.mean([a != b for a, b in zip(*pair, strict=True)]) for pair in combinations(played, 2)]
     report(
         "  games that differ under the same seeds: closest pair, median",
         f"{min(apart):.0%}, {median(apart):.0%}",
     )
-    for name, share in cast["figures"].items():
+    for name, share in result["figures"].items():
         report(f"  {name.replace('_', ' ')}", "{value:.1%} ({low:.1%} to {high:.1%})".format_map(share))
     return files
 
@@ -116,6 +116,6 @@ def known_answers(controller_files: list[str], utility_files: list[str]) -> None
 
 
 if __name__ == "__main__":
-    ground_of(None, None, "random").compile()
+    environment_of(None, None, "random").compile()
     with TemporaryDirectory() as folder:
         known_answers(controllers(folder), utilities(folder))

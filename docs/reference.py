@@ -51,10 +51,26 @@ def bare(parameter: inspect.Parameter) -> inspect.Parameter:
     return parameter.replace(annotation=parameter.empty, default=default if is_plain else ...)
 
 
+def markdown(docstring: str) -> str:
+    """Set each numpy-style section as a list. Markdown would take its underlined title for a heading."""
+    summary, *parts = re.split(r"\n\n(\w+)\n-{3,}\n", docstring)
+    for title, body in zip(parts[::2], parts[1::2], strict=True):
+        if title not in ("Parameters", "Returns", "Yields", "Raises", "Attributes"):
+            summary += f"\n\n**{title}**\n\n{body}"
+            continue
+        summary += f"\n\n**{title}**\n"
+        for entry in re.split(r"\n+(?=\S)", body):
+            head, _, meaning = entry.partition("\n")
+            name, _, kind = head.partition(" : ")
+            summary += f"\n- `{name}` ({kind})" if kind else f"\n- `{name}`"
+            summary += f": {' '.join(meaning.split())}" if meaning else ""
+    return summary
+
+
 def python() -> Iterator[str]:
     for name in sorted(whymove.__all__, key=str.lower):
         thing = getattr(whymove, name)
-        about = inspect.cleandoc(thing.__doc__ or "")
+        about = markdown(inspect.cleandoc(thing.__doc__ or ""))
         about = "" if about.startswith(f"{name}(") else about  # a dataclass makes one up
         yield f"\n## {name}\n"
         if not inspect.isclass(thing):

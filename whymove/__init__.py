@@ -37,7 +37,7 @@ _HOMES = {
     "log_of": "mining.views",
     "study_rules": "whymove.rulebook",
     "study_states": "whymove.states",
-    "evolve_fsm": "whymove.evolve.cast",
+    "evolve_fsm": "whymove.evolve.fsm",
     "evolve_utility": "whymove.evolve.utility",
     "known_answers": "whymove.evolve.known",
     "Rulebook": "mining.rules",

@@ -21,20 +21,22 @@ from whymove.terminal import aligned
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StateReport:
+    """The result of `study_states`. Print it, or use `comparison` or `to_dict`."""
+
     machine: Machine  # mined from the games that are not held out
     turns: Turns
-    held_out: np.ndarray  # for each turn
-    rows: np.ndarray  # of the move table, for each turn
-    aims: np.ndarray  # of every legal move at those rows
+    held_out: np.ndarray  # whether each turn is held out
+    rows: np.ndarray  # each turn's row in the move table
+    aims: np.ndarray  # the aim of every legal move at those rows
 
     def __repr__(self) -> str:
-        wishes, following = self.machine.wishes.tolist(), self.machine.following.tolist()
+        outputs, transitions = self.machine.outputs.tolist(), self.machine.transitions.tolist()
         rows = [
             [
                 str(state),
-                *(f"{AIMS[wish] if wish >= 0 else '-'} > {to + 1}" for wish, to in zip(*row, strict=True)),
+                *(f"{AIMS[aim] if aim >= 0 else '-'} > {to + 1}" for aim, to in zip(*row, strict=True)),
             ]
-            for state, row in enumerate(zip(wishes, following, strict=True), start=1)
+            for state, row in enumerate(zip(outputs, transitions, strict=True), start=1)
         ]
         return "\n".join(
             [
@@ -45,7 +47,7 @@ class StateReport:
         )
 
     def agreement(self, is_right: np.ndarray, forced: bool = False) -> Share:
-        """The share of held-out turns that are right. Those with one intent to choose count only if asked for."""
+        """Return the share of held-out turns that are right. Those with a single intent count only if `forced`."""
         tested = self.held_out & (self.turns.free | forced)
         games = np.cumsum(self.turns.first)
         return clustered(np.bincount(games, is_right * tested), np.bincount(games, tested))
@@ -66,14 +68,34 @@ class StateReport:
     def to_dict(self) -> dict[str, Any]:
         return {
             "enemy": list(INTENTS),
-            "intent": [[AIMS[wish] if wish >= 0 else None for wish in row] for row in self.machine.wishes],
-            "next": (self.machine.following + 1).tolist(),
+            "intent": [[AIMS[aim] if aim >= 0 else None for aim in row] for row in self.machine.outputs],
+            "next": (self.machine.transitions + 1).tolist(),
             "fallback": [AIMS[aim] for aim in self.machine.order],
         }
 
 
 def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = "red") -> StateReport:
-    """Mine one side's state machine from four fifths of a move table's games, of which the first 1,000 are used."""
+    """Mine the state machine behind one side's intents from four fifths of the games, and test it on the rest.
+
+    Parameters
+    ----------
+    moves : DataFrame
+        A move table. Its first 1,000 games are used.
+    rules : str or Rules
+        The rules of those games.
+    side : str
+        `red` or `white`.
+
+    Returns
+    -------
+    StateReport
+        Print it for the machine. `comparison` has the held-out figures.
+
+    Raises
+    ------
+    ValueError
+        If the table lacks a column, or has no move by that side.
+    """
     if side not in ("red", "white"):
         raise ValueError(f"the side is red or white, not {side!r}")
     require_columns(moves, ("game", "side"))
@@ -84,18 +106,18 @@ def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = 
     boards, played = choices.boards.boards.tolist(), choices.codes[choices.played].tolist()
     must_capture, work = choices.boards.rules.must_capture, workspace()
 
-    cues, chosen = np.full((2, len(rows)), NO_MOVE_YET)
+    inputs, chosen = np.full((2, len(rows)), NO_MOVE_YET)
     offered, aims = np.zeros((len(rows), len(AIMS)), bool), []
     for turn, row in enumerate(rows.tolist()):
         if row and game[row - 1] == game[row]:
             own, enemy, kings = boards[row - 1]
-            cues[turn] = intent_of(own, enemy, kings, must_capture, played[row - 1], work.stack)
+            inputs[turn] = intent_of(own, enemy, kings, must_capture, played[row - 1], work.stack)
         count = list_aims(tuple(boards[row]), must_capture, work)
         aims.append(work.aims[:count].copy())
         offered[turn, aims[-1]] = True
         chosen[turn] = aims[-1][work.moves[:count].tolist().index(played[row])]
 
-    turns = Turns(np.diff(game[rows], prepend=-1) != 0, cues, offered, chosen)
+    turns = Turns(np.diff(game[rows], prepend=-1) != 0, inputs, offered, chosen)
     held_out = held_out_mask([str(name) for name in names])[game[rows]]
     machine = mine_machine(turns.select(~held_out), len(INTENTS))
     return StateReport(machine, turns, held_out, rows, np.concatenate(aims))

@@ -66,7 +66,7 @@ class UtilityAgent(_SavedAgent):
 
 
 def policy_of(opponent: Agent) -> Policy:
-    """An opponent as compiled games take it."""
+    """Return an opponent's policy, or raise `InvalidAgentError` if compiled games cannot play it."""
     if isinstance(opponent, _SavedAgent):
         return opponent.policy
     if isinstance(opponent, RandomAgent):

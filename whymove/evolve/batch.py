@@ -1,4 +1,4 @@
-"""Whole games in compiled code, for evolution plays millions. They are the games that `play_game` plays."""
+"""Playing whole games in compiled code, since evolution needs millions. They match those of `play_game`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,57 +20,59 @@ from whymove.evolve.policy import (
     CONTROLLER,
     MAX_STATES,
     NO_MOVE_YET,
-    Mind,
+    ControllerState,
     Policy,
     Workspace,
     advance,
     board_at,
-    drawn,
     follow_aim,
-    moved_on,
-    observed,
+    next_state,
+    sample_move,
     set_odds,
+    update_belief,
     workspace,
 )
 from whymove_base.jit import inlined, kernel
 
-# One game, from the side of the agent. All but the first two are a controller's, and plies count from 1.
+# A tally describes one game from the agent's side. Only a controller has the last four fields. Plies count from 1.
 TALLY = np.dtype(
     [
         ("score", np.float64),
         ("plies", np.int64),
         ("bait", np.int64),  # the ply of its first bait, or 0
         ("misled", np.int64),  # the first ply at which its belief in a retreat left a piece to be taken
-        ("aims", np.int32, len(AIMS)),  # its moves of each aim
-        ("steps", np.int32, (MAX_STATES, MAX_STATES)),  # from state to state
+        ("aims", np.int32, len(AIMS)),  # how many of its moves had each aim
+        ("steps", np.int32, (MAX_STATES, MAX_STATES)),  # how often it went from each state to each
     ],
     align=True,
 )
 
 _MAX_PLIES = DRAW_PLIES * (2 * MAX_PIECES * 8 + 1)  # each piece resets the clock at most eight times
-_GAMES_PER_CALL = 100  # between calls, Python hears Ctrl-C
+_GAMES_PER_CALL = 100  # compiled code ignores Ctrl-C, so calls are short
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """Games without end, numbered from 0. The agent moves first in the even ones."""
+    """An endless series of seeded games, numbered from 0. The agent moves first in the even ones."""
 
     agent: Policy
     opponent: Policy
     start: Position
-    seeds: np.ndarray  # a ply's seed is its entry, taken in a ring, plus the game's number
+    seeds: np.ndarray  # a ply's seed is seeds[ply % len(seeds)] plus the game's number
 
     @classmethod
     def of(cls, agent: Policy, opponent: Policy, start: Position, seed: int) -> "Match":
         return cls(agent, opponent, start, np.random.default_rng(seed).integers(1 << 48, size=512))
 
     def tallies(self, games: int) -> np.ndarray:
+        """Play the first `games` games, and return a `TALLY` for each."""
         tallies, work, played = np.zeros(games, TALLY), workspace(), np.empty(_MAX_PLIES, np.int64)
         for first in range(0, games, _GAMES_PER_CALL):
             self._play(first, tallies[first : first + _GAMES_PER_CALL], played, work)
         return tallies
 
     def codes(self, game: int) -> list[int]:
+        """Play one game, and return the codes of its moves."""
         tally, played = np.zeros(1, TALLY), np.empty(_MAX_PLIES, np.int64)
         self._play(game, tally, played, workspace())
         return played[: tally["plies"][0]].tolist()
@@ -79,7 +81,7 @@ class Match:
         return line_of(self.codes(game), self.start.side)
 
     def side(self, game: int) -> Side:
-        """The agent's."""
+        """Return the agent's side in a game."""
         return other(self.start.side) if game % 2 else self.start.side
 
     def _play(self, first: int, tallies: np.ndarray, played: np.ndarray, work: Workspace) -> None:
@@ -102,7 +104,8 @@ def _play_games(
     for game in range(first, first + len(tallies)):
         work.boards[0, 0], work.boards[0, 1], work.boards[0, 2] = start
         tally, mover, clock, seen = tallies[game - first], game % 2, 0, NO_MOVE_YET
-        mind, other_mind = Mind(0, players[mover].belief, False), Mind(0, players[1 - mover].belief, False)
+        current = ControllerState(0, players[mover].belief, False)
+        other_side = ControllerState(0, players[1 - mover].belief, False)
         while True:
             own, enemy, kings = board = board_at(work, clock)
             if not can_move(own, enemy, kings):
@@ -113,19 +116,19 @@ def _play_games(
                 break
 
             policy, seed = players[mover], seeds[tally.plies % len(seeds)] + game
-            moves = set_odds(policy, mind, seen, clock, must_capture, work)
-            slot = drawn(work.odds, moves, seed)
+            moves = set_odds(policy, current, seen, clock, must_capture, work)
+            slot = sample_move(work.odds, moves, seed)
             move = played[tally.plies] = work.moves[slot]
             tally.plies += 1
             if policy.kind == CONTROLLER:
                 if mover == 0:
-                    _count(tally, policy, mind, seen, clock, slot, moves, seed, work)
-                mind = moved_on(policy, mind, seen)
+                    _count(tally, policy, current, seen, clock, slot, moves, seed, work)
+                current = next_state(policy, current, seen)
 
-            mover, mind, other_mind = 1 - mover, other_mind, mind
+            mover, current, other_side = 1 - mover, other_side, current
             if players[mover].kind == CONTROLLER:
                 seen = intent_of(own, enemy, kings, must_capture, move, work.stack)
-                mind = observed(players[mover], mind, seen)
+                current = update_belief(players[mover], current, seen)
             clock = advance(work, clock, move)
 
 
@@ -133,7 +136,7 @@ def _play_games(
 def _count(
     tally: Any,
     policy: Policy,
-    mind: Mind,
+    current: ControllerState,
     seen: int,
     clock: int,
     slot: int,
@@ -141,13 +144,13 @@ def _count(
     seed: int,
     work: Workspace,
 ) -> None:
-    aim, row = work.aims[slot], policy.table[mind.state, seen]
+    aim, row = work.aims[slot], policy.table[current.state, seen]
     tally.aims[aim] += 1
-    tally.steps[mind.state, row[mind.belief, 1]] += 1
+    tally.steps[current.state, row[current.belief, 1]] += 1
     if aim == BAIT and not tally.bait:
         tally.bait = tally.plies
-    blunders = work.merits[slot] < 0 and aim not in (Intent.CAPTURE.value, Intent.TRADE.value, BAIT)
-    if blunders and mind.belief != ATTACK and not tally.misled:
+    blunders = work.scores[slot] < 0 and aim not in (Intent.CAPTURE.value, Intent.TRADE.value, BAIT)
+    if blunders and current.belief != ATTACK and not tally.misled:
         follow_aim(policy, row[ATTACK, 0], clock, moves, work)
-        if work.merits[drawn(work.odds, moves, seed)] >= 0:
+        if work.scores[sample_move(work.odds, moves, seed)] >= 0:
             tally.misled = tally.plies

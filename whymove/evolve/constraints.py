@@ -1,4 +1,4 @@
-"""What a designer asks of controllers, and whether it can be had at all."""
+"""The constraints that a designer sets for controllers, and the check that they can all be met."""
 
 import json
 import re
@@ -11,14 +11,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from whymove.evolve.agents import EXAMPLES
 from whymove.evolve.policy import AIMS
-from whymove.evolve.saved import Aim, Level, States, Strict, no_switch, state_name
+from whymove.evolve.saved import Aim, Level, States, Strict, no_boolean, state_name
 from whymove.settings import checked, read_settings
 
 EXAMPLE = EXAMPLES / "constraints.toml"
 
-# Deceiving and being deceived are what these levels are for, so each is asked for unless the file sets a range.
+# Levels 2 and 3 exist for deceiving and being deceived. So each has a default: the level, and the least share.
 _BY_LEVEL = {"bait": (2, 0.05), "misled": (3, 0.05)}
-_REQUIRED_SHARE = 0.01  # of the games must take a required transition
+_REQUIRED_SHARE = 0.01  # this share of the games must take a required transition
 _SLACK = 1e-9
 
 
@@ -27,7 +27,7 @@ def _share(value: Any) -> Any:
         return float(found[1]) / 100
     if isinstance(value, int | float) and 1 < value <= 100:
         raise ValueError(f'a share lies from 0 to 1; write {value / 100:g} or "{value:g}%"')
-    return no_switch(value)
+    return no_boolean(value)
 
 
 def _step(text: Any) -> Any:
@@ -64,16 +64,16 @@ class Range(Strict):
         return f"{low} to {high}" if self.min else f"at most {high}" if self.max else "never"
 
 
-class Wish(NamedTuple):
-    """One soft constraint."""
+class SoftConstraint(NamedTuple):
+    """A range in which one figure of a controller's games should lie."""
 
     name: str
     range: Range
-    field: str  # of a game's tally
+    field: str  # the field of a game's tally that is counted
     cell: tuple[int, ...] = ()
 
     def counts(self, tallies: np.ndarray) -> tuple[np.ndarray, np.ndarray | int]:
-        """Each game's hits, and its chances of one."""
+        """Return each game's hits, and its chances of a hit. Their sums give the figure."""
         values = tallies["score"] == 1 if self.field == "wins" else tallies[self.field].T[self.cell[::-1]]
         if self.field == "aims":
             return values, tallies["aims"].sum(axis=1)
@@ -91,13 +91,18 @@ class Constraints(Strict):
     require: Steps = ()
     forbid: Steps = ()
 
-    def wishes(self) -> list[Wish]:
-        wishes = [Wish(name, bounds, name) for name, bounds in self.shares().items()]
-        wishes += [Wish(f"use {aim}", bounds, "aims", (AIMS.index(aim),)) for aim, bounds in self.use.items()]
+    def soft_constraints(self) -> list[SoftConstraint]:
+        soft = [SoftConstraint(name, bounds, name) for name, bounds in self.shares().items()]
+        soft += [
+            SoftConstraint(f"use {aim}", bounds, "aims", (AIMS.index(aim),))
+            for aim, bounds in self.use.items()
+        ]
         for steps, bounds in (self.require, Range(min=_REQUIRED_SHARE)), (self.forbid, Range(max=0)):
             for step in dict.fromkeys(steps):
-                wishes.append(Wish(" -> ".join(step), bounds, "steps", tuple(map(self.states.index, step))))
-        return wishes
+                soft.append(
+                    SoftConstraint(" -> ".join(step), bounds, "steps", tuple(map(self.states.index, step)))
+                )
+        return soft
 
     def exits(self, state: str) -> list[str]:
         return [other for other in self.states if (state, other) not in self.forbid]
@@ -159,7 +164,24 @@ class Constraints(Strict):
 
 
 def read_constraints(source: str | Path | dict[str, Any] | None, level: int | None = None) -> Constraints:
-    """Those of a TOML file or a dict with its keys. By default the example, less what a lower level cannot do."""
+    """Read and check constraints.
+
+    Parameters
+    ----------
+    source : str, Path, dict or None
+        A TOML file, or a dict with its keys. None is the example file, without its bait at level 1.
+    level : int, optional
+        Overrides the source's level.
+
+    Returns
+    -------
+    Constraints
+
+    Raises
+    ------
+    ValueError
+        If the source is invalid, or its constraints contradict each other.
+    """
     if source is None:
         values = read_settings(EXAMPLE, Constraints).model_dump(exclude_unset=True)
         if level == 1:
@@ -172,7 +194,7 @@ def read_constraints(source: str | Path | dict[str, Any] | None, level: int | No
 
 
 def constraints_toml(constraints: Constraints) -> str:
-    """A file that gives these constraints again."""
+    """Return the text of a TOML file that gives these constraints again."""
     ranges = constraints.shares() | {f"use.{aim}": bounds for aim, bounds in constraints.use.items()}
     values: dict[str, Any] = {"level": constraints.level, "states": constraints.states}
     values |= {name: [bounds.min, bounds.max] for name, bounds in ranges.items()}

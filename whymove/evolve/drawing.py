@@ -1,4 +1,4 @@
-"""The picture of a controller. Its names are plain words, so none needs escaping."""
+"""Drawing a controller with Graphviz. Its names are plain words, so none needs escaping."""
 
 import graphviz
 import numpy as np
@@ -12,7 +12,7 @@ _TINTS = {"bait": "#fddbaa", "lure": "#feefd9"}
 
 
 def controller_svg(controller: Controller, steps: np.ndarray, title: str) -> str:
-    """Each state with its rows of the table. `steps` counts the moves that led from each state to each."""
+    """Draw each state with its rows of the table. `steps` counts the moves that led from each state to each."""
     font = {"fontname": "Helvetica", "fontcolor": INK, "fontsize": "11"}
     caption = [
         f'<b><font point-size="14">{title}</font></b>',

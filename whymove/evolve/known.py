@@ -19,7 +19,7 @@ from search.agent import Agent, InvalidAgentError
 from whymove.arguments import listed, named_agent, whole, whole_seed
 from whymove.evolve.agents import FsmAgent, UtilityAgent
 from whymove.evolve.batch import Match
-from whymove.evolve.ground import ground_of
+from whymove.evolve.environment import environment_of
 from whymove.evolve.policy import TERMS
 from whymove.executor import open_executor
 from whymove.games import child_seed
@@ -31,16 +31,18 @@ from whymove.scores import as_json
 from whymove.states import study_states
 from whymove.terminal import counted
 
-ENOUGH = 0.9  # of a controller's held-out intents
-STRONGEST = 3  # of a utility agent's terms
+ENOUGH = 0.9  # the mined machine must predict this share of a controller's held-out intents
+STRONGEST = 3  # the mined rules must show so many of a utility agent's strongest terms
 _MODELS = ("machine", "with_forced_turns", "decision_rules", "one_state", "commonest_intent")
 
 
 @dataclass(frozen=True, repr=False)
 class KnownAnswers:
+    """The result of `known_answers`. Print it, or use `to_dict`."""
+
     games: int
     agents: list[dict[str, Any]]
-    models: list[str]  # what was mined of each, as text
+    models: list[str]  # each agent's mined model, as text
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -98,7 +100,29 @@ def known_answers(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> KnownAnswers:
-    """Test the miner on saved agents, each of which moves first in the game that it was evolved for."""
+    """Test the miners on saved agents, each of which moves first in the game that it was evolved for.
+
+    Parameters
+    ----------
+    agents : str, Path or Agent, or a sequence of them
+        `fsm` or `utility` agents, or their files. The default is the two examples.
+    games : int
+        The games to mine for each agent, from 10 to 1,000.
+    opponent : str or Agent
+        `random`, or an `fsm` or `utility` agent.
+    seed, workers, scheduler, progress
+        As for `run_study`.
+
+    Returns
+    -------
+    KnownAnswers
+        Print it, or use `to_dict()`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is invalid, an agent is of another kind, or all of an agent's weights are 0.
+    """
     games, seed = whole("games", games, 10, MAX_GAMES), whole_seed(seed)
     tasks = []
     for number, (name, player) in enumerate(map(named_agent, listed(agents))):
@@ -108,9 +132,11 @@ def known_answers(
             )
         if isinstance(player, UtilityAgent) and not any(player.saved.weights.values()):
             raise InvalidAgentError(f"every weight of {name} is 0, so there is nothing to find")
-        ground = ground_of(player.saved.start, player.saved.rules, opponent)
-        match = Match.of(player.policy, ground.opponent, ground.start, child_seed(seed, "known answer"))
-        tasks.append(partial(_tested, number, name, player, match, games))
+        environment = environment_of(player.saved.start, player.saved.rules, opponent)
+        match = Match.of(
+            player.policy, environment.opponent, environment.start, child_seed(seed, "known answer")
+        )
+        tasks.append(partial(_test_agent, number, name, player, match, games))
     results = []
     with open_executor(
         0 if len(tasks) == 1 and workers is None and not scheduler else workers, scheduler
@@ -123,7 +149,7 @@ def known_answers(
     return KnownAnswers(games, [found for _, found, _ in results], [model for _, _, model in results])
 
 
-def _tested(
+def _test_agent(
     number: int, name: str, player: FsmAgent | UtilityAgent, match: Match, games: int
 ) -> tuple[int, dict, str]:
     moves, start = moves_of(match, games), match.start
@@ -136,12 +162,14 @@ def _tested(
         for term in filter(player.saved.weights.get, player.saved.strongest()):
             if len(terms) == STRONGEST:
                 break
-            if not _has_occasion(TERMS[term], mined.choices.decisions, own):
+            if not _discriminates(TERMS[term], mined.choices.decisions, own):
                 passed_over.append(term)
                 continue
             weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
-            telling = (f"{place}. {rule}" for place, rule in rules if tells_of(rule, TERMS[term], weight))
-            terms.append({"term": term, "weight": weight, "rule": next(telling, None)})
+            matching = (
+                f"{place}. {rule}" for place, rule in rules if reflects_term(rule, TERMS[term], weight)
+            )
+            terms.append({"term": term, "weight": weight, "rule": next(matching, None)})
         passed = bool(terms) and all(term["rule"] for term in terms)
         return number, found | {"passed": passed, "terms": terms, "passed_over": passed_over}, str(mined)
 
@@ -160,14 +188,14 @@ def _tested(
     return number, found, str(states)
 
 
-def _has_occasion(term: Phrase, decisions: Decisions, own: np.ndarray) -> bool:
-    """Whether the term ever tells two moves apart. A side that starts off its back row never gives that up."""
+def _discriminates(term: Phrase, decisions: Decisions, own: np.ndarray) -> bool:
+    """Return whether the term ever tells two moves apart. `leaves_back_row` never does for red at 3v3."""
     passing = decisions.total(Term(term.words, term.fact, term.test, term.value).of(decisions))
     return bool((own & (passing > 0) & (passing < decisions.counts)).any())
 
 
-def tells_of(rule: Rule, term: Phrase, weight: float) -> bool:
-    """Whether a rule makes the term's own test, or ranks by its fact, and leans the way of its weight."""
+def reflects_term(rule: Rule, term: Phrase, weight: float) -> bool:
+    """Return whether a rule makes the term's own test, or ranks by its fact, and leans the way of its weight."""
 
     def cut(test: str, value: int) -> float:
         return value + (-0.5 if test == ">=" else 0.5)
@@ -182,7 +210,7 @@ def tells_of(rule: Rule, term: Phrase, weight: float) -> bool:
 
 
 def moves_of(match: Match, games: int) -> pd.DataFrame:
-    """The move table of games in which the agent moves first. It holds nothing of the agent but its moves."""
+    """Return the move table of games in which the agent moves first. It holds nothing of the agent but its moves."""
     start, rows = match.start, list[tuple]()
     winners: dict[float, Side | None] = {1: start.side, 0.5: None, 0: other(start.side)}
     for game, score in enumerate(match.tallies(2 * games)["score"][::2]):

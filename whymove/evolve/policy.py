@@ -1,4 +1,4 @@
-"""How both kinds of agent choose. One decision and a batch of games call the same kernels."""
+"""How controllers and utility agents choose a move. One decision and a batch of games call the same kernels."""
 
 from collections.abc import Sequence
 from math import exp, inf
@@ -30,12 +30,13 @@ from checkers.rules import Rules
 from search.hashing import hash_of
 from whymove_base.jit import inlined, kernel
 
-# A controller has two intents more than other agents, which take precedence where they apply.
+# A controller's aims are the usual intents and two more, which take precedence where they apply.
 AIMS = (*INTENTS, "lure", "bait")
 LURE, BAIT = AIMS.index("lure"), AIMS.index("bait")
 GOALS = ("attack", "retreat")
 ATTACK, RETREAT = range(2)
-SIGNS = tuple(RETREAT if intent in ("crown", "escape", "wait") else ATTACK for intent in INTENTS)
+# The enemy's goal that each of its intents is evidence for.
+EVIDENCE_FOR = tuple(RETREAT if intent in ("crown", "escape", "wait") else ATTACK for intent in INTENTS)
 MAX_STATES = 6
 NO_MOVE_YET = Intent.WAIT.value
 
@@ -62,38 +63,39 @@ RANDOM, CONTROLLER, UTILITY = range(3)
 
 
 class Policy(NamedTuple):
-    """An agent as kernels take it. By default it moves at random."""
+    """An agent in the form that kernels take. The default policy moves at random."""
 
     kind: int = RANDOM
-    table: np.ndarray = np.zeros(
-        (0, 0, 0, 2), np.int64
-    )  # by state, enemy's intent and belief: aim, next state
-    places: np.ndarray = np.zeros(0, np.int64)  # of each aim in the fallback order
-    belief: int = ATTACK  # at first
-    infers: bool = False
-    keeps_open: bool = True  # otherwise chance alone picks among equal moves
-    weights: np.ndarray = np.zeros(0)  # of each term, over the temperature
+    # table[state, enemy's intent, belief] holds the aim and the next state.
+    table: np.ndarray = np.zeros((0, 0, 0, 2), np.int64)
+    ranks: np.ndarray = np.zeros(0, np.int64)  # each aim's rank in the fallback order
+    belief: int = ATTACK  # the initial belief
+    infers: bool = False  # whether the enemy's moves can change the belief
+    keeps_open: bool = True  # whether ties go to the move that keeps the game open, before chance decides
+    weights: np.ndarray = np.zeros(0)  # each term's weight, divided by the temperature
 
 
-class Mind(NamedTuple):
+class ControllerState(NamedTuple):
     """What a controller carries from one of its turns to the next."""
 
     state: int
     belief: int
-    doubts: bool  # the enemy's last move spoke against the belief
+    contradicted: bool  # the enemy's last move spoke against the belief
 
 
 class Workspace(NamedTuple):
-    boards: np.ndarray  # by the draw clock: those since the last capture or man's move
+    """The arrays that the kernels reuse. The last three have an entry for each legal move."""
+
+    boards: np.ndarray  # those since the last capture or man's move, indexed by the draw clock
     stack: np.ndarray
-    moves: np.ndarray  # the legal ones, and for each of them:
+    moves: np.ndarray  # the legal moves' codes
     aims: np.ndarray
-    merits: np.ndarray  # pieces taken, less those offered, plus the share of replies that allow bait
+    scores: np.ndarray  # pieces taken, less those offered, plus the share of replies that allow bait
     odds: np.ndarray
 
 
 def workspace(plies: int = 0) -> Workspace:
-    """With room for a record of so many plies, which may run on past a draw that nobody claimed."""
+    """Allocate a workspace for a game of `plies` plies, which may run on past a draw that nobody claimed."""
     boards, stack = (
         np.empty((DRAW_PLIES + 1 + plies, 3), np.int64),
         np.empty(MAX_MOVES * (PLIES + 2), np.int64),
@@ -117,22 +119,24 @@ def advance(work: Workspace, clock: int, move: int) -> int:
 
 
 @inlined
-def observed(policy: Policy, mind: Mind, seen: int) -> Mind:
-    """The mind after a move of the enemy. Two in a row that speak for the other goal change the belief."""
-    contrary = policy.infers and SIGNS[seen] != mind.belief
-    if contrary and mind.doubts:
-        return Mind(mind.state, SIGNS[seen], False)
-    return Mind(mind.state, mind.belief, contrary)
+def update_belief(policy: Policy, current: ControllerState, seen: int) -> ControllerState:
+    """Take note of an enemy's move. Two in a row that are evidence for the other goal change the belief."""
+    contrary = policy.infers and EVIDENCE_FOR[seen] != current.belief
+    if contrary and current.contradicted:
+        return ControllerState(current.state, EVIDENCE_FOR[seen], False)
+    return ControllerState(current.state, current.belief, contrary)
 
 
 @inlined
-def moved_on(policy: Policy, mind: Mind, seen: int) -> Mind:
-    return Mind(policy.table[mind.state, seen, mind.belief, 1], mind.belief, mind.doubts)
+def next_state(policy: Policy, current: ControllerState, seen: int) -> ControllerState:
+    return ControllerState(
+        policy.table[current.state, seen, current.belief, 1], current.belief, current.contradicted
+    )
 
 
 @kernel
 def list_aims(board: Board, must_capture: bool, work: Workspace) -> int:
-    """List the legal moves with their aims and merits, and return how many there are."""
+    """List the legal moves with their aims and scores, and return how many there are."""
     own, enemy, kings = board
     moves = add_moves(own, enemy, kings, must_capture, work.moves, 0)
     for slot in range(moves):
@@ -145,7 +149,7 @@ def list_aims(board: Board, must_capture: bool, work: Workspace) -> int:
         elif aim not in (Intent.CAPTURE.value, Intent.CROWN.value):
             lured = lured_share(replier, waiter, crowned, must_capture, work.stack)
         work.aims[slot] = LURE if lured else aim
-        work.merits[slot] = count(captured(move)) - offers + lured
+        work.scores[slot] = count(captured(move)) - offers + lured
     return moves
 
 
@@ -153,8 +157,8 @@ def list_aims(board: Board, must_capture: bool, work: Workspace) -> int:
 def follow_aim(policy: Policy, aim: int, clock: int, moves: int, work: Workspace) -> None:
     """Give even odds to the best moves of this aim, or else of the first fallback that some move has."""
     for slot in range(moves):
-        place = -1 if work.aims[slot] == aim else policy.places[work.aims[slot]]
-        work.odds[slot] = work.merits[slot] - 4 * MAX_PIECES * place
+        rank = -1 if work.aims[slot] == aim else policy.ranks[work.aims[slot]]
+        work.odds[slot] = work.scores[slot] - 4 * MAX_PIECES * rank
     if _keep_best(work.odds, moves) > 1 and policy.keeps_open:
         for slot in range(moves):
             work.odds[slot] = _openness(work.moves[slot], clock, work) if work.odds[slot] else -inf
@@ -173,7 +177,7 @@ def _keep_best(odds: np.ndarray, moves: int) -> int:
 
 @inlined
 def _openness(move: int, clock: int, work: Workspace) -> int:
-    """Higher for a move that keeps the game going, since bait takes time and room to prepare."""
+    """Score how well a move keeps the game going, since bait takes time and room to prepare."""
     own, enemy, kings = board_at(work, clock)
     ours, theirs, crowned = apply_move(own, enemy, kings, move)
     replier, waiter, reply_kings = after = pass_turn(ours, theirs, crowned)
@@ -206,12 +210,14 @@ def _weigh(weights: np.ndarray, clock: int, must_capture: bool, moves: int, work
 
 
 @kernel
-def set_odds(policy: Policy, mind: Mind, seen: int, clock: int, must_capture: bool, work: Workspace) -> int:
+def set_odds(
+    policy: Policy, current: ControllerState, seen: int, clock: int, must_capture: bool, work: Workspace
+) -> int:
     """List the legal moves with their odds, and return how many there are."""
     own, enemy, kings = board = board_at(work, clock)
     if policy.kind == CONTROLLER:
         moves = list_aims(board, must_capture, work)
-        follow_aim(policy, policy.table[mind.state, seen, mind.belief, 0], clock, moves, work)
+        follow_aim(policy, policy.table[current.state, seen, current.belief, 0], clock, moves, work)
         return moves
     moves = add_moves(own, enemy, kings, must_capture, work.moves, 0)
     if policy.kind == UTILITY and moves > 1:
@@ -223,8 +229,8 @@ def set_odds(policy: Policy, mind: Mind, seen: int, clock: int, must_capture: bo
 
 
 @kernel
-def drawn(odds: np.ndarray, moves: int, seed: int) -> int:
-    """The slot of a move, picked by its odds."""
+def sample_move(odds: np.ndarray, moves: int, seed: int) -> int:
+    """Pick a move's slot at random, in proportion to the odds."""
     total = 0.0
     for slot in range(moves):
         total += odds[slot]
@@ -240,27 +246,27 @@ def drawn(odds: np.ndarray, moves: int, seed: int) -> int:
 def _choose(
     policy: Policy, played: np.ndarray, must_capture: bool, seed: int, work: Workspace, chosen: np.ndarray
 ) -> None:
-    """Follow a game from `work.boards[0]`, with a mind for each side, and choose at its last turns."""
-    mind = other_mind = Mind(0, policy.belief, False)
+    """Follow a game from `work.boards[0]`, with a controller state for each side, and choose at its last turns."""
+    current = other_side = ControllerState(0, policy.belief, False)
     seen, clock, first = NO_MOVE_YET, 0, len(played) + 1 - len(chosen)
     for ply in range(len(played) + 1):
         if ply >= first:
-            slot = drawn(work.odds, set_odds(policy, mind, seen, clock, must_capture, work), seed)
+            slot = sample_move(work.odds, set_odds(policy, current, seen, clock, must_capture, work), seed)
             chosen[ply - first, 0], chosen[ply - first, 1] = work.moves[slot], work.aims[slot]
         if ply == len(played):
             return
         if policy.kind == CONTROLLER:
             own, enemy, kings = board_at(work, clock)
-            waiting = moved_on(policy, mind, seen)
+            waiting = next_state(policy, current, seen)
             seen = intent_of(own, enemy, kings, must_capture, played[ply], work.stack)
-            mind, other_mind = observed(policy, other_mind, seen), waiting
+            current, other_side = update_belief(policy, other_side, seen), waiting
         clock = advance(work, clock, played[ply])
 
 
 def choices(
     policy: Policy, start: Board, played: Sequence[int], rules: Rules, seed: int, turns: int = 0
 ) -> np.ndarray:
-    """For the last `turns` positions of a game, or all, the code of the move to play and a controller's aim."""
+    """Return the chosen move's code and a controller's aim at each of a game's last `turns` positions, or at all."""
     work, chosen = workspace(len(played)), np.empty((turns or len(played) + 1, 2), np.int64)
     work.boards[0] = start
     _choose(policy, np.array(played, np.int64), rules.must_capture, seed, work, chosen)

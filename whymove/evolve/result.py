@@ -1,4 +1,4 @@
-"""A cast of controllers as text, JSON, files and a report."""
+"""The evolved controllers as JSON, saved files and a report."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from checkers.pdn import Game, format_game
-from checkers.picture import Arrow
+from checkers.picture import Arrow, ArrowStyle
 from whymove.evolve.agents import FsmAgent
-from whymove.evolve.breeding import Trial
 from whymove.evolve.constraints import constraints_toml
-from whymove.evolve.measuring import Example, Measured, share_of
+from whymove.evolve.evaluation import Evaluation, Example, share_of
+from whymove.evolve.genetic import Evaluator
 from whymove.evolve.saved import Controller
 from whymove.folders import Folders
 from whymove.intervals import Share
@@ -32,64 +33,80 @@ from whymove.report import (
     command_line,
 )
 from whymove.scores import as_json
-from whymove.study.record import csv_bytes
 from whymove.terminal import counted
 
 _SHOWN = 3  # example positions of each kind
+_COLUMNS = [
+    "controller",
+    "constraint",
+    "min",
+    "max",
+    "value",
+    "low",
+    "high",
+    "red",
+    "white",
+    "met",
+    "shortfall",
+]
 _REMARKS = {
     "bait": "Bait: whoever takes it loses more pieces, or the game, to the recapture.",
     "misled": "It believes that the enemy retreats. Knowing better, it would have kept this piece.",
 }
 
 
-class Member(NamedTuple):
+class EvolvedController(NamedTuple):
     name: str
     saved: Controller
-    measured: Measured
+    evaluation: Evaluation
     svg: str
 
 
 @dataclass(frozen=True, repr=False)
-class Cast:
-    members: list[Member]
-    trial: Trial
+class FsmResult:
+    """The result of `evolve_fsm`. Print it, or use `to_dict`, `files` or `agents`."""
+
+    controllers: list[EvolvedController]
+    evaluator: Evaluator
     generations: int
-    closest: float | None  # the share of the probes at which the most alike pair differs
-    is_example: bool  # the constraints are those of the example file
+    closest: float | None  # the share of the probe turns at which the most alike pair differs
+    is_example: bool  # whether the constraints are those of the example file
     settings: dict[str, Any]
     folders: Folders
 
     @property
     def files(self) -> list[Path]:
-        return [self.folders.logs / f"{member.name}.json" for member in self.members]
+        return [self.folders.logs / f"{controller.name}.json" for controller in self.controllers]
 
     def agents(self) -> list[FsmAgent]:
         return [FsmAgent(str(file)) for file in self.files]
 
     @property
     def met(self) -> int:
-        """How many meet every constraint."""
-        return sum(member.measured.met for member in self.members)
+        """The number of controllers that meet every constraint."""
+        return sum(controller.evaluation.met for controller in self.controllers)
 
     @cached_property
     def pooled(self) -> dict[str, Estimate]:
-        """Each figure over the fresh games of the whole cast."""
-        samples = [member.measured.samples for member in self.members]
+        """Each figure over the fresh games of all controllers."""
+        samples = [controller.evaluation.samples for controller in self.controllers]
         return {
             name: Estimate(*share_of(np.concatenate([one[name] for one in samples]))) for name in samples[0]
         }
 
     def to_dict(self) -> dict[str, Any]:
-        controllers = [
+        described = [
             {
                 "name": name,
                 "file": str(file),
-                "met": measured.met,
-                "constraints": [verdict.to_dict() for verdict in measured.verdicts],
-                "figures": {figure: as_json(share_of(sample)) for figure, sample in measured.samples.items()},
-                "examples": {kind: example._asdict() for kind, example in measured.examples.items()},
+                "met": evaluation.met,
+                "constraints": [result.to_dict() for result in evaluation.constraints],
+                "figures": {
+                    figure: as_json(share_of(sample)) for figure, sample in evaluation.samples.items()
+                },
+                "examples": {kind: example._asdict() for kind, example in evaluation.examples.items()},
             }
-            for (name, _, measured, _), file in zip(self.members, self.files, strict=True)
+            for (name, _, evaluation, _), file in zip(self.controllers, self.files, strict=True)
         ]
         return {
             "settings": self.settings,
@@ -97,18 +114,18 @@ class Cast:
             "met": self.met,
             "least_difference": self.closest,
             "figures": {name: as_json(Share(*figure[:3])) for name, figure in self.pooled.items()},
-            "controllers": controllers,
+            "controllers": described,
             "report": str(self.folders.report),
         }
 
     def __repr__(self) -> str:
-        return self._report().text()
+        return self.to_report().text()
 
     def _findings(self) -> list[str]:
-        size, pooled, level = len(self.members), self.pooled, self.trial.constraints.level
+        size, pooled, level = len(self.controllers), self.pooled, self.evaluator.constraints.level
         findings = [
             f"{self.met} of {counted(size, 'controller')} met every constraint with either colour, "
-            f"in {self.settings['games']:,} fresh games each {self.trial.ground}.",
+            f"in {self.settings['games']:,} fresh games each {self.evaluator.environment}.",
             "Each plays only legal moves and can be beaten: examples.pdn has a game that it lost.",
         ]
         if size < self.settings["count"]:
@@ -137,98 +154,85 @@ class Cast:
         return findings
 
     def _controllers(self) -> Table:
-        shown = [at for at, wish in enumerate(self.trial.constraints.wishes()) if wish.name != "score"]
-        rows = [
-            [
-                name,
-                Estimate(*share_of(measured.samples["score"])),
-                *(f"{measured.verdicts[at].share.value:.1%}" for at in shown),
-                ", ".join(one.wish.name for one in measured.verdicts if one.shortfall) or "none",
-            ]
-            for name, _, measured, _ in self.members
-        ]
-        names = [self.members[0].measured.verdicts[at].wish.name for at in shown]
+        rows = []
+        for name, _, evaluation, _ in self.controllers:
+            results = evaluation.constraints
+            shares = [f"{one.share.value:.1%}" for one in results if one.constraint.name != "score"]
+            unmet = ", ".join(one.constraint.name for one in results if one.shortfall) or "none"
+            rows.append([name, Estimate(*share_of(evaluation.samples["score"])), *shares, unmet])
+        names = [one.name for one in self.evaluator.constraints.soft_constraints() if one.name != "score"]
         return Table(["controller", "score", *names, "unmet"], rows, "Fresh games, with 95% intervals")
 
     def _constraints(self) -> Table:
         rows = []
-        for verdicts in zip(*(member.measured.verdicts for member in self.members), strict=True):
-            wish, shortfall = verdicts[0].wish, max(verdict.shortfall for verdict in verdicts)
-            shares = [share for verdict in verdicts for share in verdict.by_side.values()]
-            met = f"{sum(not verdict.shortfall for verdict in verdicts)} of {len(verdicts)}"
-            found = f"{min(shares):.1%} to {max(shares):.1%}"
-            rows.append([wish.name, str(wish.range), found, met, f"{shortfall:.1%}" if shortfall else None])
+        for results in zip(*(one.evaluation.constraints for one in self.controllers), strict=True):
+            constraint, shortfall = results[0].constraint, max(result.shortfall for result in results)
+            shares = [share for result in results for share in result.by_side.values()]
+            met = f"{sum(not result.shortfall for result in results)} of {len(results)}"
+            found, miss = f"{min(shares):.1%} to {max(shares):.1%}", f"{shortfall:.1%}" if shortfall else None
+            rows.append([constraint.name, str(constraint.range), found, met, miss])
         header = ["constraint", "asked", "found", "met by", "worst miss"]
         return Table(header, rows, "The constraints, over all controllers and both colours", texts=2)
 
     def save(self) -> None:
-        verdicts = [
-            (member.name, verdict.to_dict())
-            for member in self.members
-            for verdict in member.measured.verdicts
+        """Write the controllers, their figures, the example games and the page to the folders."""
+        files: dict[str, str | pd.DataFrame] = {}
+        rows, games = [], []
+        for name, saved, evaluation, _ in self.controllers:
+            files[f"{name}.json"] = saved.to_json()
+            rows += [{"controller": name, **result.to_dict()} for result in evaluation.constraints]
+            games += [format_game(self._game(name, *item)) for item in evaluation.examples.items()]
+        files["constraints.toml"] = constraints_toml(self.evaluator.constraints)
+        files["constraints.csv"] = pd.DataFrame(rows, dtype=object).rename(columns={"name": "constraint"})[
+            _COLUMNS
         ]
-        columns = ("name", "min", "max", "value", "low", "high", "red", "white", "met", "shortfall")
-        rows = [(name, *(verdict[column] for column in columns)) for name, verdict in verdicts]
-        games = (
-            self._game(member.name, *item)
-            for member in self.members
-            for item in member.measured.examples.items()
-        )
-        self.folders.save(
-            {f"{member.name}.json": member.saved.to_json() for member in self.members}
-            | {
-                "constraints.toml": constraints_toml(self.trial.constraints),
-                "constraints.csv": csv_bytes([("controller", "constraint", *columns[1:]), *rows]).decode(),
-                "examples.pdn": "\n".join(map(format_game, games)),
-            },
-            self._report().figures(),
-        )
+        files["examples.pdn"] = "\n".join(games)
+        self.folders.save(files, self.to_report().figures())
 
     def _game(self, name: str, kind: str, example: Example) -> Game:
-        start, is_red = self.trial.ground.start, example.side == "red"
-        red, white = (name, example.opponent)[:: 1 if is_red else -1]
+        start, is_red = self.evaluator.environment.start, example.side == "red"
+        red, white = (name, example.opponent) if is_red else (example.opponent, name)
         outcome = replay(start, example.moves)[-1].outcome()
         remarks = {example.ply: _REMARKS[kind]} if example.ply else {}
         tags = {"Event": kind, "Black": red, "White": white}
         return Game(start, example.moves, outcome.result if outcome else "*", tags, remarks)
 
-    def _boards(self, kind: str, plies: int) -> list[Block]:
+    def _boards(self, kind: str, plies: int, style: ArrowStyle) -> list[Block]:
+        """Show so many plies from a few examples of a deception, with the controller's arrows in `style`."""
         boards = dict[str, Block]()
-        for name, _, measured, _ in self.members:
-            if len(boards) < _SHOWN and (example := measured.examples.get(kind)):
-                before, *after = replay(self.trial.ground.start, example.moves)[example.ply - 1 :][
-                    : plies + 1
-                ]
+        for name, _, evaluation, _ in self.controllers:
+            if len(boards) < _SHOWN and (example := evaluation.examples.get(kind)):
+                positions = replay(self.evaluator.environment.start, example.moves)
+                before, *after = positions[example.ply - 1 : example.ply + plies]
                 line = [position.last_move for position in after if position.last_move]
                 arrows = [
-                    Arrow(
-                        move.path, "reply" if at % 2 else "move" if kind == "bait" else "doubted", str(at + 1)
-                    )
+                    Arrow(move.path, "reply" if at % 2 else style, str(at + 1))
                     for at, move in enumerate(line)
                 ]
                 caption = f"As {example.side}, at ply {example.ply}: {' '.join(map(str, line))}"
                 boards[before.fen()] = Board(before, arrows, caption, name)
         return [_REMARKS[kind], Gallery(list(boards.values()))] if boards else []
 
-    def _report(self) -> Report:
-        first, *others = (Diagram(member.svg, name=member.name) for member in self.members)
+    def to_report(self) -> Report:
+        """Describe the controllers for the terminal and the page."""
+        first, *others = (Diagram(controller.svg, name=controller.name) for controller in self.controllers)
         chosen = {name: self.settings[name] for name in ("count", "games", "seed")}
         source = [] if self.is_example else ["constraints.toml"]
-        level = self.trial.constraints.level
+        level, toml = self.evaluator.constraints.level, Code(constraints_toml(self.evaluator.constraints))
         sections = [
             Section("Constraints", [self._constraints(), self._controllers()]),
-            Section("Deceiving", [PageOnly(lambda: self._boards("bait", 3))]),
-            Section("Being deceived", [PageOnly(lambda: self._boards("misled", 2))]),
+            Section("Deceiving", [PageOnly(lambda: self._boards("bait", 3, "move"))]),
+            Section("Being deceived", [PageOnly(lambda: self._boards("misled", 2, "doubted"))]),
             Section("Controllers", [first, *(Folded(other.name, [other]) for other in others)]),
         ]
         return Report(
-            f"{counted(len(self.members), 'evolved controller')}",
+            counted(len(self.controllers), "evolved controller"),
             self._findings(),
             sections,
-            command_line("evolve", "fsm", *source, level=level, **self.trial.ground.options, **chosen),
+            command_line(
+                "evolve", "fsm", *source, level=level, **self.evaluator.environment.options, **chosen
+            ),
             f"Level {level}, after {counted(self.generations, 'generation')}",
-            ["Save this as constraints.toml:", Code(constraints_toml(self.trial.constraints))]
-            if source
-            else [],
+            [] if self.is_example else ["Save this as constraints.toml:", toml],
             {"Controllers": self.folders.logs, "Report": self.folders.report},
         )

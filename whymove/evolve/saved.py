@@ -1,4 +1,4 @@
-"""The files of both kinds of agent."""
+"""The JSON files of controllers and utility agents."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from whymove.settings import plain_key, read_settings
 
 FORMAT = 1
 MAX_WEIGHT = 1000
-_COLDEST = 1e-9  # stands in for a temperature of 0
+_LOWEST_TEMPERATURE = 1e-9  # stands in for a temperature of 0
 
 
 def _one_of(words: tuple[str, ...]) -> AfterValidator:
@@ -41,8 +41,8 @@ def _distinct(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-def no_switch(value: Any) -> Any:
-    """pydantic would read `true` as 1."""
+def no_boolean(value: Any) -> Any:
+    """Turn a boolean into text, which is then refused. pydantic would read `true` as 1."""
     return str(value).lower() if isinstance(value, bool) else value
 
 
@@ -50,9 +50,9 @@ Aim = Annotated[str, _one_of(AIMS)]
 Goal = Annotated[str, _one_of(GOALS)]
 State = Annotated[str, AfterValidator(state_name)]
 States = Annotated[tuple[State, ...], Field(min_length=1, max_length=MAX_STATES), AfterValidator(_distinct)]
-Level = Annotated[int, Field(ge=1, le=3), BeforeValidator(no_switch)]
+Level = Annotated[int, Field(ge=1, le=3), BeforeValidator(no_boolean)]
 Weight = Annotated[
-    float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, allow_inf_nan=False), BeforeValidator(no_switch)
+    float, Field(ge=-MAX_WEIGHT, le=MAX_WEIGHT, allow_inf_nan=False), BeforeValidator(no_boolean)
 ]
 
 
@@ -63,7 +63,7 @@ class Strict(BaseModel):
 class Saved(Strict):
     format: int = FORMAT
     kind: str
-    start: str = "3v3"  # with `rules`, the game that it was evolved for; it can play any other
+    start: str = "3v3"  # this and `rules` name the game that it was evolved for. It can play any other
     rules: str = "english"
 
     @classmethod
@@ -86,7 +86,7 @@ class Saved(Strict):
         return self
 
     def to_json(self) -> str:
-        """With each row and each list of words on one line."""
+        """Return the file's text, with each row and each list of words on one line."""
         text = json.dumps(self.model_dump(), indent=2, ensure_ascii=False)
         flat = r'\{\s+"state"[^{}]*\}|\[[^][{}]*\]'
         return re.sub(flat, lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text) + "\n"
@@ -112,7 +112,7 @@ class Controller(Saved):
     kind: Literal["fsm"] = "fsm"
     level: Level
     states: States  # it begins in the first
-    belief: Goal = GOALS[0]  # at first; only at level 3 can it change
+    belief: Goal = GOALS[0]  # the initial belief, which only level 3 can change
     fallback: Annotated[tuple[Aim, ...], AfterValidator(_distinct)]
     table: tuple[Row, ...]
 
@@ -131,7 +131,7 @@ class Controller(Saved):
             level=level,
             states=states,
             belief=GOALS[policy.belief],
-            fallback=tuple(AIMS[aim] for aim in np.argsort(policy.places)),
+            fallback=tuple(AIMS[aim] for aim in np.argsort(policy.ranks)),
             table=tuple(rows),
         )
 
@@ -140,7 +140,7 @@ class Controller(Saved):
         return GOALS if self.level == 3 else (self.belief,)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_complete(self) -> Self:
         if missing := [aim for aim in AIMS if aim not in self.fallback]:
             raise ValueError(f"fallback lacks {missing[0]}: it must put every intent in order")
         for row in self.table:
@@ -159,8 +159,8 @@ class Controller(Saved):
         for row in self.table:
             place = self.states.index(row.state), INTENTS.index(row.enemy), GOALS.index(row.belief)
             table[place] = AIMS.index(row.intent), self.states.index(row.next)
-        places = np.array([self.fallback.index(aim) for aim in AIMS], np.int64)
-        return Policy(CONTROLLER, table, places, GOALS.index(self.belief), self.level == 3)
+        ranks = np.array([self.fallback.index(aim) for aim in AIMS], np.int64)
+        return Policy(CONTROLLER, table, ranks, GOALS.index(self.belief), self.level == 3)
 
 
 class Utility(Saved):
@@ -168,9 +168,9 @@ class Utility(Saved):
     weights: dict[Annotated[str, _one_of(tuple(TERMS))], Weight]  # a term that is left out weighs 0
 
     def strongest(self) -> list[str]:
-        """The terms by the size of their weights."""
+        """Return the terms by the size of their weights, the largest first."""
         return sorted(self.weights, key=lambda term: -abs(self.weights[term]))
 
     def policy(self, temperature: float = 1.0) -> Policy:
         weights = np.array([self.weights.get(term, 0.0) for term in TERMS])
-        return Policy(UTILITY, weights=weights / max(temperature, _COLDEST))
+        return Policy(UTILITY, weights=weights / max(temperature, _LOWEST_TEMPERATURE))

@@ -10,7 +10,7 @@ import numpy as np
 from search.agent import Agent
 from whymove.arguments import whole, whole_seed
 from whymove.evolve.agents import UtilityAgent
-from whymove.evolve.ground import MAX_GAMES, Ground, ground_of
+from whymove.evolve.environment import MAX_GAMES, Environment, environment_of
 from whymove.evolve.policy import TERMS, UTILITY, Policy
 from whymove.evolve.saved import Utility
 from whymove.executor import Executor, open_executor
@@ -38,17 +38,19 @@ FILE = "utility.json"
 TEMPERATURES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 
 _POPULATION, _TRAINING_GAMES = 16, 200
-_SPREAD = 1.5  # of the first generation's weights
+_SIGMA = 1.5  # the standard deviation of the first generation's weights
 _IDLE = 0.05  # a term is dropped if, under the same seeds, it changes the length of fewer games than this
 _DECAY = 0.0004  # score lost for each squared weight, which keeps the weights small
 
 
 @dataclass(frozen=True, repr=False)
-class Trained:
+class UtilityResult:
+    """The result of `evolve_utility`. Print it, or use `to_dict`, `file` or `agent`."""
+
     saved: Utility
     scores: dict[float, Share]  # by temperature, in fresh games
     learning: list[float]  # each generation's mean score, in its own games
-    ground: Ground
+    environment: Environment
     settings: dict[str, Any]
     folders: Folders
 
@@ -73,12 +75,13 @@ class Trained:
         }
 
     def __repr__(self) -> str:
-        return self.report().text()
+        return self.to_report().text()
 
-    def report(self) -> Report:
+    def to_report(self) -> Report:
         """Describe the agent for the terminal and the page."""
+        score, games = Estimate(*self.scores[1]), self.settings["games"]
         findings = [
-            f"The agent scores {Estimate(*self.scores[1])} in {self.settings['games']:,} fresh games {self.ground}.",
+            f"The agent scores {score} in {games:,} fresh games {self.environment}.",
             f"Its strongest terms are {', '.join(self.saved.strongest()[:3])}.",
         ]
         weights = Plot(self._draw_weights, "The weight of each term", "weights")
@@ -95,7 +98,7 @@ class Trained:
             Section("Training", [learning]),
         ]
         chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
-        command = command_line("evolve", "utility", **self.ground.options, **chosen)
+        command = command_line("evolve", "utility", **self.environment.options, **chosen)
         files = {"Agent": self.file, "Report": self.folders.report}
         return Report("A trained utility agent", findings, sections, command, files=files)
 
@@ -149,65 +152,97 @@ def evolve_utility(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> Trained:
-    """Train the weights of a softmax policy, measure it in `games` fresh games at each temperature, and save it."""
+) -> UtilityResult:
+    """Train the weights of a softmax policy, measure it at each temperature, and save it.
+
+    Parameters
+    ----------
+    generations : int
+        The generations of CMA-ES.
+    games : int
+        The fresh games at each temperature.
+    opponent : str or Agent
+        `random`, or an `fsm` or `utility` agent.
+    start, rules : str, optional
+        The game to evolve for. The default is `3v3` under `english` rules.
+    seed : int
+        The same seed gives the same files, whatever the workers.
+    name, out, workers, scheduler, progress
+        As for `run_study`.
+
+    Returns
+    -------
+    UtilityResult
+        Print it, or use `to_dict()`, `file` or `agent(temperature)`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is invalid.
+    """
     generations, games = whole("generations", generations, 1, 10_000), whole("games", games, 2, MAX_GAMES)
-    ground, seed = ground_of(start, rules, opponent), whole_seed(seed)
-    settings = ground.settings | {"generations": generations, "games": games, "seed": seed}
+    environment, seed = environment_of(start, rules, opponent), whole_seed(seed)
+    settings = environment.settings | {"generations": generations, "games": games, "seed": seed}
     with (
         open_executor(workers, scheduler) as executor,
         claim_folders(out, "utility", settings, name) as folders,
     ):
         progress("Training", 0, generations)
-        ground.compile()
-        weights, learning = _trained(ground, generations, seed, executor, progress)
-        saved = Utility(start=ground.settings["start"], rules=ground.start.rules.name, weights=weights)
+        environment.compile()
+        weights, learning = _train(environment, generations, seed, executor, progress)
+        saved = Utility(
+            start=environment.settings["start"], rules=environment.start.rules.name, weights=weights
+        )
         folders.save({FILE: saved.to_json()})
         policies = [saved.policy(temperature) for temperature in TEMPERATURES]
-        scores = _scores(ground, policies, games, child_seed(seed, "fresh"), executor)
-        trained = Trained(
-            saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, ground, settings, folders
+        scores = _scores(environment, policies, games, child_seed(seed, "fresh"), executor)
+        trained = UtilityResult(
+            saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, environment, settings, folders
         )
-        folders.save(figures=trained.report().figures())
+        folders.save(figures=trained.to_report().figures())
         return trained
 
 
-def _trained(
-    ground: Ground, generations: int, seed: int, executor: Executor, progress: Progress
+def _train(
+    environment: Environment, generations: int, seed: int, executor: Executor, progress: Progress
 ) -> tuple[dict[str, float], list[float]]:
     from cmaes import CMA
 
-    strategy = CMA(np.zeros(len(TERMS)), _SPREAD, seed=child_seed(seed) % 2**32, population_size=_POPULATION)
+    strategy = CMA(np.zeros(len(TERMS)), _SIGMA, seed=child_seed(seed) % 2**32, population_size=_POPULATION)
     learning = []
     for generation in range(1, generations + 1):
         tried = [strategy.ask() for _ in range(_POPULATION)]
         policies = [Policy(UTILITY, weights=weights) for weights in tried]
         shares = _scores(
-            ground, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), executor
+            environment, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), executor
         )
         scores = [share.value for share in shares]
         strategy.tell([(one, _DECAY * one @ one - score) for one, score in zip(tried, scores, strict=True)])
         learning.append(round(float(np.mean(scores)), 4))
         progress("Training", generation, generations)
-    weights = _without_idle_terms(ground, strategy.mean.round(2), child_seed(seed, "idle"))
+    weights = _without_idle_terms(environment, strategy.mean.round(2), child_seed(seed, "idle"))
     return dict(zip(TERMS, (weights + 0.0).tolist(), strict=True)), learning
 
 
-def _without_idle_terms(ground: Ground, weights: np.ndarray, seed: int) -> np.ndarray:
-    """Nothing holds down the weight of a term that hardly ever decides, and it would then read as a strong habit."""
+def _without_idle_terms(environment: Environment, weights: np.ndarray, seed: int) -> np.ndarray:
+    """Zero the terms that hardly ever decide. Their weights drift in training, and would read as strong habits."""
 
     def lengths(tried: np.ndarray) -> np.ndarray:
-        return ground.match(Policy(UTILITY, weights=tried), seed).tallies(2 * _TRAINING_GAMES)["plies"]
+        return environment.match(Policy(UTILITY, weights=tried), seed).tallies(2 * _TRAINING_GAMES)["plies"]
 
     whole, terms = lengths(weights), np.arange(len(weights))
     changed = np.array([(lengths(weights * (terms != term)) != whole).mean() for term in terms])
     return weights * (changed >= _IDLE)
 
 
-def _scores(ground: Ground, policies: list[Policy], games: int, seed: int, executor: Executor) -> list[Share]:
-    tasks = (partial(_score, place, ground, policy, games, seed) for place, policy in enumerate(policies))
+def _scores(
+    environment: Environment, policies: list[Policy], games: int, seed: int, executor: Executor
+) -> list[Share]:
+    tasks = (
+        partial(_score, place, environment, policy, games, seed) for place, policy in enumerate(policies)
+    )
     return [score for _, score in sorted(executor.run(tasks))]
 
 
-def _score(place: int, ground: Ground, policy: Policy, games: int, seed: int) -> tuple[int, Share]:
-    return place, mean_score(ground.match(policy, seed).tallies(games)["score"])
+def _score(place: int, environment: Environment, policy: Policy, games: int, seed: int) -> tuple[int, Share]:
+    return place, mean_score(environment.match(policy, seed).tallies(games)["score"])

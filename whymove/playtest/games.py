@@ -14,7 +14,7 @@ from whymove.scores import mean_score, student
 
 
 class SelfPlay:
-    """Gives every game a seed of its own, and a row in `table`."""
+    """Plays a playtest's games, and gives each a seed of its own and a row in `table`."""
 
     def __init__(self, schedule: Schedule, seed: int) -> None:
         self._schedule, self._seed = schedule, seed
@@ -23,7 +23,7 @@ class SelfPlay:
     def play(
         self, name: str, player: Agent, part: str, starts: Sequence[Position], total: int
     ) -> list[Played]:
-        """A game from each start. `total` is the number that this part of the playtest will have, for the progress."""
+        """Play a game from each start. `total` is the number of games in this `part`, for the progress bar."""
         tags = {"Event": f"whymove playtest: {part}", "Black": name, "White": name}
         numbered = enumerate(starts, start=len(self._rows) + 1)
         fixtures = [
@@ -44,10 +44,10 @@ class SelfPlay:
 
 @dataclass(frozen=True)
 class Balance:
-    """Of independent games from one start, each figure with its 95% interval."""
+    """The figures of independent games from one start, each with its 95% interval."""
 
     games: int
-    distinct: int  # lines of play
+    distinct: int  # how many of the games differ
     red_score: Share  # a draw counts half
     red_wins: Share
     draws: Share
@@ -55,7 +55,7 @@ class Balance:
     plies: Share
     red_points: Share
     white_points: Share
-    farmed_points: Share  # of both sides, for moves that neither capture nor crown
+    farmed_points: Share  # what both sides earn for moves that neither capture nor crown
     loser_outscores: Share  # of the games that were won, those in which the loser had more points
 
     @classmethod

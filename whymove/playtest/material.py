@@ -22,13 +22,13 @@ _HALVES = (SQUARES[:16], SQUARES[16:])
 
 
 def pieces_drawn(start: Position) -> tuple[int, int]:
-    """The two sizes that a side can have. Large armies cannot be scattered without captures."""
+    """Return the two numbers of pieces that a side can have. Large armies cannot be scattered without captures."""
     most = min(_MOST_PIECES, max(_FEWEST_PIECES, *(side.bit_count() for side in start.board[:2])))
     return most - 1, most
 
 
 def random_material(start: Position, rng: Random) -> Position:
-    """A quiet position under the start's rules, with men in their own half and kings anywhere."""
+    """Make a random quiet position under the start's rules, with men in their own half and kings anywhere."""
     sizes = [rng.choice(pieces_drawn(start)) for _ in _HALVES]
     crowned = [rng.randint(0, size) for size in sizes]
     while True:
@@ -43,16 +43,27 @@ def random_material(start: Position, rng: Random) -> Position:
 
 
 def advantage(position: Position) -> tuple[int, int]:
-    """Red's lead in men and in kings."""
+    """Return red's lead in men and in kings."""
     _, red, white, kings = position.setup
     men_lead, kings_lead = ((red & kind).bit_count() - (white & kind).bit_count() for kind in (~kings, kings))
     return men_lead, kings_lead
 
 
 def king_in_men(advantages: Sequence[tuple[int, int]], scores: Sequence[float]) -> Share:
-    """The ratio of a king's weight to a man's in a logistic fit of red's scores, with Fieller's 95% interval.
+    """Estimate a king's worth: the ratio of its weight to a man's in a logistic regression of red's scores.
 
-    It is NaN unless the games show that a man is worth something, for then no ratio can be ruled out.
+    Parameters
+    ----------
+    advantages : sequence of (int, int)
+        Red's lead in men and in kings at the start of each game.
+    scores : sequence of float
+        Red's score in each game.
+
+    Returns
+    -------
+    Share
+        The ratio with Fieller's 95% interval. It is NaN if there are under 30 games, or if they do not show that
+        a man is worth something, since then no ratio can be ruled out.
     """
     if len(scores) < _FEWEST_GAMES:
         return Share(nan, nan, nan)
@@ -63,10 +74,10 @@ def king_in_men(advantages: Sequence[tuple[int, int]], scores: Sequence[float]) 
         errors = np.asarray(scores) - expected
         inverse = np.linalg.inv(leads.T * (expected * (1 - expected)) @ leads + ridge)
         weights += inverse @ (leads.T @ errors - ridge @ weights)
-    # The errors' own spread, because draws make scores vary less than wins and losses would.
-    doubt = _Z**2 * inverse @ (leads.T * errors**2 @ leads + ridge) @ inverse
+    # The sandwich estimator is used because draws make scores vary less than wins and losses would.
+    covariance = _Z**2 * inverse @ (leads.T * errors**2 @ leads + ridge) @ inverse
     man, king, _ = weights.tolist()
-    (square, cross), (_, constant) = (np.outer([man, king], [man, king]) - doubt[:2, :2]).tolist()
+    (square, cross), (_, constant) = (np.outer([man, king], [man, king]) - covariance[:2, :2]).tolist()
     if man <= 0 or square <= 0:
         return Share(nan, nan, nan)
     spread = sqrt(max(0, cross**2 - square * constant))

@@ -21,12 +21,12 @@ _ROW_AT = {index: (square - 1) // 4 for index, square in SQUARE_AT.items()}
 
 class Goal(NamedTuple):
     words: str  # what a side does
-    is_met: Callable[[Board, int, Board], bool]  # by this move, from the one board to the other
+    is_met: Callable[[Board, int, Board], bool]  # takes the board before, the move and the board after
     bound: Callable[[Board, bool], int]  # the fewest plies still needed, given whether the side is to move
 
 
 def _gap(board: Board) -> int:
-    """The diagonal steps between the nearest enemies. A ply closes at most one, so no capture comes sooner."""
+    """Count the diagonal steps between the nearest enemies. A ply closes at most one, so no capture comes sooner."""
     near, enemy, _ = board
     if not (near and enemy):
         return NEVER
@@ -46,7 +46,7 @@ def _capture_bound(board: Board, is_to_move: bool) -> int:
 
 
 def _crown_bound(board: Board, is_to_move: bool) -> int:
-    """The leading man walks a row each turn, unless some man jumps."""
+    """Bound the plies to a crown. The leading man walks a row each turn, unless some man jumps."""
     if not (men := board[0 if is_to_move else 1] & ~board[2]):
         return NEVER
     leader = men.bit_length() - 1 if is_to_move else WIDTH - (men & -men).bit_length()
@@ -54,7 +54,7 @@ def _crown_bound(board: Board, is_to_move: bool) -> int:
 
 
 def _win_bound(board: Board, is_to_move: bool) -> int:
-    """The loser is captured or blocked, and a blocker stands at least as near as a capturer."""
+    """Bound the plies to a win. The loser is captured or blocked, and a blocker is as near as a capturer."""
     if board[1 if is_to_move else 0].bit_count() >= _SELF_BLOCKADE:
         return _on_own_turn(1, is_to_move)
     return _on_own_turn(max(1, _gap(board) - 1), is_to_move)
@@ -86,10 +86,27 @@ class Route:
 
 
 def shortest_route(start: Position, goal: str, side: Side, limit: int = MAX_POSITIONS) -> Route:
-    """A shortest line never repeats a position, so the draw rules need no thought."""
+    """Find the fewest plies in which a side can reach a goal, if its opponent helps.
+
+    The draw rules are ignored, since a shortest line never repeats a position.
+
+    Parameters
+    ----------
+    start : Position
+    goal : str
+        A key of `GOALS`.
+    side : str
+        The side that is to reach the goal.
+    limit : int
+        The search gives up after so many positions.
+
+    Returns
+    -------
+    Route
+    """
     _, is_met, bound = GOALS[goal]
     root = (start.board, start.side == side)
-    # For each state the fewest plies to it, the state before, and the move from there.
+    # For each state, this holds the fewest plies to it, the state before, and the move from there.
     reached: dict[tuple[Board, bool], tuple[int, tuple[Board, bool], int]] = {root: (0, root, 0)}
     # Of equal estimates the deepest comes first. A move in the last place is one that meets the goal.
     frontier = [(bound(*root), 0, root, 0)]

@@ -18,8 +18,8 @@ TOLERANCE = 0.05
 GENERATIONS = 3
 FINALISTS = 2
 
-# Successive halving: how many starts stay in, and their further games as a share of `games`.
-_HEATS = ((48, 0.04), (24, 0.08), (12, 0.2), (5, 0.5))
+# Each round of successive halving gives how many starts stay in, and their further games as a share of `games`.
+_ROUNDS = ((48, 0.04), (24, 0.08), (12, 0.2), (5, 0.5))
 _ATTEMPTS = 2000
 
 Play = Callable[[str, Sequence[Position], int], list[Played]]  # the part, the starts, and the part's total
@@ -50,25 +50,51 @@ def tune(
     play: Play,
     is_playable: Callable[[Position], bool] = lambda _: True,
 ) -> Tuning:
-    """Narrow down edits of the start, then test the best on new games. If none passes, edit those in turn."""
+    """Narrow down edits of the start, then test the best on fresh games. If none passes, edit those in turn.
+
+    Parameters
+    ----------
+    start : Position
+    target : float
+        Red's wanted score, from 0 to 1.
+    agent : str
+        The name of the agent that plays, for the result.
+    games : int
+        Each finalist plays twice as many fresh games.
+    seed : int
+        Decides the edits.
+    play : callable
+        Plays a game from each start that it is given.
+    is_playable : callable
+        Says whether the agent can play from an edited start.
+
+    Returns
+    -------
+    Tuning
+    """
     rng, parents = Random(seed), [start]
     scores: dict[Position, list[float]] = {}
     finalists: list[Finalist] = []
-    heats = [(size, max(1, round(share * games))) for size, share in _HEATS]
+    rounds = [(size, max(1, round(share * games))) for size, share in _ROUNDS]
     for generation in range(1, GENERATIONS + 1):
-        field = [start] * (generation == 1)
+        candidates = [start] if generation == 1 else []
         for _ in range(_ATTEMPTS):
-            if len(field) < heats[0][0] and (child := _edited(rng.choice(parents), rng)):
-                field += [child] * (child not in scores and child not in field and is_playable(child))
-        total = sum(min(size, len(field)) * each for size, each in heats)
-        for size, each in heats:
-            field = field[:size]
-            played = iter(play(f"search {generation}", [one for one in field for _ in range(each)], total))
-            for one in field:
+            if len(candidates) == rounds[0][0]:
+                break
+            child = _edited(rng.choice(parents), rng)
+            if child and child not in scores and child not in candidates and is_playable(child):
+                candidates.append(child)
+        total = sum(min(size, len(candidates)) * each for size, each in rounds)
+        for size, each in rounds:
+            candidates = candidates[:size]
+            played = iter(
+                play(f"search {generation}", [one for one in candidates for _ in range(each)], total)
+            )
+            for one in candidates:
                 scores.setdefault(one, []).extend(next(played).red_score for _ in range(each))
-            field.sort(key=lambda one: abs(fmean(scores[one]) - target))
-        for one in field[:FINALISTS]:
-            total = 2 * games * len(field[:FINALISTS])
+            candidates.sort(key=lambda one: abs(fmean(scores[one]) - target))
+        for one in candidates[:FINALISTS]:
+            total = 2 * games * len(candidates[:FINALISTS])
             fresh = Balance.of(play(f"confirmation {generation}", [one] * 2 * games, total))
             score, low, high = fresh.red_score
             is_confirmed = round(abs(score - target), 9) <= TOLERANCE and low <= target <= high
@@ -81,7 +107,7 @@ def tune(
 
 
 def _edited(parent: Position, rng: Random) -> Position | None:
-    """The parent after one to three random edits, if that is a legal and quiet position."""
+    """Make one to three random edits. Return None unless the position is then legal and quiet."""
     setup = parent.setup
     for _ in range(rng.randint(1, 3)):
         setup = _edit(setup, rng)
@@ -108,4 +134,6 @@ def _edit(setup: Setup, rng: Random) -> Setup:
     changed = {"move": vacant and piece | vacant, "add": vacant, "remove": piece}[kind]
     if piece & kings and kind != "add":
         kings ^= changed
-    return Setup(side, red ^ changed * is_red, white ^ changed * (not is_red), kings)
+    if is_red:
+        return Setup(side, red ^ changed, white, kings)
+    return Setup(side, red, white ^ changed, kings)

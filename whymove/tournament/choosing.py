@@ -19,8 +19,8 @@ class Memory:
     def __init__(self, players: int, strategies: int) -> None:
         self.last = np.full(players, UNKNOWN)  # the opponent's latest strategy
         self.seen = np.zeros((players, strategies))  # how often the opponent chose each
-        self.tries = np.zeros((players, strategies))  # how often the player did
-        self.points = np.zeros((players, strategies))  # and what it scored with each
+        self.tries = np.zeros((players, strategies))  # how often the player chose each
+        self.points = np.zeros((players, strategies))  # what the player scored with each
 
     def record(self, own: np.ndarray, theirs: np.ndarray, scores: np.ndarray) -> None:
         players = np.arange(len(self.last))
@@ -34,7 +34,7 @@ class Memory:
 
 
 class Chooser:
-    """The six methods for one matrix."""
+    """Chooses strategies from one payoff matrix by any of the six methods."""
 
     def __init__(
         self, payoffs: Payoffs, epsilon: float = EPSILON, alpha: float = ALPHA, by_rate: bool = False
@@ -46,7 +46,7 @@ class Chooser:
         self._means, self._nash = payoffs.means, payoffs.equilibrium.mixture
 
     def chances(self, method: str, memory: Memory) -> np.ndarray:
-        """For each player, the chance of each strategy. With nothing to reply to, a reply is the Nash mixture."""
+        """Return each player's chance of each strategy. With nothing to reply to, a reply is the Nash mixture."""
         is_known = memory.last[:, None] != UNKNOWN
         match method:
             case "frequentist":
@@ -66,13 +66,26 @@ class Chooser:
                 return self.alpha / len(self._means) + (1 - self.alpha) * _highest(records)
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
 
-    def choose(self, method: str, memory: Memory, lots: np.ndarray) -> np.ndarray:
-        """Each player's strategy, given its lot: a random number from 0 to 1."""
+    def choose(self, method: str, memory: Memory, uniforms: np.ndarray) -> np.ndarray:
+        """Sample each player's strategy, given a uniform random number from 0 to 1 for each."""
         totals = self.chances(method, memory).cumsum(axis=1)
-        return (totals > lots[:, None] * totals[:, -1:]).argmax(axis=1)
+        return (totals > uniforms[:, None] * totals[:, -1:]).argmax(axis=1)
 
     def contest(self, seed: int, matches: int = MATCHES, repetitions: int = REPETITIONS) -> np.ndarray:
-        """`[repetition, method, rival]`: the share of matches won, when the matrix gives each win's chance."""
+        """Simulate matches between the methods, with the matrix giving each win's chance.
+
+        Parameters
+        ----------
+        seed : int
+        matches : int
+            The matches between two methods in one repetition.
+        repetitions : int
+
+        Returns
+        -------
+        ndarray of shape (repetitions, methods, methods)
+            The share of matches that the row's method won against the column's.
+        """
         rng = np.random.default_rng(seed)
         # Every pairing and repetition is played at once. A seat is one method facing one rival.
         seats = list(permutations(range(len(METHODS)), 2))
@@ -81,12 +94,12 @@ class Chooser:
         memories = [Memory((len(METHODS) - 1) * repetitions, len(self._means)) for _ in METHODS]
         total = np.zeros((len(seats), repetitions))
         for _ in range(matches):
-            lots = rng.random((len(METHODS), len(memories[0].last)))
-            own = np.reshape(list(map(self.choose, METHODS, memories, lots)), total.shape)
+            uniforms = rng.random((len(METHODS), len(memories[0].last)))
+            own = np.reshape(list(map(self.choose, METHODS, memories, uniforms)), total.shape)
             won = rng.random(total.shape) < self.payoffs.scores[own, own[facing]]
             won = np.where(is_host, won, ~won[facing])
             total += won
-            by_method = (column.reshape(lots.shape) for column in (own, own[facing], won))
+            by_method = (column.reshape(uniforms.shape) for column in (own, own[facing], won))
             for memory, *match in zip(memories, *by_method, strict=True):
                 memory.record(*match)
         shares = np.full((repetitions, len(METHODS), len(METHODS)), 0.5)
@@ -95,6 +108,6 @@ class Chooser:
 
 
 def _highest(values: np.ndarray) -> np.ndarray:
-    """In each row, equal chances for the highest values."""
+    """Give equal chances to the highest values of each row."""
     is_best = values >= values.max(axis=1, keepdims=True) - 1e-9
     return is_best / is_best.sum(axis=1, keepdims=True)

@@ -16,12 +16,24 @@ _TOLERANCE = 1e-7
 
 
 def ratings(scores: np.ndarray, trials: int) -> np.ndarray:
-    """Elo points around a mean of 0. Each pair gets one more trial, a drawn one, so that no rating is infinite."""
+    """Fit Elo ratings with a mean of 0. Each pair gets one more trial, a drawn one, so that no rating is infinite.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (strategies, strategies)
+        The row's mean score against the column.
+    trials : int
+        The observations behind each score.
+
+    Returns
+    -------
+    ndarray of shape (strategies,)
+    """
     return _bradley_terry((scores * trials + 0.5) / (trials + 1))
 
 
 def rating_bounds(by_start: np.ndarray, seed: int) -> np.ndarray:
-    """The lower and upper 95% bounds, by a Bayesian bootstrap of the starts, which all pairs share.
+    """Return the ratings' lower and upper 95% bounds, by a Bayesian bootstrap of the starts, which all pairs share.
 
     `by_start[start, row, column]` is a mean over both colours. The drawn trial of `ratings` is here half a win
     and half a loss with random weights, so even an agent that won everything gets a range.
@@ -33,15 +45,14 @@ def rating_bounds(by_start: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _bradley_terry(scores: np.ndarray) -> np.ndarray:
-    """The strengths that predict each row's total score, by Newton's method. Leading axes are a batch."""
+    """Fit the strengths that predict each row's total score, by Newton's method. Leading axes are a batch."""
     size = scores.shape[-1]
     strengths = np.zeros(scores.shape[:-1])
     for _ in range(100):
         expected = expit(strengths[..., None] - strengths[..., None, :])
         slopes = expected * (1 - expected)
-        curvature = (
-            np.eye(size) * slopes.sum(-1)[..., None] - slopes + 1 / size
-        )  # the last term pins the mean
+        # The last term keeps the mean at 0.
+        curvature = np.eye(size) * slopes.sum(-1)[..., None] - slopes + 1 / size
         step = np.linalg.solve(curvature, (scores - expected).sum(-1)[..., None])[..., 0]
         longest = abs(step).max(-1, keepdims=True)
         strengths += step / np.maximum(1, longest)
@@ -57,9 +68,23 @@ class Equilibrium:
 
 
 def nash(scores: np.ndarray) -> Equilibrium:
-    """The mixture that scores at least a half against every strategy.
+    """Find the mixture that scores at least a half against every strategy.
 
-    Of several, this is the mean of those that favour each strategy most, so it leaves out none that could be in.
+    Parameters
+    ----------
+    scores : ndarray of shape (strategies, strategies)
+        The row's mean score against the column.
+
+    Returns
+    -------
+    Equilibrium
+        If there are several, the mixture is the mean of those that favour each strategy most. So it includes
+        every strategy that is in any equilibrium.
+
+    Raises
+    ------
+    ValueError
+        If the linear program fails.
     """
     size, gains = len(scores), scores - scores.T
 
@@ -92,6 +117,7 @@ class Dominance:
 
 
 def dominance(scores: np.ndarray) -> Dominance:
+    """Find who scores more than a half against whom, and up to `MAX_CYCLES` of the shortest cycles."""
     edges = tuple((winner, loser) for winner, loser in np.argwhere(scores > 0.5 + _TOLERANCE).tolist())
     graph = nx.DiGraph(edges)
     cycles = list(islice(nx.simple_cycles(graph), MAX_CYCLES + 1))

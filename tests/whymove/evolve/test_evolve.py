@@ -9,7 +9,7 @@ from checkers.facts import facts_of
 from checkers.position import Position
 from mining.rules import Rule, Term
 from whymove.evolve.batch import Match
-from whymove.evolve.known import moves_of, tells_of
+from whymove.evolve.known import moves_of, reflects_term
 from whymove.evolve.policy import TERMS, Policy
 from whymove.games import play_game
 from whymove.movetable import replay
@@ -23,13 +23,13 @@ EASY = {
 
 
 @pytest.fixture(scope="module")
-def cast(tmp_path_factory):
-    return whymove.evolve_fsm(EASY, count=2, games=400, workers=0, out=tmp_path_factory.mktemp("cast"))
+def evolved(tmp_path_factory):
+    return whymove.evolve_fsm(EASY, count=2, games=400, workers=0, out=tmp_path_factory.mktemp("evolved"))
 
 
-def test_saved_controllers_meet_the_constraints_in_new_games(cast):
-    assert cast.met == 2 and cast.closest >= 0.02
-    for player in cast.agents():
+def test_saved_controllers_meet_the_constraints_in_new_games(evolved):
+    assert evolved.met == 2 and evolved.closest >= 0.02
+    for player in evolved.agents():
         steps = {(row.state, row.next) for row in player.saved.table}
         assert ("calm", "bold") in steps and ("bold", "calm") not in steps
         assert (
@@ -39,8 +39,8 @@ def test_saved_controllers_meet_the_constraints_in_new_games(cast):
         )
 
 
-def test_the_example_games_show_a_defeat_and_both_kinds_of_deception(cast):
-    for controller in cast.to_dict()["controllers"]:
+def test_the_example_games_show_a_defeat_and_both_kinds_of_deception(evolved):
+    for controller in evolved.to_dict()["controllers"]:
         beaten, bait, misled = (controller["examples"][kind] for kind in ("beaten", "bait", "misled"))
         assert replay(Position.start(), beaten["moves"])[-1].outcome().winner not in (None, beaten["side"])
         for example, gains in (bait, True), (misled, False):
@@ -48,31 +48,31 @@ def test_the_example_games_show_a_defeat_and_both_kinds_of_deception(cast):
             facts = facts_of(before)[after.last_move]
             assert before.side == example["side"] and facts.offers
             assert (facts.gain > 0 or facts.wins) == gains
-    games = whymove.read_pdn(cast.folders.logs / "examples.pdn").games
+    games = whymove.read_pdn(evolved.folders.logs / "examples.pdn").games
     names = {game.tags[side] for game in games for side in ("Black", "White")}
     assert len(games) == 6 and names - {"hunter"} == {"controller-01", "controller-02", "random", "feinter"}
 
 
-def test_the_files_do_not_depend_on_the_workers(cast):
+def test_the_files_do_not_depend_on_the_workers(evolved):
     again = whymove.evolve_fsm(EASY, count=2, games=400, workers=1)
     for folder, same in (
-        (cast.folders.logs, again.folders.logs),
-        (cast.folders.figures, again.folders.figures),
+        (evolved.folders.logs, again.folders.logs),
+        (evolved.folders.figures, again.folders.figures),
     ):
         assert all(path.read_bytes() == (same / path.name).read_bytes() for path in folder.glob("[!.]*"))
 
 
 def test_a_constraint_that_cannot_be_reached_is_reported_as_missed(monkeypatch):
-    monkeypatch.setattr("whymove.evolve.breeding._PATIENCE", 1)
+    monkeypatch.setattr("whymove.evolve.genetic._PATIENCE", 1)
     found = whymove.evolve_fsm({"use": {"crown": {"min": 0.9}}}, level=1, count=1, games=100, workers=0)
     (verdict,) = found.to_dict()["controllers"][0]["constraints"]
     assert found.met == 0 and not verdict["met"] and verdict["shortfall"] > 0.7
-    assert {row.intent for row in found.members[0].saved.table}.isdisjoint({"bait", "lure"})
+    assert {row.intent for row in found.controllers[0].saved.table}.isdisjoint({"bait", "lure"})
 
 
 def test_a_controller_with_no_defeat_is_never_saved(monkeypatch):
-    monkeypatch.setattr("whymove.evolve.breeding._PATIENCE", 1)
-    monkeypatch.setattr("whymove.evolve.breeding.Trial.defeat", lambda trial, policy: None)
+    monkeypatch.setattr("whymove.evolve.genetic._PATIENCE", 1)
+    monkeypatch.setattr("whymove.evolve.genetic.Evaluator.defeat", lambda evaluator, policy: None)
     with pytest.raises(ValueError, match="can be beaten"):
         whymove.evolve_fsm({"wins": {"max": 0.1}}, level=1, count=1, workers=0)
 
@@ -92,8 +92,8 @@ def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
     assert Path(trained["file"]).read_bytes() == before
 
 
-def test_the_miner_finds_the_known_answers(cast):
-    found = whymove.known_answers(cast.files[0], games=100, workers=0)
+def test_the_miner_finds_the_known_answers(evolved):
+    found = whymove.known_answers(evolved.files[0], games=100, workers=0)
     (controller,) = found.agents
     assert ("one state would have" in str(found)) == (controller["intents"]["one_state"]["value"] >= 0.9)
     (utility,) = whymove.known_answers("utility", workers=0).agents
@@ -132,4 +132,8 @@ def test_a_rule_tells_of_a_term_only_if_it_makes_its_test_and_leans_its_way():
         Rule("prefer", (wins,)),
         Rule("avoid", (Term("", "traps", "<=", -1),)),
     ]
-    assert np.flatnonzero([tells_of(rule, TERMS["loses_piece"], -2) for rule in rules]).tolist() == [0, 1, 2]
+    assert np.flatnonzero([reflects_term(rule, TERMS["loses_piece"], -2) for rule in rules]).tolist() == [
+        0,
+        1,
+        2,
+    ]

@@ -76,9 +76,9 @@ def test_bad_constraints_are_refused_with_their_cause(text, cause):
 
 def test_constraints_may_be_typed_in_other_ways():
     typed = constraints_of('Score = ["70%", "80 %"]\nbait.min = 0.2\nforbid = "Bold->Calm"')
-    assert typed.wishes() == read_constraints(EXAMPLE).wishes()
+    assert typed.soft_constraints() == read_constraints(EXAMPLE).soft_constraints()
     full = constraints_of("require = ['calm -> wary']\n[use]\nWait = {max = 0.5}")
-    assert constraints_of(constraints_toml(full)).wishes() == full.wishes()
+    assert constraints_of(constraints_toml(full)).soft_constraints() == full.soft_constraints()
 
 
 @pytest.mark.parametrize(

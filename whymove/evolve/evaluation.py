@@ -1,4 +1,4 @@
-"""What a controller does in games that evolution never saw."""
+"""Evaluating a controller in games that evolution never saw."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,21 +8,23 @@ import numpy as np
 from checkers.movegen import captured
 from checkers.rules import Side
 from whymove.evolve.batch import Match
-from whymove.evolve.breeding import Trial
-from whymove.evolve.constraints import Wish
+from whymove.evolve.constraints import SoftConstraint
+from whymove.evolve.genetic import Evaluator
+from whymove.evolve.opponents import FEINTER, HUNTER
 from whymove.evolve.policy import Policy
-from whymove.evolve.sparring import FEINTER, HUNTER
 from whymove.intervals import Share, clustered, wilson
 from whymove.scores import as_json, mean_score
 
-_SPARRING_GAMES = 250  # at least, against each partner; these games are long
+_FEWEST_FEINT_GAMES = 250  # against the feinter, and against the hunter. These games are long
 
 
 class Example(NamedTuple):
+    """A game that shows a defeat or a deception."""
+
     moves: tuple[str, ...]
-    side: Side  # the controller's
+    side: Side  # the controller's side
     score: float
-    ply: int  # to look at, or 0
+    ply: int  # where the deception happens, or 0
     opponent: str
 
     @classmethod
@@ -32,55 +34,57 @@ class Example(NamedTuple):
         return cls(match.moves(game), match.side(game), float(tally["score"]), ply, opponent)
 
 
-class Verdict(NamedTuple):
+class ConstraintResult(NamedTuple):
     """How far one constraint is met."""
 
-    wish: Wish
+    constraint: SoftConstraint
     share: Share
     by_side: dict[Side, float]
 
     @property
     def shortfall(self) -> float:
-        """How far outside its range the worse colour lies."""
-        bounds = self.wish.range
+        """The distance by which the worse colour lies outside the range."""
+        bounds = self.constraint.range
         return max(max(bounds.min - share, share - bounds.max, 0) for share in self.by_side.values())
 
     def to_dict(self) -> dict[str, Any]:
         figures = as_json(self.share) | {side: round(share, 6) for side, share in self.by_side.items()}
-        verdict = {"met": not self.shortfall, "shortfall": round(self.shortfall, 6)}
-        return {"name": self.wish.name, **self.wish.range.model_dump(), **figures, **verdict}
+        outcome = {"met": not self.shortfall, "shortfall": round(self.shortfall, 6)}
+        return {"name": self.constraint.name, **self.constraint.range.model_dump(), **figures, **outcome}
 
 
 @dataclass(frozen=True)
-class Measured:
-    verdicts: list[Verdict]
+class Evaluation:
+    constraints: list[ConstraintResult]
     samples: dict[str, np.ndarray]  # a figure for each game: a score, or whether something happened
     steps: np.ndarray  # how often it went from each state to each
     examples: dict[str, Example]  # "beaten", and "bait" and "misled" if they happened
 
     @property
     def met(self) -> bool:
-        return not any(verdict.shortfall for verdict in self.verdicts)
+        return not any(result.shortfall for result in self.constraints)
 
 
 def share_of(sample: np.ndarray) -> Share:
+    """Return the mean of scores, or the share of true values, with its 95% interval."""
     return (
         mean_score(sample) if sample.dtype != bool and len(sample) else wilson(int(sample.sum()), len(sample))
     )
 
 
-def measure(trial: Trial, policy: Policy, games: int, seed: int) -> Measured:
-    match, defeat = trial.ground.match(policy, seed), trial.defeat(policy)
-    assert defeat, "only a beatable controller joins the cast"
+def evaluate(evaluator: Evaluator, policy: Policy, games: int, seed: int) -> Evaluation:
+    """Play `games` fresh games, and at level 3 also some against the feinter and the hunter."""
+    match, defeat = evaluator.environment.match(policy, seed), evaluator.defeat(policy)
+    assert defeat, "only a beatable controller is accepted"
     tallies = feinted = match.tallies(games)
     baited = tallies["bait"] > 0
     samples = {"score": tallies["score"], "bait": baited, "score_with_bait": tallies["score"][baited]}
     samples["score_without_bait"] = tallies["score"][~baited]
     examples = {"beaten": Example.of(*defeat)}
-    examples |= _example("bait", match, tallies, trial.ground.options["opponent"])
+    examples |= _example("bait", match, tallies, evaluator.environment.options["opponent"])
 
     if policy.infers:
-        some, start = max(_SPARRING_GAMES, games // 32 * 2), trial.ground.start
+        some, start = max(_FEWEST_FEINT_GAMES, games // 32 * 2), evaluator.environment.start
         feints = Match.of(policy, FEINTER, start, seed)
         feinted = feints.tallies(some)
         samples |= {
@@ -93,18 +97,19 @@ def measure(trial: Trial, policy: Policy, games: int, seed: int) -> Measured:
         }
         examples |= _example("misled", feints, feinted, "feinter")
 
-    verdicts = []
-    for wish in trial.constraints.wishes():
-        hits, chances = np.broadcast_arrays(*wish.counts(feinted if wish.field == "misled" else tallies))
-        by_side = {match.side(at): float(hits[at::2].sum() / max(chances[at::2].sum(), 1)) for at in (0, 1)}
-        verdicts.append(
-            Verdict(wish, mean_score(hits) if wish.field == "score" else clustered(hits, chances), by_side)
+    results = []
+    for constraint in evaluator.constraints.soft_constraints():
+        hits, chances = np.broadcast_arrays(
+            *constraint.counts(feinted if constraint.field == "misled" else tallies)
         )
-    return Measured(verdicts, samples, tallies["steps"].sum(axis=0), examples)
+        by_side = {match.side(at): float(hits[at::2].sum() / max(chances[at::2].sum(), 1)) for at in (0, 1)}
+        share = mean_score(hits) if constraint.field == "score" else clustered(hits, chances)
+        results.append(ConstraintResult(constraint, share, by_side))
+    return Evaluation(results, samples, tallies["steps"].sum(axis=0), examples)
 
 
 def _example(event: str, match: Match, tallies: np.ndarray, opponent: str) -> dict[str, Example]:
-    """The first game in which the event happened and the piece was then taken."""
+    """Find the first game in which the event happened and the piece was then taken."""
     for game in np.flatnonzero(tallies[event]).tolist():
         if any(map(captured, match.codes(game)[tallies[event][game] :][:1])):
             return {event: Example.of(match, game, opponent, event)}

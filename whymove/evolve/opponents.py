@@ -1,4 +1,4 @@
-"""Two opponents with one goal, to win pieces. The hunter shows it, and the feinter hides it."""
+"""Two fixed opponents that play to win pieces. The hunter shows that goal, and the feinter hides it."""
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from whymove.evolve.policy import AIMS, CONTROLLER, GOALS, Policy
 _HUNTING = ("capture", "bait", "escape", "lure", "crown", "approach", "wait", "threaten", "trade")
 
 
-def _in_turn(*aims: str) -> Policy:
-    """A controller that goes round these aims, unless it has a threat to answer."""
+def _cycling(*aims: str) -> Policy:
+    """Make a controller that cycles through these aims, unless it has a threat to answer."""
     table = np.empty((len(aims), len(INTENTS), len(GOALS), 2), np.int64)
     for state, aim in enumerate(aims):
         table[state] = AIMS.index(aim), (state + 1) % len(aims)
@@ -17,5 +17,5 @@ def _in_turn(*aims: str) -> Policy:
     return Policy(CONTROLLER, table, np.array([_HUNTING.index(aim) for aim in AIMS]), keeps_open=False)
 
 
-HUNTER = _in_turn("capture")
-FEINTER = _in_turn("wait", "wait", "capture")
+HUNTER = _cycling("capture")
+FEINTER = _cycling("wait", "wait", "capture")

@@ -1,4 +1,4 @@
-"""Where and against whom an agent is evolved."""
+"""The environment in which an agent is evolved: the start, the rules and the opponent."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ MAX_GAMES = 100_000
 
 
 @dataclass(frozen=True)
-class Ground:
+class Environment:
     start: Position
     opponent: Policy
     settings: dict[str, Any]
@@ -25,20 +25,21 @@ class Ground:
         return Match.of(policy, self.opponent, self.start, seed)
 
     def compile(self) -> None:
-        """Once and here, or each worker would."""
+        """Compile the kernels in this process, so that the workers find them in the cache."""
         self.match(Policy(), 0).tallies(1)
         choices(Policy(), self.start.board, (), self.start.rules, 0)
 
     @property
     def options(self) -> dict[str, str]:
-        """As a command takes them."""
+        """The command-line options that give this environment."""
         return {name: self.settings[name] for name in ("opponent", "start", "rules")}
 
     def __str__(self) -> str:
         return "against {opponent}, from {start} under {rules} rules".format_map(self.settings)
 
 
-def ground_of(start: str | None, rules: str | None, opponent: str | Agent) -> Ground:
+def environment_of(start: str | None, rules: str | None, opponent: str | Agent) -> Environment:
+    """Check the options and make their environment. The default game is `3v3` under `english` rules."""
     position, player = opening(start or "3v3", rules or "english"), agent(opponent)
     names = (name for name in STARTS if Position.start(name).setup == position.setup)
     settings = {
@@ -47,4 +48,4 @@ def ground_of(start: str | None, rules: str | None, opponent: str | Agent) -> Gr
         "opponent": player.spec,
         "opponent_fingerprint": player.fingerprint,
     }
-    return Ground(position, policy_of(player), settings)
+    return Environment(position, policy_of(player), settings)
