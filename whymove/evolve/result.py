@@ -176,16 +176,15 @@ class FsmResult:
 
     def save(self) -> None:
         """Write the controllers, their figures, the example games and the page to the folders."""
-        files: dict[str, str | pd.DataFrame] = {}
+        files: dict[str, str] = {}
         rows, games = [], []
         for name, saved, evaluation, _ in self.controllers:
             files[f"{name}.json"] = saved.to_json()
             rows += [{"controller": name, **result.to_dict()} for result in evaluation.constraints]
             games += [format_game(self._game(name, *item)) for item in evaluation.examples.items()]
         files["constraints.toml"] = constraints_toml(self.evaluator.constraints)
-        files["constraints.csv"] = pd.DataFrame(rows, dtype=object).rename(columns={"name": "constraint"})[
-            _COLUMNS
-        ]
+        table = pd.DataFrame(rows, dtype=object).rename(columns={"name": "constraint"})
+        files["constraints.csv"] = table.to_csv(columns=_COLUMNS, index=False, lineterminator="\n")
         files["examples.pdn"] = "\n".join(games)
         self.folders.save(files, self.to_report().figures())
 

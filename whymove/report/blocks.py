@@ -129,10 +129,8 @@ class Board:
 
 
 def board_svg(position: Any, arrows: Sequence[Any], caption: Sequence[str] = ()) -> str:
-    """Draw a position. A report needs nothing else of a game."""
-    from checkers import picture
-
-    return picture.board_svg(position, arrows, caption)
+    """Have a position draw itself. A report needs nothing else of a game."""
+    return position.svg(arrows, caption)
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,8 @@ def fsm(
     as_json: JsonFlag = False,
 ) -> None:
     """Evolve finite-state controllers that meet constraints, deceive, and can be deceived."""
-    from whymove.evolve.cast import evolve_fsm
     from whymove.evolve.constraints import EXAMPLE
+    from whymove.evolve.fsm import evolve_fsm
 
     if example:
         print(EXAMPLE.read_text("utf-8"), end="")
