@@ -8,6 +8,7 @@ from checkers.pdn.tokens import Token, follows_blank_line, tokens
 
 _OPENINGS = {(9, 13), (9, 14), (10, 14), (10, 15), (11, 15), (11, 16), (12, 16)}
 _LOOK_AHEAD = 200  # tokens
+_LONG_GAME = 500  # plies; more are most likely many games that only stars part
 _MORE_OF_A_DATE = re.compile(r"[-/:][0-9]")
 _FIRST_NUMBER = re.compile(r"0*1 ?\.")
 
@@ -19,7 +20,7 @@ def begins_game(move: Token, *, is_numbered: bool, is_after_words: bool) -> bool
     return is_numbered or _stands_alone(move) or _is_answered(move, on_its_line=True)
 
 
-def star_ends_game(move: Token) -> bool:
+def star_ends_game(move: Token, plies: int) -> bool:
     """Whether the star of `23-19*` clearly closes the game. Books use it to mark the only good move."""
     is_apart = False
     for token in _after(move):
@@ -31,7 +32,7 @@ def star_ends_game(move: Token) -> bool:
                 return False
             case "number" if token["number"][0].isdigit() and _is_credible(next(_after(token))):
                 return bool(_FIRST_NUMBER.fullmatch(token["number"]))
-            case "move" if is_apart and is_opening(token["squares"]):
+            case "move" if (is_apart or plies > _LONG_GAME) and is_opening(token["squares"]):
                 return True
             case "move" if not is_apart or ("\n" in token["gap"] and _stands_alone(token)):
                 return False

@@ -180,7 +180,7 @@ def _add_move(record: Record, token: Token) -> None:
     record.moves.append(token["squares"] or token["algebraic"])
     if not (mark := token["mark"]):
         return
-    if mark.endswith(FORCED) and star_ends_game(token):
+    if mark.endswith(FORCED) and star_ends_game(token, len(record.moves)):
         mark, record.ending = mark[:-1], "*"
     elif mark.endswith(FORCED):
         record.stars.append(len(record.moves))

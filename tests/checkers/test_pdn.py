@@ -235,6 +235,10 @@ def test_a_star_glued_to_the_last_move_ends_the_game(second):
     assert [game.marks for game in parse_pdn(text).games] == [{}, {}]
 
 
+def test_games_that_only_stars_part_may_be_longer_together_than_one_game_may():
+    assert moves_of("11-15 22-18 15x22 25x18*\n" * 1300) == [" ".join(OPENING)] * 1300
+
+
 @pytest.mark.parametrize("rest", ["* 2. 9-14", "* 9-14", " $7 9-14", "*\n\nIt is forced.\n\n2. 9-14"])
 def test_a_forced_move_is_marked_and_written_as_the_standard_asks(rest):
     game = only_game(f"1. 11-15 23-19!{rest}")
