@@ -1,1 +1,1 @@
-"""Scripts that make the weights which the agents ship with. Not part of the installed package."""
+"""Seeded scripts that make every file which the agents ship with. Not part of the installed package."""

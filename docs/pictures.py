@@ -1,0 +1,61 @@
+"""Makes the manual's pictures from seeded studies: `whymove solve && python docs/pictures.py`. It needs Chromium."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+import whymove
+from checkers.tables.probe import pieces_covered
+
+DOCS = Path(__file__).resolve().parent
+WHYMOVE = [sys.executable, "-m", "whymove"]
+OFFLINE = "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"
+
+
+def answer(folder: str) -> None:
+    question = ["why-not", "11-15", "--fen", "B:W17,19:B6,11", "--svg", str(DOCS / "why-not.svg")]
+    subprocess.run([*WHYMOVE, *question], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+
+def process_map(folder: str) -> None:
+    options = {"views": "phases", "miners": "directly-follows"}
+    setting = whymove.run_study(out=folder, iterations=100, games=50, seed=0, **options).study.setting()
+    shutil.copyfile(setting.net_path("red", "phases", "directly-follows", ".svg"), DOCS / "phases.svg")
+
+
+def page(folder: str) -> None:
+    """The page at red's first blunder after the opening."""
+    options = {"agent": "hybrid:textbook=true", "views": "phases", "miners": "directly-follows"}
+    study = whymove.run_study(out=folder, name="weak", iterations=60, games=100, seed=0, **options).study
+    values = pd.read_csv(study.setting().folder / "values.csv")
+    game, ply = values.query("blunder == 1 and ply > 20 and ply % 2 == 1")[["game", "ply"]].iloc[0]
+    command = [*WHYMOVE, "serve", "--port", "0", "--study", "weak"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            screenshot(f"{address}#game={game}&ply={ply - 1}&view=phases&miner=directly-follows")
+        finally:
+            server.terminate()
+
+
+def screenshot(address: str) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        tab = browser.new_page(viewport={"width": 1400, "height": 900})
+        tab.goto(address, wait_until="networkidle")
+        for panel in "questions", "mined":
+            tab.wait_for_selector(f"#{panel}[aria-busy=false]")
+        tab.screenshot(path=DOCS / "page.png")
+
+
+if __name__ == "__main__":
+    if pieces_covered() < 6:
+        sys.exit("The pictures show proofs at 3v3, so run `whymove solve` first.")
+    for draw in answer, process_map, page:
+        with TemporaryDirectory() as scratch:
+            draw(scratch)
