@@ -51,13 +51,16 @@ class _Files(IndexDataCacheFile):
 
 
 class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         super().__init__(function)
+        self._allocates = allocates
         digest = _digest(inspect.getfile(function))
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, digest)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first import its whole compiler, which finished machine code does not need.
+        # numba always imports its whole compiler first. Finished code needs that only for its memory allocator.
+        if self._allocates:
+            context.refresh()
         return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -81,7 +84,7 @@ def _compile(function: Function, *, cached: bool = True, **options: bool | str) 
     dispatcher = _Kernel(function, locals={}, targetoptions=_OPTIONS | options)
     if cached:
         with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-            dispatcher._cache = _Cache(function)
+            dispatcher._cache = _Cache(function, dispatcher.targetoptions["_nrt"])
     return cast(Function, dispatcher)
 
 

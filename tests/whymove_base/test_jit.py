@@ -34,6 +34,14 @@ from whymove_base.jit import kernel
 def unit():
     return {} * UNIT
 """
+ALLOCATING = """
+import numpy as np
+from whymove_base.jit import allocating
+
+@allocating
+def total(size):
+    return int(np.ones(size).sum())
+"""
 
 
 @pytest.fixture
@@ -61,6 +69,11 @@ def test_a_kernel_runs_from_the_cache_until_a_source_that_it_imports_changes(run
     assert run() == (40, 0)
     Path("search/constants.py").write_text("UNIT = 2")
     assert run() == (80, 0)
+
+
+def test_a_kernel_that_allocates_runs_from_the_cache_in_a_process_that_compiled_nothing(run):
+    Path("search/caller.py").write_text(ALLOCATING)
+    assert [run(), run()] == [(3, 0), (3, 1)]
 
 
 def test_processors_that_share_a_folder_never_load_each_others_code(run):
