@@ -61,13 +61,24 @@ class Log:
     ) -> Log:
         """Cases are named 1, 2, 3... unless names are given."""
         traces = list(traces)
-        activities = sorted(set(chain.from_iterable(traces)))
+        return cls.from_events(list(chain.from_iterable(traces)), list(map(len, traces)), cases, outcomes)
+
+    @classmethod
+    def from_events(
+        cls,
+        events: Sequence[str],
+        lengths: Sequence[int],
+        cases: Iterable[object] | None = None,
+        outcomes: ArrayLike | None = None,
+    ) -> Log:
+        """Like `from_traces`, from the activities of all cases in a row and the length of each case."""
+        activities = sorted(set(events))
         code = {activity: index for index, activity in enumerate(activities)}
         return cls(
-            tuple(map(str, range(1, len(traces) + 1) if cases is None else cases)),
+            tuple(map(str, range(1, len(lengths) + 1) if cases is None else cases)),
             tuple(activities),
-            np.fromiter(map(code.__getitem__, chain.from_iterable(traces)), np.int32),
-            _offsets([len(trace) for trace in traces]),
+            np.fromiter(map(code.__getitem__, events), np.int32),
+            _offsets(lengths),
             None if outcomes is None else np.array(outcomes, float),
         )
 
@@ -189,6 +200,11 @@ class Log:
         wanted = set(names)
         kept = np.array([activity in wanted for activity in self.activities], bool)[self.events]
         return self._with(np.arange(len(self)), self.events[kept], _offsets(kept)[self.offsets])
+
+    def take_events(self, indices: np.ndarray) -> Log:
+        """Keep the events with these indices, in this order, which must go case by case. Every case stays."""
+        lengths = np.bincount(self.case_of_event[indices], minlength=len(self))
+        return self._with(np.arange(len(self)), self.events[indices], _offsets(lengths))
 
     def top_activities(self, count: int) -> Log:
         """Keep the `count` most frequent activities."""

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from uuid import NAMESPACE_OID, uuid5
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from mining.net import Net, Transition
-from mining.safe_xml import PARSER_OPTIONS, declares_entities, xml_fault
+from mining.safe_xml import PARSER_OPTIONS, declares_entities, other_kind_of_file, xml_fault
 
 MOST_BYTES = 32_000_000
 MOST_TAGS = 3_000_000
@@ -38,8 +39,7 @@ def to_pnml(net: Net) -> str:
         tokens = _labelled("initialMarking", initial[place]) if initial[place] else ""
         lines.append(f'<place id="p{place}">{_labelled("name", f"p{place}")}{tokens}</place>')
     for index, step in enumerate(net.transitions):
-        silent = f'<toolspecific tool="ProM" version="6.4" activity="{_SILENT}" localNodeID="t{index}"/>'
-        content = _labelled("name", "tau") + silent if step.label is None else _labelled("name", step.label)
+        content = _silent(index) if step.label is None else _labelled("name", step.label)
         lines.append(f'<transition id="t{index}">{content}</transition>')
     for index, step in enumerate(net.transitions):
         arcs = [(f"p{place}", f"t{index}") for place in step.inputs]
@@ -66,6 +66,8 @@ def read_pnml(path: str | Path) -> Net:
             raise InvalidNetError(f"it is larger than the limit of {MOST_BYTES // 1_000_000} MB")
         if content.count(b"<") > MOST_TAGS:
             raise InvalidNetError(f"it has more than the limit of {MOST_TAGS:,} tags")
+        if fault := other_kind_of_file(content):
+            raise InvalidNetError(fault)
         root = etree.fromstring(content.lstrip(), etree.XMLParser(**PARSER_OPTIONS))
         if declares_entities(root):
             raise InvalidNetError("XML entities are not allowed")
@@ -76,6 +78,12 @@ def read_pnml(path: str | Path) -> Net:
         raise InvalidNetError(f"cannot read {path}: {xml_fault(error)}") from None
     except ValueError as error:
         raise InvalidNetError(f"cannot read {path}: {error}") from None
+
+
+def _silent(index: int) -> str:
+    node = uuid5(NAMESPACE_OID, f"t{index}")  # ProM parses it as a UUID
+    mark = f'<toolspecific tool="ProM" version="6.4" activity="{_SILENT}" localNodeID="{node}"/>'
+    return _labelled("name", "tau") + mark
 
 
 def _labelled(tag: str, text: object) -> str:
@@ -114,14 +122,21 @@ def _net_in(root: Element) -> Net:
 
     initial = _marking((number[name], place.find("initialMarking")) for name, place in places.items())
     final = _final_marking(nets[0], number)
+    # Tools also write a marking of zeros where they know of none, so zeros alone do not make it empty.
+    has_markings = any(
+        nets[0].find(path) is not None for path in ("finalmarkings/marking", ".//initialMarking")
+    )
     return Net(
         len(places),
         tuple(
             Transition(_label(node), tuple(sorted(inputs[name])), tuple(sorted(outputs[name])))
             for name, node in transitions.items()
         ),
-        tuple(initial or _only_place_outside(outputs, len(places), "initial")),
-        tuple(final or _only_place_outside(inputs, len(places), "final")),
+        initial or _implied_marking("initial", outputs, inputs, len(places), has_markings),
+        final
+        or _implied_marking(
+            "final", inputs, outputs, len(places), nets[0].find("finalmarkings/marking") is not None
+        ),
     )
 
 
@@ -170,15 +185,33 @@ def _marking(counts: Iterable[tuple[int, Element | None]]) -> tuple[int, ...]:
     return tuple(sorted(tokens))
 
 
-def _only_place_outside(arcs: dict[str, list[int]], places: int, which: str) -> set[int]:
-    outside = set(range(places)).difference(*arcs.values())
+def _implied_marking(
+    which: str, inward: dict[str, list[int]], outward: dict[str, list[int]], places: int, is_stated: bool
+) -> tuple[int, ...]:
+    """A token on the one place that no `inward` arc touches, or none if a transition has no `outward` arc.
+
+    Such a transition starts a case without a token, or ends one without leaving any.
+    """
+    outside = set(range(places)).difference(*inward.values())
+    if not all(outward.values()) and (is_stated or not outside):
+        return ()
     if len(outside) != 1:
         raise InvalidNetError(f"it has no {which} marking, and {len(outside)} places could be meant")
-    return outside
+    return tuple(outside)
+
+
+def _is_silent(transition: Element) -> bool:
+    """ProM names a special activity. Stochastic and data nets have a property or attribute `invisible`."""
+    tools = transition.findall("toolspecific")
+    flags = [element.get("invisible") for element in (transition, *tools)]
+    flags += [flag.text for flag in transition.iterfind("toolspecific/property[@key='invisible']")]
+    return any(_SILENT in tool.get("activity", "") for tool in tools) or any(
+        flag.strip().lower() == "true" for flag in flags if flag
+    )
 
 
 def _label(transition: Element) -> str | None:
-    if any(_SILENT in tool.get("activity", "") for tool in transition.iterfind("toolspecific")):
+    if _is_silent(transition):
         return None
     name = transition.attrib["id"] if transition.find("name") is None else _text(transition.find("name"))
     return (name.strip() if "\n" in name else name) or None  # some tools indent the text on a line of its own

@@ -106,15 +106,16 @@ def assess(
     noise: float | None = None,
     held_out: float = 0.2,
     alignments: bool = True,
+    **thresholds: float,
 ) -> Assessment:
     """Mine and measure the whole log. Then mine again without the held-out cases, and measure on those."""
     seen, unseen = log.split(held_out)
-    model = discover(log, miner, engine, noise)
+    model = discover(log, miner, engine, noise, **thresholds)
     quality = measure(model, alignments=alignments)
     if not len(unseen):
         return Assessment(model, quality, None)
     try:
-        tested = measure(discover(seen, miner, engine, noise), unseen, alignments)
+        tested = measure(discover(seen, miner, engine, noise, **thresholds), unseen, alignments)
     except LimitError as error:
         tested = Quality(
             len(unseen), float(unseen.lengths.mean()), not_computed=dict.fromkeys(FIGURES[2:], str(error))

@@ -1,8 +1,23 @@
 """What the readers of XES and PNML ask of lxml. It refuses deep nesting and huge values by itself."""
 
+import re
 from typing import Any
 
 PARSER_OPTIONS: dict[str, Any] = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
+
+_OTHER_FILES = {
+    r"(?is)(?:<\?xml[^>]*>|<!--.*?-->|\s)*+<(?:!doctype\s+html|html|head|body)[\s>]": (
+        "it is a web page; download the file itself, not the page that shows it"
+    ),
+    r"version \S+git-lfs": "it is a Git LFS pointer; fetch the file itself with `git lfs pull`",
+    r"PK\x03\x04": "it is a zip archive or a workbook, not text; unpack it, or save it as CSV",
+}
+
+
+def other_kind_of_file(opening: bytes) -> str | None:
+    """What is wrong, if a file begins as one of those that people often get in place of a log or a net."""
+    text = opening[:10_000].replace(b"\0", b"").decode("ascii", "ignore")
+    return next((fault for pattern, fault in _OTHER_FILES.items() if re.match(pattern, text)), None)
 
 
 def declares_entities(element: Any) -> bool:

@@ -13,6 +13,7 @@ from mining.cnet import Binding, CNet
 from mining.errors import LimitError
 from mining.log import ACTIVITY, Log
 from mining.miners.coding import codes, decoded, relabelled
+from mining.miners.heuristics import Thresholds
 from mining.model import Model
 
 MINERS = ("alpha", "heuristics", "inductive")
@@ -20,18 +21,20 @@ MOST_SECONDS = 300
 _QUIET = {"show_progress_bar": False}
 
 
-def discover(log: Log, miner: str) -> Model:
+def discover(log: Log, miner: str, thresholds: Thresholds, noise: float) -> Model:
     import pm4py
 
     names = dict(zip(codes(log), log.activities, strict=True))
     cases = event_log(log, {name: code for code, name in names.items()})
     with limited(f"{miner} miner"):
         if miner == "heuristics":
-            found = pm4py.discover_heuristics_net(cases)
+            found = pm4py.discover_heuristics_net(cases, **thresholds._asdict())
             net = decoded(log, *pm4py.convert_to_petri_net(found))
             return Model(net, log, miner, "pm4py", cnet=_cnet(found, names.__getitem__))
-        mine = pm4py.discover_petri_net_alpha if miner == "alpha" else pm4py.discover_petri_net_inductive
-        return Model(decoded(log, *mine(cases)), log, miner, "pm4py")
+        if miner == "alpha":
+            return Model(decoded(log, *pm4py.discover_petri_net_alpha(cases)), log, miner, "pm4py")
+        found = pm4py.discover_petri_net_inductive(cases, noise_threshold=noise)
+        return Model(decoded(log, *found), log, miner, "pm4py")
 
 
 def _cnet(found: Any, name: Callable[[str], str]) -> CNet:

@@ -8,6 +8,7 @@ import pytest
 from checkers.fen import format_fen, parse_fen
 from checkers.pdn import format_game, parse_pdn, read_pdn
 from mining.files import xes
+from mining.files.labelling import LIFECYCLE
 from mining.files.readers import read_log
 from mining.log import ACTIVITY
 from mining.pnml import read_pnml, to_pnml
@@ -57,7 +58,11 @@ def results(read, files):
 def test_plain_xes_needs_no_tree(monkeypatch):
     monkeypatch.delattr(xes, "_parsed_traces")
     Path("a.xes").write_bytes(XES)
-    assert xes.read_xes(Path("a.xes"), timestamp="t") == (["1", "1 (2)"], [["&lt;", "é"]] * 2, ["1"] * 4)
+    assert xes.read_xes(Path("a.xes"), ACTIVITY, [ACTIVITY, "t"]) == (
+        ["1", "1 (2)"],
+        [2, 2],
+        [["&lt;", "é"] * 2, ["1"] * 4],
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,16 +77,20 @@ def test_plain_xes_needs_no_tree(monkeypatch):
         (b"&amp;lt;", b"&eacute;"),
         (b'"t"', b'"concept:name"'),
         (b'"t"', b'"concept&#58;name"'),
+        (b'"t" value="1"', b'"lifecycle:transition" value="complete"'),
+        (b'\xa9"/><date key="t"', b'\xa9"/><string key="lifecycle:transition"'),
         (b"", b""),
     ],
 )
 def test_the_short_cut_through_xes_agrees_with_the_xml_parser(whole, changed):
+    keys = [ACTIVITY, LIFECYCLE]
+
     def parsed(path):
-        return xes._gathered(xes._parsed_traces(path, ACTIVITY, [ACTIVITY]))
+        return xes._gathered(xes._parsed_traces(path, ACTIVITY, keys), keys)
 
     Path("a.xes").write_bytes(XES.replace(whole, changed))
     for path in [Path("a.xes")] if whole else damaged("a.xes", XES, 800):
-        assert outcome(xes.read_xes, path) == outcome(parsed, path), path.read_bytes()
+        assert outcome(xes.read_xes, path, ACTIVITY, keys) == outcome(parsed, path), path.read_bytes()
 
 
 @pytest.mark.parametrize("time", ["2011-01-25 15:12+01:00", "25/01/11 3:12 PM"])

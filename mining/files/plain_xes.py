@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from html import unescape
 
+from mining.files.labelling import LIFECYCLE
+
 _LONGEST = 5_000_000  # bytes of a trace, or of what stands before the first
 _OPEN, _CLOSE = b"<trace>", b"</trace>"
 _SPACE = rb"[ \t\r\n]*+"
@@ -16,6 +18,8 @@ _ATTRIBUTE = rb'<(?:string|date|int|float|boolean|id) key="%s" value="%s" ?/>' +
 _ANY_VALUE = rb'[^"]*+'  # far quicker than a class of characters, so `_check_values` does the rest
 _HARMLESS = bytes(set(range(32, 256)) - set(b'"<'))
 _RARE_ENTITY = re.compile(rb"&(?!(?:lt|gt|amp|quot|apos);)")
+_ANY_TRANSITION = LIFECYCLE.encode()
+_COMPLETE = b'"%s" value="complete"' % _ANY_TRANSITION
 _TRACE_TAG = re.compile(rb"<[^\s<>]*trace")
 
 
@@ -26,7 +30,7 @@ class NotPlainError(Exception):
 def plain_traces(
     pieces: Iterable[bytes], case: str, keys: list[str], check_frame: Callable[[bytes], None]
 ) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each trace's name or "", and for each key the values of its events.
+    """Each trace's name or "", and for each key the values of its events. Only LIFECYCLE may be missing, as "".
 
     At the end, `check_frame` gets the document with one empty trace in place of them all.
     """
@@ -37,7 +41,11 @@ def plain_traces(
     events = [
         re.compile(b"<event>" + _SPACE + _attributes(key) + b"</event>" + _SPACE + b"|(?s:.+)")
         for key in keys
+        if key != LIFECYCLE
     ]
+    if not events:
+        raise NotPlainError
+    any_transition = re.compile(b"<event>" + _SPACE + _attributes(LIFECYCLE, b"?") + b"</event>")
     decoded = lru_cache(maxsize=1 << 14)(_decoded)
     for trace in _written_traces(pieces, check_frame):
         if not (head := opening.match(trace)):
@@ -45,7 +53,20 @@ def plain_traces(
         columns = [event.findall(trace, head.end()) for event in events]
         if not all(map(all, columns)):
             raise NotPlainError
-        yield _decoded(head[1] or b""), [list(map(decoded, column)) for column in columns]
+        values = [list(map(decoded, column)) for column in columns]
+        if LIFECYCLE in keys:
+            count = len(columns[0])
+            # Most logs have no transitions or only complete ones, and a second pass would slow them.
+            if _ANY_TRANSITION not in trace:
+                transitions = [""] * count
+            elif trace.count(_COMPLETE, head.end()) == count:
+                transitions = ["complete"] * count
+            else:
+                transitions = list(map(decoded, any_transition.findall(trace, head.end())))
+            if len(transitions) != count:
+                raise NotPlainError
+            values.insert(keys.index(LIFECYCLE), transitions)
+        yield _decoded(head[1] or b""), values
 
 
 def _attributes(key: str, optional: bytes = b"") -> bytes:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,11 +12,24 @@ import numpy as np
 import pandas as pd
 
 from mining.files import paper
-from mining.files.source import InvalidLogError, chunks, with_one_spelling
+from mining.files.labelling import (
+    ALL,
+    COMPLETE,
+    LIFECYCLE,
+    STANDARD_TRANSITIONS,
+    arranged,
+    joined,
+    kept_events,
+    split_keys,
+    transition_named,
+)
+from mining.files.source import InvalidLogError, chunks, listed, with_one_spelling
 from mining.files.table import cells, find_column, matching, read_table, whole_numbers
-from mining.files.times import LOOKS_LIKE_DATE, event_order
-from mining.files.xes import read_xes
+from mining.files.time_columns import time_columns
+from mining.files.times import DATE_ORDERS, event_order
+from mining.files.xes import Header, MissingKeyError, read_header, read_xes
 from mining.log import ACTIVITY, CASE, TIMESTAMP, Log
+from mining.safe_xml import other_kind_of_file
 
 USUAL_NAMES = {
     "case": (CASE, "case id", "case", "case name", "case number", "trace id", "trace", "task id",
@@ -27,6 +41,7 @@ USUAL_NAMES = {
                   "start date"),
 }  # fmt: skip
 NO_TIMESTAMP = "none"
+_LIFECYCLE_NAMES = LIFECYCLE, "lifecycle", "lifecycle state", "lifecycle status"
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,24 @@ class Columns:
     activity: str | None = None
     timestamp: str | None = None  # NO_TIMESTAMP keeps the order of the rows
     date_order: str | None = None
+    lifecycle: str | None = None
+    classifier: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InvalidLogError(
+                f"the date order is one of {', '.join(DATE_ORDERS)}, not {self.date_order!r}"
+            )
+        if self.activity and self.classifier:
+            raise InvalidLogError("--activity and --classifier both say what an event is called; give one")
+
+    def refuse(self, source: str) -> None:
+        """Raise if any option was given, since this kind of source has no use for them."""
+        for name, value in vars(self).items():
+            if value is not None:
+                raise InvalidLogError(
+                    f"--{name.replace('_', '-')} is for a CSV or XES event log, and {source}"
+                )
 
     def find(self, role: str, header: list[str]) -> str | None:
         given = getattr(self, role)
@@ -47,14 +80,19 @@ class Columns:
             return column
         given = getattr(self, role)
         fault = f"it has no column {given!r}" if given else f"no column has a usual name for the {role}"
-        listed = ", ".join(repr(name[:40]) for name in header[:30])
-        raise InvalidLogError(f"{fault}; give --{role} one of {listed}")
+        raise InvalidLogError(f"{fault}; give --{role} one of {listed(header)}")
+
+    def times(self, header: list[str]) -> list[str]:
+        """The names in `timestamp`, which commas part unless a column has that very name."""
+        given = self.timestamp or ""
+        return [given] if given in header else [name.strip() for name in given.split(",")]
 
     def score(self, header: list[str]) -> float:
         """How much a row looks like the header."""
         if all(find_column(header, [name]) for name in paper.EPISODE_COLUMNS):
             return 1
-        return sum(self.find(role, list(set(header))) is not None for role in ("case", "activity")) / 2
+        roles = ("case",) if self.classifier else ("case", "activity")
+        return sum(self.find(role, list(set(header))) is not None for role in roles) / len(roles)
 
 
 class Reading(NamedTuple):
@@ -68,19 +106,55 @@ def read_log(
     activity: str | None = None,
     timestamp: str | None = None,
     date_order: str | None = None,
+    lifecycle: str | None = None,
+    classifier: str | None = None,
 ) -> Log:
-    """The log in an XES or CSV file, which may be gzipped, or in a folder of the paper's episodes."""
-    return read_file(Path(path), Columns(case, activity, timestamp, date_order)).log
+    """Read an event log.
+
+    Parameters
+    ----------
+    path
+        An XES or CSV file, which may be gzipped, or a folder of the paper's episodes.
+    case, activity
+        A CSV column or XES key. By default, columns are found by their usual names, and XES events are named
+        by the log's own classifier.
+    timestamp
+        The column or key that orders the events, several as "DATE,TIME", or "none" for the file's order.
+    date_order
+        "dmy", "mdy" or "ymd", for dates that do not show it.
+    lifecycle
+        The transitions whose events are kept, such as "start,complete", or "all". By default, "complete".
+    classifier
+        The name of a classifier that the XES declares, or several keys or columns that together name an event.
+
+    Returns
+    -------
+    Log
+        The cases, each with its activities in order.
+
+    Raises
+    ------
+    InvalidLogError
+        If the file is no event log or is ambiguous, or an option would have no effect on it.
+    """
+    return read_file(Path(path), Columns(case, activity, timestamp, date_order, lifecycle, classifier)).log
 
 
 def read_file(path: Path, columns: Columns) -> Reading:
     if path.is_dir():
+        columns.refuse(f"{path} is a folder")
         return read_episodes(path)
     with naming(path):
-        if is_xml(path):
+        start = opening(path)
+        if fault := other_kind_of_file(start.encode()):
+            raise InvalidLogError(fault)
+        if start.strip() and (
+            ".xes" in path.name.lower()[-7:] or start.lstrip().startswith(("<?xml", "<log"))
+        ):
             return _from_xes(path, columns)
         rows = read_table(path, columns.score)
-        if _is_episode(rows) and not columns.activity:
+        if _is_episode(rows) and not (columns.activity or columns.classifier):
+            columns.refuse("this is one of the paper's episodes")
             return Reading(Log.from_traces([_episode(rows)], [path.stem]), "one of the paper's episodes")
         return from_rows(rows, columns)
 
@@ -93,10 +167,6 @@ def naming(path: Path) -> Iterator[None]:
         raise InvalidLogError(f"{path}: {error}") from None
 
 
-def is_xml(path: Path) -> bool:
-    return ".xes" in path.name.lower()[-7:] or opening(path).lstrip().startswith(("<?xml", "<log"))
-
-
 def opening(path: Path) -> str:
     """The ASCII among a file's first characters, which is enough to tell its format."""
     first = next(chunks(path, path.stat().st_size + 10**6), b"")
@@ -104,39 +174,101 @@ def opening(path: Path) -> str:
 
 
 def _from_xes(path: Path, columns: Columns) -> Reading:
-    activity = columns.activity or ACTIVITY
-    timestamp = None if columns.timestamp == NO_TIMESTAMP else columns.timestamp
-    names, traces, times = read_xes(path, columns.case or ACTIVITY, activity, timestamp)
-    log = Log.from_traces(traces, names)
-    if (spelt := tuple(with_one_spelling(list(log.activities)))) != log.activities:
-        respelt = dict(zip(log.activities, spelt, strict=True))
-        log = Log.from_traces(([respelt[label] for label in trace] for trace in traces), names)
-    if times:
-        log = replace(
-            log, events=log.events[event_order(pd.Series(times), log.case_of_event, columns.date_order)]
+    if columns.activity:
+        return _classified(path, columns, "", [columns.activity])
+    header = read_header(path)
+    if columns.classifier:
+        return _classified(path, columns, *_classifier(columns.classifier, header))
+    for name, keys in header.classifiers.items():
+        if keys == [ACTIVITY]:
+            break
+        # Logs also declare classifiers for who did the work, and for keys that their events lack.
+        if not all(key.startswith(("org:", "lifecycle:", "time:")) for key in keys):
+            with suppress(MissingKeyError):
+                return _classified(path, columns, name, keys)
+            break
+    return _classified(path, columns, "", [ACTIVITY])
+
+
+def _classifier(wanted: str, header: Header) -> tuple[str, list[str]]:
+    if name := find_column(header.classifiers, [wanted]):
+        if header.classifiers[name]:
+            return name, header.classifiers[name]
+        raise InvalidLogError(f"its classifier {name!r} has no keys")
+    keys = split_keys(wanted, header.keys)
+    if not keys or not {*keys} <= {*header.keys, LIFECYCLE}:
+        declared = f"one of {listed([*header.classifiers])}, or " if header.classifiers else ""
+        raise InvalidLogError(
+            f"it has no classifier {wanted!r}; give --classifier {declared}any of the keys "
+            f"{listed([*dict.fromkeys(header.keys)])}"
         )
-    return Reading(
-        log, f"activity {activity!r}, in the order of {repr(timestamp) if timestamp else 'the file'}"
-    )
+    return "", keys
+
+
+def _classified(path: Path, columns: Columns, classifier: str, keys: list[str]) -> Reading:
+    clock = [] if (columns.timestamp or NO_TIMESTAMP).lower() == NO_TIMESTAMP else columns.times([])
+    wanted = list(dict.fromkeys([*keys, *clock, LIFECYCLE]))
+    cases, lengths, found = read_xes(path, columns.case or ACTIVITY, wanted)
+    values = dict(zip(wanted, found, strict=True))
+    is_asked = LIFECYCLE in keys and bool(columns.classifier or columns.activity)
+    if is_asked and not any(values[LIFECYCLE]):
+        raise InvalidLogError(f"no event has a {LIFECYCLE!r}")
+    kept, remark = kept_events(values[LIFECYCLE], columns.lifecycle or (ALL if is_asked else None))
+    if LIFECYCLE in keys:
+        values[LIFECYCLE] = [transition or COMPLETE for transition in values[LIFECYCLE]]
+        if not is_asked and len(set(map(transition_named, set(compress(values[LIFECYCLE], kept))))) < 2:
+            keys = [key for key in keys if key != LIFECYCLE]  # it would add the same to every name
+    labels = values[keys[0]] if len(keys) == 1 else joined([values[key] for key in keys])
+    log = Log.from_events(labels, lengths, cases)
+    if (spelt := tuple(with_one_spelling(list(log.activities)))) != log.activities:
+        log = Log.from_events([spelt[code] for code in log.events], lengths, cases)
+    order = np.flatnonzero(kept)
+    times = [pd.Series(values[key], name=key)[kept] for key in clock]
+    log, lost = arranged(log, order[_order(times, log.case_of_event[order], columns)])
+    whose = f" (its classifier {classifier!r})" if classifier else ""
+    how = f"activity {_named(keys, ' + ')}{whose}, in the order of {_named(clock) or 'the file'}"
+    return Reading(log, "; ".join(filter(None, [how, remark, lost])))
 
 
 def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
     """The log in a table of text with a row per event."""
     header = list(rows.columns)
-    case, activity = columns.require("case", header), columns.require("activity", header)
-    cases, labels = _filled(rows[case]).cat, _filled(rows[activity]).cat
+    case = columns.require("case", header)
+    keys = _activity_columns(rows, columns)
+    cases, parts = _filled(rows[case]).cat, [_filled(rows[key]) for key in keys]
+    labels = (parts[0] if len(parts) == 1 else cells(pd.Series(joined(list(map(list, parts)))))).cat
     owners, activities = cases.codes.to_numpy(), sorted(labels.categories)
-    if clock := _time_columns(rows, columns, (case, activity)):
-        first, *others = (_filled(rows[name]) for name in clock)
-        times = first.astype("str") + " " + others[0].astype("str") if others else first
-        order = event_order(times, owners, columns.date_order)
+
+    lifecycle = _lifecycle_column(rows, case, keys)
+    if lifecycle:
+        kept, remark = kept_events(rows[lifecycle], columns.lifecycle or (ALL if lifecycle in keys else None))
     else:
-        order = np.argsort(owners, kind="stable")
-    events = labels.reorder_categories(activities).cat.codes.to_numpy(np.int32)[order]
+        kept, remark = np.ones(len(rows), bool), kept_events([], columns.lifecycle)[1]
+    rows, order = rows if kept.all() else rows[kept], np.flatnonzero(kept)
+    clock = _time_columns(rows, columns, [case, *keys])
+    order = order[_order([_filled(rows[name]) for name in clock], owners[order], columns)]
+
+    events = labels.reorder_categories(activities).cat.codes.to_numpy(np.int32)
+    # The events that are left out go last in their case, and then go.
+    order = np.concatenate([order, np.flatnonzero(~kept)])
+    order = order if kept.all() else order[np.argsort(owners[order], kind="stable")]
     offsets = np.searchsorted(owners[order], np.arange(len(cases.categories) + 1))
-    log = Log(tuple(cases.categories), tuple(activities), events, offsets)
-    sorted_by = " and ".join(map(repr, clock)) or "the rows"
-    return Reading(log, f"case {case!r}, activity {activity!r}, in the order of {sorted_by}")
+    whole = Log(tuple(cases.categories), tuple(activities), events[order], offsets)
+    log, lost = arranged(whole, np.flatnonzero(kept[order]))
+    how = f"case {case!r}, activity {_named(keys, ' + ')}, in the order of {_named(clock) or 'the rows'}"
+    return Reading(log, "; ".join(filter(None, [how, remark and f"by {lifecycle!r}, {remark}", lost])))
+
+
+def _named(keys: list[str], separator: str = " and ") -> str:
+    return separator.join(map(repr, keys))
+
+
+def _order(times: list[pd.Series], cases: np.ndarray, columns: Columns) -> np.ndarray:
+    if times:
+        return event_order(times, cases, columns.date_order)
+    if columns.date_order:
+        raise InvalidLogError("--date-order would have no effect, since no time is read; give --timestamp")
+    return np.argsort(cases, kind="stable")
 
 
 def _filled(column: pd.Series) -> pd.Series:
@@ -146,32 +278,49 @@ def _filled(column: pd.Series) -> pd.Series:
     return texts
 
 
-def _time_columns(rows: pd.DataFrame, columns: Columns, taken: tuple[str, str]) -> list[str]:
-    """None, one, or a date and a time of day."""
-    if columns.timestamp:
-        ignored = columns.timestamp.lower() == NO_TIMESTAMP
-        return [] if ignored else [columns.require("timestamp", list(rows.columns))]
+def _activity_columns(rows: pd.DataFrame, columns: Columns) -> list[str]:
+    header = list(rows.columns)
+    if columns.classifier:
+        keys = split_keys(columns.classifier, header) or [columns.classifier]
+        return [_column(header, key, "classifier") for key in keys]
+    found = columns.require("activity", header)
+    if _holds_transitions(rows[found]):  # as a column named `event type` or `transition` may
+        return [columns.find("activity", [name for name in header if name != found]) or found]
+    return [found]
+
+
+def _holds_transitions(column: pd.Series) -> bool:
+    if column.empty or transition_named(column.iloc[0]) not in STANDARD_TRANSITIONS:
+        return False
+    return {"start", COMPLETE} <= set(map(transition_named, column.unique())) <= {*STANDARD_TRANSITIONS, ""}
+
+
+def _lifecycle_column(rows: pd.DataFrame, case: str, keys: list[str]) -> str | None:
+    """The column with a usual name, or else one by which some activity of a case both starts and completes."""
+    if named := find_column(rows.columns, _LIFECYCLE_NAMES):
+        return named
+    for name, column in rows.loc[:, ~rows.columns.duplicated(keep=False)].items():
+        if name != case and [name] != keys and _holds_transitions(column):
+            activity = list(dict.fromkeys(key for key in [case, *keys] if key != name))
+            if rows.drop_duplicates([*activity, name]).duplicated(activity).any():
+                return str(name)
+    return None
+
+
+def _time_columns(rows: pd.DataFrame, columns: Columns, taken: list[str]) -> list[str]:
+    everything = list(rows.columns)
     header = [str(name) for name, column in rows.items() if name not in taken and any(column.to_numpy())]
-    if not header:
-        return []
-    found = columns.find("timestamp", header)
-    if found and found == find_column(header, ["date"]) and (time := find_column(header, ["time"])):
-        return [found, time]
-    if found:
-        return [found]
-    dated = [
-        str(name)
-        for name, cell in rows.iloc[0].items()
-        if name in header and LOOKS_LIKE_DATE.match(cell[:60])
-    ]
-    if len(dated) > 1:
-        listed = ", ".join(map(repr, dated))
-        raise InvalidLogError(f"several columns hold times; give --timestamp one of {listed}, or none")
-    if dated and list(rows.columns).count(dated[0]) > 1:
-        raise InvalidLogError(
-            f"its times are under {dated[0][:40]!r}, as are other columns; give them a name"
-        )
-    return dated
+    if not columns.timestamp:
+        return time_columns(rows, header, columns.find("timestamp", header), is_given=False)
+    given = columns.times(everything)
+    names = [_column(everything, name, "timestamp") for name in given if name.lower() != NO_TIMESTAMP]
+    return time_columns(rows, header, names[0], is_given=True) if len(given) == len(names) == 1 else names
+
+
+def _column(header: list[str], name: str, option: str) -> str:
+    if found := find_column(header, [name]):
+        return found
+    raise InvalidLogError(f"it has no column {name!r}; give --{option} one of {listed(header)}")
 
 
 def read_episodes(folder: Path, side: str = "both") -> Reading:

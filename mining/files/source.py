@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
@@ -38,6 +38,11 @@ def chunks(path: Path, limit: int, inflation: int = MAX_INFLATION) -> Iterator[b
                 yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InvalidLogError(f"its gzip data is damaged or cut short ({error})") from None
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    """Names from a file, cut to a length that suits a message."""
+    return ", ".join(repr(name[:40]) for name in names[:most]) + (", ..." if len(names) > most else "")
 
 
 def with_one_spelling(names: list[str]) -> list[str]:

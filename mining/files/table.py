@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from bs4.dammit import UnicodeDammit
 
 from mining.files.source import InvalidLogError, chunks, with_one_spelling
 from mining.files.writers import FORMULA
+from whymove_base.text import decode
 
 MAX_BYTES = 2_000_000_000
 MAX_INFLATION = 100  # less than for XES, since a table repeats less and is held whole
@@ -51,9 +51,7 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
 
     The header is the first line that, cut at one of the separators, has the highest `score`, from 0 to 1.
     """
-    data = b"".join(chunks(path, MAX_BYTES, MAX_INFLATION))
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup if data else ""
-    del data
+    text = decode(b"".join(chunks(path, MAX_BYTES, MAX_INFLATION)))
     if not text or text.isspace():
         raise InvalidLogError("it is empty")
     if "\0" in text:

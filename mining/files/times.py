@@ -2,9 +2,11 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,49 +20,136 @@ DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 LOOKS_LIKE_DATE = re.compile(
     r"[0-9]{1,4}([-/.]) ?\w{1,9}\1 ?[0-9]{2,4}(?![-/.0-9])|.*[0-9]:[0-5][0-9]|.*[A-Za-z]{3}\b.* [12][0-9]{3}$"
 )
-_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?")
+NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]*)?")
 _GROUPED = re.compile(r"[0-9]{1,3}|[1-9][0-9]{0,2}[.,][0-9]{3}")
-_PACKED_DATE = re.compile(r"(?:[0-2][0-9]|3[01]){2}(?:19|20)[0-9]{2}")
+_DAY_OR_MONTH = "(0[1-9]|[12][0-9]|3[01])"
+_PACKED_DATE = re.compile(
+    rf"{_DAY_OR_MONTH * 2}((?:19|20)[0-9]{{2}})((?:[0-2][0-9](?:[0-5][0-9]){{1,2}})?|[ T].+)"
+)
 _PACKED_ISO_DATE = re.compile(r"(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])[0-3][0-9]")
+_LEADING_DIGITS = re.compile(r"([0-9]*)(?:[.,]0+$)?(.*)", re.DOTALL)
+_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00(?:\.0+)?)?(?: ?(?:Z|UTC|[-+][0-9:]+))?$| 12:00(?::00)? ?AM$")
 _SHORT_DATE = re.compile(r"(?<![-/.:0-9])([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?![0-9])")
 _DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:]([0-9]{2})[.:]?(?=([0-9])?)")
-_TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9:.,]+ ?([ap]\.?m\.?)?", re.IGNORECASE)
+# Spreadsheets and databases put their day zero before a time that has no date.
+_TIME_OF_DAY = re.compile(
+    r"(?:(?:1899-12-3[01]|1900-01-0[01]|30[./]12[./]1899|12/30/1899)[ T])?"
+    r"(?P<time>(?:[01]?[0-9]|2[0-3])(?:[:.h][0-5]?[0-9](?:[:.][0-5]?[0-9](?:[.,][0-9]+)?)?|(?= ?[ap])))"
+    r"(?P<rest>(?: ?[ap]\.?m\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?[-+][0-9:]{1,5})?)(?: Uhr)?",
+    re.IGNORECASE,
+)
 _EXACT_DIGITS = 15  # in a float
 _NO_TIMES = {"nan", "nat", "now", "today"}  # pandas takes these, and they would sort last
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])")  # pandas would read GMT+2 as two hours behind
 
 
-def event_order(written: pd.Series, cases: np.ndarray, date_order: str | None = None) -> np.ndarray:
-    """The rows sorted by case number and then by time. Rows with the same time stay as they are."""
-    if date_order not in (None, *DATE_ORDERS):
-        raise InvalidLogError(f"the date order is one of {', '.join(DATE_ORDERS)}, not {date_order!r}")
-    codes, uniques = pd.factorize(written)
-    texts = uniques.tolist()
-    if len(longest := max(texts, key=len, default="")) > MAX_LENGTH:
-        raise _not_a_time(longest)
-    orders = [np.lexsort((times[codes], cases)) for times in _readings(texts, date_order)]
+def event_order(columns: Sequence[pd.Series], cases: np.ndarray, date_order: str | None = None) -> np.ndarray:
+    """The rows sorted by case number and then by each column in turn, times of day last. Ties stay as they are."""
+    coded = [(codes, uniques.tolist()) for codes, uniques in map(pd.factorize, columns)]
+    coded.sort(key=lambda column: are_times_of_day(column[1]) and not all(map(is_date_alone, column[1])))
+    for _, texts in coded:
+        if len(longest := max(texts, key=len, default="")) > MAX_LENGTH:
+            raise _not_a_time(longest)
+    (codes, texts), *others = coded
+    readings = [[times[codes] for times in _readings(texts, date_order)]]
+    readings += [[times[rows] for times in _finer_readings(finer)] for rows, finer in others]
+    orders = [np.lexsort((*_keys(reading)[::-1], cases)) for reading in product(*readings)]
     for order in orders[1:]:
         if (differing := np.flatnonzero(order != orders[0])).size:
+            text = texts[codes[order[differing[0]]]]
+            doubt = "be a number, or a date with" if len(text) <= 6 and text.isdigit() else "have"
             raise InvalidLogError(
-                f"{texts[codes[order[differing[0]]]]!r} may have the day or the month first, and the order "
+                f"{text!r} may {doubt} the day or the month first, and the order "
                 f"of events depends on it; give --date-order {' or '.join(DATE_ORDERS)}"
             )
     return orders[0]
 
 
+def are_times_of_day(texts: list[str]) -> bool:
+    return all(map(_TIME_OF_DAY.fullmatch, texts))
+
+
+def is_date_alone(text: str) -> bool:
+    """Whether the text is a date with no time of day, or with midnight."""
+    day = _MIDNIGHT.sub("", text)
+    if short := _SHORT_DATE.fullmatch(day):
+        return any(_iso(short.groups(), order) for order in DATE_ORDERS)
+    return ":" not in day and bool(LOOKS_LIKE_DATE.match(day))
+
+
+def are_packed_dates(texts: list[str]) -> bool:
+    """Whether all are dates such as 20110125 or 25012011."""
+    return all(map(_PACKED_ISO_DATE.fullmatch, texts)) or bool(_unpacked(texts))
+
+
+def _keys(reading: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
+    """A time of day is added to its date, since its zone may move it to another day."""
+    kinds = "".join(times.dtype.kind for times in reading)
+    return (reading[0] + reading[1],) if kinds == "Mm" else reading
+
+
+def _finer_readings(texts: list[str]) -> list[np.ndarray]:
+    """The readings of a column that only orders the events which tie in the columns before it."""
+    if all(map(NUMBER.fullmatch, texts)):
+        return [_numbers(texts)]
+    return [_since_midnight(texts)] if are_times_of_day(texts) else _readings(texts, None)
+
+
+def _since_midnight(texts: list[str]) -> np.ndarray:
+    def dated(found: re.Match[str]) -> str:
+        hour, minute, second, fraction = [*re.split("[:.,hH]", found["time"]), "0", "0", "0"][:4]
+        seconds = f"{second:0>2}" + (f".{fraction}" if int(fraction) else "")
+        return f"2000-01-01 {hour:0>2}:{minute:0>2}:{seconds}{found['rest']}"
+
+    return _times([_TIME_OF_DAY.sub(dated, text, 1) for text in texts], "ymd") - np.datetime64("2000-01-01")
+
+
+def _padded(text: str) -> str:
+    """A packed date as it was before a spreadsheet took it for a number, and dropped its leading zero."""
+    digits, rest = _LEADING_DIGITS.findall(text)[0]
+    return ("0" if len(digits) % 2 else "") + digits + rest
+
+
+def _unpacked(texts: list[str]) -> list[str]:
+    """25012011 as 25.01.2011, with any time that follows. Nothing, unless every text is such a date."""
+    dates = []
+    for text in texts:
+        if not (found := _PACKED_DATE.fullmatch(_padded(text))):
+            return []
+        time = ":".join(re.findall("..", found[4])) if found[4].isdigit() else found[4][1:]
+        dates.append(f"{found[1]}.{found[2]}.{found[3]} {time}".strip())
+    return dates
+
+
+def _number_readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
+    """250111 may be a plain number, which sorts as a date with the year first does, or another kind of date."""
+    readings = {"ymd": _numbers(texts)}
+    if texts and all(len(text) <= 8 and re.fullmatch("[0-9]{6}", _padded(text)) for text in texts):
+        fields = [tuple(re.findall("..", _padded(text))) for text in texts]
+        for order in "dmy", "mdy":
+            if all(days := [_iso(day, order) for day in fields]):
+                readings[order] = np.array(days, "datetime64[D]")
+    if date_order and date_order not in readings:
+        raise _needless(date_order, texts[0])
+    return [readings[date_order]] if date_order else list(readings.values())
+
+
 def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
     """The times, once for each way of reading that suits every text."""
-    if all(map(_PACKED_DATE.fullmatch, texts)) and not all(map(_PACKED_ISO_DATE.fullmatch, texts)):
-        texts = [f"{text[:2]}.{text[2:4]}.{text[4:]}" for text in texts]
-    if all(map(_NUMBER.fullmatch, texts)):
-        return [_numbers(texts)]
+    texts = _unpacked(texts) or texts
+    if all(map(NUMBER.fullmatch, texts)):
+        return _number_readings(texts, date_order if texts else None)
     if blank := next((text for text in texts if text.lower() in _NO_TIMES), None):
         raise _not_a_time(blank)
+    if date_order in ("dmy", "mdy") and not any(map(_SHORT_DATE.search, texts)):
+        raise _needless(date_order, texts[0])
+    if are_times_of_day(texts) and not all(map(is_date_alone, texts)):
+        return [_since_midnight(texts)]
     try:
         return [pd.to_datetime(texts, format="ISO8601", utc=True).tz_localize(None).to_numpy()]
     except ValueError:
         pass
-    if 0 < len(undated := list(filter(_TIME_OF_DAY.fullmatch, texts))) < len(texts):
+    if undated := [text for text in texts if ":" in text and _TIME_OF_DAY.fullmatch(text)]:
         raise InvalidLogError(f"{undated[0]!r} has no date, unlike other times; write it as 2011-01-25 15:12")
     dates = list(dict.fromkeys(found for text in texts for found in _SHORT_DATE.findall(text)))
     orders = [date_order] if date_order else list(DATE_ORDERS) if dates else ["dmy"]
@@ -98,7 +187,9 @@ def _iso(fields: tuple[str, ...], order: str) -> str:
 def _times(texts: list[str], order: str) -> np.ndarray:
     dated = (_SHORT_DATE.sub(lambda found: _iso(found.groups(), order), text) for text in texts)
     dated = (_NAMED_OFFSET.sub("", text) for text in dated)
-    plain = pd.Series([_DOTTED_TIME.sub(lambda t: f" {t[1]}:{t[2]}{':' * bool(t[3])}", day) for day in dated])
+    plain = pd.Series(
+        [_DOTTED_TIME.sub(lambda t: f" {t[1]}:{t[2]}{':' if t[3] else ''}", day) for day in dated]
+    )
     times = pd.Series(pd.NaT, plain.index, "datetime64[us, UTC]")
     with warnings.catch_warnings(action="ignore"):
         # Reading each text on its own terms copes with anything, but is slow, so it comes last.
@@ -110,6 +201,10 @@ def _times(texts: list[str], order: str) -> np.ndarray:
     if times.hasnans:
         raise _not_a_time(texts[times.isna().argmax()])
     return times.dt.tz_localize(None).to_numpy()
+
+
+def _needless(date_order: str, text: str) -> InvalidLogError:
+    return InvalidLogError(f"--date-order {date_order} would have no effect on times such as {text[:40]!r}")
 
 
 def _not_a_time(text: str) -> InvalidLogError:

@@ -21,6 +21,7 @@ _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _IN_ATTRIBUTE = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _XES_TYPES = {"b": "boolean", "i": "int", "u": "int", "f": "float", "M": "date"}
+_LARGEST_INT = 2**63 - 1
 _XES_HEAD = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1849-2016" xes.features="" xmlns="http://www.xes-standard.org/">
@@ -116,14 +117,25 @@ def _elements(rows: pd.DataFrame) -> Iterator[str]:
 
 def _attributes(key: str, column: pd.Series) -> list[str]:
     kind = "string" if key == "concept:name" else _XES_TYPES.get(column.dtype.kind, "string")
+    if column.dtype.kind == "u" and (column > _LARGEST_INT).any():
+        kind = "string"
     opening = f'<{kind} key="{_xml_text(key)}" value="'
     return _rendered(column, lambda value: f'{opening}{_xes_value(value, kind)}"/>\n')
 
 
 def _xes_value(value: Any, kind: str) -> str:
     if kind == "date":
-        return (value if value.tzinfo else value.tz_localize("UTC")).isoformat()
+        return _xes_date(value if value.tzinfo else value.tz_localize("UTC"))
+    if kind == "float":
+        return str(value).replace("inf", "Infinity")  # the one spelling that both Java and Python read
     return str(value).lower() if kind == "boolean" else _xml_text(str(value))
+
+
+def _xes_date(moment: pd.Timestamp) -> str:
+    """OpenXES on Java 8 takes any digits after the second for milliseconds, and no seconds in a zone."""
+    if int(moment.strftime("%z")[5:7] or 0):
+        moment = moment.tz_convert("UTC")
+    return moment.isoformat(timespec="milliseconds" if moment.microsecond >= 1000 else "seconds")
 
 
 def _xml_text(text: str) -> str:

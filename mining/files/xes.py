@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
+from mining.files.labelling import LIFECYCLE, split_keys
 from mining.files.plain_xes import NotPlainError, plain_traces
-from mining.files.source import InvalidLogError, chunks
+from mining.files.source import InvalidLogError, chunks, listed
 from mining.log import ACTIVITY
 from mining.safe_xml import PARSER_OPTIONS, declares_entities, xml_fault
 
@@ -23,26 +24,55 @@ MAX_TRACE_TAGS = 1_500_000
 Traces = Iterable[tuple[str, list[list[str]]]]  # the name of each or "", and for each key its events' values
 
 
-def read_xes(
-    path: Path, case: str = ACTIVITY, activity: str = ACTIVITY, timestamp: str | None = None
-) -> tuple[list[str], list[list[str]], list[str]]:
-    """The name of each trace, its activities in file order, and every event's time if a key is given."""
-    case, keys = case.removeprefix("case:"), [activity, timestamp] if timestamp else [activity]
+class MissingKeyError(InvalidLogError):
+    """An event lacks an attribute that was asked for."""
+
+
+class Header(NamedTuple):
+    classifiers: dict[str, list[str]]  # the keys of each event classifier, by its name
+    keys: list[str]  # of the global attributes and the first event
+
+
+class Events(NamedTuple):
+    cases: list[str]
+    lengths: list[int]
+    values: list[list[str]]  # for each key, those of all events in file order
+
+
+def read_header(path: Path) -> Header:
+    for trace in _trace_elements(chunks(path, MAX_BYTES)):
+        log = trace.getparent()
+        attributes = [*log.iterfind("{*}global/*"), *trace.iterfind("{*}event[1]/*")]
+        keys = [attribute.get("key", "") for attribute in attributes]
+        classifiers = {
+            found.get("name", ""): split_keys(found.get("keys", ""), keys)
+            for found in log.iterfind("{*}classifier")
+            if found.get("scope", "event") == "event"
+        }
+        return Header(classifiers, keys)
+    return Header({}, [])
+
+
+def read_xes(path: Path, case: str, keys: list[str]) -> Events:
+    """Every event must have each of these distinct keys, except LIFECYCLE, which is "" where it is missing."""
+    case = case.removeprefix("case:")
     with suppress(NotPlainError):
         traces = list(plain_traces(chunks(path, MAX_BYTES), case, keys, _check_frame))
         if case == ACTIVITY or all(name for name, _ in traces):
-            return _gathered(traces)
-    return _gathered(_parsed_traces(path, case, keys))
+            return _gathered(traces, keys)
+    return _gathered(_parsed_traces(path, case, keys), keys)
 
 
-def _gathered(traces: Traces) -> tuple[list[str], list[list[str]], list[str]]:
+def _gathered(traces: Traces, keys: list[str]) -> Events:
     names: list[str] = []
-    activities, times = [], []
-    for name, (labels, *stamps) in traces:
+    lengths = []
+    values: list[list[str]] = [[] for _ in keys]
+    for name, columns in traces:
         names.append(name or str(len(names) + 1))
-        activities.append(labels)
-        times += stamps[0] if stamps else []
-    return _distinct(names), activities, times
+        lengths.append(len(columns[0]))
+        for gathered, column in zip(values, columns, strict=True):
+            gathered += column
+    return Events(_distinct(names), lengths, values)
 
 
 def _check_frame(frame: bytes) -> None:
@@ -61,11 +91,26 @@ def _parsed_traces(path: Path, case: str, keys: list[str]) -> Traces:
         if not name and case != ACTIVITY:
             raise InvalidLogError(f"trace {number} has no attribute {case!r}; {_keys(trace)}")
         events, columns = count_events(trace), [event_values(trace, key=key) for key in keys]
-        for key, values in zip(keys, columns, strict=True):
-            if len(values) != events or not all(values):
-                which, known = name[:40] or str(number), _keys(trace.find("{*}event"))
-                raise InvalidLogError(f"not every event of trace {which!r} has one {key!r}; {known}")
+        for index, (key, values) in enumerate(zip(keys, columns, strict=True)):
+            if key == LIFECYCLE and not values:
+                columns[index] = [""] * int(events)
+            elif key == LIFECYCLE and len(values) != events:
+                columns[index] = [own_value(event, key=key) for event in trace.iterfind("{*}event")]
+            elif key != LIFECYCLE and (len(values) != events or not all(values)):
+                raise _missing(trace, name[:40] or str(number), key)
         yield name, [list(map(sys.intern, values)) for values in columns]
+
+
+def _missing(trace: Any, name: str, key: str) -> MissingKeyError:
+    for number, event in enumerate(trace.iterfind("{*}event"), start=1):
+        values = event.xpath("*[@key=$key]/@value", key=key)
+        if len(values) != 1 or not values[0]:
+            fault = "no" if not values else "more than one" if len(values) > 1 else "an empty"
+            what = f"name ({key!r})" if key == ACTIVITY else repr(key)
+            return MissingKeyError(
+                f"event {number} of trace {name!r}, in line {event.sourceline}, has {fault} {what}; {_keys(event)}"
+            )
+    return MissingKeyError(f"not every event of trace {name!r} has one {key!r}")
 
 
 @lru_cache(maxsize=8)
@@ -77,7 +122,8 @@ def _queries(trace_tag: str) -> list[Any]:
 
 
 def _keys(element: Any) -> str:
-    return f"it has the keys {', '.join(repr(key[:40]) for key in element.xpath('*/@key')[:20]) or 'none'}"
+    keys = element.xpath("*/@key")
+    return f"it has the keys {listed(keys, 20)}" if keys else "it has no attributes"
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from mining.discovery import ENGINES, MINERS, discover
 from mining.errors import LimitError
 from mining.log import Log
 from mining.miners import alpha, heuristics, inductive
+from mining.net import Net
 from mining.pnml import read_pnml
 from mining.replay import Replayer
 from tests.mining import naive
@@ -70,6 +71,32 @@ def test_public_logs_give_the_nets_of_stock_pm4py(public, name):
     log = read_log(public / "logs" / name)
     for miner in stock.MINERS:
         assert discover(log, miner).net == discover(log, miner, engine="pm4py").net
+
+
+def test_the_heuristics_thresholds_act_as_those_of_stock_pm4py():
+    rng, changed = Random(10), set()
+    for _ in range(120):
+        log, name = noise_log(rng, "abcde"), rng.choice(heuristics.Thresholds._fields)
+        threshold = {name: rng.choice([0, 0.3, 0.6, 0.7, 0.9, 1])}
+        ours = discover(log, "heuristics", **threshold).cnet
+        assert ours == discover(log, "heuristics", "pm4py", **threshold).cnet, (log.traces(), threshold)
+        if ours != discover(log, "heuristics").cnet:
+            changed.add(name)
+    assert changed == set(heuristics.Thresholds._fields)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("engine", ENGINES)
+def test_noise_gives_the_net_of_pm4pys_infrequent_variant(public, engine):
+    import pm4py
+
+    from mining.files.readers import read_log
+
+    log = read_log(public / "logs" / "sepsis.xes.gz")
+    theirs = Net.from_pm4py(*pm4py.discover_petri_net_inductive(log.to_frame(), noise_threshold=0.2))
+    ours = discover(log, "inductive", engine, noise=0.2)
+    assert language(ours.net, 4) == language(theirs, 4) != language(discover(log).net, 4)
+    assert (ours.net.places, ours.net.arcs, ours.engine) == (theirs.places, theirs.arcs, engine)
 
 
 def test_alpha_rediscovers_a_published_net(public):
@@ -172,6 +199,8 @@ def test_stock_pm4py_is_stopped_by_the_clock(monkeypatch):
         ({"miner": "beta"}, "unknown miner"),
         ({"engine": "prom"}, "unknown engine"),
         ({"noise": 5}, "from 0 to 1"),
+        ({"miner": "alpha", "noise": 0.2}, "--noise would have no effect"),
+        ({"and_threshold": 0.2}, "--and-threshold would have no effect"),
     ],
 )
 def test_bad_options_are_refused_by_name(options, message):

@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -197,6 +198,8 @@ def test_a_day_and_month_that_cannot_be_told_apart_are_asked_for():
     ("content", "cause"),
     [
         ("", "is empty"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer"),
+        (xes_of([""]), "has an empty name"),
         (b"PK\x03\x04\0\0", "not text"),
         ("who;what\n1;a\n", "--case one of 'who', 'what'"),
         ("case,activity,activity\n1,a,b\n", "2 columns are named"),
@@ -220,7 +223,10 @@ def test_a_day_and_month_that_cannot_be_told_apart_are_asked_for():
         ("<log><a><trace/></a></log>", "not directly in the log"),
         ("<log><event/><trace></trace></log>", "is in no trace"),
         ("<log><trace></trace><event/></log>", "is in no trace"),
-        (xes_of(['a"/><string key="concept:name" value="b"/></event><event><int a="']), "not every event"),
+        (
+            xes_of(['a"/><string key="concept:name" value="b"/></event><event><int a="']),
+            "has more than one name",
+        ),
         (xes_of("ab")[:-9], "not well-formed"),
         ("<?xml version='1.0'?><pnml/>", "root element is <pnml>"),
         ("<log><trace><event><int key='cost' value='1'/></event></trace></log>", "has the keys 'cost'"),
@@ -306,3 +312,27 @@ def test_public_xes_is_read_as_pm4py_reads_it(public, name, cases, events):
 @pytest.mark.parametrize("name", ["running-example.csv", "running_example_semicolon.csv"])
 def test_public_csv_equals_its_xes(public, name):
     assert read_log(public / "logs" / name) == read_log(public / "logs" / "running-example.xes")
+
+
+def test_an_event_without_a_name_is_pointed_to(data):
+    with pytest.raises(
+        InvalidLogError, match=r"event 2 of trace 'c0', in line 3, has no name .*'org:resource'"
+    ):
+        read_log(data / "logs" / "event_without_name.xes")
+
+
+@pytest.mark.parametrize("name", ["log.xes", "log.csv", "log.xes.gz"])
+def test_a_web_page_is_called_one(data, name):
+    with pytest.raises(InvalidLogError, match="it is a web page"):
+        read_log(saved((data / "logs" / "web_page.xes").read_bytes(), name))
+
+
+def test_xes_values_are_spelt_as_java_reads_them():
+    times = ["2024-01-03 15:00:00.123456789", "2024-01-03 15:00:00.000004", "1900-01-03 15:00:00.0"]
+    frame = pd.DataFrame({CASE: "c", "x": [float("inf"), float("-inf"), 0.5], "t": pd.to_datetime(times)})
+    write_xes(frame.assign(t=frame["t"].dt.tz_localize("Europe/Paris")), Path("log.xes"))
+    assert re.findall('key="[xt]" value="(.*)"', Path("log.xes").read_text()) == [
+        *("Infinity", "2024-01-03T15:00:00.123+01:00"),
+        *("-Infinity", "2024-01-03T15:00:00+01:00"),
+        *("0.5", "1900-01-03T14:50:39+00:00"),
+    ]

@@ -1,11 +1,17 @@
+import re
 from pathlib import Path
 from random import Random
+from uuid import UUID
 
 import pytest
 
 from mining import pnml
+from mining.files.readers import read_log
+from mining.log import Log
+from mining.model import Model
 from mining.net import Net
 from mining.pnml import InvalidNetError, read_pnml, to_pnml
+from mining.quality import measure
 from tests.mining import naive
 
 NET = Net.build([('say: "hi", <b> & é', [0], [1, 1]), (None, [1], [2]), ("tau", [1, 2], [3])], [0], [3])
@@ -83,6 +89,7 @@ def test_a_net_without_markings_runs_from_its_source_to_its_sink():
         (BARE[:90], "not well-formed"),
         ("<a>" * 300, "nested more than 256 deep"),
         (f'<!DOCTYPE a [<!ATTLIST b c CDATA "{"x" * 9999}">]><a>{"<b/>" * 999}</a>', "without bounds"),
+        ("<!DOCTYPE html>\n<html><meta charset=utf-8>", "it is a web page"),
         ("<log/>", "holds 0 nets"),
         ('<!DOCTYPE pnml [<!ENTITY a "aaaa">]>' + BARE, "entities are not allowed"),
         (
@@ -112,3 +119,36 @@ def test_a_file_past_a_limit_is_refused(monkeypatch, limit):
 def test_a_missing_file_is_named():
     with pytest.raises(InvalidNetError, match=r"cannot read gone\.pnml"):
         read_pnml("gone.pnml")
+
+
+def test_each_silent_transition_has_a_uuid_of_its_own_as_prom_demands():
+    net = Net.build([(None, [0], [1]), (None, [1], [2])], [0], [2])
+    assert len(set(map(UUID, re.findall('localNodeID="(.*?)"', to_pnml(net))))) == 2
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        '><toolspecific tool="StochasticPetriNet"><property key="invisible">{}</property></toolspecific>',
+        '><toolspecific tool="StochasticPetriNet" invisible="{}"/>',
+        ' invisible="{}">',
+    ],
+)
+@pytest.mark.parametrize(("flag", "activities"), [("true", ()), ("True", ()), ("false", ("a",))])
+def test_stochastic_and_data_nets_mark_silent_transitions_their_own_way(mark, flag, activities):
+    assert read(BARE.replace('id="t">', 'id="t"' + mark.format(flag))).activities == activities
+
+
+def test_a_net_may_start_and_end_without_tokens(data):
+    net = read_pnml(data / "logs" / "no_initial_tokens.pnml")
+    assert net == read(to_pnml(net)) == Net.as_listed([("wash", [], [0]), ("dry", [0], [])], [], [])
+    good = measure(Model(net, read_log(data / "logs" / "no_initial_tokens.csv")))
+    assert (good.fitness, good.trace_fitness) == (1, 1)
+    bad = measure(Model(net, Log.from_traces([["dry"], ["wash"], []])))
+    assert (bad.fitness, bad.fitting_cases, bad.raw_cost) == pytest.approx((0, 1 / 3, 2 / 3))
+    assert measure(Model(net, Log.from_traces([["wash"]]))).fitting_cases == 0
+
+
+def test_a_final_marking_of_zeros_means_the_sink_where_tokens_cannot_vanish():
+    zeros = '<finalmarkings><marking><place idref="o"><text>0</text></place></marking></finalmarkings></net>'
+    assert read(BARE.replace("</net>", zeros)) == read(BARE)

@@ -123,6 +123,29 @@ def test_rare_behaviour_can_be_filtered_out_and_the_summary_says_so(option, trac
     assert "Before the filters: 3 cases, 6 events" in str(found)
 
 
+def test_each_option_reaches_its_miners_and_the_output_says_so(cli):
+    log = log_file(*["abc"] * 40, "ac")
+    plain = mined(cli, log)
+    found = mined(cli, log, "--noise", "0.2", "--dependency-threshold", "0.99")
+    same = [model["miner"] for model in found["models"] if model in plain["models"]]
+    assert same == ["alpha", QUICK]
+    assert found["options"]["heuristics"] == {"dependency_threshold": 0.99}
+    filtered = whymove.mine(log, "inductive", noise=0.2)
+    assert filtered.models["inductive"].replay.fits.tolist() == [True] * 40 + [False]
+    assert "inductive: noise 0.2, by pm4py's infrequent variant" in str(filtered)
+
+
+def test_a_views_own_noise_does_not_filter_the_inductive_net(games, monkeypatch):
+    monkeypatch.delattr("mining.stock.discover")
+    assert whymove.mine(games, "inductive").models["inductive"].replay.fits.all()
+
+
+@pytest.mark.parametrize("source", [Log.from_traces(["ab"]), "red_episode.csv", "."])
+def test_a_source_without_columns_refuses_their_options(data, source):
+    with pytest.raises(ValueError, match="--lifecycle is for a CSV or XES event log"):
+        whymove.mine(data / source if isinstance(source, str) else source, QUICK, lifecycle="all")
+
+
 def test_a_data_frame_is_a_log_too():
     frame = pd.DataFrame({"Case ID": [7, 7], "step": ["b", "a"], "time": pd.to_datetime(["2021", "2020"])})
     assert whymove.mine(frame, QUICK, activity="step").log == Log.from_traces(["ab"], ["7"])
@@ -213,6 +236,15 @@ def test_a_move_table_that_a_spreadsheet_spoiled_is_refused(games):
         (["log.csv", "--min-frequency", "1"], "filters leave none"),
         (["log.csv", "--date-order", "iso"], "date order is one of"),
         (["log.csv", "--net", "log.csv"], "log.csv"),
+        (["log.csv", "--miner", "alpha", "--noise", "0.2"], "--noise would have no effect"),
+        (
+            ["log.csv", "--miner", "inductive", "--and-threshold", "0.2"],
+            "--and-threshold would have no effect",
+        ),
+        (["log.csv", "--dependency-threshold", "90"], "--dependency-threshold is a number from 0 to 1"),
+        (["log.csv", "--miner", QUICK, "--engine", "pm4py"], "--engine pm4py would have no effect"),
+        (["log.csv", "--lifecycle", "start"], "--lifecycle would have no effect"),
+        (["games.pdn", "--classifier", "id"], "--classifier is for a CSV or XES"),
         (["games.pdn", "--case", "id"], "CSV or XES"),
         (["games.pdn", "--view", "nope"], "unknown view"),
         (["games.pdn", "--side", "blue"], "red, white or both"),

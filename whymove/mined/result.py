@@ -1,6 +1,6 @@
 """What `mine` finds, as objects, JSON and files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +35,9 @@ class Mined:
     assessments: dict[str, Assessment]  # by miner
     stopped: dict[str, str]  # why each other miner gave no model
     check: Check | None = None
+    options: dict[str, dict[str, float]] = field(
+        default_factory=dict
+    )  # those given, by the miner that took them
 
     @property
     def models(self) -> dict[str, Model]:
@@ -46,6 +49,7 @@ class Mined:
             "unfiltered": _counts(self.loaded.log),
             "read_as": self.loaded.how,
             "skipped": list(self.loaded.skipped),
+            "options": self.options,
             "models": [assessment.to_row() for assessment in self.assessments.values()],
             "stopped": [{"miner": miner, "reason": reason} for miner, reason in self.stopped.items()],
         }

@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from mining import stock
 from mining.deviations import deviations
-from mining.discovery import ENGINES, MINERS
+from mining.discovery import ENGINES, MINERS, OPTIONS, check_options
 from mining.errors import LimitError
 from mining.files.readers import Columns
 from mining.log import Log
@@ -32,6 +34,8 @@ def mine(
     activity: str | None = None,
     timestamp: str | None = None,
     date_order: str | None = None,
+    lifecycle: str | None = None,
+    classifier: str | None = None,
     view: str | View | Labeller | None = None,
     side: str | None = None,
     result: str | None = None,
@@ -40,36 +44,54 @@ def mine(
     min_frequency: float | None = None,
     variants: float | None = None,
     noise: float | None = None,
+    dependency_threshold: float | None = None,
+    and_threshold: float | None = None,
+    loop_two_threshold: float | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Mined:
     """Mine an event log, a study, a move table or PDN games. Print the result, or `.save(folder)` it.
 
     Every miner runs unless some are named, or a `net` is given to check the log against.
-    The other options are those of `whymove mine`.
+    The other options are those of `whymove mine`. One that would have no effect raises a ValueError.
     """
     chosen = _miners(miners, MINERS if net is None else ())
     engine = engine.lower()
     side, result, rules = (word and str(word).lower() for word in (side, result, rules))
     if engine not in ENGINES:
         raise ValueError(f"unknown engine {engine!r}; choose {' or '.join(ENGINES)}")
-    for option, share in ("min-frequency", min_frequency), ("variants", variants), ("noise", noise):
+    for option, share in ("min-frequency", min_frequency), ("variants", variants):
         if share is not None and not 0 <= share <= 1:
             raise ValueError(f"--{option} is a share from 0 to 1, not {share}")
+    if engine == "pm4py" and not set(chosen) & set(stock.MINERS):
+        raise ValueError(
+            f"--engine pm4py would have no effect; it is for --miner {' or '.join(stock.MINERS)}"
+        )
+    named = {
+        "noise": noise,
+        "dependency_threshold": dependency_threshold,
+        "and_threshold": and_threshold,
+        "loop_two_threshold": loop_two_threshold,
+    }
+    options = {name: value for name, value in named.items() if value is not None}
+    check_options(chosen, options)
     if top_activities is not None and top_activities < 1:
         raise ValueError(f"--top-activities must be at least 1, not {top_activities}")
     given = read_pnml(Path(net)) if isinstance(net, str | Path) else net
 
-    loaded = load(
-        source, Columns(case, activity, timestamp, date_order), Perspective(view, side, result, rules)
-    )
+    columns = Columns(case, activity, timestamp, date_order, lifecycle, classifier)
+    loaded = load(source, columns, Perspective(view, side, result, rules))
     if not len(loaded.log.events):
         raise ValueError(f"{loaded.name} has no events to mine ({loaded.how})")
     log = _filtered(loaded.log, top_activities, min_frequency, variants)
     if not len(log.events):
         raise ValueError(f"the filters leave none of the {len(loaded.log.events):,} events of {loaded.name}")
 
+    by_miner = {
+        miner: {name: options[name] for name in options if miner in OPTIONS[name]} for miner in chosen
+    }
+    of_view = {"directly-follows": {} if loaded.noise is None else {"noise": loaded.noise}}
     tasks = [
-        partial(_attempt, log, miner, engine, loaded.noise if noise is None else noise) for miner in chosen
+        partial(_attempt, log, miner, engine, of_view.get(miner, {}) | by_miner[miner]) for miner in chosen
     ]
     workers, outcomes = min(len(tasks), os.cpu_count() or 1), {}
     is_large = len(log.events) >= WORTH_WORKERS
@@ -82,13 +104,13 @@ def mine(
                 progress("Mining", len(outcomes), len(tasks))
     assessments = {miner: found for miner in chosen if isinstance(found := outcomes[miner], Assessment)}
     stopped = {miner: reason for miner in chosen if isinstance(reason := outcomes[miner], str)}
-    return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log))
+    return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log), by_miner)
 
 
-def _attempt(log: Log, miner: str, engine: str, noise: float | None) -> tuple[str, Assessment | str]:
+def _attempt(log: Log, miner: str, engine: str, options: dict[str, Any]) -> tuple[str, Assessment | str]:
     """The miner with its model, or with the reason why it gave none."""
     try:
-        return miner, assess(log, miner, engine=engine, noise=noise)
+        return miner, assess(log, miner, engine=engine, **options)
     except LimitError as error:
         return miner, str(error)
 

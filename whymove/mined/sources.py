@@ -51,13 +51,14 @@ def load(source: Source, columns: Columns, perspective: Perspective) -> Loaded:
                 f"--{option} is for games (a study, a moves.csv or PDN), and this is read as an event log"
             )
     if isinstance(source, Log):
+        columns.refuse("this log has been read already")
         return Loaded(source, "log", "as given")
     if isinstance(source, pd.DataFrame):
         log, how = from_rows(source.astype("str").fillna("").astype(object).rename(columns=str), columns)
         return Loaded(log, "log", how)
     path = Path(source)
-    if columns != Columns() and (is_folder or is_pdn(path) or not path.exists() or path.suffix == ".json"):
-        raise ValueError(f"columns can be named for a CSV or XES file, and {path} is not one")
+    if is_folder or is_pdn(path) or not path.exists() or path.suffix == ".json":
+        columns.refuse(f"{path} is not one")
     log, how = read_episodes(path, perspective.side or "both") if is_folder else read_file(path, columns)
     return Loaded(log, "-".join(filter(None, [stem(path), perspective.side])), how)
 

@@ -30,6 +30,10 @@ def summary(mined: Mined) -> str:
     lines = [f"{loaded.name}: {_size(mined.log)}", f"Read as: {loaded.how}"]
     if _size(loaded.log) != _size(mined.log):
         lines.append(f"Before the filters: {_size(loaded.log)}. The figures are of what is left.")
+    for miner, options in mined.options.items():
+        if given := ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in options.items()):
+            is_infrequent = miner == "inductive" and options["noise"]
+            lines.append(f"{miner}: {given}" + (", by pm4py's infrequent variant" if is_infrequent else ""))
     lines += _first([f"Skipped {problem}" for problem in loaded.skipped], "--json")
     if mined.assessments:
         lines += ["", *_models(mined.assessments)]

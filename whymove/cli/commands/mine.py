@@ -30,9 +30,26 @@ def mine(
     case: Annotated[str | None, option("--case", "COL", "The column that names the case.")] = None,
     activity: Annotated[str | None, option("--activity", "COL", "The column of activities.")] = None,
     timestamp: Annotated[
-        str | None, option("--timestamp", "COL|none", "The column that orders the events.")
+        str | None,
+        option("--timestamp", "COL|none", "The column that orders the events, or several as DATE,TIME."),
     ] = None,
     date_order: Annotated[str | None, option("--date-order", "dmy|mdy|ymd", "How to read 01/02/03.")] = None,
+    lifecycle: Annotated[
+        str | None,
+        option(
+            "--lifecycle",
+            "NAME,..|all",
+            "Keep the events of these lifecycle transitions.  [default: complete]",
+        ),
+    ] = None,
+    classifier: Annotated[
+        str | None,
+        option(
+            "--classifier",
+            "NAME|KEY,..",
+            "What names an event: an XES classifier, or several keys or columns.",
+        ),
+    ] = None,
     view: Annotated[
         str | None,
         option("--view", "VIEW", "Games: a view's name, or your own as FILE.py:FUNCTION.  [default: paper]"),
@@ -58,7 +75,26 @@ def mine(
         option("--variants", "SHARE", "Keep the most frequent traces, covering this share of cases."),
     ] = None,
     noise: Annotated[
-        float | None, option("--noise", "SHARE", "The share of cases that directly-follows may give up.")
+        float | None,
+        option(
+            "--noise",
+            "SHARE",
+            "Inductive: filter out steps this rare.  [default: 0]  Directly-follows: the share of cases to give up.",
+        ),
+    ] = None,
+    dependency_threshold: Annotated[
+        float | None,
+        option("--dependency-threshold", "X", "Heuristics: the least dependency of an arc.  [default: 0.5]"),
+    ] = None,
+    and_threshold: Annotated[
+        float | None,
+        option(
+            "--and-threshold", "X", "Heuristics: from here on, branches run side by side.  [default: 0.65]"
+        ),
+    ] = None,
+    loop_two_threshold: Annotated[
+        float | None,
+        option("--loop-two-threshold", "X", "Heuristics: from here on, a b a is a loop.  [default: 0.5]"),
     ] = None,
     out: Annotated[Path, option("--out", "DIR", "Where the nets go.  [default: figures/mined]")] = Path(
         "figures/mined"
@@ -78,6 +114,8 @@ def mine(
             activity=activity,
             timestamp=timestamp,
             date_order=date_order,
+            lifecycle=lifecycle,
+            classifier=classifier,
             view=view,
             side=side,
             result=result,
@@ -86,6 +124,9 @@ def mine(
             min_frequency=min_frequency,
             variants=variants,
             noise=noise,
+            dependency_threshold=dependency_threshold,
+            and_threshold=and_threshold,
+            loop_two_threshold=loop_two_threshold,
             progress=progress,
         )
     if not as_json:
