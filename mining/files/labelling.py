@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ _SYNONYMS |= dict.fromkeys(["completed", "end", "ended", "finish", "finished"], 
 
 
 def transition_named(text: str) -> str:
-    word = text.strip().lower()
+    word = normalize("NFKC", text).strip().lower().rstrip(".")
     return _SYNONYMS.get(word, word)
 
 
@@ -50,8 +51,10 @@ def kept_events(transitions: Sequence[str] | pd.Series, wanted: str | None) -> t
     kept = np.isin(names, chosen)[codes]
     if kept.all():
         return kept, ""
+    others = listed([name for name in dict.fromkeys(names) if name not in chosen], 10)
     return kept, (
-        f"kept the {kept.sum():,} {' and '.join(chosen)} events of {len(kept):,} (--lifecycle {ALL} keeps the rest)"
+        f"kept the {kept.sum():,} {' and '.join(chosen)} events of {len(kept):,} "
+        f"(--lifecycle {ALL} keeps {others} too)"
     )
 
 

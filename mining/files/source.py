@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 MAX_INFLATION = 500  # real XES unpacks to between 20 and 150 times their size
 
+_PLAIN = {0xA0: " "} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 _CHUNK = 1 << 16
 _ANY_INFLATION_UP_TO = 10_000_000
 
@@ -46,10 +47,8 @@ def listed(names: Sequence[str], most: int = 30) -> str:
 
 
 def with_one_spelling(names: list[str]) -> list[str]:
-    """Names that differ only in a no-break space, or in how an accent is encoded, all get the first's spelling."""
+    """Names that differ only in no-break spaces, full-width letters or how accents are encoded get one spelling."""
     if all(map(str.isascii, names)):
         return names
     first: dict[str, str] = {}
-    return [
-        first.setdefault(normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " "), name) for name in names
-    ]
+    return [first.setdefault(normalize("NFC", name).translate(_PLAIN), name) for name in names]

@@ -263,7 +263,7 @@ def test_a_trace_of_countless_small_tags_is_refused(monkeypatch):
 
 
 def test_names_that_only_look_different_to_a_computer_are_one():
-    names = ["caf\xe9 au lait", "cafe\u0301 au lait", "caf\xe9\xa0au lait"]
+    names = ["caf\xe9 au lait", "cafe\u0301 au lait", "\uff43af\xe9\xa0au lait"]
     table = "case,activity\n" + "".join(f"1,{name}\n" for name in names)
     for file in saved(table), saved(xes_of(names), "log.xes"):
         (trace,) = read_log(file).traces()

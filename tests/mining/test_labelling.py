@@ -64,6 +64,7 @@ def test_every_reader_keeps_the_events_that_a_plain_filter_does(wanted):
     ("text", "trace", "remark"),
     [
         ("case,activity,Status 1,a,Started 1,a,Completed", "a", "by 'Status', kept the 1 complete"),
+        ("case,activity,lifecycle 1,a,start 1,a,Complete.", "a", "keeps 'start' too"),
         ("case,transition,task 1,start,a 1,complete,a", "a", "activity 'task'"),
         ("case,activity,Status 1,a,started 1,b,completed", "ab", "the rows"),
         ("case,activity,lifecycle 1,a,start 1,b,complete", "b", "no event is left of 'a'"),
