@@ -6,7 +6,6 @@ from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 
 from mining.files.source import InvalidLogError, listed
 from mining.log import Log
@@ -28,14 +27,14 @@ def transition_named(text: str) -> str:
     return _SYNONYMS.get(word, word)
 
 
-def kept_events(transitions: Sequence[str] | pd.Series, wanted: str | None) -> tuple[np.ndarray, str]:
+def kept_events(transitions: Sequence[str], wanted: str | None) -> tuple[np.ndarray, str]:
     """A mask of the events to keep, and a remark for the user, which is empty if there was nothing to choose.
 
     `wanted` is ALL or a list with commas. An event without a transition counts as complete.
     """
-    codes, written = pd.factorize(np.asarray(transitions, object))
+    written = sorted(set(transitions))
     names = [transition_named(text) for text in written]
-    found, everything = sorted(set(names) - {""}), np.ones(len(codes), bool)
+    found, everything = sorted(set(names) - {""}), np.ones(len(transitions), bool)
     if wanted is not None and not found:
         raise InvalidLogError("--lifecycle would have no effect, since no event has a lifecycle transition")
     if wanted is None and COMPLETE not in found:
@@ -48,9 +47,10 @@ def kept_events(transitions: Sequence[str] | pd.Series, wanted: str | None) -> t
         raise InvalidLogError(
             f"no event has the lifecycle transition {absent[0]!r}; give --lifecycle {ALL} or any of {listed(found)}"
         )
-    kept = np.isin(names, chosen)[codes]
-    if kept.all():
-        return kept, ""
+    if set(names) == set(chosen):
+        return everything, ""
+    is_kept = {text: name in chosen for text, name in zip(written, names, strict=True)}
+    kept = np.fromiter(map(is_kept.__getitem__, transitions), bool)
     others = listed([name for name in dict.fromkeys(names) if name not in chosen], 10)
     return kept, (
         f"kept the {kept.sum():,} {' and '.join(chosen)} events of {len(kept):,} "

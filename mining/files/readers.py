@@ -41,6 +41,7 @@ USUAL_NAMES = {
                   "start date"),
 }  # fmt: skip
 NO_TIMESTAMP = "none"
+_SPREADSHEET_ERRORS = "#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"
 _LIFECYCLE_NAMES = LIFECYCLE, "lifecycle", "lifecycle state", "lifecycle status"
 
 
@@ -241,7 +242,9 @@ def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
 
     lifecycle = _lifecycle_column(rows, case, keys)
     if lifecycle:
-        kept, remark = kept_events(rows[lifecycle], columns.lifecycle or (ALL if lifecycle in keys else None))
+        kept, remark = kept_events(
+            rows[lifecycle].tolist(), columns.lifecycle or (ALL if lifecycle in keys else None)
+        )
     else:
         kept, remark = np.ones(len(rows), bool), kept_events([], columns.lifecycle)[1]
     rows, order = rows if kept.all() else rows[kept], np.flatnonzero(kept)
@@ -275,6 +278,10 @@ def _filled(column: pd.Series) -> pd.Series:
     texts = cells(column)
     if (empty := texts == "").any():
         raise InvalidLogError(f"row {empty.idxmax()} has nothing under {column.name!r}")
+    for error in _SPREADSHEET_ERRORS:
+        if error in texts.cat.categories:
+            row = (texts == error).idxmax()
+            raise InvalidLogError(f"row {row} has the spreadsheet error {error} under {column.name!r}")
     return texts
 
 

@@ -34,10 +34,11 @@ _DOTTED_TIME = re.compile(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2})[:, ]+([0-9]{1,2})[.:
 # Spreadsheets and databases put their day zero before a time that has no date.
 _TIME_OF_DAY = re.compile(
     r"(?:(?:1899-12-3[01]|1900-01-0[01]|30[./]12[./]1899|12/30/1899)[ T])?"
-    r"(?P<time>(?:[01]?[0-9]|2[0-3])(?:[:.h][0-5]?[0-9](?:[:.][0-5]?[0-9](?:[.,][0-9]+)?)?|(?= ?[ap])))"
-    r"(?P<rest>(?: ?[ap]\.?m\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?[-+][0-9:]{1,5})?)(?: Uhr)?",
+    r"(?P<time>(?:[01]?[0-9]|2[0-3])(?:[:.h][0-5]?[0-9](?:[:.][0-5]?[0-9](?:[.,][0-9]+)?)?|(?=\s?[ap])))"
+    r"(?P<rest>(?:\s?[ap]\.?m\.?)?(?: ?(?:Z|UTC|GMT))?(?: ?[-+][0-9:]{1,5})?)(?: Uhr)?",
     re.IGNORECASE,
 )
+_UNDATED = re.compile(r"[0-9]{1,2}:[0-9:.,]+[^0-9]*(?:[-+][0-9:]+)?")
 _EXACT_DIGITS = 15  # in a float
 _NO_TIMES = {"nan", "nat", "now", "today"}  # pandas takes these, and they would sort last
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])")  # pandas would read GMT+2 as two hours behind
@@ -99,7 +100,7 @@ def _since_midnight(texts: list[str]) -> np.ndarray:
     def dated(found: re.Match[str]) -> str:
         hour, minute, second, fraction = [*re.split("[:.,hH]", found["time"]), "0", "0", "0"][:4]
         seconds = f"{second:0>2}" + (f".{fraction}" if int(fraction) else "")
-        return f"2000-01-01 {hour:0>2}:{minute:0>2}:{seconds}{found['rest']}"
+        return f"2000-01-01 {hour:0>2}:{minute:0>2}:{seconds}{' '.join(found['rest'].split())}"
 
     return _times([_TIME_OF_DAY.sub(dated, text, 1) for text in texts], "ymd") - np.datetime64("2000-01-01")
 
@@ -149,8 +150,10 @@ def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
         return [pd.to_datetime(texts, format="ISO8601", utc=True).tz_localize(None).to_numpy()]
     except ValueError:
         pass
-    if undated := [text for text in texts if ":" in text and _TIME_OF_DAY.fullmatch(text)]:
-        raise InvalidLogError(f"{undated[0]!r} has no date, unlike other times; write it as 2011-01-25 15:12")
+    if undated := [text for text in texts if _UNDATED.fullmatch(text)]:
+        raise InvalidLogError(
+            f"{undated[0]!r} has no date, and cannot be set beside the other times; write it as 2011-01-25 15:12"
+        )
     dates = list(dict.fromkeys(found for text in texts for found in _SHORT_DATE.findall(text)))
     orders = [date_order] if date_order else list(DATE_ORDERS) if dates else ["dmy"]
     misfits = {order: next((day for day in dates if not _iso(day, order)), None) for order in orders}

@@ -40,7 +40,9 @@ class Events(NamedTuple):
 
 
 def read_header(path: Path) -> Header:
-    for trace in _trace_elements(chunks(path, MAX_BYTES)):
+    # Small pieces let the parser stop soon after the first trace.
+    pieces = (chunk[at : at + 4096] for chunk in chunks(path, MAX_BYTES) for at in range(0, len(chunk), 4096))
+    for trace in _trace_elements(pieces):
         log = trace.getparent()
         attributes = [*log.iterfind("{*}global/*"), *trace.iterfind("{*}event[1]/*")]
         keys = [attribute.get("key", "") for attribute in attributes]

@@ -198,6 +198,7 @@ def test_a_day_and_month_that_cannot_be_told_apart_are_asked_for():
     ("content", "cause"),
     [
         ("", "is empty"),
+        ("case,activity\n1,a\n#REF!,b\n", "row 3 has the spreadsheet error #REF! under 'case'"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "Git LFS pointer"),
         (xes_of([""]), "has an empty name"),
         (b"PK\x03\x04\0\0", "not text"),
