@@ -78,9 +78,12 @@ def _is_duration(name: str) -> bool:
 
 def _kind_of_content(words: str, column: pd.Series) -> Kind | None:
     cell = _first_cell(column)
+    if not cell:
+        return None
     if NUMBER.fullmatch(cell):
         return _kind_of_numbers(words, cell, column)
-    if are_times_of_day([cell]) or is_date_alone(cell):
+    sample = _texts(column.iloc[:100])  # it rules out whole timestamps without a pass over the column
+    if are_times_of_day(sample) or all(map(is_date_alone, sample)):
         texts = _texts(column)
         is_date = all(map(is_date_alone, texts))  # 10.11.12 may be either
         if are_times_of_day(texts) and (_TIME_WORD.search(words) or not is_date):
