@@ -79,7 +79,7 @@ def mine(
         option(
             "--noise",
             "SHARE",
-            "Inductive: filter out steps this rare.  [default: 0]  Directly-follows: the share of cases to give up.",
+            "Inductive: filter out steps this rare. Directly-follows: the share of cases to give up.",
         ),
     ] = None,
     dependency_threshold: Annotated[
@@ -88,13 +88,13 @@ def mine(
     ] = None,
     and_threshold: Annotated[
         float | None,
-        option(
-            "--and-threshold", "X", "Heuristics: from here on, branches run side by side.  [default: 0.65]"
-        ),
+        option("--and-threshold", "X", "Heuristics: the least measure of concurrency.  [default: 0.65]"),
     ] = None,
     loop_two_threshold: Annotated[
         float | None,
-        option("--loop-two-threshold", "X", "Heuristics: from here on, a b a is a loop.  [default: 0.5]"),
+        option(
+            "--loop-two-threshold", "X", "Heuristics: the least measure of a loop of two.  [default: 0.5]"
+        ),
     ] = None,
     out: Annotated[Path, option("--out", "DIR", "Where the nets go.  [default: figures/mined]")] = Path(
         "figures/mined"
