@@ -106,16 +106,22 @@ def assess(
     noise: float | None = None,
     held_out: float = 0.2,
     alignments: bool = True,
-    **thresholds: float,
+    options: Mapping[str, float] | None = None,
 ) -> Assessment:
-    """Mine and measure the whole log. Then mine again without the held-out cases, and measure on those."""
+    """Mine and measure the whole log. Then mine again without the held-out cases, and measure on those.
+
+    `options` go to `discover`, which refuses any that the miner does not take. `noise` is a view's default for
+    the directly-follows miner alone, so it may accompany every miner.
+    """
+    default = {"noise": noise} if miner == "directly-follows" and noise is not None else {}
+    options = {**default, **(options or {})}
     seen, unseen = log.split(held_out)
-    model = discover(log, miner, engine, noise, **thresholds)
+    model = discover(log, miner, engine, **options)
     quality = measure(model, alignments=alignments)
     if not len(unseen):
         return Assessment(model, quality, None)
     try:
-        tested = measure(discover(seen, miner, engine, noise, **thresholds), unseen, alignments)
+        tested = measure(discover(seen, miner, engine, **options), unseen, alignments)
     except LimitError as error:
         tested = Quality(
             len(unseen), float(unseen.lengths.mean()), not_computed=dict.fromkeys(FIGURES[2:], str(error))

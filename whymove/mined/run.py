@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from mining import stock
 from mining.deviations import deviations
@@ -89,10 +88,7 @@ def mine(
     by_miner = {
         miner: {name: options[name] for name in options if miner in OPTIONS[name]} for miner in chosen
     }
-    of_view = {"directly-follows": {} if loaded.noise is None else {"noise": loaded.noise}}
-    tasks = [
-        partial(_attempt, log, miner, engine, of_view.get(miner, {}) | by_miner[miner]) for miner in chosen
-    ]
+    tasks = [partial(_attempt, log, miner, engine, loaded.noise, by_miner[miner]) for miner in chosen]
     workers, outcomes = min(len(tasks), os.cpu_count() or 1), {}
     is_large = len(log.events) >= WORTH_WORKERS
     with local_executor(workers if is_large and workers > 1 else 0) as executor:
@@ -107,10 +103,12 @@ def mine(
     return Mined(loaded, log, assessments, stopped, None if given is None else _check(given, log), by_miner)
 
 
-def _attempt(log: Log, miner: str, engine: str, options: dict[str, Any]) -> tuple[str, Assessment | str]:
+def _attempt(
+    log: Log, miner: str, engine: str, noise: float | None, options: dict[str, float]
+) -> tuple[str, Assessment | str]:
     """The miner with its model, or with the reason why it gave none."""
     try:
-        return miner, assess(log, miner, engine=engine, **options)
+        return miner, assess(log, miner, engine=engine, noise=noise, options=options)
     except LimitError as error:
         return miner, str(error)
 
