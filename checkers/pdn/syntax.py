@@ -149,6 +149,10 @@ def _records(text: str) -> Iterator[Record]:
                 continue
         if kind == "number":
             continue
+        if is_open and kind == "move":  # most tokens are, so they skip the tests below
+            _add_move(record, token)
+            is_open = record.ending is None
+            continue
         if _starts_another_game(record, token):
             yield record
             record = Record()
