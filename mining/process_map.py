@@ -1,4 +1,4 @@
-"""A process map: a log's activities and the steps between them, with counts and win rates."""
+"""A process map: a log's activities and the steps between them, with counts and scores."""
 
 from __future__ import annotations
 

@@ -1,14 +1,15 @@
 """The agent that reads the endgame tables. No other agent does: the tables are their referee."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
 from checkers.move import Move
 from checkers.position import Position
-from checkers.tables.probe import Verdict, probe_moves
+from checkers.referee import judge
+from checkers.tables.probe import probe_moves
+from checkers.verdict import Verdict
 from search.agent import Agent
 from search.decision import Candidate, Decision
-from search.tactics import holds_despite_history
 
 _VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 
@@ -20,16 +21,15 @@ class PerfectAgent(Agent):
     name = "perfect"
 
     def _decide(self, position: Position, seed: int) -> Decision:
-        verdicts = probe_moves(position)
-        best = max(verdict.merit for verdict in verdicts.values())
-        choice = Random(seed).choice([move for move, verdict in verdicts.items() if verdict.merit == best])
-        candidates = tuple(_candidate(position, move, verdict) for move, verdict in verdicts.items())
+        on_board, verdicts = probe_moves(position), judge(position)
+        # Among draws by rule, the tables still tell which move leaves the enemy the most to go wrong.
+        merits = {move: (verdict.merit, on_board[move].merit) for move, verdict in verdicts.items()}
+        best = max(merits.values())
+        choice = Random(seed).choice([move for move, merit in merits.items() if merit == best])
+        candidates = tuple(_candidate(move, verdict) for move, verdict in verdicts.items())
         return Decision(choice, candidates, len(candidates), budget_used=1.0, settled=1.0)
 
 
-def _candidate(position: Position, move: Move, verdict: Verdict) -> Candidate:
-    """The tables know no draw by rule, so their win or loss is a proof only where none can come first."""
-    candidate = Candidate(move, 1, _VALUES[verdict.result], (str(move),))
-    if verdict.plies and not holds_despite_history(position.play(move), verdict.plies - 1):
-        return candidate
-    return replace(candidate, proof=verdict.result, plies=verdict.plies)
+def _candidate(move: Move, verdict: Verdict) -> Candidate:
+    proof, plies = (verdict.result, verdict.plies) if verdict.proven else (None, None)
+    return Candidate(move, 1, _VALUES[verdict.result], (str(move),), proof=proof, plies=plies)

@@ -15,6 +15,7 @@ from checkers.fen import MAX_PIECES
 from checkers.move import parse_squares
 from checkers.movegen import add_moves, captured, is_reversible, origin, play, target
 from checkers.position import Position
+from checkers.referee import judge_rows
 from checkers.rules import ENGLISH, Rules, rules_named
 from mining.rules import Decisions
 from whymove_base.jit import kernel
@@ -50,7 +51,7 @@ def add_features(moves: pd.DataFrame, rules: str | Rules = ENGLISH) -> pd.DataFr
     """The move table with a column for each fact of the move played, and the column `blunder`.
 
     A blunder loses a piece or the game within four plies, when another move loses less. Where the table has
-    a value for `blunder` already, as from the endgame tables, that is kept.
+    a value for `blunder` already, as from the referee, that is kept.
     """
     boards, played = _replayed(moves, rules_named(rules))
     derived = pd.DataFrame(boards.facts(np.arange(len(moves)), played), moves.index, Facts._fields)
@@ -58,11 +59,12 @@ def add_features(moves: pd.DataFrame, rules: str | Rules = ENGLISH) -> pd.DataFr
 
     harm = _harm(derived["loses"].to_numpy(), derived["gain"].to_numpy())
     suspects = np.flatnonzero(harm)
-    others = Choices.at(boards, suspects, played).decisions
+    others = Choices.at(boards, suspects, played)
+    harms = _harm(others.decisions.facts["loses"], others.decisions.facts["gain"])
+    # The facts look past a draw by rule, but nothing is lost after the game's end.
+    harms[judge_rows(boards, suspects, tables=False).by_rule] = 0
     blunder = np.zeros(len(moves), bool)
-    blunder[suspects] = others.total(
-        _harm(others.facts["loses"], others.facts["gain"]) < harm[suspects][others.owner]
-    )
+    blunder[suspects] = others.decisions.total(harms < harms[others.played][others.decisions.owner])
     given = moves.get("blunder")
     derived["blunder"] = blunder if given is None else given.where(given.notna(), blunder).astype(bool)
     return pd.concat([moves.drop(columns=derived.columns, errors="ignore"), derived], axis="columns")

@@ -8,8 +8,7 @@ import pandas as pd
 
 from checkers.move import Move
 from checkers.position import Position
-from checkers.rules import ENGLISH
-from checkers.tables.bulk import probe_board_moves
+from checkers.referee import judge_rows
 from search.agent import Agent
 from whymove.agents import agent
 from whymove.features import Choices
@@ -96,13 +95,11 @@ def _logged_rewards(choices: Choices, positions: dict[int, Position], logged: pd
 
 
 def _throws_result_away(choices: Choices, wanted: np.ndarray) -> np.ndarray:
-    """Whether each move of the wanted rows is worse than the best. False where the tables say nothing."""
-    results = np.zeros(len(choices.codes), np.int8)
-    if choices.boards.rules == ENGLISH:
-        verdicts = probe_board_moves(*choices.boards.boards[wanted].T)
-        # The tables list a board's moves in the order of the move generator, as `choices` does.
-        results[np.isin(choices.rows, np.flatnonzero(wanted)[verdicts.boards])] = verdicts.results
-    return results < choices.decisions.highest(results)
+    """Whether each move of the wanted rows is a blunder. False where the tables say nothing."""
+    found = judge_rows(choices.boards, np.flatnonzero(wanted))
+    throws = np.zeros(len(choices.codes), bool)
+    throws[wanted[choices.rows]] = found.blunders & found.covered
+    return throws
 
 
 def _mean(values: np.ndarray) -> float | None:

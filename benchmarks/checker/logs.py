@@ -331,6 +331,10 @@ class LogChecker:
         require(claim.get("trace", []) == trace, f"the milestones were {trace}")
         replayed = self.recount.replay(claim["side"], "milestones-directly-follows", trace)
         require((claim["fitted"], set(claim.get("enabled", []))) == replayed, f"the net stands at {replayed}")
+        board = walk(self.start, self.past)[-1]
+        men = {"crown": board.mover, "enemy crowns": board.enemy}
+        barred = {name for name, man in men.items() if man not in board.cells} & replayed[1]
+        require(set(claim.get("impossible", [])) == barred, f"the board rules out {barred}")
 
     def scope(self, claim: Claim) -> None:
         setting = next(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from benchmarks.checker.board import Board, Prover, Step, captures, distance, moves, place
+from benchmarks.checker.board import Board, Prover, Step, TooDeepError, captures, distance, moves, place
 
 Claim = dict[str, Any]
 
@@ -13,6 +13,7 @@ Claim = dict[str, Any]
 Oracle = Callable[[str], dict[str, tuple[str, int | None]] | None]
 
 _RANK = {"loss": -1, "draw": 0, "win": 1}
+_ORACLE_NODES = 50  # of the prover's, for each position that is looked up
 
 
 class FalseClaimError(Exception):
@@ -34,6 +35,12 @@ def walk(board: Board, line: list[str]) -> list[Board]:
 
 def kinds(board: Board, step: Step) -> list[str]:
     return ["king" if board.cells[square].isupper() else "man" for square in step.taken]
+
+
+def _clock(game: list[Board]) -> int:
+    """The plies since a capture or a man's move, up to 80."""
+    men = [(re.sub("[RW]", ".", board.cells), board.cells.count(".")) for board in game[-81:]]
+    return men.count(men[-1]) - 1
 
 
 @dataclass
@@ -70,17 +77,38 @@ class PlayChecker:
     def _drawn(self, boards: list[Board]) -> bool:
         """Whether the game ends in a draw at the last of these boards, which follow on from the game."""
         game = [*self.game[:-1], *boards]
-        men = [(re.sub("[RW]", ".", board.cells), board.cells.count(".")) for board in game[-81:]]
-        return bool(moves(game[-1])) and (
-            game.count(game[-1]) >= 3 or (len(men) == 81 and len(set(men)) == 1)
-        )
+        return bool(moves(game[-1])) and (game.count(game[-1]) >= 3 or _clock(game) >= 80)
 
     def _truth(self, boards: list[Board]) -> dict[str, tuple[str, int | None]] | None:
+        """The oracle's results, with a draw wherever a draw rule comes first.
+
+        Without a history they stand as they are: to follow a win of over 80 plies is beyond this search.
+        """
         truth = self.oracle(boards[-1].fen()) if boards[-1].must_capture else None
-        return truth and {
-            move: ("draw", None) if self._drawn([*boards, step.after]) else truth[move]
+        if not truth or not _clock([*self.game[:-1], *boards]):
+            return truth
+        return {
+            move: truth[move] if self._is_forced([*boards, step.after], truth[move][1]) else ("draw", None)
             for move, step in moves(boards[-1]).items()
         }
+
+    def _is_forced(self, boards: list[Board], plies: int | None) -> bool:
+        """Whether the win or loss in so many plies, of the move that led to the last board, beats the draw rules."""
+        if plies is None or self._drawn(boards):
+            return False
+        game = [*self.game[:-1], *boards]
+        recent = game[-1 - _clock(game) :]
+        if plies == 1 or (len(recent) + plies <= 82 and len(set(recent)) == len(recent)):
+            return True
+        self.prover.nodes -= _ORACLE_NODES
+        if self.prover.nodes < 0 or len(boards) > 200:
+            raise TooDeepError
+        winning, truth = plies % 2 == 0, self.oracle(boards[-1].fen()) or {}
+        kept = [move for move in truth if truth[move][0] == ("win" if winning else "loss")]
+        return (any if winning else all)(
+            self._is_forced([*boards, moves(boards[-1])[move].after], truth[move][1])
+            for move in sorted(kept, key=lambda move: truth[move][1] or 0)
+        )
 
     def _outcome(self, boards: list[Board], move: str, outcome: str, plies: int | None, source: str) -> None:
         if truth := self._truth(boards):
@@ -165,8 +193,10 @@ class PlayChecker:
         )
         if "parries" in claim:
             require(claim["parries"] in captures(board.passed()) and not captures(after), "no threat is met")
+            require(self.prover.gains(board.passed(), claim["parries"], 1, 1), "it would have gained nothing")
         if "threat" in claim:
             require(claim["threat"] in captures(after.passed()), "there is no such threat")
+            require(self.prover.gains(after.passed(), claim["threat"], 1, 1), "it would gain nothing")
         if "trade" in claim:
             self._exactly(board, claim["line"][0], 1, 0)
             require(self.boards[-1].lead * (-1) ** len(claim["line"]) == board.lead, "the trade is not even")

@@ -1,4 +1,4 @@
-"""Asking the tables about one position. Verdicts know of no draw by repetition or the 40-move rule."""
+"""Asking the tables about one position. They know no draw by rule: `checkers.referee` does."""
 
 from typing import Literal, NamedTuple
 

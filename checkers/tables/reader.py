@@ -2,6 +2,7 @@
 
 import logging
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,6 +40,16 @@ class Reader:
         worth = np.full(len(own), VOID, np.uint8)
         worth[covered] = self._checked(addresses // BLOCK, pieces)[addresses]
         return worth
+
+    def lend(self, work: Callable[[np.ndarray, np.ndarray], None]) -> None:
+        """Let a kernel read the bytes and mark the blocks that it read. It runs again if any was damaged."""
+        store, checked = self._opened
+        values, touched = store.values.view(), np.zeros_like(checked)
+        values.flags.writeable = False  # as a mapped file is, so that one compiled kernel serves
+        work(values, touched)
+        blocks = np.flatnonzero(touched)
+        if len(blocks) and self._checked(blocks, self._pieces_at(blocks[-1] * BLOCK)) is not store.values:
+            self.lend(work)
 
     def _pieces_at(self, address: int) -> int:
         return bisect_right(self._sizes, address)

@@ -1,4 +1,4 @@
-"""What all pictures share: activity boxes, weighted arrows, win-rate colours, the legend and the layout."""
+"""What all pictures share: activity boxes, weighted arrows, colours for the score, the legend and the layout."""
 
 import html
 import math
@@ -93,7 +93,7 @@ class Canvas:
         never = ", dashed ones never" if self._dashed else ""
         rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often{never}."))
         if self._coloured:
-            scale = "<td>Colour: win rate of the games that pass here (a draw counts half) </td>"
+            scale = "<td>Colour: score of the games that pass here (a draw counts half) </td>"
             scale += "".join(
                 f'<td bgcolor="{_colour(rate)}" width="40">{rate:.0%}</td>' for rate in WIN_RATES
             )
@@ -113,7 +113,7 @@ class Canvas:
 
 def describe(count: int, win_rate: float) -> str:
     times = "once" if count == 1 else f"{count:,} times"
-    return times if math.isnan(win_rate) else f"{times}, win rate {win_rate:.0%}"
+    return times if math.isnan(win_rate) else f"{times}, score {win_rate:.0%}"
 
 
 def laid_out(graph: graphviz.Digraph) -> str:

@@ -98,7 +98,7 @@ class Rule:
     support: int = 0  # how many such decisions there were
     confidence: float | None = None  # the share in which it kept the option that was played
     chance: float | None = None  # the confidence that it would have against a random player
-    win_rate: float | None = None  # in the games in which it was followed; a draw counts half
+    win_rate: float | None = None  # the score in the games in which it was followed: a draw counts half
 
     def __post_init__(self) -> None:
         if self.action not in ("prefer", "avoid"):
@@ -204,6 +204,6 @@ def _rule(saved: dict[str, Any]) -> Rule:
 
 
 def _figures(rule: Rule) -> str:
-    shares = {"confidence": rule.confidence, "by chance": rule.chance, "win rate": rule.win_rate}
+    shares = {"confidence": rule.confidence, "by chance": rule.chance, "score": rule.win_rate}
     known = "".join(f", {name} {share:.0%}" for name, share in shares.items() if share is not None)
     return f" (support {rule.support:,}{known})" if rule.support else ""

@@ -45,14 +45,14 @@ def test_control_characters_and_long_names_leave_the_svg_well_formed():
     assert tooltip.startswith("\N{REPLACEMENT CHARACTER}")
 
 
-def test_width_shows_frequency_and_colour_shows_win_rate():
+def test_width_shows_frequency_and_colour_shows_score():
     log = Log.from_traces(["ab"] * 9 + ["ac"], outcomes=[1] * 9 + [0])
     drawn = parts(svg := discover(log, "directly-follows").svg())
     assert float(drawn["a0-a1"][2]["stroke-width"]) > float(drawn["a0-a2"][2]["stroke-width"])
     assert (drawn["a1"][2]["fill"], drawn["a2"][2]["fill"]) == ("#67a9cf", "#f1a340")
     assert drawn["a0"][0] == ["a", "10\N{MULTIPLICATION SIGN} \N{MIDDLE DOT} 90%"]
-    assert "win rate" in words(svg)
-    assert "win rate" not in discover(Log.from_traces(["ab"]), "directly-follows").svg()
+    assert "score" in words(svg)
+    assert "score" not in discover(Log.from_traces(["ab"]), "directly-follows").svg()
 
 
 def test_a_small_net_is_drawn_whole_and_shows_in_jupyter():

@@ -1,4 +1,4 @@
-"""The positions on which two agents disagree most sharply, each explained, with the tables as the referee."""
+"""The positions on which two agents disagree most sharply, each explained, with the referee's verdict."""
 
 import json
 from collections.abc import Iterable
@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from checkers.position import Position
-from checkers.tables.probe import Verdict, probe_moves, why_not_covered
+from checkers.referee import judge
+from checkers.tables.probe import covers, why_not_covered
+from checkers.verdict import Verdict
 from search.agent import Agent, BudgetedAgent
 from search.decision import Candidate, Decision
-from search.tactics import holds_despite_history
 from whymove.comparison.plan import Entrant, Plan
 from whymove.comparison.record import Row, Shadowed
 from whymove.explain.explanation import Explanation
@@ -46,13 +47,13 @@ class Disagreement:
 
     @property
     def right(self) -> list[str] | None:
-        """The agents whose move keeps the best result, or None where the tables do not know."""
+        """The agents whose move is no blunder, or None where the tables do not know."""
         if self.best is None:
             return None
         return [
             one.agent
             for one in (self.main, self.shadow)
-            if one.truth and one.truth.result == self.best.result
+            if one.truth and not one.truth.is_blunder([self.best])
         ]
 
     @property
@@ -72,20 +73,16 @@ class Disagreement:
             if right
             else "neither was right"
         )
-        if self.best and self.best.result == "loss":
+        if len(right) == 2 and not all(
+            one and one.proven for one in (self.main.truth, self.shadow.truth, self.best)
+        ):
+            who = "neither is proven wrong"
+        elif self.best and self.best.at_most < 0:
             who = "the game was lost either way"
         truths = " and ".join(f"{one.move} is a {one.truth}" for one in choices)
-        ruling = f"By the tables, {who}: {truths}" + (
+        return f"By the tables, {who}: {truths}" + (
             "." if right else f", where the best move is a {self.best}."
         )
-        for one in choices:
-            if (
-                one.truth
-                and one.truth.plies
-                and not holds_despite_history(self.position.play(one.move), one.truth.plies - 1)
-            ):
-                return f"{ruling} They know no draw by repetition or the 40-move rule, which could come first here."
-        return ruling
 
     def to_dict(self) -> dict[str, Any]:
         def described(choice: Choice) -> dict[str, Any]:
@@ -133,11 +130,7 @@ def sharpest(
     found = []
     for row, moves, position in picked.values():
         at = logged[row.main, row.game, row.ply]
-        truths = (
-            {}
-            if why_not_covered(position)
-            else {str(move): one for move, one in probe_moves(position).items()}
-        )
+        truths = {str(move): one for move, one in judge(position).items()} if covers(position) else {}
         main = _choice(plan.entrants[row.main], position, at.played, truths)
         shadow = _choice(plan.entrants[row.shadow], position, at.shadows[row.shadow], truths)
         best = max(truths.values(), key=lambda truth: truth.merit, default=None)

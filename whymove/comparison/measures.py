@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from checkers.position import Position
-from checkers.rules import Rules
-from checkers.tables.probe import covers, probe_moves
+from checkers.referee import judge
+from checkers.tables.probe import covers
+from whymove.comparison.plan import Plan
 from whymove.comparison.record import Row, Shadowed
+from whymove.movetable import replay
 
 SMOOTHING = (
     0.01  # the share of a vector that is spread evenly, since one zero would make a divergence infinite
@@ -58,10 +60,12 @@ def sharpness(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
     return np.where(choices[1:] == choices[0], np.nan, sharp)
 
 
-def measure(positions: Iterable[Shadowed], rules: Rules) -> pd.DataFrame:
+def measure(plan: Plan, games: Sequence[Row], positions: Iterable[Shadowed]) -> pd.DataFrame:
     """A row for each position and shadow. What is not known is NaN."""
-    faults = cache(lambda fen: _faults(Position.from_fen(fen, rules)))
-    blocks = [_measured(at, faults(at.played["fen"])) for at in positions]
+    course = lru_cache(maxsize=1)(lambda number: replay(plan.start, games[number]["moves"].split()))
+    blocks = [
+        _measured(at, _faults(course(at.main * plan.games + at.game - 1)[at.ply - 1])) for at in positions
+    ]
     if not blocks:
         raise ValueError("every move of these games was forced, so there is nothing to compare")
     frame = pd.DataFrame(np.concatenate(blocks), columns=_COLUMNS)
@@ -96,5 +100,5 @@ def _faults(position: Position) -> np.ndarray | None:
     """For each legal move, whether it gives up the best result, if the tables know."""
     if not covers(position):
         return None
-    results = np.sign([verdict.merit for verdict in probe_moves(position).values()])
-    return results < results.max()
+    verdicts = judge(position).values()
+    return np.array([verdict.is_blunder(verdicts) for verdict in verdicts])

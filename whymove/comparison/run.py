@@ -54,7 +54,7 @@ def compare(
 
 def _analyse(plan: Plan, folders: Folders, disagreements: int) -> Comparison:
     games = read_games(folders.logs)
-    measures = measure(read_positions(plan, folders.logs), plan.start.rules)
+    measures = measure(plan, games, read_positions(plan, folders.logs))
     agents, pairs = figures.agents_table(plan, games, measures), figures.pairs_table(plan, measures)
     positions = measures[measures["shadow"] == 0]
     return Comparison(

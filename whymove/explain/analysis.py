@@ -1,6 +1,6 @@
 """What is really so about each move of a position, whatever an agent thinks of it.
 
-The endgame tables say so where they can. Elsewhere alpha-beta on the piece count deepens until its nodes run out.
+The referee says so where it can. Elsewhere alpha-beta on the piece count deepens until its nodes run out.
 Neither takes a seed, so the reason that an answer opens with does not change from run to run.
 """
 
@@ -12,12 +12,14 @@ from typing import Literal, NamedTuple
 from checkers import movegen
 from checkers.move import Move
 from checkers.position import Position
-from checkers.tables.probe import covers, probe_moves
+from checkers.referee import judge
+from checkers.tables.probe import covers
+from checkers.verdict import Result
 from search.decision import Candidate
 from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
 from search.tactics import holds_despite_history
 from search.workspace import PIECES
-from whymove.explain.claims.base import Result, Source
+from whymove.explain.claims.base import Source
 from whymove.explain.claims.proofs import Fate
 
 NODES = 400_000
@@ -30,7 +32,7 @@ _WORTH = {"win": _WON, "draw": 0, "loss": -_WON}
 
 
 class Proof(NamedTuple):
-    outcome: Result  # for the mover, on the board alone
+    outcome: Result  # for the mover, unless `Analysis.draw_may_come_first`
     plies: int | None  # the move itself included
     source: Source
     line: tuple[str, ...] = ()  # if an agent's search found it
@@ -75,15 +77,15 @@ class Analysis:
     def __init__(self, position: Position, tables: bool = True, nodes: int | None = None) -> None:
         self.position, self.nodes = position, nodes or NODES
         self.exact = tables and covers(position)
-        if self.exact:
-            verdicts = probe_moves(position).items()
-            self.findings = {move: Finding(move, Proof(*verdict, "tables")) for move, verdict in verdicts}
-        else:
-            self.findings = dict(deepen(position, tuple(position.legal_moves()), self.nodes))
-        self.depth = max(len(finding.scores) for finding in self.findings.values()) or None
-        for move in self.findings:
-            if (outcome := self.after[move].outcome()) and not outcome.winner:
-                self.findings[move] = Finding(move, Proof("draw", None, "board"))
+        self.verdicts = judge(position, self.exact)
+        self.findings = (
+            {} if self.exact else dict(deepen(position, tuple(position.legal_moves()), self.nodes))
+        )
+        self.depth = max((len(finding.scores) for finding in self.findings.values()), default=None)
+        for move, verdict in self.verdicts.items():
+            if self.exact or verdict.by_rule:
+                source: Source = "board" if verdict.by_rule and position.play(move).outcome() else "tables"
+                self.findings[move] = Finding(move, Proof(verdict.result, verdict.plies, source))
 
     @classmethod
     def brief(cls, position: Position, tables: bool, parts: int) -> "Analysis":
@@ -105,6 +107,8 @@ class Analysis:
         level = [finding for finding in self.findings.values() if finding.worth == top]
         # A move that draws on the spot goes last, since its result is not that of the moves beside it.
         level.sort(key=lambda finding: (finding.plies * (-1 if top < 0 else 1), finding.proof is not None))
+        if self.exact:  # a sure win comes before a faster one that may be drawn
+            level.sort(key=lambda finding: -self.verdicts[finding.move].merit[0])
         return [finding.move for finding in level]
 
     @property
@@ -132,18 +136,28 @@ class Analysis:
         finding, best = self.findings[move], self.findings[self.best[0]]
         if finding.worth == best.worth:
             return None
+        if self.exact:
+            return "mistake" if self.is_blunder(move) else "doubtful"
         if self.draw_may_come_first(move) or self.draw_may_come_first(best.move):
             return "doubtful"
-        if self.exact:
-            return "mistake"
         lead = lead_of(self.position)
         # A move that wins less may well win all the same, and one that loses more may have had nothing to save.
         return (
             "mistake" if finding.worth < 0 and lead + finding.worth <= 0 <= lead + best.worth else "doubtful"
         )
 
+    def is_blunder(self, move: Move) -> bool:
+        """Whether another move is proven to have a better result."""
+        if self.exact:
+            return self.verdicts[move].is_blunder(self.verdicts.values())
+        own, best = self.result(move), self.result(self.best[0])
+        return bool(own and best and own != best)
+
     def draw_may_come_first(self, move: Move) -> bool:
         """Whether the game so far lets repetition or the 40-move rule forestall what was found on the move."""
+        if self.exact:
+            return not self.verdicts[move].proven
+        # The search looks too few plies ahead for a draw rule to matter once the history is gone.
         finding, after = self.findings[move], self.after[move]
         if not self.position.clock or not after.clock or not finding.worth:
             return False
@@ -152,12 +166,6 @@ class Analysis:
             reply for reply in after.legal_moves() if not movegen.is_reversible(after.board[2], reply.code)
         ]
         if resets == after.legal_moves():
-            return False
-        if (
-            self.exact
-            and finding.worth < 0
-            and any(probe_moves(after)[reply].result == "win" for reply in resets)
-        ):
             return False
         return not holds_despite_history(after, finding.plies - 1)
 

@@ -237,7 +237,11 @@ class Evidence:
         standing = replayer.after(trace)
         if not standing.exact:
             return []
-        return [Standing(side=self.side, trace=trace, fitted=standing.fitted, enabled=standing.enabled)]
+        own, enemy, kings = self.position.board
+        men = {"crown": own & ~kings, "enemy crowns": enemy & ~kings}
+        impossible = tuple(name for name in men if name in standing.enabled and not men[name])
+        net: dict[str, Any] = {"fitted": standing.fitted, "enabled": standing.enabled}
+        return [Standing(side=self.side, trace=trace, impossible=impossible, **net)]
 
     def outlook(self) -> Claim:
         balance = forces(self.position.fen(), self.side)

@@ -47,6 +47,11 @@ class Line:
     def ends_game(self) -> bool:
         return not self.positions[-1].legal_moves()
 
+    @property
+    def meets_draw(self) -> bool:
+        """Whether a draw rule ends the game on the way."""
+        return any((outcome := after.outcome()) and not outcome.winner for after in self.positions[1:])
+
     def then(self, move: Move | str) -> "Line":
         return Line([*self.positions, self.positions[-1].play(move)])
 
@@ -92,12 +97,21 @@ def kinds_taken(position: Position, move: Move | None) -> tuple[str, ...]:
 
 def threats(position: Position) -> list[Move]:
     """The captures that the side not to move would have if it were its turn, the largest first."""
-    passed = replace(
-        position, board=movegen.pass_turn(*position.board), side=other(position.side), history=()
-    )
-    return sorted(
-        (move for move in passed.legal_moves() if move.captured), key=lambda move: -len(move.captured)
-    )
+    captures = (move for move in _passed(position).legal_moves() if move.captured)
+    return sorted(captures, key=lambda move: -len(move.captured))
+
+
+def winning_threat(position: Position) -> str | None:
+    """The first of the `threats` that would leave its player ahead once the recaptures are over."""
+    for move in threats(position):
+        line = forcing_line(_passed(position), move, 1)
+        if len(line.moves) % 2 if line.ends_game else line.gain > 0:
+            return str(move)
+    return None
+
+
+def _passed(position: Position) -> Position:
+    return replace(position, board=movegen.pass_turn(*position.board), side=other(position.side), history=())
 
 
 def forcing_line(position: Position, move: Move, depth: int) -> Line:

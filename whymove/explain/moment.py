@@ -1,6 +1,8 @@
 """The position that a question is about, with what is known of the game that led to it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +44,7 @@ class Moment:
     setting: Setting | None = None  # the games to cite
     logged: Logged | None = None  # the decision that was made here, in one of those games
     named: bool = False  # the study was asked for, so its agent is the one to explain
+    start_of: str | None = None  # the study whose start was taken, because no position was given
 
 
 def locate(
@@ -66,10 +69,25 @@ def locate(
 
     setting = setting_of(study)
     chosen = rules_named(rules or (setting.study.plan.rules if setting and study is not True else ENGLISH))
-    if fen is None:
-        fen = setting.study.plan.start if setting and setting.study.start.rules == chosen else "3v3"
-    positions = play_through(Position.start(fen, chosen), split_moves(moves))
-    return Moment(positions[-1], tuple(positions), setting, named=study is not True)
+    start_of = None
+    if fen is None and setting and setting.study.start.rules == chosen:
+        fen, name = setting.study.plan.start, setting.study.name
+        start_of = f"the newest study, {name}" if study is True else f"study {name}"
+    with naming_start(start_of):
+        positions = play_through(Position.start("3v3" if fen is None else fen, chosen), split_moves(moves))
+    return Moment(positions[-1], tuple(positions), setting, named=study is not True, start_of=start_of)
+
+
+@contextmanager
+def naming_start(start_of: str | None) -> Iterator[None]:
+    """Make an illegal move's error say which study chose the start, since the user may have meant another."""
+    try:
+        yield
+    except IllegalMoveError as error:
+        if start_of is None:
+            raise
+        note = f"The start is that of {start_of}; give a FEN, 3v3 or 12v12 (--fen) for another"
+        raise IllegalMoveError(error.move, f"{error.reason}. {note}") from None
 
 
 def _logged(setting: Setting, game: int, ply: int, rules: str | Rules | None) -> Moment:

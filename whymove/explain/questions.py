@@ -21,7 +21,7 @@ from whymove.explain.claims.board import Illegal
 from whymove.explain.explanation import Explanation, Question, arrows_of
 from whymove.explain.inquiry import Inquiry
 from whymove.explain.judging import Judgement, judge_choice, judge_other
-from whymove.explain.moment import Moment, StudyChoice, split_moves
+from whymove.explain.moment import Moment, StudyChoice, naming_start, split_moves
 
 
 def why(
@@ -53,7 +53,8 @@ def why_not(
     """What is wrong with a move, if anything is. A move that is illegal gets the reason for that."""
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
     try:
-        move = inquiry.position.parse_move(move)
+        with naming_start(inquiry.moment.start_of):
+            move = inquiry.position.parse_move(move)
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
         return inquiry.answer("why-not", error.move, None, "illegal", [claim], ())
@@ -77,11 +78,12 @@ def what_next(
     `future` is a list of moves to follow first. It may start with the enemy's reply to the agent's move.
     """
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    if inquiry.model_only:
-        line, claims = advising.foresee(inquiry, split_moves(future))
-    else:
-        line, claims = futures.outlook(inquiry, split_moves(future))
-        claims += advising.cite(inquiry)
+    with naming_start(inquiry.moment.start_of):
+        if inquiry.model_only:
+            line, claims = advising.foresee(inquiry, split_moves(future))
+        else:
+            line, claims = futures.outlook(inquiry, split_moves(future))
+            claims += advising.cite(inquiry)
     first = line.moves[0] if line.moves else None
     return inquiry.answer("what-next", first, None, "unknown", claims, futures.arrows(line, claims))
 

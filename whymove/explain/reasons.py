@@ -5,8 +5,8 @@ from typing import Any
 
 from checkers.move import Move
 from checkers.position import Position
+from checkers.referee import judge
 from checkers.rules import other
-from checkers.tables.probe import probe_moves
 from whymove.explain.analysis import Analysis, Proof
 from whymove.explain.claims.base import Claim
 from whymove.explain.claims.board import Ending, Forced
@@ -51,8 +51,8 @@ def _decisive(analysis: Analysis, move: Move, proof: Proof) -> list[Claim]:
     depth = analysis.searched(move).turning_depth(1 if winning else -1)
     if proof.plies <= _WHOLE_PLIES:
         depth = proof.plies
-    if depth:
-        line = forcing_line(analysis.position, move, depth)
+    line = forcing_line(analysis.position, move, depth) if depth else None
+    if line and not (analysis.exact and line.meets_draw):
         if not line.ends_game:
             stated |= {"material": line.gain, "depth": depth}
         return [Decisive(**stated, **_shown(analysis, move, line))]
@@ -67,10 +67,12 @@ def _decisive(analysis: Analysis, move: Move, proof: Proof) -> list[Claim]:
                 barring_draw=barring_draw,
             )
         ]
-    replies = probe_moves(analysis.after[move])
+    replies = judge(analysis.after[move])
     reply = max(replies, key=lambda reply: replies[reply].merit)
     only_reply = len(replies) > 1 and [verdict.result for verdict in replies.values()].count("win") == 1
     main = main_line(analysis.position, move, winning)
+    if main and (main.meets_draw or (analysis.position.clock and main.moves[1:2] != (str(reply),))):
+        main = None  # a draw rule makes the winner take another way
     moves = main.moves[:SHOWN_PLIES] if main else (str(move), str(reply))
     claims: list[Claim] = [
         Decisive(**stated, line=moves, enemy=enemy, only_reply=only_reply, barring_draw=barring_draw)
@@ -102,22 +104,24 @@ def _shown(analysis: Analysis, move: Move, line: Line) -> dict[str, Any]:
 def merit(analysis: Analysis, move: Move) -> list[Claim]:
     """What is good about one of the best moves, the deciding reason first."""
     finding, best = analysis.findings[move], analysis.best
+    # How much worse the other moves are does not bear on a win.
+    spoken_of = best if analysis.result(move) == "win" else list(analysis.findings)
     shared: dict[str, Any] = {
         "line": (str(move),),
         "best": tuple(map(str, best)),
         "worse": tuple(map(str, analysis.worse)),
-        "barring_draw": any(map(analysis.draw_may_come_first, analysis.findings)),
+        "barring_draw": any(map(analysis.draw_may_come_first, spoken_of)),
     }
     gains = consequence(analysis, move) if finding.worth > 0 or analysis.after[move].outcome() else []
     if finding.proof and all(other.proof for other in analysis.findings.values()):
-        top = analysis.findings[best[0]].proof
-        assert top
+        lengths = [analysis.findings[peer].plies for peer in best]
         keeps = Keeps(
             source=analysis.source,
             outcome=finding.proof.outcome,
             result=analysis.result(move),
             plies=finding.proof.plies,
-            best_plies=top.plies,
+            best_plies=(min(lengths) if finding.worth > 0 else max(lengths)) or None,
+            by_rule=analysis.exact and analysis.verdicts[move].by_rule,
             **shared,
         )
         # A win that shows within a few moves is a better reason than the count of winning moves.

@@ -88,8 +88,8 @@ def _graded(game: Game, stages: list[Stage], ply: int) -> GradedMove:
         return GradedMove(*played, "forced", stages[ply].standing)
 
     best, fault = analysis.best, analysis.fault(move)
-    # A fault is proven by two moves' results; that there is none takes the results of all.
-    proven = all(map(analysis.result, [move, best[0]] if fault else analysis.findings))
+    # That a move has no fault takes the results of all moves to prove.
+    proven = analysis.is_blunder(move) if fault else all(map(analysis.result, analysis.findings))
     basis = stages[ply].standing, analysis.source, proven, analysis.depth
     if not fault:
         return GradedMove(*played, "best" if len(best) == 1 else "good", *basis)
@@ -98,8 +98,7 @@ def _graded(game: Game, stages: list[Stage], ply: int) -> GradedMove:
     if proven:
         grade = "blunder"
     elif analysis.findings[move].proof and analysis.findings[best[0]].proof:
-        # Only a draw rule stands in the way of a proof. It mattered if the game never again made progress.
-        grade = "doubtful" if all(later.position.clock for later in stages[ply:]) else "mistake"
+        grade = "doubtful"  # a draw rule may give both moves the same result
     elif not analysis.findings[move].proof and _is_made_up_for(stages, ply):
         grade = "unclear"
     refutation = consequence(analysis, move) if analysis.findings[move].worth < 0 else []

@@ -10,7 +10,7 @@ from whymove.files import write_text
 from whymove.rulebook import MAX_GAMES, study_rules
 from whymove.study.jobs import Job, Made, figures_of
 from whymove.study.store import Setting
-from whymove.study.values import pieces_valued, tables_have_shrunk, with_blunders
+from whymove.study.values import tables_have_shrunk, verdicts_basis, with_blunders
 
 RULES = "rules.json"
 
@@ -20,7 +20,7 @@ Notes = dict[str, list[str]]  # for each activity
 def rule_jobs(setting: Setting) -> Iterator[Job]:
     is_stored = (setting.folder / RULES).exists() and comparison_of(setting)
     if not (is_stored and tables_have_shrunk(setting)):
-        yield Job(setting.folder, "rules", partial(_mine_rules, setting), pieces_valued(setting))
+        yield Job(setting.folder, "rules", partial(_mine_rules, setting), verdicts_basis(setting))
 
 
 def rulebook_of(setting: Setting) -> Rulebook:

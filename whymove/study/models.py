@@ -23,7 +23,7 @@ from whymove.study.decision_rules import Notes, is_built_in, notes_of
 from whymove.study.jobs import Job, Made
 from whymove.study.options import Analysis
 from whymove.study.store import SIDES, Setting, StudyError, read_study
-from whymove.study.values import pieces_valued, with_blunders
+from whymove.study.values import pieces_valued, verdicts_basis, with_blunders
 
 MINED_GAMES = 2000  # the first so many of each setting, since every worker holds them at once
 # On the paper's labels a heuristics net grows with the log, and replaying on it would then take minutes.
@@ -44,13 +44,13 @@ def wanted_models(analysis: Analysis) -> list[tuple[View, str]]:
 
 
 def model_jobs(setting: Setting, analysis: Analysis) -> Iterator[Job]:
-    all_notes, pieces = notes_of(setting), pieces_valued(setting)
+    all_notes, basis = notes_of(setting), verdicts_basis(setting)
     for (view, miner), side in product(wanted_models(analysis), SIDES):
         notes: Notes = {}
         depends_on = None  # a user may have edited their own view since
         if is_built_in(view):
             notes = all_notes.get(side, {}).get(view.name, {})
-            depends_on = [analysis.engine, notes, view.needs_values and pieces]
+            depends_on = [analysis.engine, notes, view.needs_values and basis]
         mine = partial(_mine, setting, side, view, miner, analysis.engine, notes)
         yield Job(setting.folder, f"model-{side}-{view.name}-{miner}", mine, depends_on)
 

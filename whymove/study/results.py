@@ -9,13 +9,13 @@ import pandas as pd
 from whymove.intervals import Share, clustered, wilson
 from whymove.study.jobs import Job, Made
 from whymove.study.store import Setting
-from whymove.study.values import pieces_valued, read_values
+from whymove.study.values import pieces_valued, read_values, verdicts_basis
 
 OUTCOMES = {"red_wins": "1-0", "draws": "1/2-1/2", "white_wins": "0-1"}
 
 
 def results_job(setting: Setting) -> Job:
-    return Job(setting.folder, "results", partial(_tally, setting), pieces_valued(setting))
+    return Job(setting.folder, "results", partial(_tally, setting), verdicts_basis(setting))
 
 
 def _tally(setting: Setting) -> Made:

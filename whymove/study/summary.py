@@ -167,7 +167,6 @@ def _results(findings: Findings) -> Iterator[str]:
         return
     if judged:
         yield "  A move is critical if some choice throws the result away, and the rate is blunders per critical move."
-        yield "  The endgame tables that judge this know nothing of repetition or the 40-move rule."
     else:
         yield "  No blunder rates: no move was played within reach of the endgame tables."
     if (pieces := results["table_pieces"].min()) < MAX_PIECES:

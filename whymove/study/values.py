@@ -1,4 +1,4 @@
-"""The true value of each move that the endgame tables cover. They judge games under english rules only."""
+"""The referee's verdict on each move that the endgame tables cover, which is under english rules only."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,8 +7,9 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
+from checkers import referee
 from checkers.rules import ENGLISH
-from checkers.tables.bulk import probe_board_moves, probe_boards
+from checkers.tables.layout import MAX_PIECES
 from checkers.tables.probe import pieces_covered
 from mining.files.writers import write_csv
 from whymove.features import Choices
@@ -31,13 +32,14 @@ COLUMNS = (
     "blunder",
 )
 
-_RESULTS = np.array(["draw", "win", "loss"])  # for 0, 1 and -1
+# For the sum of a result's two bounds, from -2 to 2.
+_RESULTS = np.array(["loss", "draw or loss", "draw", "win or draw", "win"])
 
 
 def value_jobs(setting: Setting) -> Iterator[Job]:
     if setting.study.plan.rules == ENGLISH.name and not tables_have_shrunk(setting):
         pieces = pieces_covered()
-        yield Job(setting.folder, "values", partial(_write_values, setting, pieces), pieces)
+        yield Job(setting.folder, "values", partial(_write_values, setting, pieces), _basis(pieces))
 
 
 def tables_have_shrunk(setting: Setting) -> bool:
@@ -46,8 +48,18 @@ def tables_have_shrunk(setting: Setting) -> bool:
 
 
 def pieces_valued(setting: Setting) -> int:
-    """The most pieces in the tables that values.csv was made from, or 0 if there is none."""
-    return max(figures_of(setting.folder, "values"), default=0) if (setting.folder / VALUES).exists() else 0
+    """The most pieces in the tables that values.csv was made from, or 0 if this referee has made none."""
+    stored = figures_of(setting.folder, "values") if (setting.folder / VALUES).exists() else []
+    return next((pieces for pieces in range(MAX_PIECES + 1) if _basis(pieces) in stored), 0)
+
+
+def verdicts_basis(setting: Setting) -> dict[str, int]:
+    """What anything that is made from the verdicts depends on."""
+    return _basis(pieces_valued(setting))
+
+
+def _basis(pieces: int) -> dict[str, int]:
+    return {"pieces": pieces, "referee": referee.VERSION}
 
 
 def read_values(setting: Setting, columns: list[str]) -> Iterator[pd.DataFrame]:
@@ -58,41 +70,45 @@ def read_values(setting: Setting, columns: list[str]) -> Iterator[pd.DataFrame]:
 
 def with_blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
     """A move table with the column `blunder`, which is missing where the tables are silent."""
-    if not pieces_valued(setting):
+    types = {"game": int, "ply": int, "blunder": float}
+    if pieces_valued(setting):
+        rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
+        judged = pd.read_csv(BytesIO(rows), usecols=list(types), dtype=types)
+    elif setting.study.plan.rules == ENGLISH.name:
+        judged = true_values(moves, pieces_covered())[list(types)].astype(types)
+    else:
         return moves
-    rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
-    judged = pd.read_csv(
-        BytesIO(rows), usecols=["game", "ply", "blunder"], dtype={"game": int, "ply": int, "blunder": float}
-    )
     return moves.merge(judged, how="left")
 
 
 def true_values(moves: pd.DataFrame, pieces: int) -> pd.DataFrame:
-    """A row for each move of a move table that was played with so many pieces or fewer, three a side at most."""
+    """A row for each move of whole games that was played with so many pieces or fewer, three a side at most."""
+    # Only a capture brings a game within reach, so no history is cut off.
     moves = moves[moves["fen"].str.count(",") + 2 <= pieces]
     if moves.empty:
         return pd.DataFrame(columns=COLUMNS)
     choices = Choices.of(moves)
-    boards = choices.boards.boards.T
-    before, options = probe_boards(*boards), probe_board_moves(*boards)
-    played = options.codes == choices.codes[choices.played][options.boards]
-    throws_away = options.results < before.results[options.boards]
-    rows = options.boards[played]
+    found = referee.judge_rows(choices.boards, np.arange(len(moves)))
+    rows = np.flatnonzero(found.covered[choices.played])
+    played, blunders, worth = choices.played[rows], found.blunders, found.at_least + found.at_most
+    best = found.highest(worth)
+    # The winner hurries and the loser delays, so each takes the highest of the plies with this sign.
+    pace = found.highest(np.where(worth == best, -np.sign(worth) * found.plies, np.iinfo(np.int64).min))
     return moves.iloc[rows][list(COLUMNS[:4])].assign(
-        before=_RESULTS[before.results[rows]],
-        after=_RESULTS[options.results[played]],
-        plies_before=_plies(before.results[rows], before.plies[rows]),
-        plies_after=_plies(options.results[played], options.plies[played]),
-        critical=np.isin(rows, options.boards[throws_away]).astype(int),
-        blunder=throws_away[played].astype(int),
+        before=_RESULTS[best[played] + 2],
+        after=_RESULTS[worth[played] + 2],
+        plies_before=_plies(best[played], abs(pace[played])),
+        plies_after=_plies(worth[played], found.plies[played]),
+        critical=found.highest(blunders)[played].astype(int),
+        blunder=blunders[played].astype(int),
     )
 
 
-def _plies(results: np.ndarray, plies: np.ndarray) -> pd.arrays.IntegerArray:
-    return pd.arrays.IntegerArray(plies.astype(np.int64), mask=results == 0)
+def _plies(worth: np.ndarray, plies: np.ndarray) -> pd.arrays.IntegerArray:
+    return pd.arrays.IntegerArray(plies, mask=abs(worth) < 2)
 
 
 def _write_values(setting: Setting, pieces: int) -> Made:
     with replacing(setting.folder / VALUES) as draft:
         write_csv((true_values(moves, pieces) for moves in setting.move_tables()), draft)
-    return Made([setting.folder / VALUES], pieces)
+    return Made([setting.folder / VALUES], _basis(pieces))

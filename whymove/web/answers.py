@@ -131,6 +131,8 @@ def _loses(analysis: Analysis, move: Move) -> str:
     finding = analysis.findings[move]
     if not analysis.fault(move):
         return "nothing"
+    if analysis.exact:
+        return "result" if analysis.is_blunder(move) else "gain"
     if finding.proof and (finding.worth < 0 or analysis.findings[analysis.best[0]].proof):
         return "result"
     return "material" if finding.worth < 0 else "gain"
@@ -139,5 +141,6 @@ def _loses(analysis: Analysis, move: Move) -> str:
 def _fate(analysis: Analysis, move: Move) -> str:
     fate, best = analysis.findings[move].fate, analysis.findings[analysis.best[0]].fate
     if fate.plies:
-        return f"{fate.words()} in {winners_moves(fate.plies)}"
+        caveat = ", or draws by rule" if analysis.draw_may_come_first(move) else ""
+        return f"{fate.words()} in {winners_moves(fate.plies)}{caveat}"
     return fate.words(best if analysis.fault(move) and fate.outcome else None)

@@ -19,9 +19,9 @@ def test_probe_gives_json(cli):
     assert answer["moves"] == [{"move": "19x10x1", "result": "win", "plies": 1, "may_be_drawn": False}]
 
 
-def test_probe_says_where_the_forty_move_rule_is_ignored(cli):
+def test_probe_says_that_a_long_win_beats_the_forty_move_rule(cli):
     assert "40-move rule" in cli("probe", "B:W30,32:B1,23").stdout
-    assert json.loads(cli("probe", "B:W30,32:B1,23", "--json").stdout)["may_be_drawn"]
+    assert not json.loads(cli("probe", "B:W30,32:B1,23", "--json").stdout)["may_be_drawn"]
 
 
 def test_solve_counts_the_positions(cli):

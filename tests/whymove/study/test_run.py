@@ -9,7 +9,8 @@ import pytest
 
 import whymove
 from checkers.pdn import read_pdn
-from checkers.tables.probe import covers, probe, probe_moves
+from checkers.referee import judge
+from checkers.tables.probe import covers
 from mining.files.readers import read_log
 from mining.pnml import read_pnml
 from mining.rules import Rulebook
@@ -58,7 +59,7 @@ def test_quality_has_a_row_and_a_net_for_each_setting_side_view_and_miner(findin
     assert (findings.study.setting().figures / "red-paper-heuristics-cnet.svg").exists()
 
 
-def test_true_values_are_those_of_probing_each_move(findings):
+def test_true_values_are_the_referees(findings):
     setting, expected = findings.study.setting(), []
     for game in range(1, 11):
         moves = setting.moves(game)
@@ -66,12 +67,14 @@ def test_true_values_are_those_of_probing_each_move(findings):
             zip(replay(findings.study.start, moves), moves, strict=False), 1
         ):
             if covers(position):
-                before, options = probe(position), probe_moves(position)
+                options = judge(position)
+                before = max(options.values(), key=lambda option: option.merit)
                 after = options[position.parse_move(move)]
-                critical = any(option.result != before.result for option in options.values())
-                plies = before.plies or "", after.plies or ""
-                flags = int(critical), int(after.result != before.result)
-                row = game, ply, position.side, move, before.result, after.result, *plies, *flags
+                flags = any(one.is_blunder([before]) for one in options.values()), after.is_blunder([before])
+                unsettled = {"win": "win or draw", "loss": "draw or loss"}
+                results = [one.result if one.proven else unsettled[one.result] for one in (before, after)]
+                plies = [(one.proven and one.plies) or "" for one in (before, after)]
+                row = game, ply, position.side, move, *results, *plies, *map(int, flags)
                 expected.append(",".join(map(str, row)))
     assert (setting.folder / "values.csv").read_text().splitlines()[1:] == expected
 

@@ -39,7 +39,7 @@ def playtest(
         option(
             "--target",
             "RATE",
-            "Search for starts that give red this win rate, such as 70%; a draw counts half.",
+            "Search for starts that give red this score, such as 70%; a draw counts half.",
         ),
     ] = None,
     seed: Seed = None,

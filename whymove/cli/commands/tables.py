@@ -38,35 +38,39 @@ def probe(
     fen: Annotated[str, typer.Argument(metavar="FEN", help="A position, such as B:W17,19:B6,11, or 3v3.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the true result of a position and of each move, from the endgame tables."""
+    """Show the true result of a position and of each move, from the endgame tables and the draw rules."""
+    from checkers.movegen import DRAW_PLIES
     from checkers.position import Position
-    from checkers.tables.probe import best_line, probe, probe_moves
-    from search.tactics import holds_despite_history
+    from checkers.referee import judge
+    from checkers.tables.probe import NotCoveredError, best_line, why_not_covered
+    from checkers.verdict import Verdict
+    from whymove.movetable import replay
 
     position = Position.start(fen)
-    verdict, line = probe(position), best_line(position)
-    moves = sorted(probe_moves(position).items(), key=lambda entry: -entry[1].merit)
-    rows = [
-        {
-            "move": str(move),
-            **value._asdict(),
-            "may_be_drawn": not holds_despite_history(position, value.plies or 0),
-        }
-        for move, value in moves
-    ]
-    may_be_drawn = any(row["may_be_drawn"] for row in rows[:1])
+    if cause := why_not_covered(position):
+        raise NotCoveredError(cause)
+    moves = sorted(judge(position).items(), key=lambda entry: entry[1].merit, reverse=True)
+    verdict = moves[0][1] if moves else Verdict("loss", 0)
+    line = best_line(position)
+    if len(line) != verdict.plies or any(at.outcome() for at in replay(position, line)[:-1]):
+        line = ()  # the 40-move rule cuts the tables' line short
+
+    def described(one: Verdict) -> dict[str, object]:
+        return {"result": one.result, "plies": one.plies, "may_be_drawn": not one.proven}
+
     if as_json:
-        facts = {"fen": position.fen(), "side": position.side, **verdict._asdict()}
-        print_json(facts | {"may_be_drawn": may_be_drawn, "moves": rows, "line": line})
+        rows = [{"move": str(move), **described(one)} for move, one in moves]
+        facts = {"fen": position.fen(), "side": position.side, **described(verdict)}
+        print_json(facts | {"moves": rows, "line": line})
         return
     if not moves:
         print(f"{position.side.capitalize()} has no move, and has lost.")
         return
-    print(f"{position.side.capitalize()} to move: {verdict}{' *' * may_be_drawn}")
+    print(f"{position.side.capitalize()} to move: {verdict}")
     width = max(len(str(move)) for move, _ in moves)
-    for (move, value), row in zip(moves, rows, strict=True):
-        print(f"  {move!s:{width}}  {value}{' *' if row['may_be_drawn'] else ''}")
+    for move, one in moves:
+        print(f"  {move!s:{width}}  {one}")
     if line:
         print("Best play:", *line[:_PLIES_SHOWN], *["..."] * (len(line) > _PLIES_SHOWN))
-    if any(row["may_be_drawn"] for row in rows):
-        print("* The tables ignore the 40-move rule, which could draw a game this long.")
+    if any(one.proven and (one.plies or 0) > DRAW_PLIES for _, one in moves):
+        print("In the long wins, captures or men's moves restart the count of the 40-move rule in time.")

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
+from checkers.verdict import Result
 from whymove.explain.wording import sentence
 
 Source = Literal["board", "search", "model", "tables"]
-Result = Literal["win", "draw", "loss"]
 
 # What is so about the moves is kept apart from why the agent chose one, and from what a study logged.
 Part = Literal["answer", "branch", "agent", "study"]

@@ -321,13 +321,15 @@ class Standing(Mined):
     trace: tuple[str, ...]
     fitted: int  # how many of those the net can replay
     enabled: tuple[str, ...]
+    impossible: tuple[str, ...] = ()  # the net does not see the board, which rules these out
 
     def words(self) -> str:
         if self.fitted < len(self.trace):
             strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
             return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
         recent = ", ".join(["..."] * (len(self.trace) > _LISTED) + list(self.trace[-_LISTED:]))
-        allowed = listed((f'"{name}"' for name in self.enabled), "or") if self.enabled else "nothing more"
+        names = [f'"{name}"' for name in self.enabled if name not in self.impossible]
+        allowed = listed(names, "or") if names else "nothing more"
         return f"in the net of milestones, this game ({recent or 'none so far'}) can go on to {allowed}"
 
 

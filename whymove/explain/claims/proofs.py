@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 from checkers.movegen import DRAW_PLIES
 from checkers.rules import Side
-from whymove.explain.claims.base import Claim, Result
+from checkers.verdict import Result
+from whymove.explain.claims.base import Claim
 from whymove.explain.wording import counted, listed, number, percent, pieces, plural, some, winners_moves
 
 SHOWN_PLIES = 4  # of a line whose point lies far off
@@ -50,8 +51,17 @@ class Established(Claim):
     barring_draw: bool = False
 
     @property
+    def longest(self) -> int:
+        """The plies of the longest win or loss whose length the text gives."""
+        return 0
+
+    @property
     def text(self) -> str:
-        return super().text[:-1] + (", unless a draw rule ends the game first." if self.barring_draw else ".")
+        if self.barring_draw:
+            return super().text[:-1] + ", unless a draw rule ends the game first."
+        if self.longest > DRAW_PLIES:
+            return f"{super().text} Captures or men's moves restart the count of the 40-move rule in time."
+        return super().text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +149,10 @@ class Decisive(Shown):
     plies: int  # with best play if the tables say so, and else at most
     only_reply: bool = False  # no other reply than `line[1]` wins for the enemy
 
+    @property
+    def longest(self) -> int:
+        return self.plies
+
     def words(self) -> str:
         winning = self.outcome == "win"
         verb = "wins" if winning else "loses"
@@ -147,8 +161,6 @@ class Decisive(Shown):
             return f"{self.subject} {verb} {'at once' if self.plies <= 2 else pace}: {self.story(winning)}"
         finish = f"{'you win' if winning else f'{self.enemy} wins'} {pace}"
         finish += " with best play" if self.source == "tables" else " by force"
-        if self.plies > DRAW_PLIES and not self.barring_draw:
-            finish += ", the 40-move rule aside"
         if self.material and len(self.line) == 1:
             return f"{self.subject} takes {pieces(self.takes)}, and {finish}"
         if self.material:
@@ -191,11 +203,18 @@ class Keeps(Established):
     plies: int | None = None  # of `line[0]`
     best_plies: int | None = None  # the fastest win or the slowest loss
     follows: bool = False  # the claim before this one has told how the move wins
+    by_rule: bool = False  # `line[0]` draws only because a draw rule comes before a win or loss
+
+    @property
+    def longest(self) -> int:
+        return 0 if self.follows else (self.best_plies if self.outcome == "loss" else self.plies) or 0
 
     def words(self) -> str:
         peers, exact = [move for move in self.best if move != self.line[0]], self.source == "tables"
         own, top = (winners_moves(plies or 0) for plies in (self.plies, self.best_plies))
         unbeaten = self.plies == self.best_plies
+        if self.outcome == "loss" and not peers:
+            return f"{self.subject} is the only legal move, and it loses {'in' if exact else 'within'} {own}"
         if self.outcome == "loss":
             holds = f"{self.subject} holds out longest, for" if unbeaten else "the best defence holds out for"
             return (
@@ -203,6 +222,10 @@ class Keeps(Established):
             )
         if self.outcome == "win":
             own = f"{'in' if exact else 'within'} {own}"
+            if not peers and not self.worse:
+                return f"{self.subject} is the only legal move" + (
+                    "" if self.follows else f", and it wins {own}"
+                )
             if not peers and self.follows:
                 return "no other move wins"
             if not peers:
@@ -212,6 +235,16 @@ class Keeps(Established):
             if len(peers) > _NAMED_MOVES:
                 also = f"{number(len(peers))} other moves also win"
             return ("" if self.follows else f"{self.subject} wins {own}; ") + also + pace * exact
+        draws = self._draws(peers)
+        if self.by_rule:
+            return (
+                f"{draws}. After {self.line[0]}, repetition or the 40-move rule comes before any forced win"
+            )
+        return draws
+
+    def _draws(self, peers: list[str]) -> str:
+        if not self.worse and not peers:
+            return f"{self.subject} is the only legal move, and it holds the draw"
         if not self.worse:
             every = "both" if len(peers) == 1 else f"all {number(len(self.best))}"
             return f"the moves are equally good: {every} hold the draw"
@@ -233,6 +266,10 @@ class Safe(Established):
 
     def words(self) -> str:
         peers, horizon = [move for move in self.best if move != self.line[0]], _horizon(self.depth)
+        if not peers and not self.worse:
+            return (
+                f"{self.subject} is the only legal move, and it {Fate(self.line[0], gain=self.gain).words()}"
+            )
         if self.gain < 0:
             return f"every move loses material; {self.subject} keeps the loss to {some(-self.gain, 'piece')}"
         if not peers:
@@ -270,6 +307,10 @@ class Contrast(Established):
     this: Fate
     other: Fate
     depth: int | None = None  # to which the gains were searched
+
+    @property
+    def longest(self) -> int:
+        return max(self.this.plies or 0, self.other.plies or 0) if self.stance == "as good" else 0
 
     def words(self) -> str:
         this, other = self.this.words(self.other), self.other.words(self.this)
@@ -311,6 +352,10 @@ class Prospect(Established):
     worse: tuple[str, ...]
     fate: Fate  # of the first of the best, for the enemy
     depth: int | None = None
+
+    @property
+    def longest(self) -> int:
+        return (self.fate.plies or 0) if self.fate.outcome == "loss" else 0
 
     def words(self) -> str:
         return f"after {' '.join(self.line)}, {self._plight()}"
@@ -355,6 +400,10 @@ class Branch(Established):
     better: Fate | None = None  # an answer that beats the agent's
     depth: int | None = None
     winner: Side | None = None  # if the reply ends the game
+
+    @property
+    def longest(self) -> int:
+        return (self.answer.plies or 0) if self.answer and not self.better else 0
 
     def words(self) -> str:
         likely = "" if self.share is None else f" ({percent(self.share)} of the search)"

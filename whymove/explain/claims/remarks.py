@@ -10,7 +10,7 @@ from checkers.facts.geometry import CENTRE, steps_between
 from checkers.move import Move
 from checkers.position import Position
 from whymove.explain.claims.base import Claim, Source
-from whymove.explain.lines import forcing_line, kinds_taken, threats
+from whymove.explain.lines import forcing_line, kinds_taken, winning_threat
 from whymove.explain.wording import listed, pieces, some
 
 _RUN_STEPS = 2  # a man this near to the last row is on its way to be crowned
@@ -47,9 +47,9 @@ class Effect(Remark):
 
     takes: tuple[str, ...] = ()  # "man" or "king" for each piece
     crowns: bool = False
-    parries: str | None = None  # the capture that the enemy threatened; now it has none
+    parries: str | None = None  # the capture with which the enemy threatened to gain; now it has none
     trade: Literal["forces", "offers"] | None = None
-    threat: str | None = None  # the capture that the mover would have, if the enemy did not move
+    threat: str | None = None  # the capture with which the mover would gain, if the enemy did not move
     aim: Aim | None = None  # of a move that does none of the above
     steps: int | None = None  # to the crowning row, or to the nearest enemy piece
 
@@ -62,9 +62,9 @@ class Effect(Remark):
         claim: dict[str, Any] = {
             "takes": kinds_taken(position, move),
             "crowns": move.crowns,
-            "parries": str(threats(position)[0]) if facts.escapes and after.legal_moves() else None,
+            "parries": winning_threat(position) if facts.escapes and after.legal_moves() else None,
             "trade": ("forces" if position.rules.must_capture else "offers") if exchange else None,
-            "threat": str(threats(after)[0]) if facts.threatens and not facts.offers else None,
+            "threat": winning_threat(after) if facts.threatens and not facts.offers else None,
         }
         if not any(claim.values()):
             claim = {} if facts.offers else _aim(position, move, facts)

@@ -79,9 +79,8 @@ def results(findings: Findings, pictures: Pictures) -> Section:
         header = ["setting", "moves", "judged", "critical", "blunders", "blunder rate"]
         rows = [[*map(row.get, counts), estimate(row, "blunder_rate")] for row in table.to_dict("records")]
         blocks += [
-            "A move is critical if some choice throws the result away, and a blunder if the agent's does. The "
-            "endgame tables that judge this know nothing of repetition or the 40-move rule. Each setting meets "
-            "its own positions, so the rates do not come from a common test.",
+            "A move is critical if some choice throws the result away, and a blunder if the agent's does. "
+            "Each setting meets its own positions, so the rates do not come from a common test.",
             _short(
                 Table(header, rows, "Blunders per critical move of the studied agent, over the 95% interval.")
             ),
