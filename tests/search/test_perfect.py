@@ -24,7 +24,7 @@ def test_a_move_that_draws_by_repetition_is_no_proven_loss():
     for move in ["1-5", "32-28", "5-1", "28-32", "1-5", "32-28", "5-1"]:
         position = position.play(move)
     assert position.play("28-32").outcome().reason == "repetition"
-    assert PERFECT.decide(position).candidate("28-32").proof is None
+    assert PERFECT.decide(position).candidate("28-32").proof == "draw"
     assert PERFECT.decide(Position.from_fen(position.fen())).candidate("28-32").proof == "loss"
 
 

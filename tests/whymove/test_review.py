@@ -39,12 +39,12 @@ def test_a_loss_is_no_blunder_while_the_better_move_is_unproven():
     assert "19x10x1 takes both your men" in mistake.note
 
 
-def test_a_win_that_repetition_might_have_spoiled_is_not_called_proven():
+def test_a_win_that_repetition_cannot_spoil_is_proven():
     review = reviewed('[FEN "B:WK32:BK1,K19"]\n1-5 32-28 5-1 28-32 1-5 32-28 19-24 28x19 *')
     (mistake,) = review.turning_points
-    assert (mistake.move, mistake.grade, mistake.proven) == ("19-24", "mistake", False)
+    assert (mistake.move, mistake.grade, mistake.proven) == ("19-24", "blunder", True)
     assert review.start.result == "1-0"
-    assert review.moves[5].standing[2:] == (None, "1-0")
+    assert review.moves[5].standing[2:] == ("1-0", None)
 
 
 def test_a_problem_without_moves_is_solved():

@@ -153,13 +153,13 @@ def test_every_kind_of_agent_can_be_asked_all_three_questions(spec, audit):
     assert ("gives no values" in why(SHOT, agent=spec).text()) == (spec == "random")
 
 
-def test_a_win_that_the_clock_may_cut_short_is_not_a_proven_result():
+def test_a_win_that_the_clock_cuts_short_is_a_draw():
     fresh = Position.from_fen(KINGS)
     assert why(fresh).claims[0].result == "win"
     late = replace(fresh, history=tuple((1 << 30, 1 << 31, ply) for ply in range(76)))
     answer = why(late, decision=choosing(late, why(fresh).move))
-    assert all(claim.result is None for claim in answer.claims)
-    assert "unless a draw rule ends the game first" in answer.claims[0].text
+    assert answer.claims[0].result == "draw"
+    assert "the 40-move rule comes before any forced win" in answer.claims[0].text
 
 
 def test_a_third_repetition_is_a_draw_whatever_the_tables_say(audit):
