@@ -187,9 +187,12 @@ def test_the_stored_study_gets_a_report_under_any_name(tmp_path):
     found = whymove.run_study(name, workers=0, views="phases", miners="inductive")
     assert parsed(found).findtext(".//h1") == f"Study {name}"
     assert parsed(found).find(".//b") is None
-    commands = section(found, "Reproduce").findtext("pre/code").splitlines()
-    assert commands[0] == "whymove solve"
-    assert commands[1].endswith("--view phases,paper --miner inductive")
+    (command,) = section(found, "Reproduce").findtext("pre/code").splitlines()
+    assert command.endswith("--view phases,paper --miner inductive")
+    # Its stored verdicts knew no draw rules, so they are made again, from the tables that are here.
+    assert list(found.results["table_pieces"]) == [4]
+    solved = replace(found, results=found.results.assign(table_pieces=6))
+    assert recipe(solved)[1].startswith("whymove solve\n")
 
 
 @pytest.mark.parametrize(
