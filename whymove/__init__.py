@@ -1,6 +1,9 @@
 """Explains a checkers agent: why this move, why not that one, what next?"""
 
+import os
+import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 __version__ = "0.1.0"
@@ -45,6 +48,25 @@ _HOMES = {
 }
 
 __all__ = list(_HOMES)
+
+
+def _refuse_clash() -> None:
+    """Python looks beside a script first, so a search.py there would be imported in place of our package."""
+    root = os.path.dirname(os.path.dirname(__file__))  # noqa: PTH120
+    for name in "checkers", "search", "mining":
+        file = (spec := find_spec(name)) and spec.origin
+        if file and file != os.path.join(root, name, "__init__.py"):  # noqa: PTH118
+            clash = (
+                f"{file} hides whymove's own package {name!r}; rename it, or use the `whymove` command, "
+                "whose agents may import it"
+            )
+            if hasattr(sys, "ps1"):  # a prompt or a notebook must stay open
+                raise ImportError(clash)
+            print(f"whymove: {clash}", file=sys.stderr)
+            sys.exit(2)
+
+
+_refuse_clash()
 
 
 def __getattr__(name: str) -> Any:

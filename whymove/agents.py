@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from search.agent import Agent, InvalidAgentError
+from whymove_base import PACKAGES
 
 # Loaded on first use, so that naming one agent does not import what the others need.
 AGENTS = {
@@ -24,8 +25,6 @@ AGENTS = {
     "greedy": "search.simple:GreedyAgent",
     "random": "search.simple:RandomAgent",
 }
-
-PACKAGES = ("checkers", "search", "mining", "whymove")
 
 _SWITCHES = {
     "true": True,

@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 
 import cloudpickle
 
-from whymove.worker import Worker, WorkerLostError, outcome_of
+from whymove.worker import Worker, WorkerLostError, leaving_machine, outcome_of
 
 Result = TypeVar("Result")
 
@@ -48,14 +48,14 @@ class Pool(Protocol):
 
 
 class Pooled:
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
+    def __init__(self, pool: Pool, remote: bool = False) -> None:
+        self.pool, self._remote = pool, remote
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         waiting, running = iter(tasks), set[Future]()
         while True:
             for task in islice(waiting, max(0, _AHEAD * self.pool.size() - len(running))):
-                running.add(self.pool.submit(cloudpickle.dumps(task)))
+                running.add(self.pool.submit(self._pickled(task)))
             if not running:
                 return
             # Windows notices Ctrl-C only between waits.
@@ -70,6 +70,13 @@ class Pooled:
                     yield result
             if errors:  # only now, so that no finished result is lost
                 raise errors[0]
+
+    def _pickled(self, task: Callable[[], Result]) -> bytes:
+        token = leaving_machine.set(self._remote)
+        try:
+            return cloudpickle.dumps(task)
+        finally:
+            leaving_machine.reset(token)
 
 
 class ProcessPool:
@@ -97,7 +104,7 @@ class ProcessPool:
         with self._starting:
             self._closed = True
             for worker in self.workers.values():
-                worker.process.kill()
+                worker.kill()
         self._threads.shutdown(cancel_futures=True)
         for worker in self.workers.values():
             worker.close()
@@ -141,7 +148,7 @@ def cluster_executor(scheduler: str) -> Iterator[Executor]:
     from whymove.cluster import DaskPool
 
     with closing(DaskPool(scheduler)) as pool:
-        yield Pooled(pool)
+        yield Pooled(pool, remote=True)
 
 
 def open_executor(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +20,8 @@ from whymove.outputs import OccupiedError, foreign_files, save_files
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from search.agent import Agent
 
 FORMAT = 1
 RECORD = "result.json"  # where a study has study.json
@@ -46,6 +48,10 @@ class Folders:
     def journal(self) -> Path:
         return self.logs / f".unfinished-{self.identity}.sqlite"
 
+    @property
+    def provenance(self) -> Path:
+        return self.logs / f".agents-{self.identity}.json"
+
     def to_dict(self) -> dict[str, str]:
         return {"logs": str(self.logs), "figures": str(self.figures), "report": str(self.report)}
 
@@ -66,13 +72,19 @@ class Folders:
 
 @contextmanager
 def claim_folders(
-    out: str | Path, command: str, settings: Mapping[str, Any], name: str | None = None
+    out: str | Path,
+    command: str,
+    settings: Mapping[str, Any],
+    name: str | None = None,
+    players: Iterable[Agent] = (),
 ) -> Iterator[Folders]:
     """Hold the folders of one result. `settings` is all that decides it, as plain JSON values.
 
     Without a name they are the first of COMMAND, COMMAND-2... that are empty or hold this very result, unedited.
+    Stored games must also be those of `players` as they are now.
     The record says `"finished": true` only once the block has ended without an error.
     """
+    players = list(players)
     names = numbered(command) if name is None else [checked_name(name)]
     root = Path(out).expanduser()
     record = {"format": FORMAT, "version": whymove.__version__, "command": command, "settings": settings}
@@ -83,8 +95,10 @@ def claim_folders(
             folders = Folders(root / "logs" / chosen, root / "figures" / chosen, identity, was_finished=False)
             try:
                 held.enter_context(locked(folders.logs, partial(_check_may_use, folders, record)))
+                _check_players(folders, players)
                 break
             except OccupiedError:
+                held.close()
                 if name:
                     raise
         clear_drafts(folders.logs, folders.figures)
@@ -146,6 +160,18 @@ def _check_may_use(folders: Folders, record: dict[str, Any]) -> None:
         raise OccupiedError(f"{folders.logs} holds a different result; choose another name")
     if foreign := foreign_files(folders.logs) + foreign_files(folders.figures):
         raise OccupiedError(f"{foreign[0]} was added or edited since; move it, or choose another name")
+
+
+def _check_players(folders: Folders, players: list[Agent]) -> None:
+    if not players:
+        return
+    from whymove.own.provenance import difference, read_provenance
+
+    has_result = any(path.name != RECORD for path in _contents(folders))
+    if not (has_result or (folders.journal.exists() and folders.provenance.exists())):
+        folders.provenance.unlink(missing_ok=True)
+    elif cause := difference(read_provenance(folders.provenance), players):
+        raise OccupiedError(f"{folders.logs} holds games of these agents, but {cause}; choose another name")
 
 
 def _contents(folders: Folders) -> list[Path]:

@@ -1,7 +1,7 @@
 """Playing many games of which only the moves and the result matter, and losing none that are finished."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from whymove.executor import Executor
 from whymove.folders import Folders
 from whymove.games import play_game
 from whymove.journal import Journal, kept_games
+from whymove.own.provenance import Watched
 from whymove.progress import Progress
 
 _RED_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
@@ -43,7 +44,7 @@ class Played(NamedTuple):
 class Schedule:
     """Numbers games in the order in which they are asked for, so a run that asks again in that order resumes."""
 
-    def __init__(self, journal: Journal, executor: Executor, progress: Progress) -> None:
+    def __init__(self, journal: Journal, executor: Watched, progress: Progress) -> None:
         self._journal, self._executor, self._progress = journal, executor, progress
         self._games = dict(zip(sorted(journal.kept), map(_decoded, journal.column("played")), strict=True))
         self._asked = 0
@@ -65,15 +66,21 @@ class Schedule:
             self._progress(stage, self._done[stage], total or len(fixtures))
         return [self._games[number] for number in numbered]
 
+    def confirm(self) -> None:
+        """After the last game, and before any conclusion: refuse the games of an agent that changed meanwhile."""
+        self._executor.confirm()
+
     def pdn(self) -> str:
         return "\n".join(self._games[number].pdn for number in sorted(self._games))
 
 
 @contextmanager
-def open_schedule(folders: Folders, executor: Executor, progress: Progress) -> Iterator[Schedule]:
+def open_schedule(
+    folders: Folders, players: Iterable[Agent], executor: Executor, progress: Progress
+) -> Iterator[Schedule]:
     """However the block ends, `games.pdn` then holds every game that this or an earlier run has finished."""
     with kept_games(folders, ["played"]) as journal:
-        schedule = Schedule(journal, executor, progress)
+        schedule = Schedule(journal, Watched(executor, folders.provenance, players), progress)
         try:
             yield schedule
         except BaseException:

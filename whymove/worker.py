@@ -3,15 +3,20 @@
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import traceback
 from contextlib import suppress
+from contextvars import ContextVar
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NoReturn
 
 import cloudpickle
+
+# Whether the task that is being pickled is for a worker that may share no disk with this process.
+leaving_machine = ContextVar("leaving_machine", default=False)
 
 
 class WorkerLostError(OSError):
@@ -44,9 +49,17 @@ class Worker:
             self.close()
             raise WorkerLostError(f"exit status {self.process.returncode}") from None
 
+    def kill(self) -> None:
+        """With the processes that its tasks have started, which would keep its pipes open."""
+        if sys.platform == "win32":
+            self.process.kill()
+        elif self.process.returncode is None:  # until it is waited for, no other process can get its number
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
     def close(self) -> None:
         with suppress(OSError), self.process:  # leaving closes its pipes and waits for it
-            self.process.kill()
+            self.kill()
         self.process.wait()
 
 
@@ -82,13 +95,20 @@ def _serve() -> None:
             while True:
                 tasks.put(pickle.load(requests))
         finally:
-            os._exit(0)
+            _end()
 
     threading.Thread(target=listen, daemon=True).start()
     with suppress(BrokenPipeError):
         while True:
             pickle.dump(reply_to(tasks.get()), replies)
             replies.flush()
+    _end()
+
+
+def _end() -> NoReturn:
+    """End this worker, and the processes that its tasks have started."""
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
     os._exit(0)
 
 

@@ -214,7 +214,7 @@ def test_finished_games_are_kept_and_the_mended_agent_plays_the_rest(cli):
     assert resumed.study.setting().move_table().equals(whole.study.setting().move_table())
 
     Path("fragile.py").write_text(f"{FRAGILE.replace('30-25', '')}\n# edited")
-    with pytest.raises(StudyError, match="as it was before an edit"):
+    with pytest.raises(StudyError, match="its code or file has changed since"):
         whymove.run_study(name="x", **options)
 
 

@@ -64,6 +64,10 @@ class Plan:
         return [entrant.name for entrant in self.entrants]
 
     @property
+    def players(self) -> list[Agent]:
+        return [entrant.agent for entrant in (*self.entrants, self.opponent)]
+
+    @property
     def terms(self) -> tuple[str, ...]:
         """Of the tree policy that is pruned, if one is."""
         return self.entrants[0].terms

@@ -14,6 +14,7 @@ from whymove.comparison.shadowing import DECISION_COLUMNS, GAME_COLUMNS, shadowe
 from whymove.executor import Executor
 from whymove.folders import Folders
 from whymove.journal import discard, kept_games
+from whymove.own.provenance import Watched
 from whymove.progress import Progress
 from whymove.study.record import csv_bytes
 
@@ -40,10 +41,11 @@ def complete_record(plan: Plan, folders: Folders, executor: Executor, progress: 
     ):
         discard(folders.journal)  # left by a kill just after the last game was saved
         return
+    watched = Watched(executor, folders.provenance, plan.players)
     with kept_games(folders, ["summary", "decisions"]) as journal:
         missing = [number for number in range(total) if number not in journal.kept]
         try:
-            for finished in executor.run(partial(shadowed_game, plan, _cells(plan), one) for one in missing):
+            for finished in watched.run(partial(shadowed_game, plan, _cells(plan), one) for one in missing):
                 journal.keep(*finished)
                 progress("Shadowing", len(journal.kept), total)
         finally:
@@ -51,6 +53,7 @@ def complete_record(plan: Plan, folders: Folders, executor: Executor, progress: 
                 # The games come last, since their number tells whether the record is whole.
                 folders.save({DECISIONS: _text(DECISION_COLUMNS, journal.column("decisions"))})
                 folders.save({GAMES: _text(GAME_COLUMNS, journal.column("summary"))})
+    watched.confirm()
 
 
 def read_games(folder: Path) -> list[Row]:
@@ -67,7 +70,7 @@ def read_positions(plan: Plan, folder: Path) -> Iterator[Shadowed]:
 
 def _cells(plan: Plan) -> list[str]:
     """The names, made safe for a spreadsheet."""
-    return ["'" * bool(FORMULA.match(name)) + name for name in plan.names]
+    return [f"'{name}" if FORMULA.match(name) else name for name in plan.names]
 
 
 def _text(header: tuple[str, ...], parts: Iterator[bytes]) -> str:

@@ -44,7 +44,7 @@ def compare(
     plan = Plan.of(listed(agents), ablate, opponent, opening(start, rules), budget, games, seed)
     with (
         open_executor(workers, scheduler) as executor,
-        claim_folders(out, "compare", plan.settings(), name) as folders,
+        claim_folders(out, "compare", plan.settings(), name, plan.players) as folders,
     ):
         complete_record(plan, folders, executor, progress)
         found = _analyse(plan, folders, disagreements)

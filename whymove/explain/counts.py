@@ -56,6 +56,7 @@ def counted_games(setting: Setting) -> int:
 
 def read_counts(setting: Setting) -> Counts:
     """The stored counts. If they are missing, cut short or of another format, they are made again in memory."""
+    setting.check_whole()
     path = setting.folder / FILE
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as file:

@@ -2,18 +2,12 @@
 
 import inspect
 import math
-import os
-import pickle
 import random
-import re
-import site
 import sys
-import sysconfig
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
@@ -24,12 +18,15 @@ import numpy as np
 
 from checkers.move import Move
 from checkers.position import Position
+from checkers.tables.store import tables_folder
 from search.agent import Agent
 from search.decision import Candidate, Decision
-from whymove.agents import PACKAGES
+from whymove.own.module_state import StateError, restore
+from whymove.own.neighbours import Neighbours
+from whymove.own.payload import Payload
+from whymove.own.reads import Read, Recorder, is_users
 
 MAX_VALUE = 1e9  # JSON has no infinity
-_CLASS_ID = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives a class a new one in each process
 _FILE_MODULE = "own_agent"
 _QUOTED = 200  # characters of an agent's own text in a message
 
@@ -50,33 +47,49 @@ class Recipe:
     class_name: str
     folder: str  # in which its imports are looked for too
     source: bytes | None = None  # of the file
-    pickled: bytes | None = None  # a class or an instance that was given in Python
+    pickled: Payload | None = None  # a class or an instance that was given in Python, with its modules' state
     state: str = ""  # a digest of the instance's attributes, which tells it from others of its class
     options: tuple[tuple[str, Any], ...] = ()
 
 
 _decide: Callable[[Position, int], Any]  # of the one agent that lives in this process
+_recorder: Recorder
 
 
 def load(recipe: Recipe) -> str:
     """Make the agent, and return a digest of its code."""
-    global _decide
+    global _decide, _recorder
     sys.path.append(recipe.folder)
+    neighbours = Neighbours(recipe.folder)
+    neighbours.install()
+    ignored = [str(tables_folder().parent), *([recipe.pickled.path] if recipe.pickled else [])]
+    _recorder = Recorder(recipe.folder, "" if recipe.source else recipe.where.partition(".")[0], ignored)
     _seed_libraries(0)
+    sys.addaudithook(_recorder)
     with _blamed("could not be loaded:"):
-        found = pickle.loads(recipe.pickled) if recipe.pickled else _find_class(recipe)
+        found = _unpickled(recipe.pickled) if recipe.pickled else _find_class(recipe, neighbours)
         if recipe.options and not isinstance(found, type):
             raise Fault("is an instance, so it takes no options; give its class instead")
         player = _instance(found, dict(recipe.options)) if isinstance(found, type) else found
     if not callable(getattr(player, "decide", None)):
         raise Fault("needs a method decide(self, position, seed) that returns a legal move")
     _decide = _taking_seed(player.decide)
-    return digest_of(b"\0".join([recipe.source or recipe.pickled or b"", *_imported_code(recipe)]))
+    given = recipe.pickled.digest.encode() if recipe.pickled else recipe.source or b""
+    return sha256(b"\0".join([given, *_imported_code(recipe)])).hexdigest()[:16]
 
 
-def digest_of(content: bytes) -> str:
-    """Of code or a pickle, and the same in every process."""
-    return sha256(_CLASS_ID.sub(b"", content)).hexdigest()[:16]
+def with_reads(work: Callable[..., Any], *arguments: Any) -> tuple[Any, list[Read]]:
+    """What `load` or `decide` returns, and the files that the agent read for it."""
+    return work(*arguments), _recorder.take()
+
+
+def _unpickled(payload: Payload) -> Any:
+    thing, attributes = payload.load()
+    try:
+        restore(attributes)
+    except StateError as error:
+        raise Fault(f"cannot be sent to another process: {error}") from None
+    return thing
 
 
 def decide(position: Position, seed: int) -> Answer:
@@ -112,21 +125,10 @@ def _imported_code(recipe: Recipe) -> Iterator[bytes]:
         if (
             file
             and name != _FILE_MODULE
-            and (name == recipe.where or _is_users(file))
+            and (name == recipe.where or is_users(file))
             and Path(file).is_file()
         ):
             yield Path(file).read_bytes()
-
-
-def _is_users(file: str) -> bool:
-    return not (file.startswith(_other_code()) or file.endswith(".pyx"))  # compiled libraries give no folder
-
-
-@cache
-def _other_code() -> tuple[str, ...]:
-    ours = [Path(__file__).parents[2] / package for package in PACKAGES]
-    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return "<frozen", *(f"{folder}{os.sep}" for folder in (*ours, *libraries))
 
 
 def _seed_libraries(seed: int) -> None:
@@ -135,9 +137,9 @@ def _seed_libraries(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _find_class(recipe: Recipe) -> Any:
+def _find_class(recipe: Recipe, neighbours: Neighbours) -> Any:
     if recipe.source is None:
-        module = import_module(recipe.where)
+        module = import_module(neighbours.name_of(recipe.where))
     else:
         module = sys.modules[_FILE_MODULE] = ModuleType(_FILE_MODULE)
         module.__file__ = str(Path(recipe.folder, Path(recipe.where).name))
@@ -157,10 +159,10 @@ def _blamed(verb: str) -> Iterator[None]:
     except Fault:
         raise
     except (Exception, SystemExit) as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_users(frame.filename)]
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
         place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
         said = f"{type(error).__name__}: {str(error)[:_QUOTED]}".removesuffix(": ")
-        hint = "; name it as PACKAGE.MODULE:CLASS" * ("no known parent package" in said)
+        hint = "; name it as PACKAGE.MODULE:CLASS" if "no known parent package" in said else ""
         raise Fault(f"{verb} {said}{place}{hint}") from None
 
 

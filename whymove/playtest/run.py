@@ -70,8 +70,8 @@ def run_playtest(
     }
     with (
         open_executor(workers, scheduler) as executor,
-        claim_folders(out, "playtest", settings, name) as folders,
-        open_schedule(folders, executor, progress) as schedule,
+        claim_folders(out, "playtest", settings, name, levels.values()) as folders,
+        open_schedule(folders, levels.values(), executor, progress) as schedule,
     ):
         self_play = SelfPlay(schedule, seed)
         measured = _measure(first, levels, games, Random(child_seed(seed, "material")), self_play)
@@ -87,6 +87,7 @@ def run_playtest(
                 partial(self_play.play, label, player),
                 covers if isinstance(player, PerfectAgent) else lambda _: True,
             )
+        schedule.confirm()
         searches = [partial(shortest_route, first, goal, side) for goal in goals for side in ("red", "white")]
         routes: list[Route] = []
         for route in executor.run(searches):

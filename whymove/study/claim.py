@@ -4,7 +4,7 @@ import json
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
@@ -12,34 +12,61 @@ from pathlib import Path
 
 import whymove
 from search.agent import Agent
+from whymove.executor import Executor, InProcess
 from whymove.files import write_text
 from whymove.folders import checked_name, clear_drafts, locked, numbered
-from whymove.study.store import FORMAT, Plan, Study, StudyError, read_study
+from whymove.study.play import plays_the_same, write_unfinished
+from whymove.study.store import FORMAT, PROVENANCE, SIDES, Plan, Study, StudyError, read_study
+
+
+class OtherAgentError(StudyError):
+    """The study's games are not those of its agents as they are now."""
 
 
 def named_folder(root: Path, name: str) -> Path:
     return root / "logs" / checked_name(name, StudyError)
 
 
-def unnamed_folder(root: Path, stem: str, plan: Plan, players: dict[str, Agent]) -> Path:
-    """Of STEM, STEM-2, STEM-3..., the one that holds this study already, or else the first that is free."""
+def unnamed_folders(root: Path, stem: str, plan: Plan) -> list[Path]:
+    """Of STEM, STEM-2, STEM-3..., those that hold this plan, and then the first that is free."""
     stem = re.sub(r"[^\w+-]+", "-", stem)[:70].strip("+-") or "default"
-    for folder in sorted((root / "logs").glob(f"{stem}*")):
-        if re.fullmatch(rf"{re.escape(stem)}(-[0-9]+)?", folder.name) and _holds(folder, plan, players):
-            return folder
-    return next(folder for name in numbered(stem) if _is_free(folder := root / "logs" / name))
+    holders = [
+        folder
+        for folder in sorted((root / "logs").glob(f"{stem}*"))
+        if re.fullmatch(rf"{re.escape(stem)}(-[0-9]+)?", folder.name) and _holds(folder, plan)
+    ]
+    return [*holders, next(folder for name in numbered(stem) if _is_free(folder := root / "logs" / name))]
 
 
 @contextmanager
-def claim(folder: Path, plan: Plan, players: dict[str, Agent] | None = None) -> Iterator[Study]:
+def claim_first(
+    folders: list[Path], plan: Plan, players: dict[str, Agent], executor: Executor
+) -> Iterator[Study]:
+    """Claim the first of these folders that does not hold the games of another version of an agent."""
+    with ExitStack() as held:
+        for folder in folders:
+            try:
+                study = held.enter_context(claim(folder, plan, players, executor))
+                break
+            except OtherAgentError:
+                if folder == folders[-1]:
+                    raise
+        yield study
+
+
+@contextmanager
+def claim(
+    folder: Path, plan: Plan, players: dict[str, Agent] | None = None, executor: Executor | None = None
+) -> Iterator[Study]:
     """Begin or reopen the study in `folder`, and keep other runs out meanwhile."""
     players = players or {}
     with locked(folder, partial(_check_may_use, folder, plan), StudyError):
         if is_new := _is_free(folder):
+            (folder / PROVENANCE).unlink(missing_ok=True)
             describe(Study(folder, plan, whymove.__version__, players=players))
         study = replace(read_study(folder), players=players)
-        if edited := _edited(study, players):
-            raise StudyError(f"{folder} was played by {edited} as it was before an edit; choose another name")
+        if not is_new:
+            study = _of_these_agents(study, executor or InProcess())
         (folder / "study.json").touch()  # it is now the newest
         if study.version != whymove.__version__ and not study.played:
             raise StudyError(
@@ -69,16 +96,32 @@ def _is_empty(folder: Path) -> bool:
     return not folder.is_file() and not any(folder.glob("[!.]*"))
 
 
-def _edited(study: Study, players: dict[str, Agent]) -> str | None:
-    """An agent that is no longer the one which played all of the study's games."""
-    return next(
-        (spec for spec, one in players.items() if study.has_changed(spec, one) and study.played), None
-    )
+def _of_these_agents(study: Study, executor: Executor) -> Study:
+    """Refuse the games of an agent that has changed, unless it plays all of an unfinished study's again as they are."""
+    uses = {
+        spec: (setting, side)
+        for setting in study.settings
+        for side in SIDES
+        if (spec := setting.agents[side]) in study.players
+    }
+    for spec, (setting, side) in uses.items():
+        if not (cause := setting.difference(side, study.players[spec], quick=False)):
+            continue
+        if study.played:
+            raise OtherAgentError(f"{study.folder} was played by {spec}, but {cause}; choose another name")
+        if plays_the_same(study, executor):
+            return describe(study)
+        write_unfinished(study)
+        raise OtherAgentError(
+            f"{study.folder} was begun by {spec}, but {cause}, and it plays its finished games differently; "
+            "choose another name"
+        )
+    return study
 
 
-def _holds(folder: Path, plan: Plan, players: dict[str, Agent]) -> bool:
+def _holds(folder: Path, plan: Plan) -> bool:
     try:
-        return (study := read_study(folder)).plan == plan and not _edited(study, players)
+        return read_study(folder).plan == plan
     except (StudyError, OSError):
         return False
 

@@ -5,9 +5,10 @@ in order, so that the record does not depend on who finished first, or on how of
 """
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from hashlib import sha256
 
 from checkers.pdn import Game, format_game
 from checkers.position import Position
@@ -16,13 +17,13 @@ from whymove.executor import Executor
 from whymove.files import replacing
 from whymove.games import child_seed, play_game
 from whymove.journal import Journal, discard
+from whymove.own.provenance import Watched, check_not_mixed
 from whymove.progress import Progress
 from whymove.study import record
-from whymove.study.store import SIDES, Setting, Study, StudyError
+from whymove.study.store import PROVENANCE, SIDES, Setting, Study, StudyError
 
 JOURNAL = "unfinished.sqlite"
 KEPT_GAMES = "unfinished.pdn"
-CHECKED_GAMES = 20  # of each setting, when an agent was edited in the middle of a study
 
 Recorded = tuple[str, int, bytes, bytes]  # the setting, the game, and its rows of moves and of candidates
 
@@ -37,6 +38,8 @@ def recorded_game(setting: str, game: int, start: Position, red: Agent, white: A
 def play_missing(study: Study, executor: Executor, progress: Progress) -> int:
     """Complete the record, and return the number of games that this took."""
     games = study.plan.games
+    check_not_mixed(study.folder / PROVENANCE)
+    watched = Watched(executor, study.folder / PROVENANCE, study.players.values())
     journals: dict[str, Journal] = {}  # of the settings now being played
     total = games * len(study.settings)
     unplayed = {setting.name: setting for setting in study.settings if not setting.played}
@@ -62,7 +65,7 @@ def play_missing(study: Study, executor: Executor, progress: Progress) -> int:
             yield from map(task_for, missing)
 
     try:
-        for name, game, moves, candidates in executor.run(tasks()):
+        for name, game, moves, candidates in watched.run(tasks()):
             journals[name].keep(game, moves, candidates)
             finish_if_whole(name)
             played += 1
@@ -76,30 +79,47 @@ def play_missing(study: Study, executor: Executor, progress: Progress) -> int:
     finally:
         for journal in journals.values():
             journal.close()
+    watched.confirm()
     return played
 
 
-def check_same_play(study: Study, executor: Executor) -> None:
-    """Refuse to finish a study with an edited agent, if that plays a sample of the finished games differently."""
+def plays_the_same(study: Study, executor: Executor) -> bool:
+    """Whether the agents, as they are now, play every finished game again as it is stored. If so it is theirs."""
+    trial = Watched(executor, study.folder / PROVENANCE, study.players.values(), trial=True)
     for setting in study.settings:
-        if setting.played:
-            table, sample = setting.folder / record.MOVES, _spread(range(1, study.plan.games + 1))
-            stored = {game: record.read_games(table, game, game).partition(b"\n")[2] for game in sample}
-        else:
+        stored = _finished_games(setting)
+        for _, game, *tables in trial.run(map(_task_maker(setting), stored)):
+            if _digests(tables) != stored[game]:
+                return False
+    trial.save()
+    return True
+
+
+def _finished_games(setting: Setting) -> dict[int, list[bytes]]:
+    if setting.played:
+        setting.check_whole()
+        paths = [setting.folder / table for table in record.HEADERS]
+        return {
+            game: _digests(record.read_games(path, game, game).partition(b"\n")[2] for path in paths)
+            for game in range(1, setting.study.plan.games + 1)
+        }
+    if not (setting.folder / JOURNAL).exists():
+        return {}
+    with closing(_journal(setting)) as journal:
+        tables = zip(journal.column("moves"), journal.column("candidates"), strict=True)
+        return dict(zip(sorted(journal.kept), map(_digests, tables), strict=True))
+
+
+def _digests(tables: Iterable[bytes]) -> list[bytes]:
+    return [sha256(rows).digest() for rows in tables]
+
+
+def write_unfinished(study: Study) -> None:
+    """Make the finished games of a study that is left behind readable."""
+    for setting in study.settings:
+        if not setting.played and (setting.folder / JOURNAL).exists():
             with closing(_journal(setting)) as journal:
-                sample, rows = _spread(sorted(journal.kept)), journal.column("moves")
-                pairs = zip(sorted(journal.kept), rows, strict=True)
-                stored = {game: moves for game, moves in pairs if game in sample}
-        for _, game, moves, _ in executor.run(map(_task_maker(setting), sample)):
-            if moves != stored[game]:
-                raise StudyError(
-                    f"an agent was edited since {study.folder} was begun, and now plays its finished games "
-                    "differently; choose another name"
-                )
-
-
-def _spread(games: Sequence[int]) -> Sequence[int]:
-    return games[:: len(games) // (CHECKED_GAMES + 1) + 1]
+                _write_kept_games(setting, journal)
 
 
 def _task_maker(setting: Setting) -> Callable[[int], Callable[[], Recorded]]:

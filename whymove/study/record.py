@@ -84,4 +84,10 @@ def read_games(path: Path, first: int, last: int) -> bytes:
 
 
 def read_game(path: Path, game: int) -> list[dict[str, str]]:
-    return list(csv.DictReader(read_games(path, game, game).decode().splitlines()))
+    """Raises ValueError if the text is not that of a record, or stops in mid-row."""
+    if not (rows := read_games(path, game, game)).endswith(b"\n"):
+        raise ValueError
+    try:
+        return list(csv.DictReader(rows.decode().splitlines()))
+    except csv.Error:
+        raise ValueError from None

@@ -9,13 +9,13 @@ from search.agent import Agent
 from whymove.agents import agent
 from whymove.executor import cluster_executor, local_executor
 from whymove.progress import Progress, silent
-from whymove.study.claim import claim, describe, named_folder, unnamed_folder
+from whymove.study.claim import claim_first, named_folder, unnamed_folders
 from whymove.study.compiling import compile_if_needed
 from whymove.study.derive import derive
 from whymove.study.findings import Findings
 from whymove.study.models import wanted_models
 from whymove.study.options import PRESETS, Analysis, Options, read_options
-from whymove.study.play import check_same_play, play_missing
+from whymove.study.play import play_missing
 from whymove.study.store import Plan, Study, StudyError, find_study, read_study
 
 Players = dict[str, Agent]
@@ -39,33 +39,30 @@ def run_study(
     given = {name: value for name, value in options.items() if value is not None}
     with ExitStack() as stack:
         local = stack.enter_context(local_executor(workers))
-        folder, plan, players, analysis = _resolve(source, Path(out).expanduser(), given)
+        folders, plan, players, analysis = _resolve(source, Path(out).expanduser(), given)
         wanted_models(analysis)  # a wrong name must not wait until the games are played
         playing = local if scheduler is None else stack.enter_context(cluster_executor(scheduler))
-        study = stack.enter_context(claim(folder, plan, players))
+        study = stack.enter_context(claim_first(folders, plan, players, playing))
         compile_if_needed(study, local, progress)
-        if any(study.has_changed(spec, player) for spec, player in players.items()):
-            check_same_play(study, playing)
-            study = describe(study)
         played = play_missing(study, playing, progress)
         return replace(derive(study, analysis, local, progress), games_played=played)
 
 
 def _resolve(
     source: str | Path | None, root: Path, given: dict[str, Any]
-) -> tuple[Path, Plan, Players, Options]:
-    """Where the study lives, what it plays and with whom, and what to derive."""
+) -> tuple[list[Path], Plan, Players, Options]:
+    """Where the study may live, what it plays and with whom, and what to derive."""
     if source is not None and source not in PRESETS and (folder := find_study(source, root)):
         options = read_options(None, given)
         if fixed := [name for name in given if name not in (*Analysis.model_fields, "agent", "opponent")]:
             raise StudyError(f"{folder} is a stored study, so its {fixed[0]} cannot be changed")
         stored = read_study(folder)
-        return stored.folder, stored.plan, _stored_players(stored, given), options
+        return [stored.folder], stored.plan, _stored_players(stored, given), options
     options = read_options(source, given)
     plan, players = options.plan(), options.players
     if options.name is not None:
-        return named_folder(root, options.name), plan, players, options
-    return unnamed_folder(root, Path(source or "default").stem, plan, players), plan, players, options
+        return [named_folder(root, options.name)], plan, players, options
+    return unnamed_folders(root, Path(source or "default").stem, plan), plan, players, options
 
 
 def _stored_players(study: Study, given: dict[str, Any]) -> Players:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,11 +26,14 @@ from whymove.study import record
 if TYPE_CHECKING:
     import pandas as pd
 
+    from whymove.own.provenance import Provenance
+
 FORMAT = 1
 SIDES: tuple[Side, Side] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
+PROVENANCE = ".agents.json"
 
 
 class StudyError(ValueError):
@@ -103,11 +107,12 @@ class Study:
         return [Setting(line.name, line.parameters, line.agents, self) for line in self.plan.lineups]
 
     def setting(self, name: str | None = None) -> Setting:
-        """The setting with this name, or else the played one that searches most."""
+        """The setting with this name, or else the played one that searches most. Its record is whole."""
         played = {setting.name: setting for setting in self.settings if setting.played}
         if name is None and played:
-            return max(played.values(), key=lambda setting: list(setting.parameters.values()))
+            name = max(played.values(), key=lambda setting: list(setting.parameters.values())).name
         if name in played:
+            played[name].check_whole()
             return played[name]
         names = [setting.name for setting in self.settings]
         if name is None or name in names:
@@ -141,6 +146,33 @@ class Setting(Lineup):
             return None if self.study.has_changed(spec, player) else player
         return None
 
+    def difference(self, side: Side, player: Agent, quick: bool = True) -> str | None:
+        """Why this side's games are not those of `player` as it is now, as a clause. None if they are."""
+        if player.spec != self.agents[side]:
+            return "this is another agent"
+        if self.study.has_changed(player.spec, player):
+            return "its code or file has changed since"
+        if is_built_in(player.spec) and not hasattr(player, "members"):
+            return None
+        from whymove.own.provenance import difference, read_provenance
+
+        stored = read_provenance(self.study.folder / PROVENANCE)
+        if stored is None and self.played:
+            stored = {player.spec: self._sampled(side)}
+        return difference(stored, [player], quick)
+
+    def _sampled(self, side: Side) -> Provenance:
+        """For a study from before provenance was kept: a decision from each of some of its games."""
+        from whymove.own.provenance import SAMPLE, Provenance, Sampled
+
+        games, decisions = self.study.plan.games, []
+        for turn in range(SAMPLE):
+            game = turn * games // SAMPLE + 1
+            if plies := [int(row["ply"]) for row in self._rows(record.MOVES, game) if row["side"] == side]:
+                logged = self.ply(game, plies[turn % len(plies)])
+                decisions.append(Sampled.of(logged.position, logged.seed, logged.decision))
+        return Provenance(decisions=decisions)
+
     def why_no_player(self, side: Side) -> str:
         spec = self.agents[side]
         cause = "its file has gone or changed" if is_built_in(spec) else "it is someone's own code"
@@ -151,6 +183,7 @@ class Setting(Lineup):
 
     def move_table(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
         """The moves of games `first` to `last`: by default, of all."""
+        self.check_whole()
         last = self.study.plan.games if last is None else last
         return parse_move_table(record.read_games(self.folder / record.MOVES, first, last))
 
@@ -176,29 +209,45 @@ class Setting(Lineup):
     def _rows(self, table: str, game: int) -> list[dict[str, str]]:
         if not 1 <= game <= self.study.plan.games:
             raise StudyError(f"study {self.study.name} has games 1 to {self.study.plan.games}, not {game}")
-        path = self.folder / table
-        rows = record.read_game(path, game)
-        if not rows or any(tuple(row) != record.HEADERS[table] or None in row.values() for row in rows):
-            raise self._damaged(table)
-        return rows
+        self.check_whole()
+        return _game_rows(self.folder / table, game)
 
     def check_whole(self) -> None:
         """Refuse a record that was cut short after it was written, as by a copy that failed."""
-        last = self.study.plan.games
-        moves, candidates = self._rows(record.MOVES, last), self._rows(record.CANDIDATES, last)
-        for table in record.HEADERS:
-            if not record.read_games(self.folder / table, last, last).endswith(b"\n"):
-                raise self._damaged(table)
-        *earlier, final = replay(self.study.start, (row["move"] for row in moves))
-        if not final.outcome():
-            raise self._damaged(record.MOVES)
-        if len(candidates) != sum(len(position.legal_moves()) for position in earlier):
-            raise self._damaged(record.CANDIDATES)
+        stats = [(self.folder / table).stat() for table in record.HEADERS]
+        version = tuple((stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+        plan = self.study.plan
+        _check_last_game(self.folder, plan.start, plan.rules, plan.games, version)
 
-    def _damaged(self, table: str) -> StudyError:
-        return StudyError(
-            f"{self.folder / table} is damaged; delete it, and `whymove study` plays that setting again"
-        )
+
+@lru_cache(maxsize=1024)
+def _check_last_game(folder: Path, start: str, rules: str, game: int, version: tuple) -> None:
+    """Wherever a file is cut, the last game loses something, so a large study takes no longer than a small one."""
+    moves, candidates = (_game_rows(folder / table, game) for table in record.HEADERS)
+    try:
+        *earlier, final = replay(Position.from_fen(start, rules), (row["move"] for row in moves))
+    except ValueError:
+        raise _damaged(folder / record.MOVES) from None
+    if not final.outcome():
+        raise _damaged(folder / record.MOVES)
+    if len(candidates) != sum(len(position.legal_moves()) for position in earlier):
+        raise _damaged(folder / record.CANDIDATES)
+
+
+def _game_rows(path: Path, game: int) -> list[dict[str, str]]:
+    try:
+        rows = record.read_game(path, game)
+    except ValueError:
+        raise _damaged(path) from None
+    if not rows or any(tuple(row) != record.HEADERS[path.name] or None in row.values() for row in rows):
+        raise _damaged(path)
+    return rows
+
+
+def _damaged(path: Path) -> StudyError:
+    return StudyError(
+        f"{path} is damaged or cut short; copy it again, or delete it, and `whymove study` plays that setting again"
+    )
 
 
 def read_study(folder: Path) -> Study:
@@ -261,7 +310,15 @@ def find_study(name: str | Path, root: str | Path = ".") -> Path | None:
 
 
 def open_study(name: str | Path | None = None, root: str | Path = ".") -> Study:
-    """A stored study, by name or by folder. By default the newest."""
+    """A stored study, by name or by folder. By default the newest. One with a record that was cut short is refused."""
+    study = _found_study(name, root)
+    for setting in study.settings:
+        if setting.played:
+            setting.check_whole()
+    return study
+
+
+def _found_study(name: str | Path | None, root: str | Path) -> Study:
     if name is None and (newest := newest_study(root)):
         return newest
     if name is not None and (folder := find_study(name, root)):
@@ -276,4 +333,4 @@ def open_setting(name: str | Path | None = None, root: str | Path = ".") -> Sett
     """The setting that `STUDY/SETTING` names. `STUDY` alone, or nothing, means `Study.setting()`."""
     if name is not None and not find_study(name, root) and (folder := find_study(Path(name).parent, root)):
         return read_study(folder).setting(Path(name).name)
-    return open_study(name, root).setting()
+    return _found_study(name, root).setting()

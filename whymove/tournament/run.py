@@ -82,10 +82,11 @@ def run_tournament(
     }
     with (
         open_executor(workers, scheduler) as executor,
-        claim_folders(out, "tournament", settings, name) as folders,
-        open_schedule(folders, executor, progress) as schedule,
+        claim_folders(out, "tournament", settings, name, entrants.values()) as folders,
+        open_schedule(folders, entrants.values(), executor, progress) as schedule,
     ):
         played = play_round_robin(entrants, varied_starts(first, games // 2, seed), seed, schedule)
+        schedule.confirm()
         by_start = scores_by_start(played, list(entrants))
         matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
         return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)

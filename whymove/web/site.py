@@ -40,7 +40,11 @@ class Site:
         for folder in self._folders().values():
             with suppress(ValueError, OSError):  # an unfinished or damaged study hides no other
                 study = read_study(inside(folder / "study.json", folder).parent)
-                found += [study.setting(), *(setting for setting in study.settings if setting.played)]
+                with suppress(ValueError):
+                    found.append(study.setting())
+                for setting in study.settings:
+                    with suppress(ValueError):
+                        found.append(study.setting(setting.name))
         return list({name_of(setting): setting for setting in found}.values())
 
     def setting(self, name: str) -> Setting:
@@ -66,11 +70,14 @@ class Site:
         spec = setting.agents[side]
         given = (player for player in self._given.values() if player.spec == spec)
         try:
-            return next(given, None) or untrusted_agent(spec)
+            player = next(given, None) or untrusted_agent(spec)
         except InvalidAgentError:
             raise InvalidAgentError(
                 f"{side} was played by {spec}; to load it, start the server with --agent and that text"
             ) from None
+        if cause := setting.difference(side, player):
+            raise InvalidAgentError(f"{side} was played by {spec}, but {cause}; run the study again")
+        return player
 
     def to_dict(self) -> dict[str, Any]:
         agents = {name: {"options": "", "given": True} for name in self._given}
