@@ -24,7 +24,7 @@ import cloudpickle
 
 from benchmarks.features import Feature, features
 from benchmarks.measure import run_whymove, watched
-from whymove.worker import Worker, WorkerLostError, outcome_of
+from whymove.executor.worker import Worker, WorkerLostError, outcome_of
 
 WARM_UP, USUAL, TENFOLD = 0, 1, 10
 PEER_PATIENCE = 30  # seconds

@@ -14,9 +14,10 @@ import numpy as np
 import whymove
 from benchmarks.measure import report
 from checkers.facts import facts_of
-from whymove.evolve.environment import environment_of
+from whymove.common.seeds import child_seed
 from whymove.executor import local_executor
-from whymove.games import child_seed, play_game
+from whymove.experiments.evolve.environment import environment_of
+from whymove.runs.play import play_game
 
 NEW_GAMES = 1000
 REPLAYED = 3  # controllers that also play through the game runner, which is far slower

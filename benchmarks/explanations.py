@@ -30,13 +30,13 @@ from checkers.facts import facts_of
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
-from whymove.agents import agent
-from whymove.explain.moment import Moment, locate
-from whymove.explain.questions import what_next, why, why_not
-from whymove.games import play_game
-from whymove.movetable import replay
-from whymove.study.run import run_study
-from whymove.study.store import Setting, open_setting
+from whymove.agents.registry import agent
+from whymove.analysis.explain.moment import Moment, locate
+from whymove.analysis.explain.questions import what_next, why, why_not
+from whymove.experiments.study.run import run_study
+from whymove.records.study import Setting, open_setting
+from whymove.runs.play import play_game
+from whymove_base.state import replay
 
 ROOT = Path(__file__).parent.parent
 REAL_GAMES = ROOT.parent / "shared" / "public" / "pdn" / "tinsley.pdn"

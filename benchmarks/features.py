@@ -10,8 +10,8 @@ from checkers.pdn import Game, format_game
 from mining.files.writers import write_csv, write_xes
 from mining.log import Log
 from mining.process_map import ProcessMap
-from whymove.games import play_game
-from whymove.starts import varied_starts
+from whymove.games.checkers.starts import varied_starts
+from whymove.runs.play import play_game
 
 EXAMPLE_AGENT = f"{Path(__file__).parent.parent / 'examples' / 'cautious.py'}:Cautious"
 FIELD = ["hybrid:iterations=100", "uct:iterations=100", "alphabeta:depth=3", "greedy"]

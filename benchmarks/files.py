@@ -27,10 +27,10 @@ from benchmarks.measure import report
 from checkers.pdn import Game, format_game, read_pdn
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, Log
-from mining.views import log_of
 from whymove.executor import local_executor
-from whymove.games import play_game
-from whymove.mined.games import recorded_moves
+from whymove.experiments.mine.games import recorded_moves
+from whymove.records.movetable import log_of
+from whymove.runs.play import play_game
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"
 GAMES = 10_000

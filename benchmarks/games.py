@@ -7,8 +7,8 @@ import pandas as pd
 
 import whymove
 from whymove.executor import local_executor
-from whymove.games import play_game
-from whymove.movetable import move_rows, move_table
+from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.runs.play import play_game
 
 
 def one_game(spec: str, number: int, seed: int) -> pd.DataFrame:

@@ -26,7 +26,7 @@ from mining.model import Model
 from mining.pnml import to_pnml
 from mining.quality import OFTEN_UNSOUND, assess
 from mining.replay import Replayer
-from mining.views import log_of
+from whymove.records.movetable import log_of
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public" / "logs"
 PUBLIC_LOGS = ("running-example.xes", "roadtraffic100traces.xes", "a12f0n00.xes.gz", "sepsis.xes.gz")

@@ -15,9 +15,9 @@ from benchmarks.games import self_play
 from checkers.tables.probe import pieces_covered
 from mining.discovery import discover
 from mining.quality import measure
-from mining.views import VIEWS
-from whymove.features import Choices
-from whymove.games import child_seed
+from whymove.common.seeds import child_seed
+from whymove.games.checkers.features import Choices
+from whymove.games.checkers.views import VIEWS
 
 SEED = 90210
 WHOLE_GAME_VIEWS = {

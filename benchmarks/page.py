@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 import whymove
 from benchmarks.measure import report
 from checkers.tables.probe import pieces_covered
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 OFFLINE = "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"
 POSITIONS = 12  # for each start

@@ -9,7 +9,7 @@ from benchmarks.positions import home_start
 from checkers.position import Position
 from search.agent import Agent
 from search.workspace import forget
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 FULL_BOARD = Position.start("12v12")
 

@@ -20,7 +20,7 @@ from benchmarks.positions import critical_positions, home_start, keeping_moves, 
 from checkers.position import Position
 from search.agent import Agent
 from search.montecarlo import Guidance, HybridAgent
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 HYBRID, TEXTBOOK = whymove.agent("hybrid"), whymove.agent("hybrid:textbook=true")
 FRESH_SEED = 2027  # nothing was tuned on these positions
@@ -168,7 +168,7 @@ def parts() -> None:
         "no discount": guided_by(discount=1),
         "no avoiding of repetition": guided_by(winning=9),
         "no proofs": guided_by(proves=False),
-        "no whim": guided_by(whim=0),
+        "no noise": guided_by(noise=0),
     }
     for name, agent in agents.items():
         report(

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 from benchmarks.measure import report, run_command
 from whymove.executor import local_executor
-from whymove.study.claim import claim
-from whymove.study.options import read_options
-from whymove.study.play import play_missing
+from whymove.experiments.study.claim import claim
+from whymove.experiments.study.options import read_options
+from whymove.experiments.study.play import play_missing
 
 
 class Run(NamedTuple):

@@ -30,7 +30,24 @@ def _leaves(
 
 
 def perft(position: Position, depth: int) -> int:
-    """The number of move sequences of exactly `depth` plies. Draws do not end a sequence."""
+    """Count the move sequences of a given length. Draws do not end a sequence.
+
+    Parameters
+    ----------
+    position : Position
+        Where the sequences start.
+    depth : int
+        Their length in plies.
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    ValueError
+        If `depth` is negative or too large.
+    """
     if not isinstance(depth, Integral) or not 0 <= depth <= MAX_DEPTH:
         raise ValueError(f"depth must be a whole number from 0 to {MAX_DEPTH}, not {depth!r}")
     must_capture = position.rules.must_capture

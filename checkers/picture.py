@@ -7,19 +7,11 @@ import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Literal, NamedTuple
 
 from checkers.bitboard import SQUARES, row_and_column
+from checkers.move import parse_squares
 from checkers.position import Piece, Position
-
-ArrowStyle = Literal["move", "reply", "doubted"]
-
-
-class Arrow(NamedTuple):
-    path: tuple[int, ...]  # the squares that it passes
-    style: ArrowStyle = "move"
-    label: str = ""  # a character or two, such as the move's place in a line
-
+from whymove_base.arrow import Arrow
 
 _SQUARE_AT = {row_and_column(square): square for square in SQUARES}
 _ANSI = {"red": "\x1b[1;31m{}\x1b[0m", "white": "\x1b[1m{}\x1b[0m", "faint": "\x1b[2m{}\x1b[0m"}
@@ -133,7 +125,7 @@ def _heading(start: complex, end: complex) -> complex:
 
 def _arrow(arrow: Arrow) -> str:
     colour, width, dashes = _ARROW_STROKES[arrow.style]
-    points = [_centre(square) for square in arrow.path]
+    points = [_centre(square) for square in parse_squares(arrow.move)]
     heading = _heading(*points[-2:])
     tip = points[-1] - 5 * heading
     neck = tip - (9 + width) * heading
@@ -146,15 +138,15 @@ def _arrow(arrow: Arrow) -> str:
     )
 
 
+def _first_step(arrow: Arrow) -> list[complex]:
+    return [_centre(square) for square in parse_squares(arrow.move)[:2]]
+
+
 def _badge(arrow: Arrow, earlier: Sequence[Arrow]) -> str:
     """The label, beside the arrow's first step; on its other side if an earlier arrow starts the same way."""
-    start, toward = map(_centre, arrow.path[:2])
+    start, toward = _first_step(arrow)
     heading = _heading(start, toward)
-    shared = sum(
-        _heading(*map(_centre, other.path[:2])) == heading
-        for other in earlier
-        if other.path[0] == arrow.path[0]
-    )
+    shared = sum(step[0] == start and _heading(*step) == heading for step in map(_first_step, earlier))
     spot = start + heading * (_CELL / math.sqrt(2) + 15j * (-1) ** shared)
     return (
         f'<g transform="translate({_points([spot])})">'

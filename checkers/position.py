@@ -1,10 +1,9 @@
 """An immutable position, with all that play needs."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,8 @@ from checkers.move import Move, abbreviates, move_of, parse_squares, route_of
 from checkers.rules import ENGLISH, STARTS, Rules, Side, other, rules_named
 
 if TYPE_CHECKING:
-    from checkers.picture import Arrow
+    pass
+from whymove_base import state
 
 
 class Piece(NamedTuple):
@@ -25,12 +25,14 @@ class Piece(NamedTuple):
     id: int
 
 
-class Outcome(NamedTuple):
+class Outcome(state.Outcome):
+    """The winner, and the reason: `no pieces`, `no moves`, `repetition` or `40 moves`."""
+
     winner: Side | None
-    reason: Literal["no pieces", "no moves", "repetition", "40 moves"]
 
     @property
     def result(self) -> str:
+        """As PDN writes it."""
         return {"red": "1-0", "white": "0-1", None: "1/2-1/2"}[self.winner]
 
 
@@ -88,6 +90,17 @@ class Position:
         """Plies since the last capture or man's move."""
         return len(self.history)
 
+    @cached_property
+    def moves_played(self) -> tuple[Move, ...]:
+        """The moves that led here from the start or the FEN, first to last."""
+        first_side = other(self.side) if len(self.played) % 2 else self.side
+        unnumbered = Position(self.first_board or self.board, first_side, self.rules, ())
+        position, moves = Position.from_fen(unnumbered.fen(), self.rules), []
+        for code in self.played:
+            moves.append(position._describe(code))
+            position = position._after(moves[-1])
+        return tuple(moves)
+
     def outcome(self) -> Outcome | None:
         """How the game has ended, or None while it goes on."""
         if not self._moves:
@@ -132,7 +145,9 @@ class Position:
 
     def play(self, move: str | Move) -> "Position":
         """The position after a legal move."""
-        move = self.parse_move(move)
+        return self._after(self.parse_move(move))
+
+    def _after(self, move: Move) -> "Position":
         ids = list(self.ids)
         for square in move.path[0], *move.captured:
             ids[square] = 0
@@ -168,14 +183,10 @@ class Position:
 
         return board_text(self)
 
-    def svg(self, arrows: Sequence["Arrow"] = (), caption: Iterable[str] = ()) -> str:
-        """A picture of the board, with arrows for moves and lines of text below it."""
+    def _repr_svg_(self) -> str:
         from checkers.picture import board_svg
 
-        return board_svg(self, arrows, caption)
-
-    def _repr_svg_(self) -> str:
-        return self.svg()
+        return board_svg(self)
 
     def __repr__(self) -> str:
         rules = "" if self.rules == ENGLISH else f", rules={self.rules.name!r}"

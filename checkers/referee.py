@@ -12,7 +12,7 @@ from checkers.tables.bulk import probe_board_moves
 from checkers.tables.draws import DRAWN_BY_RULE, FORCED, UNSETTLED, Search, settle
 from checkers.tables.layout import layout
 from checkers.tables.reader import reader
-from checkers.verdict import RESULTS, Verdict
+from whymove_base.verdict import RESULTS, Verdict
 
 VERSION = 1  # raised whenever a verdict can change, so that stored ones are made again
 

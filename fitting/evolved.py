@@ -5,7 +5,7 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 import whymove
-from whymove.evolve.agents import EXAMPLES
+from whymove.agents.evolved.agents import EXAMPLES
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:

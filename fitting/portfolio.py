@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import whymove
-from whymove.tournament.portfolio import SHIPPED_PAYOFFS
+from whymove.agents.portfolio.agent import SHIPPED_PAYOFFS
 
 MEMBERS = "hybrid:iterations=30", "alphabeta:depth=3", "uct:iterations=300", "flat:iterations=300", "rules"
 

@@ -3,7 +3,7 @@
 from tempfile import TemporaryDirectory
 
 import whymove
-from whymove.rule_agent import SHIPPED_RULES
+from whymove.agents.rules import SHIPPED_RULES
 
 # So weak a search errs often enough to show how games are won and lost.
 STUDY = {"agent": "hybrid", "iterations": 5, "games": 100, "seed": 0}

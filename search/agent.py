@@ -7,9 +7,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar
 
-from checkers.errors import GameOverError
-from checkers.position import Position
 from search.decision import Decision
+from whymove_base.state import GameOverError, State
 
 MAX_BUDGET = 10**12
 
@@ -39,7 +38,7 @@ def one_of(default: str, *others: str) -> Any:
 @dataclass(frozen=True)
 class Agent(ABC):
     name: ClassVar[str]
-    draws_lot: ClassVar[bool] = False  # it makes one random choice for a whole game; see `whymove.games.LOTS`
+    draws_lot: ClassVar[bool] = False  # it makes one random choice for a whole game
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -67,12 +66,29 @@ class Agent(ABC):
         file = getattr(self, "file", "")
         return sha256(Path(file).read_bytes()).hexdigest()[:16] if file else ""
 
-    def decide(self, position: Position, seed: int = 0) -> Decision:
-        """Choose a move. The same position, history and seed always give the same decision."""
+    def decide(self, position: State, seed: int = 0) -> Decision:
+        """Choose a move. The same position, history and seed always give the same decision.
+
+        Parameters
+        ----------
+        position : State
+            A position of a game that this agent plays.
+        seed : int
+            The source of every random choice.
+
+        Returns
+        -------
+        Decision
+
+        Raises
+        ------
+        GameOverError
+            If the game has ended.
+        """
         return self._decide(position, self._checked(position, seed))
 
     @staticmethod
-    def _checked(position: Position, seed: int) -> int:
+    def _checked(position: State, seed: int) -> int:
         """Refuse a finished game, and return the seed as an int64."""
         if outcome := position.outcome():
             ending = f"{outcome.winner} has won" if outcome.winner else f"it is drawn by {outcome.reason}"
@@ -82,7 +98,7 @@ class Agent(ABC):
         return int(seed) % 2**63
 
     @abstractmethod
-    def _decide(self, position: Position, seed: int) -> Decision:
+    def _decide(self, position: Any, seed: int) -> Decision:
         """`decide`, for a game that is not over and a seed that fits an int64."""
 
 

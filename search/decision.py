@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from checkers.move import Move
+from whymove_base.state import Move
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Decision:
     """An agent's move, and what it learned about each legal one."""
 
     move: Move
-    candidates: tuple[Candidate, ...]  # one per legal move, in the order of `Position.legal_moves`
+    candidates: tuple[Candidate, ...]  # one per legal move, in the order of `legal_moves`
     iterations: int = 0  # the number really run
     budget_used: float = 0.0  # as a share of the budget
     settled: float = 0.0  # the share of the budget after which the choice no longer changed

@@ -17,8 +17,8 @@ from whymove_base.jit import inlined, kernel
 _NODES_PER_SLICE = 500_000  # 10 to 50 ms, after which Python gets to hear Ctrl-C
 _NODES_PER_ITERATION = 30  # what the walk through the tree costs, in the same unit
 _UNTRIED = 1e30
-_LEAST_REACH = 0.25  # the share of the exploration that is left in a decided game
-_LEVEL = 1 / 3  # whims fade out towards this value: in a won or lost game, every ply counts
+_LEAST_EXPLORATION = 0.25  # the share of the exploration that is left in a decided game
+_LEVEL = 1 / 3  # noise fades out towards this value, because every ply counts in a won or lost game
 _ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096) + 2))
 
 
@@ -27,13 +27,13 @@ def _descend(search: Search, nodes: np.ndarray, here: int) -> int:
     """Extend the path by the child with the highest upper confidence bound."""
     parent = nodes[search.path[here].node]
     visits = parent.visits
-    reach = search.exploration * (
+    exploration = search.exploration * (
         _ROOT_OF_LOG[visits] if visits < len(_ROOT_OF_LOG) else sqrt(log(visits + 2))
     )
-    reach *= max(1 - search.focus * abs(nodes[0].estimate), _LEAST_REACH)
+    exploration *= max(1 - search.focus * abs(nodes[0].estimate), _LEAST_EXPLORATION)
     best, choice = -np.inf, parent.first_child
     for index in range(parent.first_child, parent.first_child + parent.children):
-        bound = nodes[index].urgency + reach * nodes[index].uncertainty
+        bound = nodes[index].exploitation + exploration * nodes[index].uncertainty
         choice = index if bound > best else choice
         best = max(best, bound)
     return step_to(search, nodes, here, choice)
@@ -62,7 +62,7 @@ def _keep_best_rewarded(work: Workspace, kings: int, end: int) -> int:
 
 
 @inlined
-def _appraise(work: Workspace, search: Search, nodes: np.ndarray, here: int, index: int) -> None:
+def _evaluate_child(work: Workspace, search: Search, nodes: np.ndarray, here: int, index: int) -> None:
     """Evaluate a new child, so that the search need not try it to learn that it is bad."""
     child, step = nodes[index], search.path[step_to(search, nodes, here, index)]
     child.ending = ending_at(search, here + 1)
@@ -71,10 +71,10 @@ def _appraise(work: Workspace, search: Search, nodes: np.ndarray, here: int, ind
     else:
         score = static_score(work, step.own, step.enemy, step.kings)
         child.estimate = min(max(score * (-1 / CERTAIN), -1.0), 1.0)
-    child.urgency = search.heeds_minimax * child.estimate
+    child.exploitation = search.minimax_weight * child.estimate
     if here == search.root:
-        child.urgency += 10  # every move of the root is tried, the most promising first
-        child.whim = search.whim * random_below(work, 1000) / 1000
+        child.exploitation += 10  # every move of the root is tried, the most promising first
+        child.noise = search.noise * random_below(work, 1000) / 1000
 
 
 @kernel
@@ -95,9 +95,9 @@ def expand(work: Workspace, search: Search, nodes: np.ndarray, here: int, only: 
         nodes[first + placed].move = other.move
         other.move = work.moves[placed]
     for index in range(first, first + end):
-        nodes[index].urgency, nodes[index].uncertainty = _UNTRIED, 1.0
+        nodes[index].exploitation, nodes[index].uncertainty = _UNTRIED, 1.0
         if search.guided:
-            _appraise(work, search, nodes, here, index)
+            _evaluate_child(work, search, nodes, here, index)
 
 
 @inlined
@@ -145,31 +145,33 @@ def _best_estimate(nodes: np.ndarray, parent: Any) -> float:
 
 @inlined
 def _refresh_bound(search: Search, node: Any) -> None:
-    value = search.heeds_mean * node.total / node.visits
-    value += search.minimax_share * (search.heeds_minimax * node.estimate - value)
-    value += node.whim * max(0.0, 1 - abs(value) * (1 / _LEVEL))
-    node.urgency = -np.inf if node.proof else value  # nothing is left to learn about a proven move
+    value = search.mean_weight * node.total / node.visits
+    value += search.minimax_share * (search.minimax_weight * node.estimate - value)
+    value += node.noise * max(0.0, 1 - abs(value) * (1 / _LEVEL))
+    node.exploitation = -np.inf if node.proof else value  # nothing is left to learn about a proven move
     node.uncertainty = sqrt(1 / (node.visits + search.guided))  # an evaluation counts as a visit
 
 
 @inlined
-def back_up(work: Workspace, search: Search, nodes: np.ndarray, leaf: int, movers: int, waiters: int) -> None:
-    """Add the scores of the mover and the waiter at the leaf to every node on the path."""
+def back_up(
+    work: Workspace, search: Search, nodes: np.ndarray, leaf: int, mover_score: int, enemy_score: int
+) -> None:
+    """Add the scores of the leaf's mover and of its enemy to every node on the path."""
     proven_below, scale = False, 1 / CERTAIN
     for here in range(leaf, search.root - 1, -1):
         node = nodes[search.path[here].node]
         if search.for_points and here > search.root:
-            waiters += POINT * reward(search.path[here - 1].kings, node.move, work.kings_score)
+            enemy_score += POINT * reward(search.path[here - 1].kings, node.move, work.kings_score)
         node.visits += 1
-        node.total += waiters * scale
-        node.squares += (waiters * scale) ** 2
+        node.total += enemy_score * scale
+        node.squares += (enemy_score * scale) ** 2
         if proven_below:
             node.proof = _proof_from_children(nodes, node)
         if search.guided and node.children:
             node.estimate = -search.discount * _best_estimate(nodes, node)
         _refresh_bound(search, node)
         proven_below, scale = node.proof != 0, scale * search.discount
-        movers, waiters = waiters, movers
+        mover_score, enemy_score = enemy_score, mover_score
 
 
 @kernel
@@ -186,12 +188,12 @@ def run(work: Workspace, search: Search, nodes: np.ndarray, iterations: int) -> 
             expand(work, search, nodes, here, 0)
             here = _descend(search, nodes, here)
         work.nodes += here - search.root
-        movers, waiters = roll_out(work, search, nodes, here)
+        mover_score, enemy_score = roll_out(work, search, nodes, here)
         if work.nodes > work.node_limit:
             search.size -= leaf.children  # the iteration is not paid for, so it leaves no trace
             leaf.children = leaf.proof = 0
             return
-        back_up(work, search, nodes, here, movers, waiters)
+        back_up(work, search, nodes, here, mover_score, enemy_score)
 
         search.iterations += 1
         pause_at -= _NODES_PER_ITERATION

@@ -82,7 +82,7 @@ class TreeAgent(BudgetedAgent):
 
 
 def _blank(size: int) -> np.ndarray:
-    """At least so many zeroed nodes. On Dask's workers, the page faults of a new array take a fifth of a search."""
+    """Return at least `size` zeroed nodes. Arrays are reused, because page faults can take a fifth of a search."""
     spare = vars(_spare).pop("nodes", None)
     return spare if spare is not None and len(spare) >= size else np.zeros(size, NODE)
 
@@ -102,18 +102,18 @@ def _doubled(nodes: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=64)
 def _configured(agent: TreeAgent) -> np.ndarray:
-    """The bytes of a search that lacks only its position. Setting its fields would cost more than a small search."""
+    """Return a search that lacks only its position. Setting its fields each time would be slow."""
     memory = np.zeros(SEARCH.itemsize, np.uint8)
     search = memory.view(SEARCH)[0]
     search["size"], search["tree_depth"], search["discount"] = 1, MAX_TREE_DEPTH, 1
-    search["heeds_mean"] = search["heeds_minimax"] = 1
+    search["mean_weight"] = search["minimax_weight"] = 1
     agent._configure(search)
     return memory
 
 
 @dataclass(frozen=True)
 class PolicyAgent(TreeAgent):
-    """A search whose tree policy has terms that can be switched off, as in `without=focus+whim`."""
+    """A search whose tree policy has terms that can be switched off, as in `without=focus+noise`."""
 
     without: str = extra("")
 
@@ -158,7 +158,7 @@ class Guidance(NamedTuple):
     minimax_share: float = 0.6
     focus: float = 1.5
     discount: float = 0.994
-    whim: float = 0.02
+    noise: float = 0.02
     winning: float = 1 / 3  # above this value, it avoids any repetition
 
 
@@ -194,14 +194,16 @@ class HybridAgent(PolicyAgent):
             search["guided"] = guidance.evaluates_children
             search["solver"] = guidance.proves and not self.prune  # a tree that lacks moves proves nothing
             search["exploration"] *= guidance.exploration
-            for name in "minimax_share", "focus", "discount", "whim":
+            for name in "minimax_share", "focus", "discount", "noise":
                 search[name] = getattr(guidance, name)
         prune_policy(search, self.without)
 
     def _begin(self, position: Position, work: Workspace) -> Search:
         search = super()._begin(position, work)
         if self.evaluation == FITTED:
-            search["impatient"] = static_score(work, *position.board) > self.guidance.winning * CERTAIN
+            search["avoids_repetition"] = (
+                static_score(work, *position.board) > self.guidance.winning * CERTAIN
+            )
             work["nodes"] -= 1  # no move was played to reach the root
         return search
 

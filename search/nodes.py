@@ -20,8 +20,8 @@ NODE = np.dtype(
         ("total", np.float64),  # of the values backed up through this node
         ("squares", np.float64),  # of the same values, squared
         ("estimate", np.float32),  # in a guided search: minimax over the evaluations in the tree below
-        ("whim", np.float32),  # at the root: the seed's liking for this move
-        ("urgency", np.float32),  # the two parts of the upper confidence bound, kept ready for selection
+        ("noise", np.float32),  # at the root: a random bonus, so that the seed picks among level moves
+        ("exploitation", np.float32),  # this and the next are the two parts of the upper confidence bound
         ("uncertainty", np.float32),
         ("visits", np.int32),
         ("first_child", np.int32),
@@ -51,15 +51,18 @@ SEARCH = np.dtype(
         ("minimax_depth", np.int64),  # 0 for random rollouts
         ("for_points", np.bool_),
         ("prune", np.bool_),
-        ("impatient", np.bool_),  # any repetition counts as a draw, so the winning side does not dither
+        (
+            "avoids_repetition",
+            np.bool_,
+        ),  # any repetition counts as a draw, so the winning side does not dither
         ("solver", np.bool_),
         ("guided", np.bool_),  # evaluate every new node, and back the evaluations up by minimax
         ("minimax_share", np.float64),  # of `estimate` in a node's value; the rest is the rollouts' mean
         ("focus", np.float64),  # how far exploration shrinks as a game is decided and values draw together
         ("discount", np.float64),  # per ply, so that the sooner win is the better one
-        ("whim", np.float64),  # the most that the seed may add to a move's value
-        ("heeds_mean", np.float64),  # 1, or 0 to take this term out of the tree policy
-        ("heeds_minimax", np.float64),
+        ("noise", np.float64),  # the most that the seed may add to a move's value
+        ("mean_weight", np.float64),  # 1, or 0 to take this term out of the tree policy
+        ("minimax_weight", np.float64),
     ],
     align=True,
 )
@@ -86,5 +89,5 @@ def ending_at(search: Search, here: int) -> int:
     for earlier in range(here - 4, here - step.clock - 1, -2):
         before = search.path[earlier]
         if before.own == step.own and before.enemy == step.enemy and before.kings == step.kings:
-            occurrences += 2 if earlier >= search.root or search.impatient else 1
+            occurrences += 2 if earlier >= search.root or search.avoids_repetition else 1
     return DRAWN if occurrences >= 3 or step.clock >= DRAW_PLIES else GOES_ON

@@ -7,9 +7,9 @@ from checkers.move import Move
 from checkers.position import Position
 from checkers.referee import judge
 from checkers.tables.probe import probe_moves
-from checkers.verdict import Verdict
 from search.agent import Agent
 from search.decision import Candidate, Decision
+from whymove_base.verdict import Verdict
 
 _VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 

@@ -1,6 +1,6 @@
 """The terms of the tree policy, by name. A search descends to the child with the highest
 
-    mean + minimax + whim + exploration * focus
+    mean + minimax + noise + exploration * focus
 
 where the first three are what the child seems worth, and the product is the bonus for having few visits.
 """
@@ -12,9 +12,9 @@ from search.nodes import Search
 
 # The field of a search that switches each term off when it is 0.
 _FIELDS = {
-    "mean": "heeds_mean",
-    "minimax": "heeds_minimax",
-    "whim": "whim",
+    "mean": "mean_weight",
+    "minimax": "minimax_weight",
+    "noise": "noise",
     "exploration": "exploration",
     "focus": "focus",
 }
@@ -24,7 +24,7 @@ PLAIN_TERMS = ("mean", "exploration")
 
 def spelt_out(without: str, terms: tuple[str, ...]) -> str:
     """The one way to write these terms of a policy: in its order, and joined by +."""
-    named = without.lower().replace("+", " ").split()
+    named = without.lower().replace("whim", "noise").replace("+", " ").split()  # stored specs may say `whim`
     if unknown := [name for name in named if name not in terms]:
         raise InvalidAgentError(f"this tree policy has no term {unknown[0]!r}; it has {', '.join(terms)}")
     return "+".join(term for term in terms if term in named)

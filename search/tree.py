@@ -24,7 +24,7 @@ def _rank(node: Any) -> float:
     """Fastest win first, then by visits and value, and slowest loss last."""
     if node.proof:
         return 1e9 - node.proof if node.proof > 0 else -1e9 - node.proof
-    return node.visits + 1e-3 * node.urgency if node.visits else -1.0
+    return node.visits + 1e-3 * node.exploitation if node.visits else -1.0
 
 
 @kernel

@@ -13,7 +13,7 @@ from mining.files.readers import read_log
 from mining.log import ACTIVITY
 from mining.pnml import read_pnml, to_pnml
 from mining.rules import Rulebook
-from whymove.study.store import read_study
+from whymove.records.study import read_study
 
 SAMPLE = Path(__file__).parent.parent / "logs" / "sample"
 SPLINTERS = [

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 import whymove
-from whymove.outputs import OccupiedError, foreign_files, save_files
+from whymove.common.ledger import OccupiedError, foreign_files, save_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,7 +165,7 @@ def _check_may_use(folders: Folders, record: dict[str, Any]) -> None:
 def _check_players(folders: Folders, players: list[Agent]) -> None:
     if not players:
         return
-    from whymove.own.provenance import difference, read_provenance
+    from whymove.agents.own.provenance import difference, read_provenance
 
     has_result = any(path.name != RECORD for path in _contents(folders))
     if not (has_result or (folders.journal.exists() and folders.provenance.exists())):

@@ -48,7 +48,18 @@ class Boards:
 
 
 def facts_of(position: Position) -> dict[Move, Facts]:
-    """The facts of each legal move, in the order of `legal_moves`."""
+    """Work out the tactical facts of a checkers position's moves.
+
+    Parameters
+    ----------
+    position : Position
+        Any material, under either rule set.
+
+    Returns
+    -------
+    dict
+        The `Facts` of each legal `Move`, in the order of `legal_moves`.
+    """
     moves = position.legal_moves()
     boards = Boards(
         np.array([*position.history, position.board]), np.arange(position.clock + 1), position.rules

@@ -30,7 +30,27 @@ class Solved(NamedTuple):
 
 
 def solve(pieces: int = MAX_PIECES, progress: Progress = lambda stage, done, total: None) -> Solved:
-    """Check the tables for up to so many pieces in all, and build whatever is missing or damaged."""
+    """Check the endgame tables, and build whatever is missing or damaged.
+
+    Parameters
+    ----------
+    pieces : int
+        The most pieces on the board, of which at most three are one side's.
+    progress : function, optional
+        It is called with the stage, the steps done and the steps in all.
+
+    Returns
+    -------
+    Solved
+        What the tables hold, and where they lie.
+
+    Raises
+    ------
+    ValueError
+        If `pieces` is out of range.
+    OSError
+        If the cache cannot be written.
+    """
     if pieces not in range(2, MAX_PIECES + 1):
         raise ValueError(f"tables hold from 2 to {MAX_PIECES} pieces, at most three a side, not {pieces!r}")
     folder, slices, size = tables_folder(), layout().slices, layout().size(pieces)

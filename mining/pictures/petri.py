@@ -50,7 +50,7 @@ def _draw_place(canvas: Canvas, net: Net, place: int) -> None:
     tokens, final = net.initial.count(place), place in net.final
     canvas.symbol(
         f"p{place}",
-        " and ".join(["start"] * bool(tokens) + ["end"] * final) or f"place {place}",
+        " and ".join(role for role, has in (("start", tokens), ("end", final)) if has) or f"place {place}",
         {0: "", 1: "\N{BULLET}"}.get(tokens, str(tokens)),
         shape="doublecircle" if final else "circle",
         width="0.3" if tokens else "0.22",

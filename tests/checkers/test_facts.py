@@ -5,10 +5,11 @@ from random import Random
 import pytest
 
 from checkers.bitboard import row_and_column
-from checkers.facts import INTENTS, Facts, facts_of, words
+from checkers.facts import INTENTS, Facts, facts_of
 from checkers.movegen import pass_turn
 from checkers.position import Position
 from checkers.rules import other
+from whymove.games.checkers import words
 
 SQUARES = {row_and_column(square): square for square in range(1, 33)}
 EDGE = {place for place in SQUARES if 0 in place or 7 in place}

@@ -1,7 +1,8 @@
 from xml.etree import ElementTree
 
-from checkers.picture import Arrow, board_svg, board_text
+from checkers.picture import board_svg, board_text
 from checkers.position import Position
+from whymove_base.arrow import Arrow
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -33,11 +34,11 @@ def test_a_finished_game_says_who_won():
 
 
 def test_arrow_of_a_double_jump_turns_on_the_middle_square():
-    picture = ElementTree.fromstring(board_svg(Position.from_fen("B:W14,22:B10"), [Arrow((10, 17, 26))]))
+    picture = ElementTree.fromstring(board_svg(Position.from_fen("B:W14,22:B10"), [Arrow("10-17-26")]))
     (shaft,) = picture.iter(f"{SVG}polyline")
     assert shaft.get("points").split()[1] == "377.0,203.0"  # column 6, fourth row from the top
 
 
 def test_captions_and_labels_stay_text():
-    picture = ElementTree.fromstring(board_svg(Position.start(), [Arrow((11, 15), label="<")], ['<b> & "x"']))
+    picture = ElementTree.fromstring(board_svg(Position.start(), [Arrow("11-15", label="<")], ['<b> & "x"']))
     assert {"<", '<b> & "x"'} <= {text.text for text in picture.iter(f"{SVG}text")}

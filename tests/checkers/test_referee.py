@@ -10,7 +10,7 @@ from checkers.position import Position
 from checkers.referee import judge, judge_rows
 from checkers.tables.probe import probe, probe_moves
 from checkers.tables.store import tables_folder
-from checkers.verdict import Verdict
+from whymove_base.verdict import Verdict
 
 VALUES = {"win": 1, "draw": 0, "loss": -1}
 

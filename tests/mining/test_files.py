@@ -13,7 +13,7 @@ from mining.files.readers import read_episodes, read_log
 from mining.files.source import InvalidLogError
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, TIMESTAMP, Log
-from whymove.movetable import move_rows, move_table
+from whymove.games.checkers.movetable import move_rows, move_table
 
 AWKWARD = 'say: "hi", <b>'
 LOG = Log.from_traces([["a", AWKWARD], ["é\n&", "=1+1", "a"], ["NA"]], ["NA", "007", "null"])

@@ -4,9 +4,12 @@ import pytest
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from mining.log import Log
-from mining.views import VIEWS, log_of, view
-from whymove.features import add_features
-from whymove.movetable import move_rows, move_table, replay
+from mining.views import view
+from whymove.games.checkers.features import add_features
+from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.games.checkers.views import VIEWS
+from whymove.records.movetable import log_of
+from whymove_base.state import replay
 
 SLIP = "B:W19,27,12:B1,6,11", "11-15 19x10 6x15 27-23 15-18 23x14"
 TRADE = "B:W19,32:B3,7,11", "11-15 19x10 7x14 32-27 14-18 27-23 18x27"

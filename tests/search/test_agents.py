@@ -9,7 +9,7 @@ from checkers.errors import GameOverError
 from checkers.position import Position
 from search.agent import InvalidAgentError
 from search.workspace import forget
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 HYBRIDS = ["hybrid", "hybrid:textbook=true", "hybrid:objective=points"]
 SEARCHING = [*HYBRIDS, "uct", "flat", "alphabeta", "alphabeta:textbook=true"]

@@ -14,7 +14,7 @@ from search import lookahead, mcts, minimax, montecarlo, nodes, rollout
 from search.agent import InvalidAgentError
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prunings
 from search.workspace import forget
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 TREES = ["hybrid", "hybrid:textbook=true", "hybrid:objective=points", "hybrid:minimax_depth=5", "uct", "flat"]
 SEARCHING = [*TREES, "hybrid:textbook=true,minimax_depth=5,simulation_depth=4", "alphabeta:depth=30"]
@@ -133,8 +133,8 @@ def test_the_new_options_appear_in_a_spec_only_when_set():
 
 
 def test_a_term_that_the_policy_lacks_is_refused():
-    with pytest.raises(InvalidAgentError, match="no term 'whim'; it has mean, exploration"):
-        whymove.agent("hybrid:textbook=true,without=whim")
+    with pytest.raises(InvalidAgentError, match="no term 'noise'; it has mean, exploration"):
+        whymove.agent("hybrid:textbook=true,without=noise")
 
 
 def visits(spec, position=START, seed=0):

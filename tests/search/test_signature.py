@@ -5,7 +5,7 @@ from zlib import crc32
 import pytest
 
 import whymove
-from whymove.games import play_game
+from whymove.runs.play import play_game
 
 SIGNATURES = {
     ("hybrid:objective=points,textbook=true,iterations=200", "3v3", "paper"): 465317687,

@@ -9,7 +9,7 @@ from itertools import count, islice
 import pytest
 
 from whymove.executor import local_executor
-from whymove.worker import WorkerLostError
+from whymove.executor.worker import WorkerLostError
 
 
 @pytest.fixture(scope="module")

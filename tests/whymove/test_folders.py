@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from whymove.folders import claim_folders
-from whymove.study.store import study_folders
+from whymove.records.study import study_folders
 
 
 def run(seed=0, name=None):

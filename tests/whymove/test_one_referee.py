@@ -12,14 +12,15 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from mining.discovery import discover
 from mining.pnml import to_pnml
-from mining.views import log_of
-from whymove.comparison.record import read_games
-from whymove.explain.claims.model import Standing
-from whymove.explain.lines import threats, winning_threat
-from whymove.features import add_features
-from whymove.movetable import move_rows, move_table, replay
-from whymove.review.run import review_games
-from whymove.study.values import pieces_valued, true_values, with_blunders
+from whymove.analysis.explain.claims.model import Standing
+from whymove.analysis.explain.lines import threats, winning_threat
+from whymove.analysis.review.run import review_games
+from whymove.experiments.compare.record import read_games
+from whymove.experiments.study.values import pieces_valued, true_values, with_blunders
+from whymove.games.checkers.features import add_features
+from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.records.movetable import log_of
+from whymove_base.state import replay
 
 START = "B:WK32:BK1,K5"  # a win that weak players let run into the draw rules
 SAMPLE = Path(__file__).parents[2] / "logs" / "sample"

@@ -132,7 +132,7 @@ def test_the_key_covers_every_import_of_a_module_with_kernels_and_no_command_or_
         assert set(imported_files(path)) <= covered, path
         assert not [file for file in covered if {"cli", "report"} & set(file.relative_to(ROOT).parts)], path
     assert {ROOT / "search/hashing.py", ROOT / "search/workspace.py"} <= sources(ROOT / "search/mcts.py")
-    assert ROOT / "checkers/facts/catalogue.py" in sources(ROOT / "whymove/features.py")
+    assert ROOT / "checkers/facts/catalogue.py" in sources(ROOT / "whymove/games/checkers/features.py")
 
 
 def test_no_module_compiles_by_a_policy_of_its_own():

@@ -12,7 +12,7 @@ import typer
 
 import whymove
 from whymove.cli import commands
-from whymove.terminal import printable
+from whymove.common.terminal import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.progress import Progress
+from whymove.common.progress import Progress
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
 

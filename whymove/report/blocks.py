@@ -129,8 +129,10 @@ class Board:
 
 
 def board_svg(position: Any, arrows: Sequence[Any], caption: Sequence[str] = ()) -> str:
-    """Have a position draw itself. A report needs nothing else of a game."""
-    return position.svg(arrows, caption)
+    """Have a position's game draw it. A report needs nothing else of a game."""
+    from whymove.games import game_of
+
+    return game_of(position).svg(position, arrows, caption)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from whymove.terminal import printable
+from whymove.common.terminal import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

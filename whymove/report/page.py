@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from markupsafe import Markup, escape
 
 import whymove
+from whymove.common.terminal import printable
 from whymove.report.blocks import board_svg, on_page
-from whymove.terminal import printable
 
 if TYPE_CHECKING:
     from jinja2 import Template

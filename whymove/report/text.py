@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from whymove.common.terminal import aligned, folded, printable
 from whymove.report.blocks import Answer, Block, Bullets, Code, Table, TerminalOnly
-from whymove.terminal import aligned, folded, printable
 
 
 def render_text(blocks: Sequence[Block], files: Mapping[str, Path]) -> str:

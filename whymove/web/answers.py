@@ -6,25 +6,25 @@ from functools import cache, lru_cache, partial
 from threading import Lock
 from typing import Any
 
-from checkers.move import Move
+from checkers.move import Move, parse_squares
 from checkers.picture import status
 from checkers.position import Position
 from checkers.tables.probe import why_not_covered
 from search.agent import Agent, InvalidAgentError
 from search.decision import Decision
-from whymove.explain import opinion
-from whymove.explain.analysis import Analysis
-from whymove.explain.claims.base import Claim
-from whymove.explain.explanation import Explanation
-from whymove.explain.inquiry import Inquiry
-from whymove.explain.moment import Moment, QuestionError, locate
-from whymove.explain.questions import what_next, why, why_not
-from whymove.explain.wording import winners_moves
-from whymove.games import seed_of_ply
-from whymove.movetable import replay
+from whymove.analysis.explain import opinion
+from whymove.analysis.explain.analysis import Analysis
+from whymove.analysis.explain.claims.base import Claim
+from whymove.analysis.explain.explanation import Explanation
+from whymove.analysis.explain.inquiry import Inquiry
+from whymove.analysis.explain.moment import Moment, QuestionError, locate
+from whymove.analysis.explain.questions import what_next, why, why_not
+from whymove.common.wording import winners_moves
+from whymove.runs.play import seed_of_ply
 from whymove.web.bodies import Query, Turn
 from whymove.web.games import move_of, pieces_of
 from whymove.web.site import Site
+from whymove_base.state import replay
 
 
 @lru_cache(maxsize=256)  # a controller's choice depends on the whole game, so that is the key
@@ -93,7 +93,10 @@ def shown(explanation: Explanation) -> dict[str, Any]:
     """The answer's JSON, with the boards along each claim's line."""
     return explanation.to_dict() | {
         "heading": explanation.heading,
-        "arrows": [arrow._asdict() for arrow in explanation.arrows],
+        "arrows": [
+            {"path": parse_squares(move), "style": style, "label": label}
+            for move, style, label in explanation.arrows
+        ],
         "claims": [_claim(explanation.position, claim) for claim in explanation.claims],
     }
 

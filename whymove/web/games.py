@@ -10,9 +10,9 @@ from checkers.picture import status
 from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.probe import pieces_covered
-from whymove.review.grading import MARKS, GradedMove, grade_moves
-from whymove.review.hindsight import NODES, Analyst, Standing
-from whymove.study.store import Setting
+from whymove.analysis.review.grading import MARKS, GradedMove, grade_moves
+from whymove.analysis.review.hindsight import NODES, Analyst, Standing
+from whymove.records.study import Setting
 from whymove.web.bodies import MAX_PLIES, Frames, Line, Pasted
 
 _FEN = re.compile(r"[\"']?[BW]\s*:\s*[BW][^\[\]{}]*", re.IGNORECASE)

@@ -18,15 +18,16 @@ from mining.errors import LimitError
 from mining.net import Net
 from mining.process_map import ProcessMap
 from mining.replay import Replayer
-from mining.views import events_of, log_of, view_named
-from whymove.features import Choices, add_features
-from whymove.movetable import move_rows, move_table
-from whymove.rulebook import ENDING, reasons_of
-from whymove.study import record
-from whymove.study.decision_rules import RULES, rulebook_of
-from whymove.study.models import MINED_GAMES, PAPER_HEURISTICS_GAMES
-from whymove.study.store import Setting
-from whymove.study.values import pieces_valued, true_values, with_blunders
+from mining.views import events_of, view_named
+from whymove.analysis.rules.learning import ENDING, reasons_of
+from whymove.experiments.study.decision_rules import RULES, rulebook_of
+from whymove.experiments.study.models import MINED_GAMES, PAPER_HEURISTICS_GAMES
+from whymove.experiments.study.values import pieces_valued, true_values, with_blunders
+from whymove.games.checkers.features import Choices, add_features
+from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.records import record
+from whymove.records.movetable import log_of
+from whymove.records.study import SIDES, Setting
 from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, Line, Place, Sliders
 from whymove.web.games import move_of, pieces_of
 
@@ -159,7 +160,7 @@ def _events(line: Line, view: str, side: Side) -> pd.Series:
     if view_named(view).needs_values and positions[0].rules == ENGLISH:
         moves["blunder"] = true_values(moves, pieces_covered())["blunder"].astype(float)
     moves = add_features(moves.assign(ending=outcome.reason if outcome else ""), positions[0].rules)
-    return cast(pd.Series, events_of(moves, view, side))
+    return cast(pd.Series, events_of(moves, view_named(view), side, SIDES))
 
 
 def place(setting: Setting, asked: Place) -> dict[str, Any]:
@@ -198,7 +199,7 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
     use = _whole(games, asked.view, asked.side).activities.get(asked.activity)
     if use is None:
         raise ValueError(f"the view {asked.view} has no activity {asked.activity!r}")
-    events = cast(pd.Series, events_of(games.moves, asked.view, asked.side))
+    events = cast(pd.Series, events_of(games.moves, view_named(asked.view), asked.side, SIDES))
     rows = np.unique(events.index[events == asked.activity])[:JUDGED_MOVES]
     reasons = _reasons(games, rows[:0] if re.match(ENDING, asked.activity) else rows)
     usual = reasons.value_counts().head(RULES_SHOWN)

@@ -13,7 +13,7 @@ from pathlib import Path
 import uvicorn
 
 from search.agent import Agent
-from whymove.study.compiling import is_compiled
+from whymove.experiments.study.compiling import is_compiled
 from whymove.web import answers, games, models
 from whymove.web.app import create_app
 from whymove.web.bodies import Activity, Line, Place, Query, Sliders, Turn

@@ -8,10 +8,10 @@ from typing import Any
 
 from checkers.rules import Side
 from mining.discovery import MINERS
-from mining.views import VIEWS
 from search.agent import Agent, InvalidAgentError
-from whymove.agents import AGENTS, agent, untrusted_agent
-from whymove.study.store import Setting, StudyError, open_setting, read_study, study_folders
+from whymove.agents.registry import AGENTS, agent, untrusted_agent
+from whymove.games.checkers.views import VIEWS
+from whymove.records.study import Setting, StudyError, open_setting, read_study, study_folders
 from whymove.web.games import pieces_of
 
 LIMITS = {"iterations": 300_000, "simulation_depth": 100, "minimax_depth": 6, "nodes": 10**8, "budget": 10**8}

@@ -22,20 +22,20 @@ from checkers.position import Position
 from checkers.rules import Side, other
 from mining.files.writers import csv_text
 from mining.log import ACTIVITY, CASE, TIMESTAMP
-from whymove.explain.explanation import Explanation
-from whymove.explain.moment import Moment
-from whymove.explain.questions import why
-from whymove.files import write_text
+from whymove.analysis.explain.explanation import Explanation
+from whymove.analysis.explain.moment import Moment
+from whymove.analysis.explain.questions import why
+from whymove.common.files import write_text
+from whymove.common.intervals import wilson
 from whymove.folders import LOCK
-from whymove.games import seed_of_ply
-from whymove.intervals import wilson
-from whymove.movetable import replay
+from whymove.records.study import Setting, StudyError
 from whymove.report import command_line
-from whymove.study.store import Setting, StudyError
+from whymove.runs.play import seed_of_ply
 from whymove.web.answers import shown
 from whymove.web.bodies import NewTrial, TrialStep
 from whymove.web.games import frame_of
 from whymove.web.site import Site, inside
+from whymove_base.state import replay
 
 FORMAT = 1
 FOLDER, LOG, GAMES = "human", "log.csv", "games.csv"

@@ -15,9 +15,9 @@ import pytest
 
 import whymove
 from mining.discovery import MINERS
-from mining.views import VIEWS
 from search.simple import RandomAgent
-from whymove.games import play_game
+from whymove.games.checkers.views import VIEWS
+from whymove.runs.play import play_game
 from whymove.web import bodies, guard, trials
 
 TRAP = "B:W17,19:B6,11"

@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 import whymove
-from mining.views import VIEWS, View
+from mining.views import View
 from search.simple import RandomAgent
+from whymove.games.checkers.views import VIEWS
 
 TRAP = "B:W17,19:B6,11"
 TWO_WAYS = "B:W14,15,22,23:B10"  # 10x17x26 and 10x19x26

@@ -44,7 +44,7 @@ def compare(
     Each agent plays some games, and all of them shadow its moves. The same command resumes a comparison that was
     stopped, and never plays a finished one again.
     """
-    from whymove.comparison import run
+    from whymove.experiments.compare import run
 
     with progress_bar() as progress:
         found = run.compare(

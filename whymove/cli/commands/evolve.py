@@ -48,8 +48,8 @@ def fsm(
     as_json: JsonFlag = False,
 ) -> None:
     """Evolve finite-state controllers that meet constraints, deceive, and can be deceived."""
-    from whymove.evolve.constraints import EXAMPLE
-    from whymove.evolve.fsm import evolve_fsm
+    from whymove.experiments.evolve.constraints import EXAMPLE
+    from whymove.experiments.evolve.fsm import evolve_fsm
 
     if example:
         print(EXAMPLE.read_text("utf-8"), end="")
@@ -76,7 +76,7 @@ def utility(
     as_json: JsonFlag = False,
 ) -> None:
     """Train a softmax policy over named utilities, whose temperature is its skill."""
-    from whymove.evolve.utility import evolve_utility
+    from whymove.experiments.evolve.utility import evolve_utility
 
     game = {"opponent": opponent, "start": start, "rules": rules, "seed": seed}
     places = {"name": name, "out": out, "workers": workers, "scheduler": scheduler}
@@ -97,7 +97,7 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """The known-answer test: mine saved agents from their moves alone, and compare with their files."""
-    from whymove.evolve.known import known_answers
+    from whymove.experiments.evolve.known import known_answers
 
     places = {"workers": workers, "scheduler": scheduler}
     _run(known_answers, as_json, agents=agents or None, games=games, opponent=opponent, seed=seed, **places)

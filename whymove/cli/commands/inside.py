@@ -7,7 +7,7 @@ import typer
 
 from whymove.cli.output import JsonFlag, note, print_json
 from whymove.cli.places import AgentSpec, Fen, Game, Moves, Ply, RulesName, Seed, StudyName
-from whymove.files import write_text
+from whymove.common.files import write_text
 
 app = typer.Typer()
 
@@ -42,8 +42,8 @@ def inside(
     With --json, every node of the tree is printed.
     """
     from search.montecarlo import HybridAgent
-    from whymove.explain.moment import locate
-    from whymove.inside.inspection import look_inside
+    from whymove.analysis.explain.moment import locate
+    from whymove.analysis.inside.inspection import look_inside
 
     moment = locate(fen, moves, rules=rules, study=study or True, game=game, ply=ply)
     search = look_inside(moment, agent=agent, seed=seed, study=True)

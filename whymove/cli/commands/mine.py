@@ -102,7 +102,7 @@ def mine(
     as_json: JsonFlag = False,
 ) -> None:
     """Mine process models from an event log or from games, and say how much each one says."""
-    from whymove.mined import run
+    from whymove.experiments.mine import run
 
     with progress_bar() as progress:
         mined = run.mine(

@@ -53,7 +53,7 @@ def playtest(
 
     The same command resumes a playtest that was stopped.
     """
-    from whymove.playtest.run import run_playtest
+    from whymove.experiments.playtest.run import run_playtest
 
     with progress_bar() as progress:
         found = run_playtest(

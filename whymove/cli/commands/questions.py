@@ -11,11 +11,11 @@ import typer
 from whymove.cli.options import option
 from whymove.cli.output import JsonFlag, note, print_json
 from whymove.cli.places import AgentSpec, Fen, Game, Moves, Ply, RulesName, Seed, StudyName
-from whymove.files import write_text
+from whymove.common.files import write_text
 
 if TYPE_CHECKING:
-    from whymove.explain.explanation import Explanation
-    from whymove.explain.moment import Moment
+    from whymove.analysis.explain.explanation import Explanation
+    from whymove.analysis.explain.moment import Moment
 
 app = typer.Typer()
 
@@ -49,7 +49,7 @@ def why(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain the agent's move: what it achieves, and what goes wrong with the others."""
-    from whymove.explain import questions
+    from whymove.analysis.explain import questions
 
     moment = _locate(fen, moves, study, game, ply, rules, source)
     _show(questions.why(moment, agent=agent, seed=seed, source=source), svg, as_json)
@@ -71,7 +71,7 @@ def why_not(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what is wrong with another move, if anything is."""
-    from whymove.explain import questions
+    from whymove.analysis.explain import questions
 
     moment = _locate(fen, moves, study, game, ply, rules, source)
     _show(questions.why_not(moment, move, agent=agent, seed=seed, source=source), svg, as_json)
@@ -96,7 +96,7 @@ def what_next(
     as_json: JsonFlag = False,
 ) -> None:
     """Show the enemy's likely replies, and the answer to each."""
-    from whymove.explain import questions
+    from whymove.analysis.explain import questions
 
     moment = _locate(fen, moves, study, game, ply, rules, source)
     _show(questions.what_next(moment, future, agent=agent, seed=seed, source=source), svg, as_json)
@@ -111,8 +111,8 @@ def _locate(
     rules: str | None,
     source: str,
 ) -> "Moment":
-    from whymove.explain.inquiry import study_for
-    from whymove.explain.moment import locate
+    from whymove.analysis.explain.inquiry import study_for
+    from whymove.analysis.explain.moment import locate
 
     return locate(fen, moves, rules=rules, study=study_for(source, study or True), game=game, ply=ply)
 

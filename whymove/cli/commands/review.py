@@ -25,7 +25,7 @@ def review(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade each move, explain the turning points, plot the games and write annotated PDN."""
-    from whymove.review.run import NODES, review_games
+    from whymove.analysis.review.run import NODES, review_games
 
     with progress_bar() as progress:
         found = review_games(

@@ -62,7 +62,7 @@ def study(
         "miners": miners,
     }
     listed: dict[str, Any] = {key: ",".join(values) for key, values in lists.items() if values}
-    from whymove.study.run import run_study
+    from whymove.experiments.study.run import run_study
 
     with progress_bar() as progress:
         findings = run_study(

@@ -43,8 +43,8 @@ def probe(
     from checkers.position import Position
     from checkers.referee import judge
     from checkers.tables.probe import NotCoveredError, best_line, why_not_covered
-    from checkers.verdict import Verdict
-    from whymove.movetable import replay
+    from whymove_base.state import replay
+    from whymove_base.verdict import Verdict
 
     position = Position.start(fen)
     if cause := why_not_covered(position):

@@ -49,7 +49,7 @@ def tournament(
 
     Each pair plays varied starts with both colours. The same command resumes a tournament that was stopped.
     """
-    from whymove.tournament.run import run_tournament
+    from whymove.experiments.tournament.run import run_tournament
 
     with progress_bar() as progress:
         found = run_tournament(

@@ -1,0 +1,214 @@
+import re
+import shlex
+from base64 import b64decode
+from dataclasses import replace
+from pathlib import Path
+from shutil import copytree
+
+import pandas as pd
+import pytest
+from lxml import html
+
+import whymove
+from whymove.common.intervals import wilson
+from whymove.experiments.study.decision_rules import rulebook_of
+from whymove.experiments.study.options import read_options
+from whymove.experiments.study.report import pictures, report_job, sections
+from whymove.experiments.study.report.recipe import recipe
+from whymove.experiments.study.report.sentences import sentences
+from whymove.games.checkers.features import Choices
+
+ROOT = Path(__file__).parents[4]
+OWN_AGENT = """
+class First:
+    def __init__(self, iterations=1):
+        self.iterations = iterations
+
+    def decide(self, position, seed):
+        return position.legal_moves()[seed % self.iterations - 1]
+"""
+QUICK = {"workers": 0, "games": 3, "views": "phases", "miners": "directly-follows"}
+
+
+def parsed(findings):
+    return html.fromstring(findings.report.read_bytes())
+
+
+def section(findings, title):
+    return parsed(findings).xpath("//section[h2=$title]", title=title)[0]
+
+
+def rows(table):
+    return [[cell.text_content() for cell in row] for row in table.xpath("tbody/tr")]
+
+
+def test_the_report_opens_offline_with_every_part(findings, page):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(findings.report.as_uri())
+    assert [url for url in asked if not url.startswith("data:")] == [findings.report.as_uri()]
+    titles = ["Findings", "Results", "Model quality", "Nets", "Decision rules", "Turning points", "Reproduce"]
+    assert page.locator("h2").all_text_contents() == titles
+    assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True] * 3
+    page.get_by_role("button", name="Zoom in").first.click()
+    assert page.locator(".zoomed").count() == 1
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert str(findings.study.folder.parent.parent) not in findings.report.read_text("utf-8")
+
+
+def test_the_figures_are_those_of_the_files(findings):
+    study = findings.study
+    results, quality = (pd.read_csv(study.folder / f"{name}.csv") for name in ("results", "quality"))
+
+    def shares(name):
+        ends = results[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        return ["{:.1%} {:.1%} to {:.1%}".format(*share) for share in ends]
+
+    outcomes, blunders = map(rows, section(findings, "Results").iter("table"))
+    for place, name in enumerate(["red_wins_share", "draws_share", "white_wins_share"], start=2):
+        assert [row[place] for row in outcomes] == shares(name)
+    assert [row[-1] for row in blunders] == shares("blunder_rate")
+    assert [int(row[-2]) for row in blunders] == list(results["blunders"])
+    for name, models in quality.groupby("setting"):
+        [table] = parsed(findings).xpath(
+            "//details[summary=$title]/figure[1]//table", title=f"Every model at {name}"
+        )
+        wanted = models[["view", "miner", "side", "fitness", "held_out_precision"]].to_numpy()
+        assert [[*row[:3], row[4], row[8]] for row in rows(table)] == [
+            [*row[:3], *(f"{figure:.3f}".replace("nan", "\u2013") for figure in row[3:])] for row in wanted
+        ]
+    plots = {b64decode(source.partition(",")[2]) for source in parsed(findings).xpath("//img/@src")}
+    assert plots == {path.read_bytes() for path in study.figures.glob("*.svg")}
+
+
+def test_each_rule_has_a_logged_decision_that_it_settles_as_shown(findings):
+    setting = findings.study.setting()
+    rulebook, boards = rulebook_of(setting), section(findings, "Decision rules").xpath("div/figure")
+    assert len(boards) == len(rulebook.rules) > 0
+    for index, board in enumerate(boards):
+        assert board.findtext("h3") == f"{index + 1}. {rulebook.rules[index]}"
+        game, ply, played, others = re.match(
+            r"Game (\d+), ply (\d+): (\S+), and not ([^.]+)\.", board.find("figcaption").text_content()
+        ).groups()
+        logged = setting.ply(int(game), int(ply))
+        assert str(logged.decision.move) == played
+        assert board.findtext("svg/title").endswith(logged.position.fen())
+        decision = Choices.of(setting.move_table(int(game), int(game)))
+        mine = decision.rows == int(ply) - 1
+        names = {move.code: str(move) for move in logged.position.legal_moves()}
+        survived = dict(
+            zip(
+                map(names.get, decision.codes[mine]), rulebook.standing(decision.decisions)[mine], strict=True
+            )
+        )
+        assert survived[played] > index
+        assert {move for move, rules in survived.items() if rules == index} == set(others.split(", "))
+
+
+def test_a_turning_points_command_gives_its_answer(copied, findings, cli):
+    answers = section(findings, "Turning points").xpath("article")
+    assert len(answers) >= 3
+    assert any(answer.findtext("h3").endswith("a mistake") for answer in answers)
+    for answer in answers:
+        printed = " ".join(cli(*shlex.split(answer.findtext(".//code"))[1:]).stdout.split())
+        claims = (claim.text_content().rpartition(" ")[0] for claim in answer.iter("p"))  # less its source
+        assert all(claim in printed for claim in claims)
+
+
+def test_it_is_written_again_only_when_something_in_it_changed(copied, findings):
+    here = replace(findings, study=copied)
+    assert report_job(here).is_done()
+    assert not report_job(replace(here, rules=here.rules.head(1))).is_done()
+    with (copied.figures / "results.svg").open("a") as plot:
+        plot.write("\n")
+    assert not report_job(here).is_done()
+
+
+def test_pictures_and_tables_past_the_limits_are_named_and_left_out(copied, findings, monkeypatch):
+    monkeypatch.setattr(pictures, "ROOM", 90_000)
+    monkeypatch.setattr(sections, "DETAILED_SETTINGS", 1)
+    here = replace(findings, study=copied)
+    report_job(here)()
+    shown = pictures.Pictures.of(here)
+    assert 60_000 < sum(len(svg or "") for svg in [*shown.plots.values(), *shown.nets.values()]) <= 90_000
+    text = parsed(here).text_content()
+    assert "quality-iterations.svg, beside this report, is too large" in text
+    assert "quality.csv holds these and 1 more setting." in text
+    assert f"Here are {len(parsed(here).find_class('zoom'))} of the study's" in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"agent": "random", "opponent": "greedy", "side": "white", "rules": "paper", "name": "it is+1"},
+        {"agent": "hybrid:exploration=0.5", "iterations": 3, "start": "W:WK31,22:B9,K1", "seed": -3},
+        {"agent": "random", "start": "B:W15:B10", "games": 1},
+        {"agent": "my bot.py:First", "iterations": "1,2", "games": 2},
+    ],
+)
+def test_the_command_reproduces_the_report(options, cli):
+    Path("my bot.py").write_text(OWN_AGENT)
+    first = whymove.run_study(out="first", **QUICK | options)
+    for line in section(first, "Reproduce").findtext("pre/code").splitlines():
+        assert cli(*shlex.split(line)[1:], "--workers", 0).returncode == 0
+    assert Path("figures", first.study.name, "report.html").read_bytes() == first.report.read_bytes()
+    assert not re.search(
+        r"\b(nan|None|NA)\b", " ".join(parsed(first).xpath("//main//text()")).replace("None of", "")
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "begins"),
+    [
+        ("paper", {}, "whymove study paper --name"),
+        ("trials", {"games": 7}, "whymove study trials --games 7 --name"),
+        (
+            "paper",
+            {"agent": "hybrid", "opponent": "uct"},
+            "whymove study paper --agent hybrid --opponent uct",
+        ),
+        (None, {"trial": [{"iterations": [5, 9]}, {"minimax_depth": 1}]}, "whymove study settings.toml"),
+    ],
+)
+def test_the_command_gives_the_same_plan_for_trials(findings, source, options, begins):
+    plan = read_options(source, options).plan()
+    preparation, command = recipe(replace(findings, study=replace(findings.study, plan=plan)))
+    assert command.startswith(begins)
+    Path("settings.toml").write_text("".join(getattr(block, "text", "") for block in preparation))
+    _, _, source, *flags = shlex.split(command)
+    given = {flag[2:]: value for flag, value in zip(flags[::2], flags[1::2], strict=True)}
+    assert read_options(source, given).plan() == plan
+
+
+def test_the_stored_study_gets_a_report_under_any_name(tmp_path):
+    name = "<b>&'x"
+    copytree(ROOT / "logs" / "sample", tmp_path / "logs" / name)
+    found = whymove.run_study(name, workers=0, views="phases", miners="inductive")
+    assert parsed(found).findtext(".//h1") == f"Study {name}"
+    assert parsed(found).find(".//b") is None
+    (command,) = section(found, "Reproduce").findtext("pre/code").splitlines()
+    assert command.endswith("--view phases,paper --miner inductive")
+    # Its stored verdicts knew no draw rules, so they are made again, from the tables that are here.
+    assert list(found.results["table_pieces"]) == [4]
+    solved = replace(found, results=found.results.assign(table_pieces=6))
+    assert recipe(solved)[1].startswith("whymove solve\n")
+
+
+@pytest.mark.parametrize(
+    ("weak", "strong", "lead", "change"),
+    [
+        ((0, 4, 0), (4, 0, 0), "Neither side is clearly ahead", "is lower"),
+        ((30, 50, 20), (22, 60, 18), "Neither side is clearly ahead", "shows no clear change"),
+        ((30, 50, 20), (2, 78, 20), "So white wins more often", "is higher"),
+    ],
+)
+def test_a_difference_is_stated_only_if_the_intervals_show_it(findings, weak, strong, lead, change):
+    results = findings.results.assign(games=sum(weak))
+    for name, counts in zip(["red_wins", "draws", "white_wins"], zip(weak, strong, strict=True), strict=True):
+        results[name] = counts
+        shares = [wilson(count, sum(weak)) for count in counts]
+        results[[f"{name}_share{end}" for end in ("", "_low", "_high")]] = shares
+    text = " ".join(sentences(replace(findings, results=results)))
+    assert lead in text
+    assert f"the share of draws {change}" in text

@@ -1,0 +1,1 @@
+"""Checkers agents whose rules are known: state machines and softmax policies."""

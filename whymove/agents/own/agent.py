@@ -1,0 +1,255 @@
+"""Someone's own class, as an agent like any other."""
+
+import ast
+import atexit
+import math
+import pickle
+import re
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from time import monotonic, sleep
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import cloudpickle
+
+from checkers.position import Position
+from search.agent import Agent, AgentFailedError, InvalidAgentError
+from search.decision import Candidate, Decision
+from whymove.agents.own import host
+from whymove.agents.own.host import Fault, Recipe
+from whymove.agents.own.module_state import attributes_used_by
+from whymove.agents.own.payload import Payload, digest_of
+from whymove.agents.own.reads import Read, changed_file
+from whymove.executor.worker import Worker, WorkerLostError, outcome_of
+
+Result = TypeVar("Result")
+
+MOVE_TIMEOUT = 30.0  # seconds
+LOAD_TIMEOUT = 60.0
+FIRST_MOVE = 3  # times as long, since many agents compile or load something then
+SEEDS = 2**32  # numpy.random.seed and scikit-learn take no larger one
+MAX_TIMEOUT = 86_400
+MAX_FILE_SIZE = 10_000_000
+_WATCH_SECONDS = 0.1
+MAX_RESTING = 16  # processes kept for their agents' next moves
+_OBSERVED = 8  # decisions of each agent in one task
+
+
+@dataclass
+class Observed:
+    """What one agent read, and a few of the decisions in which it had a choice: those with the lowest seeds."""
+
+    reads: set[Read] = field(default_factory=set)
+    decisions: list[tuple[Position, int, Decision]] = field(default_factory=list)
+
+
+_observed = ContextVar[dict[str, Observed] | None]("observed", default=None)
+
+
+def observing(task: Callable[[], Result]) -> tuple[Result, dict[str, Observed]]:
+    """The task's result, and by its spec what each own agent did for it."""
+    observed: dict[str, Observed] = {}
+    token = _observed.set(observed)
+    try:
+        result = task()
+    finally:
+        _observed.reset(token)
+    for one in observed.values():
+        one.decisions = sorted(one.decisions, key=lambda made: made[1])[:_OBSERVED]
+    return result, observed
+
+
+@dataclass(frozen=True)
+class OwnAgent(Agent):
+    recipe: Recipe = field(repr=False)
+    digest: str = ""  # of its code
+    move_timeout: float = MOVE_TIMEOUT
+    reads: frozenset[Read] = field(default=frozenset(), repr=False)  # while it was first loaded
+    loading: str = field(
+        default="", repr=False
+    )  # no process serves two, since a file may change between them
+
+    @classmethod
+    def named(cls, where: str, class_name: str) -> "OwnAgent":
+        """`where` is a module or a Python file. Nothing is run before `with_options`."""
+        if not where.lower().endswith(".py"):
+            return cls(Recipe(where, class_name, folder=str(Path.cwd())))
+        path = Path(where).expanduser()
+        if not path.is_file():
+            raise InvalidAgentError(f"there is no file {where}")
+        if path.stat().st_size > MAX_FILE_SIZE:
+            raise InvalidAgentError(f"an agent's file has at most {MAX_FILE_SIZE:,} bytes, unlike {where}")
+        return cls(Recipe(Path(where).as_posix(), class_name, str(path.resolve().parent), path.read_bytes()))
+
+    @classmethod
+    def of(cls, thing: Any) -> "OwnAgent":
+        """From a class or an instance."""
+        kind = thing if isinstance(thing, type) else type(thing)
+        try:
+            pickled = Payload.of((thing, attributes_used_by(thing)))
+            attributes = thing is not kind and thing.__getstate__()
+            state = digest_of(attributes)[:8] if attributes else ""
+        except OSError:
+            raise
+        except Exception as error:
+            instead = "name it as FILE.py:CLASS" if thing is kind else "give its class, or FILE.py:CLASS,"
+            raise InvalidAgentError(
+                f"{kind.__name__} cannot be sent to another process ({error}); {instead} instead"
+            ) from None
+        return cls(Recipe(kind.__module__, kind.__name__, str(Path.cwd()), pickled=pickled, state=state))
+
+    def with_options(self, options: dict[str, Any]) -> "OwnAgent":
+        """The agent with these keywords for its class. It is loaded once now, so that a mistake shows at once."""
+        given = {name: _literal(value) for name, value in options.items()}
+        timeout = given.pop("move_timeout", self.move_timeout)
+        if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
+            raise InvalidAgentError(
+                f"move_timeout must be from 0 to {MAX_TIMEOUT:,} seconds, not {timeout!r}"
+            )
+        recipe = replace(self.recipe, options=tuple(sorted((self.options | given).items())))
+        unchecked = replace(self, recipe=recipe, move_timeout=timeout)
+        try:
+            started = _Host(unchecked)  # a new one, which has not imported the code as it was before an edit
+        except Fault as fault:
+            raise InvalidAgentError(f"agent {unchecked.spec} {fault}") from None
+        checked = replace(unchecked, digest=started.digest, reads=frozenset(started.reads)).restarted()
+        _rest(checked.loading, started)
+        return checked
+
+    def restarted(self) -> "OwnAgent":
+        """The same agent with processes of its own, which end when it is no longer used."""
+        again = replace(self, loading=uuid4().hex)
+        weakref.finalize(again, _stop_resting, again.loading)
+        return again
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.recipe.class_name
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.recipe.options)
+
+    @property
+    def spec(self) -> str:
+        options = ",".join(f"{name}={value}" for name, value in self.recipe.options)
+        state = self.recipe.state and f"state={self.recipe.state}"
+        return ":".join(filter(None, (self.recipe.where, self.name, options or state)))
+
+    @property
+    def fingerprint(self) -> str:
+        return self.digest
+
+    def _decide(self, position: Position, seed: int) -> Decision:
+        seed %= SEEDS
+        try:
+            running = _wake(self.loading) or _Host(self)
+            # Neither way do legal moves travel: making them again is far quicker than unpickling them.
+            question = pickle.dumps(partial(host.with_reads, host.decide, replace(position), seed))
+            chosen, figures, effort = running.call(question, self.move_timeout * running.patience)
+            running.patience = 1
+        except Fault as fault:
+            raise AgentFailedError(
+                f"agent {self.spec} {fault}; the position was {position.fen()}, and the seed {seed}"
+            ) from None
+        reads = running.reads
+        _rest(self.loading, running)
+        moves = position.legal_moves()
+        candidates = tuple([Candidate(move, *told) for move, told in zip(moves, figures, strict=True)])
+        decision = Decision(moves[chosen], candidates, *effort)
+        if (observed := _observed.get()) is not None:  # whoever observes compares the files of all processes
+            mine = observed.setdefault(self.spec, Observed())
+            mine.reads |= reads
+            if len(moves) > 1:
+                mine.decisions.append((position, seed, decision))
+        elif reads != self.reads and (file := changed_file(reads | self.reads)):
+            raise AgentFailedError(f"{file} has changed since agent {self.spec} was loaded; load it again")
+        return decision
+
+
+class _Host:
+    """The process in which one agent lives. It ends at its first fault."""
+
+    def __init__(self, agent: OwnAgent) -> None:
+        self.worker = Worker({"PYTHONHASHSEED": "0"})
+        self.reads = frozenset[Read]()
+        self.patience, self._deadline = FIRST_MOVE, math.inf
+        threading.Thread(target=self._watch, daemon=True).start()
+        loading = cloudpickle.dumps(partial(host.with_reads, host.load, agent.recipe))
+        self.digest: str = self.call(loading, max(LOAD_TIMEOUT, agent.move_timeout))
+
+    def call(self, task: bytes, seconds: float) -> Any:
+        self._deadline = monotonic() + seconds
+        try:
+            answer, reads = outcome_of(self.worker.call(task))
+        except WorkerLostError as error:
+            if monotonic() >= self._deadline:
+                raise Fault(
+                    f"gave no answer in {seconds:g} s (the option move_timeout allows more)"
+                ) from None
+            raise Fault(f"ended its process ({error})") from None
+        except BaseException:
+            self.worker.close()
+            raise
+        finally:
+            self._deadline = math.inf
+        if reads:
+            self.reads = self.reads.union(reads)
+        return answer
+
+    def _watch(self) -> None:
+        """One thread for all moves, since starting a timer would cost more than a simple agent's move."""
+        while self.worker.process.returncode is None:
+            sleep(_WATCH_SECONDS)
+            if monotonic() >= self._deadline:
+                self.worker.kill()
+
+
+_resting: list[tuple[str, _Host]] = []  # by `OwnAgent.loading`, the longest unused first
+_resting_lock = threading.Lock()
+
+
+def _wake(loading: str) -> _Host | None:
+    with _resting_lock:
+        for place in reversed(range(len(_resting))):
+            if _resting[place][0] == loading and _resting[place][1].worker.alive:
+                return _resting.pop(place)[1]
+    return None
+
+
+def _rest(loading: str, running: _Host) -> None:
+    with _resting_lock:
+        _resting[:] = [entry for entry in _resting if entry[1].worker.process.returncode is None]
+        _resting.append((loading, running))
+        if len(_resting) > MAX_RESTING:
+            _resting.pop(0)[1].worker.close()
+
+
+def _stop_resting(loading: str) -> None:
+    """The garbage collector may call this at any time, so it takes no lock."""
+    for owner, running in _resting.copy():
+        if owner == loading:
+            running.worker.close()
+
+
+@atexit.register
+def _close_resting() -> None:
+    with _resting_lock:
+        while _resting:
+            _resting.pop()[1].worker.close()
+
+
+def _literal(value: Any) -> Any:
+    """`3`, `0.5` and `true` reach a class as a number or a switch, and anything else as text."""
+    if isinstance(value, str):
+        value = value.strip()
+        with suppress(ValueError, SyntaxError, MemoryError, RecursionError):
+            return ast.literal_eval(value.title() if re.fullmatch("(?i)true|false|none", value) else value)
+    return value

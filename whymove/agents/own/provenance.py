@@ -1,0 +1,257 @@
+"""Is this stored result this agent's? Every runner, and whatever cites a study, asks here.
+
+Beside each result lies what its own agents read, and a sample of what they decided. The result is an agent's only
+if those files are unchanged and the agent makes those decisions again. The sample stands in for all that cannot be
+watched, such as a file that C code reads.
+"""
+
+import json
+import logging
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+from checkers.move import route_of
+from checkers.position import Position
+from checkers.rules import other, rules_named
+from search.agent import Agent, AgentFailedError
+from search.decision import Decision
+from whymove.agents.own.agent import Observed, OwnAgent, observing
+from whymove.agents.own.reads import Read, changed_file, digest_of_file, inputs
+from whymove.common.files import write_text
+from whymove.executor import Executor
+from whymove_base.state import replay
+
+Result = TypeVar("Result")
+
+FORMAT = 1
+SAMPLE = 48  # decisions of each agent
+_QUICK_SAMPLE, _QUICK_SECONDS = 6, 0.5  # a question replays at least so many, and more for so long
+_CHANCE_ROUNDS, _CHANCE_SECONDS = 50, 5  # a rare random move takes many decisions to show again
+
+_DOUBTS = {
+    "chance": "has a source of chance of its own, a clock or a memory",
+    "changed": "changed while those games were played",
+}
+
+
+class Sampled(NamedTuple):
+    """One decision, in the plain values that JSON holds."""
+
+    seed: int
+    start: str
+    moves: str
+    rules: tuple[str, int, int]  # the name, and the points for a capture and a crown
+    move: str
+    figures: tuple[float | None, ...]  # each legal move's visits and value
+
+    @classmethod
+    def of(cls, position: Position, seed: int, decision: Decision) -> "Sampled":
+        sides, rules = (position.side, other(position.side)), position.rules
+        plies = len(position.played)
+        start = Position(position.first_board or position.board, sides[plies % 2], rules, ())
+        moves = (route_of(code, sides[(plies - ply) % 2])[3] for ply, code in enumerate(position.played))
+        tariff = rules.name, rules.capture_points, rules.crown_points
+        return cls(seed, start.fen(), " ".join(moves), tariff, str(decision.move), _figures(decision))
+
+    def position(self) -> Position:
+        name, capture, crown = self.rules
+        rules = replace(rules_named(name), capture_points=capture, crown_points=crown)
+        return replay(Position.from_fen(self.start, rules), self.moves.split())[-1]
+
+    def agrees_with(self, decision: Decision) -> bool:
+        """The last digits of a network's output depend on its number of threads."""
+        return self.move == str(decision.move) and all(
+            one == two or (one is not None and two is not None and math.isclose(one, two, **_TOLERANCE))
+            for one, two in zip(self.figures, _figures(decision), strict=True)
+        )
+
+
+_TOLERANCE = {"rel_tol": 1e-4, "abs_tol": 1e-5}
+
+
+def _figures(decision: Decision) -> tuple[float | None, ...]:
+    return tuple(figure for option in decision.candidates for figure in (option.visits, option.value))
+
+
+@dataclass
+class Provenance:
+    """Of one agent's part in a result."""
+
+    files: list[Read] = field(default_factory=list)
+    decisions: list[Sampled] = field(default_factory=list)
+    doubt: str = ""  # a key of `_DOUBTS`
+
+
+def own_agents(players: Iterable[Agent]) -> dict[str, OwnAgent]:
+    """By their specs, with those in a portfolio."""
+    members = (member for player in players for member in getattr(player, "members", [player]))
+    return {member.spec: member for member in members if isinstance(member, OwnAgent)}
+
+
+def read_provenance(path: Path) -> dict[str, Provenance] | None:
+    """By spec. None if the file is missing or damaged, so that it vouches for nothing."""
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            return None
+        return {
+            spec: Provenance(
+                [(str(file), str(digest)) for file, digest in one["files"]],
+                [Sampled._make(tuple(x) if type(x) is list else x for x in row) for row in one["decisions"]],
+                one["doubt"] and {doubt: doubt for doubt in _DOUBTS}[one["doubt"]],
+            )
+            for spec, one in stored["agents"].items()
+        }
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def difference(
+    stored: dict[str, Provenance] | None, players: Iterable[Agent], quick: bool = False
+) -> str | None:
+    """Why a result is not these agents', as a clause, or None if it is. `quick` replays less of the sample."""
+    for spec, player in own_agents(players).items():
+        if stored is None:
+            return f"it is not known what {player.name} read then"
+        if (one := stored.get(spec)) is None:  # it had not played yet
+            continue
+        if one.doubt:
+            return f"{player.name} {_DOUBTS[one.doubt]}"
+        read = inputs([*one.files, *player.reads])
+        present = [(file, digest_of_file(os.path.join(player.recipe.folder, file))) for file, _ in read]  # noqa: PTH118
+        if file := changed_file([*read, *present]):
+            return f"{file} has changed since"
+        if not (_repeats_quickly if quick else _repeats)(player, one.decisions):
+            return f"{player.name} now decides differently"
+    return None
+
+
+def check_not_mixed(path: Path) -> None:
+    """Refuse a result whose agent changed under it, even if no agent is named now."""
+    for spec, one in (read_provenance(path) or {}).items():
+        if one.doubt == "changed":
+            raise AgentFailedError(f"{path.parent} is of no one agent, as {spec} {_DOUBTS[one.doubt]}")
+
+
+def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = math.inf) -> bool:
+    deadline = monotonic() + seconds
+    try:
+        for done, one in enumerate(decisions):
+            if done >= _QUICK_SAMPLE and monotonic() > deadline:
+                break
+            if not one.agrees_with(player.decide(one.position(), one.seed)):
+                return False
+    except (ValueError, TypeError):  # it fails where it did not, or the sample is damaged
+        return False
+    return True
+
+
+_repeated: WeakKeyDictionary[OwnAgent, dict[str, bool]] = WeakKeyDictionary()
+
+
+def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
+    """Once for each loading of an agent, since the page asks at every click."""
+    known, key = _repeated.setdefault(player, {}), repr(decisions)
+    if key not in known:
+        known[key] = _repeats(player, decisions, _QUICK_SECONDS)
+    return known[key]
+
+
+def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
+    """Whether the agent answers one question in two ways, in one process or in two."""
+    first, second = player.restarted(), player.restarted()
+    questions = [(one.position(), one.seed) for one in decisions]
+    answers = [(*question, Sampled.of(*question, first.decide(*question))) for question in questions]
+    deadline = monotonic() + _CHANCE_SECONDS
+    for done in count(1):
+        answers.reverse()
+        if not all(answer.agrees_with(second.decide(at, seed)) for at, seed, answer in answers):
+            return True
+        if done == _CHANCE_ROUNDS or monotonic() > deadline:
+            break
+    return False
+
+
+class Watched:
+    """An executor that keeps the provenance of its tasks' results in a file, and yields none of a changed agent."""
+
+    def __init__(self, executor: Executor, path: Path, players: Iterable[Agent], trial: bool = False) -> None:
+        """A `trial` starts from nothing, and leaves the file alone until `save`."""
+        self._executor, self._path, self._trial = executor, path, trial
+        self._players = own_agents(players)
+        self._stored = ({} if trial else read_provenance(path)) or {}
+        self._played: set[str] = set()
+
+    def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+        if not self._players:
+            yield from self._executor.run(tasks)
+            return
+        for result, observed in self._executor.run(partial(observing, task) for task in tasks):
+            self._check_files(observed)
+            if sum(self._add(spec, one) for spec, one in observed.items()) and not self._trial:
+                self.save()  # before the caller keeps the result
+            yield result
+
+    def confirm(self) -> None:
+        """After the last game, have each agent make its sample again, in a new process that reads its files anew.
+
+        Raises AgentFailedError if one has changed. One that does not repeat itself is logged, and never reused.
+        """
+        for spec in sorted(self._played):
+            player, stored = self._players[spec], self._stored[spec]
+            same, observed = observing(partial(_repeats, player.restarted(), stored.decisions))
+            self._check_files(observed)
+            if same:
+                continue
+            stored.doubt = "chance" if _is_erratic(player, stored.decisions) else "changed"
+            self.save()
+            if stored.doubt == "changed":
+                raise AgentFailedError(
+                    f"agent {spec} changed during the run, as it no longer makes the decisions that it made; "
+                    f"the games in {self._path.parent} may be of two agents, so run it again"
+                )
+            logging.getLogger(__name__).warning(
+                "Agent %s does not repeat its decisions: it %s. Its games are never reused or resumed.",
+                *(spec, _DOUBTS["chance"]),
+            )
+
+    def save(self) -> None:
+        agents = {spec: asdict(one) for spec, one in sorted(self._stored.items())}
+        write_text(self._path, json.dumps({"format": FORMAT, "agents": agents}) + "\n")
+
+    def _check_files(self, observed: dict[str, Observed]) -> None:
+        """Of all agents together, since each setting of a sweep has its own."""
+        reads: list[Read] = []
+        for spec, player in self._players.items():
+            earlier = self._stored[spec].files if spec in self._stored else ()
+            now = observed[spec].reads if spec in observed else ()
+            folder = player.recipe.folder
+            reads += [
+                (os.path.join(folder, file), digest)
+                for file, digest in {*player.reads, *earlier, *now}  # noqa: PTH118
+            ]
+        if file := changed_file(reads):
+            raise AgentFailedError(
+                f"{file} changed during the run, and the agent with it; undo that to go on with the same games"
+            )
+
+    def _add(self, spec: str, observed: Observed) -> bool:
+        """Whether that changed anything. The sample has the lowest seeds, whichever games ended first."""
+        self._played.add(spec)
+        old = self._stored.get(spec)
+        new = replace(old or Provenance())
+        new.files = sorted({*new.files, *observed.reads})
+        for position, seed, decision in observed.decisions:
+            if len(new.decisions) < SAMPLE or seed <= new.decisions[-1].seed:
+                questions = {one[:4]: one for one in (Sampled.of(position, seed, decision), *new.decisions)}
+                new.decisions = [questions[key] for key in sorted(questions)[:SAMPLE]]
+        self._stored[spec] = new
+        return new != old

@@ -1,0 +1,170 @@
+"""Agents by name: `hybrid:iterations=1000`, a saved `agent.json`, or your own `file.py:Class`."""
+
+import json
+import re
+from contextvars import ContextVar
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from search.agent import Agent, InvalidAgentError
+from whymove_base import PACKAGES
+
+# Loaded on first use, so that naming one agent does not import what the others need.
+AGENTS = {
+    "hybrid": "search.montecarlo:HybridAgent",
+    "uct": "search.montecarlo:UctAgent",
+    "flat": "search.montecarlo:FlatAgent",
+    "alphabeta": "search.alphabeta:AlphaBetaAgent",
+    "perfect": "search.perfect:PerfectAgent",
+    "rules": "whymove.agents.rules:RuleAgent",
+    "portfolio": "whymove.agents.portfolio.agent:PortfolioAgent",
+    "fsm": "whymove.agents.evolved.agents:FsmAgent",
+    "utility": "whymove.agents.evolved.agents:UtilityAgent",
+    "greedy": "search.simple:GreedyAgent",
+    "random": "search.simple:RandomAgent",
+}
+
+_SWITCHES = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
+_OWN = re.compile(r"(?P<where>.+?\.(?i:py)|[\w.]+) *: *(?P<name>[^\W\d]\w*) *(?:[:,](?P<options>.*))?")
+_SAVED = re.compile(r"(?P<file>[^=]+?\.json) *(?:[:,](?P<options>.*))?", re.IGNORECASE)
+MAX_SAVED_SIZE = 1_000_000
+# In the context, so that it also binds the agents that an agent names.
+_allowed = ContextVar[tuple[str, ...]]("allowed", default=("code", "files"))
+
+
+def agent(spec: Any = "hybrid", **options: Any) -> Agent:
+    """The agent that `spec` names. Keyword options take precedence over those in `spec`.
+
+    `spec` may also be your own class with a method `decide`, or an instance of it.
+    """
+    if isinstance(spec, str | Path):
+        return _named(str(spec).strip(), options)
+    # Someone's subclass of an agent of ours is their own agent, and must not pass under our name.
+    is_ours = isinstance(spec, Agent) and type(spec).__module__.partition(".")[0] in PACKAGES
+    if is_ours and not options:
+        return spec
+    if is_ours and is_built_in(spec.spec):
+        return agent(spec.spec, **options)
+    from whymove.agents.own.agent import OwnAgent
+
+    if isinstance(spec, OwnAgent):
+        return spec.with_options(options)
+    if not hasattr(spec, "decide"):
+        raise InvalidAgentError(f"an agent is a name, or has a method decide, unlike {str(spec)[:40]!r}")
+    return OwnAgent.of(spec).with_options(options)
+
+
+def untrusted_agent(spec: str, files: bool = False) -> Agent:
+    """The agent that a request or a stored file names. No code is run for it, and no file read unless allowed."""
+    token = _allowed.set(("files",) if files else ())
+    try:
+        return agent(str(spec))
+    finally:
+        _allowed.reset(token)
+
+
+def _check_allowed(source: str) -> None:
+    if source not in _allowed.get():
+        raise InvalidAgentError("an agent from a file or a module must be given on the command line")
+
+
+def is_built_in(spec: str) -> bool:
+    """Whether a full spec names an agent of ours."""
+    return spec.partition(":")[0] in AGENTS and not _own(spec)
+
+
+def options_of(player: Agent) -> dict[str, Any]:
+    """Every option of one of our agents. Of someone's own, those that were given."""
+    given = getattr(player, "options", None)
+    return (
+        {option.name: getattr(player, option.name) for option in fields(player)} if given is None else given
+    )
+
+
+def _own(spec: str) -> re.Match[str] | None:
+    match = _OWN.fullmatch(spec)
+    # `hybrid:textbook` is an option that lacks its value.
+    return None if match and match["where"].lower() in AGENTS and match["name"].islower() else match
+
+
+def _named(spec: str, options: dict[str, Any]) -> Agent:
+    saved = _SAVED.fullmatch(spec)
+    own = None if saved else _own(spec)
+    name, _, listed = spec.partition(":")
+    if own:
+        _check_allowed("code")
+        from whymove.agents.own.agent import OwnAgent
+
+        given = _listed_options(own["options"] or "", lower=False) | options
+        return OwnAgent.named(own["where"], own["name"]).with_options(given)
+    if saved:
+        _check_allowed("files")
+        given = _listed_options(saved["options"] or "") | options
+        return _built(_saved_kind(saved["file"]), given | {"file": saved["file"]})
+    if spec.lower().endswith(".py"):
+        raise InvalidAgentError(f"name the class too, as in {spec}:MyAgent")
+    return _built(name.strip().lower(), _listed_options(listed) | options)
+
+
+def _saved_kind(file: str) -> str:
+    with Path(file).open("rb") as opened:
+        content = opened.read(MAX_SAVED_SIZE + 1)
+    try:
+        stored = json.loads(content)
+        return str(stored["kind"]).strip().lower() if "kind" in stored or "rules" not in stored else "rules"
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InvalidAgentError(
+            f"{file} is not a saved agent: JSON of up to {MAX_SAVED_SIZE:,} bytes that gives its kind"
+        ) from None
+
+
+def _built(name: str, options: dict[str, Any]) -> Agent:
+    if name not in AGENTS:
+        raise InvalidAgentError(
+            f"unknown agent {name[:40]!r}; choose from {', '.join(AGENTS)}, or give FILE.json or FILE.py:CLASS"
+        )
+    module, _, class_name = AGENTS[name].partition(":")
+    kind = getattr(import_module(module), class_name)
+
+    types = {option.name: option.type for option in fields(kind)}
+    values = {}
+    for option, value in options.items():
+        if option not in types:
+            known = f"its options are {', '.join(types)}" if types else "it takes none"
+            raise InvalidAgentError(f"agent {name} has no option {option!r}; {known}")
+        values[option] = _converted(option, str(value).strip(), types[option])
+    if values.get("file"):
+        _check_allowed("files")
+    return kind(**values)
+
+
+def _listed_options(listed: str, lower: bool = True) -> dict[str, str]:
+    options = {}
+    for entry in filter(str.strip, listed.split(",")):
+        option, equals, value = entry.partition("=")
+        option = (option.lower() if lower else option).strip().replace("-", "_")
+        if not equals:
+            raise InvalidAgentError(f"write an agent's option as name=value, not {entry.strip()!r}")
+        if option in options:
+            raise InvalidAgentError(f"option {option} is given twice")
+        options[option] = value
+    return options
+
+
+def _converted(option: str, text: str, kind: Any) -> Any:
+    try:
+        return _SWITCHES[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        raise InvalidAgentError(f"{option} must be {_KINDS[kind]}, not {text!r}") from None

@@ -1,0 +1,1 @@
+"""What can be learned from a position or a record, without playing new games."""

@@ -1,0 +1,146 @@
+"""Claims about what the agent thought. They are true of the agent, and need not be true of the game."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from whymove.analysis.explain.claims.base import Claim, Result, Source
+from whymove.common.wording import counted, estimate, listed
+
+Scale = Literal["result", "points", "own"]
+
+_SCALES = {"result": "-1 is lost, +1 won", "points": "its lead in points", "own": "on its own scale"}
+
+
+class Rating(NamedTuple):
+    """What an agent's search made of one move."""
+
+    move: str
+    visits: int
+    value: float | None
+    error: float | None
+    proof: Result | None
+
+    def words(self) -> str:
+        return estimate(self.value or 0.0, self.error)
+
+
+def _ratings(first: Rating, second: Rating, scale: Scale) -> str:
+    """`estimates 11-15 at +0.10 and 12-16 at -0.30`, with a proof never passed off as an estimate."""
+    rated = [
+        f"{one.move} at {one.words()}" for one in (first, second) if not one.proof and one.value is not None
+    ]
+    proven = [f"{one.move} a {one.proof}" for one in (first, second) if one.proof]
+    untried = [one.move for one in (first, second) if one.value is None and not one.proof]
+    parts = [
+        f"estimates {listed(rated)} ({_SCALES[scale]})" if rated else "",
+        f"has proven {listed(proven)}" if proven else "",
+        f"has no value for {listed(untried, 'or')}" if untried else "",
+    ]
+    return ", and ".join(filter(None, parts[::-1] if first.proof else parts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Claim):
+    """Why the agent picked its move: the figures of the decision that it made."""
+
+    kind = "choice"
+    part = "agent"
+
+    source: Source = "search"
+    chosen: Rating
+    rival: Rating  # the agent's second choice
+    simulations: int | None = None  # None for an agent that does not sample
+    scale: Scale = "result"
+
+    def words(self) -> str:
+        chosen, rival = self.chosen, self.rival
+        opening, ratings = f"the agent chose {chosen.move}", _ratings(chosen, rival, self.scale)
+        if chosen.value is None and chosen.visits <= rival.visits:
+            return f"{opening}, and gives no values that would show why"
+        if chosen.proof == "win":
+            return f"{opening} because it proved the win"
+        if chosen.proof and chosen.proof == rival.proof:
+            return f"{opening} after proving it a {chosen.proof}, just like {rival.move}"
+        if self.simulations and chosen.visits > rival.visits:
+            share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
+            cause = (
+                f"{opening} because its search went there most: {share}, to {rival.visits:,} for {rival.move}"
+            )
+            return cause if chosen.value is None else f"{cause}. It {ratings}"
+        if chosen.value is None:
+            return f"{opening}, the only move that it tried"
+        if chosen.value == rival.value:
+            return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
+        highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
+        return f"{opening} {'because' if highest else 'although'} it {ratings}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation(Claim):
+    kind = "expectation"
+    part = "agent"
+
+    source: Source = "search"
+
+    def words(self) -> str:
+        return f"after {self.line[0]} the agent expects {' '.join(self.line[1:])}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SecondLook(Claim):
+    """The move that was asked about, searched as hard as the chosen one."""
+
+    kind = "second-look"
+    part = "agent"
+
+    source: Source = "search"
+    asked: Rating
+    chosen: Rating
+    budget: int | None = None  # the simulations that each move got; None if the decision already rated both
+    scale: Scale = "result"
+
+    def words(self) -> str:
+        given = f"given the same {counted(self.budget, 'simulation')} as its choice, " if self.budget else ""
+        return f"{given}the agent {_ratings(self.asked, self.chosen, self.scale)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaning(Claim):
+    """How the agent's estimates separate two moves where nothing proven does."""
+
+    kind = "leaning"
+
+    source: Source = "search"
+    other: str
+    leaning: Literal["far worse", "worse", "level", "better"]
+
+    def words(self) -> str:
+        if self.leaning == "level":
+            return f"as far as the agent can see, {self.subject} and {self.other} are equally good"
+        if self.leaning == "far worse":
+            doubt = f"{self.subject} looks like a mistake, though nothing is proven"
+            return f"{doubt}: the agent rates it far below {self.other}"
+        side = "above" if self.leaning == "better" else "below"
+        return f"the agent rates {self.subject} {side} {self.other}, but that is an estimate and no proof"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement(Claim):
+    kind = "agreement"
+
+    source: Source = "search"
+
+    def words(self) -> str:
+        return f"{self.subject} is the very move that the agent chose"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StandIn(Claim):
+    kind = "stand-in"
+    part = "agent"
+
+    source: Source = "search"
+    agent: str
+
+    def words(self) -> str:
+        return f"the logged agent is loaded only if you name it, so {self.agent} looked ahead in its place"

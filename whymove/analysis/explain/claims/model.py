@@ -1,0 +1,349 @@
+"""Claims about a study's games and the models mined from them. Each figure can be recounted from moves.csv."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from checkers.rules import Side, other
+from whymove.analysis.explain.claims.base import Claim, Part, Source
+from whymove.common.intervals import wilson
+from whymove.common.wording import counted, listed, number, some
+from whymove.records.counts import SOON
+
+# From the finest to the coarsest. `position` is no view of a log: its activities are the moves in one position.
+ViewName = Literal["paper", "position", "material-intent", "intent"]
+
+_LISTED = 4
+
+
+class Option(NamedTuple):
+    """A legal move, the activity that it would be logged as, and that activity's record."""
+
+    move: str
+    activity: str
+    reward: int
+    times: int
+    paid: int  # the times after which the side earned points in its next `SOON` moves
+
+    @property
+    def promise(self) -> tuple[int, float, int]:
+        """Most now, and then soonest. The lower bound keeps one lucky time from beating 25 of 30."""
+        return self.reward, round(wilson(self.paid, self.times).low, 9), self.times
+
+    def record(self) -> str:
+        return f"{self.paid:,} of {counted(self.times, 'case')}"
+
+
+class Results(NamedTuple):
+    wins: int
+    draws: int
+    losses: int
+
+    def words(self, side: Side) -> str:
+        share, low, high = wilson(self.wins, sum(self))
+        rate = f"a win rate of {share:.0%} (95% interval {low:.0%} to {high:.0%})"
+        return f"{side} won {self.wins:,}, drew {self.draws:,} and lost {self.losses:,}, {rate}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mined(Claim):
+    part: ClassVar[Part] = "study"
+
+    source: Source = "model"
+    side: Side  # whose log
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope(Mined):
+    """Whose games the other claims of the model are about."""
+
+    kind = "scope"
+
+    study: str
+    games: int
+    played: int  # the games of the study, of which the first `games` are counted
+    played_by: str
+    asked: str | None = None  # the agent that is being explained
+
+    def words(self) -> str:
+        games = (
+            counted(self.played, "game") if self.games == self.played else f"the first {self.games:,} games"
+        )
+        name, _, options = self.played_by.partition(":")
+        if self.asked is None:
+            return f"the evidence is study {self.study}: {games} with {name} as {self.side}"
+        if self.asked == self.played_by:
+            return f"study {self.study} has {games} of this agent as {self.side}"
+        if name == self.asked.partition(":")[0]:
+            own = self.asked.partition(":")[2].split(",")
+            name += f" with {listed(option for option in options.split(',') if option not in own)}"
+        return (
+            f"study {self.study} has {games} of another agent ({name}), so what follows is not about this one"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoEvidence(Mined):
+    kind = "no-evidence"
+
+    study: str
+    cause: Literal["rules", "pieces", "position", "activities", "forces"]
+    rules: str | None = None  # of the study
+
+    def words(self) -> str:
+        return {
+            "rules": f"study {self.study} has no evidence on this: it was played under {self.rules} rules",
+            "pieces": f"study {self.study} has no evidence on this: its games never have so many pieces",
+            "position": "this position never came up in those games",
+            "activities": f"the model has no evidence here: {self.side} never made such a move in study {self.study}",
+            "forces": f"{self.side} was never to move with these men and kings in those games",
+        }[self.cause]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backoff(Mined):
+    kind = "backoff"
+
+    view: ViewName
+    cause: Literal["no history", "unseen"]
+
+    def words(self) -> str:
+        cause = {
+            "no history": "they need a game from the study's start, for the piece numbers and the last move",
+            "unseen": f"no reply that {self.side} was seen to make to this move is legal here",
+        }[self.cause]
+        used = (
+            "the games that reached this very position"
+            if self.view == "position"
+            else f"the coarser view {self.view}"
+        )
+        return f"the paper's labels have no evidence here ({cause}), so this backs off to {used}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(Mined):
+    """How often the side made such a move in this context, and how those games ended."""
+
+    kind = "record"
+
+    view: ViewName
+    context: str
+    activity: str
+    times: int
+    among: int  # all of the side's moves in this context
+    results: Results | None = None
+
+    def words(self) -> str:
+        move, among = self.line[0], counted(self.among, "case")
+        did = f"in {f'{self.times:,}' if self.times else 'none'} of {among}"
+        if self.view == "position":
+            text = f"from this position, {self.side} played {move} {did}"
+        elif self.view == "paper":
+            reply = _reply(self.activity, self.context)
+            text = f'{_after(self.side, self.context)}, {self.side} replied "{reply}", as {move} does, {did}'
+        else:
+            text = f'{self.side} made a move of the kind of {move} ("{self.activity}") {did}'
+        if not self.results:
+            return text
+        return f"{text}. In {counted(sum(self.results), 'such game')} {self.results.words(self.side)}"
+
+
+def _reply(activity: str, context: str) -> str:
+    """An activity without the enemy's move, with which the paper's labels begin."""
+    return activity.removeprefix(context).split(maxsplit=1)[1] if context else activity
+
+
+def _after(side: Side, context: str) -> str:
+    return "at the start" if context == "start" else f'after {other(side)}\'s "{context}"'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling(Mined):
+    """The decision rule that removes the move or, if the rules leave it, its last rival."""
+
+    kind = "rule"
+
+    number: int
+    rule: str
+    favours: bool
+    support: (
+        int  # the decisions, in the games that the rules were mined from, in which the rule told moves apart
+    )
+    confidence: float | None  # the share of those in which the agent followed it
+    chance: float | None  # what a random player's share would be
+
+    def words(self) -> str:
+        text = f'mined rule {self.number} speaks {"for" if self.favours else "against"} {self.subject}: "{self.rule}"'
+        if self.confidence is None or self.chance is None:
+            return text
+        followed = f"{self.confidence:.0%} of {counted(self.support, 'decision')}"
+        return f"{text} The logged agent followed it in {followed}, where chance gives {self.chance:.0%}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Menu(Mined):
+    """The legal moves for which a view has evidence in this context."""
+
+    view: ViewName
+    context: str
+    options: tuple[Option, ...]  # the most promising first
+    net: bool = False  # the mined net enables each of them at this point of the game
+    ruled: bool = False  # only the moves that the decision rules leave
+
+    @property
+    def offered(self) -> str:
+        """`that the net allows after white's "2 down-left"`."""
+        if self.ruled:
+            return "that the mined rules leave"
+        if self.view == "paper":
+            return f"that the {'net allows' if self.net else 'log shows'} {_after(self.side, self.context)}"
+        return (
+            "logged in this position" if self.view == "position" else f"of a kind that {self.side} has played"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice(Menu):
+    """How the move `line[0]` stands among the options, by what earns the most now or soonest."""
+
+    kind = "advice"
+    part = "answer"
+
+    played: bool = False  # the question is why the agent played the move
+
+    def words(self) -> str:
+        unexplained = self.played and self.options[0].move != self.line[0]
+        return "the model does not account for it: " * unexplained + self._standing()
+
+    def _standing(self) -> str:
+        best, *rest = self.options
+        own = next((option for option in self.options if option.move == self.line[0]), None)
+        if own is None:
+            return f"{self.subject} is not among the moves {self.offered}; the model recommends {best.move}"
+        if own is not best:
+            return self._beaten(own, best)
+        if not rest:
+            earns = f", and it earns {best.reward} points now" if best.reward else ""
+            return f"{self.subject} is the only legal move {self.offered}{earns}"
+        among = f"of the {number(len(self.options))} moves {self.offered}"
+        rival = next((option for option in rest if option.promise != best.promise), None)
+        if rival is None:
+            return f"{self.subject} is one {among}, which the model cannot tell apart"
+        if best.reward > rival.reward:
+            return f"{self.subject} earns {best.reward} points now, the most {among}"
+        if not best.paid:
+            return f"{self.subject} is the most played {among}, none of which has led to points within {SOON} moves"
+        return f"{self.subject} is the surest to earn soon {among}: {_followed(best)}"
+
+    def _beaten(self, own: Option, best: Option) -> str:
+        if own.reward < best.reward:
+            return (
+                f"{self.subject} earns {own.reward or 'no'} points now, while {best.move} earns {best.reward}"
+            )
+        if own.promise == best.promise:
+            return f"the model cannot tell {self.subject} from {best.move}: their records are the same"
+        if not best.paid:
+            plays = f"{counted(own.times, 'time')}, against {best.times:,}"
+            return f"{self.subject} was played less often than {best.move} ({plays}), and neither led to points soon"
+        return f"{self.subject} is less sure to earn soon than {best.move}: {_followed(own)}, against {best.record()}"
+
+
+def _followed(option: Option) -> str:
+    return f"points followed within {SOON} moves in {option.record()}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allowed(Menu):
+    kind = "allowed"
+    part = "answer"
+
+    def words(self) -> str:
+        def entry(option: Option) -> str:
+            label = "" if self.view == "position" else f'"{_reply(option.activity, self.context)}", '
+            return f"{option.move} ({label}{counted(option.times, 'time')})"
+
+        if len(self.options) == 1:
+            return f"the one move {self.offered} is {entry(self.options[0])}"
+        more = [f"{number(len(self.options) - _LISTED)} more"] * (len(self.options) > _LISTED)
+        return f"the moves {self.offered} are {listed([*map(entry, self.options[:_LISTED]), *more])}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecast(Menu):
+    """The enemy's replies at the end of `line`, the most often logged first. `side` is the enemy."""
+
+    kind = "forecast"
+    part = "answer"
+
+    def words(self) -> str:
+        opening, reply = f"after {' '.join(self.line)}, expect {self.options[0].move}", self.options[0]
+        if len(self.options) == 1:
+            return f"{opening}: it is {self.side}'s only reply {self.offered}"
+        among = f"{self.side}'s {some(len(self.options), 'reply')} {self.offered}"
+        most = "the most played" if reply.times > self.options[1].times else "played as often as any"
+        return f"{opening}: it is {most} of {among}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sequel(Mined):
+    """An enemy reply, and the model's answer to it. `line` ends with these, or with the reply alone."""
+
+    kind = "sequel"
+    part = "branch"
+
+    reply: str
+    times: int | None = None  # that the enemy was seen to make such a reply
+    answer: Option | None = None
+    view: ViewName | None = None  # that the answer comes from
+    context: str | None = None
+    over: bool = False
+
+    def words(self) -> str:
+        opening = f"if {self.reply}" + (
+            f" (its kind was logged {counted(self.times, 'time')})" if self.times else ""
+        )
+        if self.answer is None:
+            return (
+                f"{opening}, {'the game is over' if self.over else 'the model has no evidence on an answer'}"
+            )
+        why = f"it earns {self.answer.reward} points now" if self.answer.reward else _followed(self.answer)
+        by = {"paper": "", "position": " (backing off to this very position)"}.get(
+            str(self.view), f" (backing off to the coarser view {self.view})"
+        )
+        return f"{opening}, answer {self.answer.move}: {why}{by}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing(Mined):
+    """Where the game so far has brought the net of milestones."""
+
+    kind = "standing"
+
+    trace: tuple[str, ...]
+    fitted: int  # how many of those the net can replay
+    enabled: tuple[str, ...]
+    impossible: tuple[str, ...] = ()  # the net does not see the board, which rules these out
+
+    def words(self) -> str:
+        if self.fitted < len(self.trace):
+            strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
+            return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
+        recent = ", ".join(["..."] * (len(self.trace) > _LISTED) + list(self.trace[-_LISTED:]))
+        names = [f'"{name}"' for name in self.enabled if name not in self.impossible]
+        allowed = listed(names, "or") if names else "nothing more"
+        return f"in the net of milestones, this game ({recent or 'none so far'}) can go on to {allowed}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outlook(Mined):
+    """Where the games went in which the side was to move with the same men and kings."""
+
+    kind = "outlook"
+
+    forces: str
+    milestones: tuple[tuple[str, int], ...]  # the next one, and in how many games
+    results: Results
+
+    def words(self) -> str:
+        following = listed(f'"{name}" in {games:,}' for name, games in self.milestones)
+        reached = f"{self.side} was to move with this material in {counted(sum(self.results), 'game')}"
+        return f"{reached}. The next milestone was {following}; {self.results.words(self.side)}"

@@ -1,0 +1,104 @@
+"""A review as objects, JSON, annotated PDN and files."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from checkers.pdn import Game, Problem, format_game
+from checkers.rules import Side
+from whymove.analysis.explain.claims.base import Claim
+from whymove.analysis.review.grading import GRADES, MARKS, GradedMove
+from whymove.analysis.review.hindsight import Standing
+from whymove.analysis.review.plot import plot
+from whymove.analysis.review.text import game_lines, review_lines
+from whymove.common.ledger import save_texts
+from whymove.common.terminal import printable
+
+SIGNATURE = "whymove:"  # opens our part of a comment, so that a second review can replace it
+
+
+@dataclass(frozen=True, repr=False)
+class GameReview:
+    game: Game
+    start: Standing
+    moves: tuple[GradedMove, ...]
+    outlook: Claim | None  # on the best move where the record stops, unless the game is over there
+    closing: str  # a sentence or two on the last position
+
+    @property
+    def title(self) -> str:
+        tags = {name.lower(): value.strip() for name, value in self.game.tags.items() if value.strip(" ?")}
+        # An agent's name is followed by its options.
+        red, white = (tags.get(side, "?").partition(":")[0] for side in ("black", "white"))
+        players = None if {red, white} <= {"?", "Red", "Black", "White"} else f"{red} (red) v {white}"
+        parts = [players, tags.get("event"), self.game.result if self.game.result != "*" else "no result"]
+        return f"Game {self.game.number}: {', '.join(filter(None, parts))}"
+
+    @property
+    def turning_points(self) -> list[GradedMove]:
+        return [move for move in self.moves if move.is_turning_point]
+
+    def grades(self, side: Side) -> dict[str, int]:
+        counts = Counter(move.grade for move in self.moves if move.position.side == side)
+        return {grade: counts[grade] for grade in GRADES}
+
+    def annotated(self) -> Game:
+        """The game with our marks and comments added to those that it had."""
+        notes = {move.ply: move.note for move in self.moves if move.explanation}
+        last = len(self.moves)
+        notes[last] = f"{notes.get(last, '')} {self.closing}".strip()
+        comments = {ply: text.partition(SIGNATURE)[0].strip() for ply, text in self.game.comments.items()}
+        for ply, note in notes.items():
+            comments[ply] = f"{comments.get(ply, '')} {SIGNATURE} {note}".strip()
+        marks = {move.ply: MARKS[move.grade] for move in self.moves if move.grade in MARKS}
+        kept = {ply: text for ply, text in comments.items() if text}
+        return replace(self.game, comments=kept, marks=marks | dict(self.game.marks))
+
+    def svg(self) -> str:
+        """The course of the game."""
+        return plot(printable([self.title]), self.start, self.moves)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "number": self.game.number,
+            "tags": dict(self.game.tags),
+            "fen": self.game.start.fen(),
+            "rules": self.game.start.rules.name,
+            "result": self.game.result,
+            "plies": len(self.moves),
+            "grades": {"red": self.grades("red"), "white": self.grades("white")},
+            "turning_points": [move.ply for move in self.turning_points],
+            "moves": [move.to_dict() for move in self.moves],
+            "outlook": self.outlook.to_dict() if self.outlook else None,
+        }
+
+    def __repr__(self) -> str:
+        return printable(game_lines(self))
+
+    def _repr_svg_(self) -> str | None:
+        return self.svg() if self.moves else None
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    name: str
+    games: tuple[GameReview, ...]
+    skipped: tuple[Problem, ...]
+
+    def pdn(self) -> str:
+        return "\n".join(format_game(review.annotated()) for review in self.games)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "games": [review.to_dict() for review in self.games],
+            "skipped": [problem._asdict() for problem in self.skipped],
+        }
+
+    def save(self, folder: str | Path) -> list[Path]:
+        """Write the annotated PDN, then a plot per game. No file but an earlier result is replaced."""
+        plots = {f"game-{review.game.number}.svg": review.svg() for review in self.games if review.moves}
+        return save_texts(Path(folder), self.name, {"reviewed.pdn": self.pdn(), **plots})
+
+    def __repr__(self) -> str:
+        return printable(review_lines(self))

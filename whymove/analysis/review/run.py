@@ -1,0 +1,87 @@
+"""Reviewing the games of a file."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from checkers.pdn import Game, PdnFile, read_pdn
+from checkers.picture import status
+from whymove.analysis.review.grading import grade_moves, outlook
+from whymove.analysis.review.hindsight import NODES, Analyst
+from whymove.analysis.review.result import GameReview, Review
+
+MIN_NODES, MAX_NODES = 1_000, 2_000_000
+MAX_THREADS = 4  # the kernels run side by side, but the Python between them does not
+
+
+def review_games(
+    source: str | Path | Game | Iterable[Game],
+    games: int | str | Iterable[int] | None = None,
+    *,
+    nodes: int = NODES,
+    tables: bool = True,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Review:
+    """Grade each move of a PDN file's games. Print the result, or `.save(folder)` it.
+
+    `games` picks some by their place in the file, as numbers or as text such as "3,10-12". `nodes` is the
+    search's budget for each position. The endgame tables are used where they apply, if they are built.
+    """
+    if not MIN_NODES <= nodes <= MAX_NODES:
+        raise ValueError(f"nodes must be from {MIN_NODES:,} to {MAX_NODES:,}, not {nodes:,}")
+    if isinstance(source, str | Path):
+        name, found = Path(source).stem, read_pdn(source)
+    else:
+        name, found = "games", PdnFile(_numbered([source] if isinstance(source, Game) else list(source)), [])
+    if games is not None:
+        picked = str(games) if isinstance(games, int | str) else ",".join(map(str, games))
+        name, found = f"{name}-{picked}", _picked(found, picked)
+
+    analyst, reviews = Analyst(nodes, tables), []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
+        try:
+            for first in found.games[:1]:
+                # Kernels compile on this thread, where Ctrl-C is heard.
+                analyst.prepare(replace(first, moves=first.moves[:1]))
+                threads.submit(analyst.prepare, first)
+                reviews.append(_review(analyst, first))
+            for review in threads.map(partial(_review, analyst), found.games[1:]):
+                reviews.append(review)
+                if progress:
+                    progress("Reviewing", len(reviews), len(found.games))
+        finally:
+            analyst.stop()
+    return Review(name, tuple(reviews), tuple(found.problems))
+
+
+def _numbered(games: list[Game]) -> list[Game]:
+    """Games made in Python all have the same number, and each needs its own."""
+    if len({game.number for game in games}) == len(games):
+        return games
+    return [replace(game, number=number) for number, game in enumerate(games, start=1)]
+
+
+def _picked(found: PdnFile, picked: str) -> PdnFile:
+    total = max([game.number for game in found.games] + [problem.number for problem in found.problems])
+    wanted: set[int] = set()
+    for part in picked.split(","):
+        span = re.fullmatch(r"\s*([0-9]+)\s*(?:-\s*([0-9]+)\s*)?", part)
+        if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= total:
+            raise ValueError(f"there are games 1 to {total}, so {part!r} picks none; write 3 or 3,10-12")
+        wanted.update(range(int(span[1]), int(span[2] or span[1]) + 1))
+    games = [game for game in found.games if game.number in wanted]
+    problems = [problem for problem in found.problems if problem.number in wanted]
+    if not games:
+        raise ValueError(str(problems[0]))
+    return PdnFile(games, problems)
+
+
+def _review(analyst: Analyst, game: Game) -> GameReview:
+    stages = analyst.stages(game)
+    last = stages[-1]
+    claim, closing = outlook(last.analysis) if last.analysis else (None, f"{status(last.position)}.")
+    return GameReview(game, stages[0].standing, grade_moves(game, stages), claim, closing)

@@ -1,0 +1,1 @@
+"""Decision rules and state machines, mined from a move table."""

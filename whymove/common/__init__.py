@@ -1,0 +1,1 @@
+"""Small helpers that know neither games nor agents: files, settings, intervals and words."""

@@ -1,0 +1,53 @@
+"""Small pieces of English. The player to move is "you", and the enemy goes by colour."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from whymove.common import terminal
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_PLURALS = {"man": "men", "reply": "replies", "ply": "plies"}
+
+
+def number(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+
+
+def plural(noun: str) -> str:
+    return _PLURALS.get(noun, f"{noun}s")
+
+
+def counted(count: int, noun: str) -> str:
+    return terminal.counted(count, noun, plural(noun))
+
+
+def some(count: int, noun: str) -> str:
+    """`a man`, `two men`."""
+    return f"a {noun}" if count == 1 else f"{number(count)} {plural(noun)}"
+
+
+def listed(words: Iterable[object], joiner: str = "and") -> str:
+    *first, last = map(str, words)
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def pieces(kinds: Sequence[str]) -> str:
+    """`two men and a king`."""
+    return listed(some(count, kind) for kind, count in sorted(Counter(kinds).items(), reverse=True))
+
+
+def sentence(text: str) -> str:
+    return text[0].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def winners_moves(plies: int) -> str:
+    return counted((plies + 1) // 2, "move")
+
+
+def percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def estimate(value: float, error: float | None) -> str:
+    figure = f"{round(value, 2) + 0.0:+.2f}"  # adding turns -0.0 into 0.0
+    return figure if error is None else f"{figure} \N{PLUS-MINUS SIGN} {max(error, 0.01):.2f}"

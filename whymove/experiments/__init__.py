@@ -1,0 +1,1 @@
+"""The commands that play or mine many games. Each is independent of the others."""

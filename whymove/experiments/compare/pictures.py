@@ -1,0 +1,188 @@
+"""The heat maps, convergence over the game, and the decision graph."""
+
+from functools import partial
+from math import ceil
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from whymove.common.terminal import counted
+from whymove.experiments.compare.figures import matrix
+from whymove.experiments.compare.result import Comparison
+from whymove.experiments.compare.summary import shown
+from whymove.experiments.compare.verdicts import ALIKE, CLOSE, MARGIN, Finding
+from whymove.report import COLOURS, plot_svg
+from whymove.report.dots import GREY, label_of
+from whymove.report.grid import draw_grid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_FEWEST_GAMES = 0.1  # the share of the games that must still go on for a move to be drawn
+_MOST_PAIRS = 5  # named at each end of the graph
+_BLUE = COLOURS[0]
+
+# Each question, the answer that ends the walk, and where it ends. The other answer leads to the next question.
+_GRAPH: tuple[tuple[str, str, Finding], ...] = (
+    (
+        f"Do they decide alike?\nAgreement at least {ALIKE:.0%} of their own,\nor divergence at most {CLOSE}",
+        "no",
+        "different",
+    ),
+    ("Are both held to the budget?", "no", "budget unknown"),
+    (f"Does one converge sooner?\nBy {MARGIN:.0%} of the budget, beyond doubt", "yes", "converges sooner"),
+    (f"Does one use less of the budget?\nBy {MARGIN:.0%} of it, beyond doubt", "yes", "spends less"),
+    ("", "", "interchangeable"),
+)
+
+
+def pictures(found: Comparison) -> dict[str, str]:
+    drawings = {"agreement": _agreement, "divergence": _divergence, "convergence": _convergence}
+    return {name: plot_svg(partial(draw, found)) for name, draw in (drawings | {"verdict": _verdict}).items()}
+
+
+def _labels(found: Comparison) -> list[str]:
+    """A pruning goes by the terms that it keeps."""
+    return [
+        f"{number}. "
+        + label_of(" + ".join(terms).replace("+ focus", "\N{MULTIPLICATION SIGN} focus") or name)
+        for number, (name, _, terms) in enumerate(found.plan.entrants, start=1)
+    ]
+
+
+def _agreement(found: Comparison, figure: "Figure") -> None:
+    cells = np.column_stack([matrix(found.pairs, "agreement"), matrix(found.pairs, "chance")[:, 0]])
+    _heat_map(found, figure, 100 * cells, ".0f", "Blues", 100)
+    figure.suptitle("Agreement: the percentage of moves on which the shadow chose alike")
+
+
+def _divergence(found: Comparison, figure: "Figure") -> None:
+    cells = matrix(found.pairs, "divergence")
+    style = ".2f" if len(cells) <= 12 else ".1f"
+    _heat_map(found, figure, cells, style, "Oranges", np.fmax.reduce(cells, axis=None, initial=1.0))
+    figure.suptitle("Symmetric KL divergence of the probability vectors, in nats")
+
+
+def _heat_map(
+    found: Comparison, figure: "Figure", cells: np.ndarray, style: str, colours: str, top: float
+) -> None:
+    size, columns = cells.shape
+    side = 0.5 if size <= 12 else 0.29
+    labels = [
+        f"{label}  [{rate:.0%}]" for label, rate in zip(_labels(found), found.agents["win_rate"], strict=True)
+    ]
+    figure.set_size_inches(
+        max(6, 1 + 0.075 * max(map(len, labels)) + side * columns), 1.3 + 0.85 * side * max(size, 3)
+    )
+    axes = figure.subplots()
+    draw_grid(axes, cells, labels, [*map(str, range(1, size + 1)), "chance"][:columns], colours, (0, top))
+    for (down, across), cell in np.ndenumerate(cells):
+        ink = "white" if cell > 0.65 * top else "black"
+        weight = "bold" if down == across else "normal"
+        axes.text(
+            across + 0.5,
+            down + 0.5,
+            shown(cell, style),
+            color=ink,
+            weight=weight,
+            ha="center",
+            va="center",
+            size=9 if size <= 12 else 7.5,
+        )
+    if columns > size:
+        axes.axvline(size, color="white", linewidth=6)
+    if columns > size > 12:
+        axes.get_xticklabels()[-1].set_rotation(90)
+    axes.set(xlabel="shadow", ylabel="main agent [win rate]")
+
+
+def _convergence(found: Comparison, figure: "Figure") -> None:
+    size = len(found.agents)
+    across = min(size, 4)
+    figure.set_size_inches(max(6, 2.7 * across), 1.1 + 1.6 * ceil(size / across))
+    panels = figure.subplots(ceil(size / across), across, sharex=True, sharey=True, squeeze=False).ravel()
+    table = found.convergence
+    table = table[table["decisions"] >= _FEWEST_GAMES * table["decisions"].max()]
+    for axes, label, (_, line) in zip(
+        panels, _labels(found), table.groupby("agent", sort=False), strict=False
+    ):
+        axes.plot(
+            line["move"], line["budget_used"], color=GREY, linestyle="--", linewidth=1, label="budget used"
+        )
+        axes.plot(
+            line["move"], line["convergence"], color=_BLUE, marker=".", markersize=3, label="convergence"
+        )
+        axes.set_title(label, size=8 if len(label) < 40 else 7, loc="left")
+        if line["convergence"].isna().all():
+            axes.text(0.5, 0.5, "does not count its calls", color=GREY, ha="center", transform=axes.transAxes)
+    for spare in range(size, len(panels)):
+        panels[spare].set_axis_off()
+        panels[spare - across].tick_params(labelbottom=True)
+    panels[0].set(ylim=(-0.04, 1.04), xlim=(0, table["move"].max() + 1))
+    panels[0].yaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
+    panels[0].locator_params(axis="x", integer=True)
+    figure.supxlabel("the main agent's move", size=9)
+    figure.suptitle(
+        "Convergence: the share of the budget after which the choice stood\nThe dashed line is the share that was used"
+    )
+
+
+def _verdict(found: Comparison, figure: "Figure") -> None:
+    """Questions down the left, and to the right of each the pairs whose walk ends there."""
+    labels = dict(zip(found.plan.names, _labels(found), strict=True))
+    ends = [[one for one in found.verdicts if one.finding == finding] for _, _, finding in _GRAPH]
+    texts = []
+    for (_, _, finding), pairs in zip(_GRAPH, ends, strict=True):
+        named = [
+            f"{labels[one.first]}  {'over' if one.preferred else 'and'}  {labels[one.second]}"
+            for one in pairs
+        ]
+        more = [f"and {len(named) - _MOST_PAIRS} more"] * (len(named) > _MOST_PAIRS)
+        texts.append([f"{finding.capitalize()}: {counted(len(pairs), 'pair')}", *named[:_MOST_PAIRS], *more])
+
+    # Everything is laid out in inches, downwards.
+    heights = np.array([max(0.95, 0.4 + 0.16 * len(lines)) for lines in texts])
+    middles = heights.cumsum() - heights / 2
+    width = 4.2 + 0.068 * max(len(line) for lines in texts for line in lines)
+    figure.set_layout_engine("none")
+    figure.set_size_inches(width, heights.sum())
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(heights.sum(), 0))
+    axes.set_axis_off()
+    left, right, going_on = 1.5, 3.8, len(found.verdicts)
+    for step, (question, answer, _) in enumerate(_GRAPH):
+        level, ending = middles[step], len(ends[step])
+        _box(axes, right, level, "\n".join(texts[step]), "left", bool(ending))
+        _arrow(axes, (left, level), (right - 0.1, level), bool(ending))
+        if question:
+            _box(axes, left, level, question, "center", bool(going_on), face="white")
+            axes.text(right - 0.5, level - 0.06, answer, ha="center")
+            going_on -= ending
+            is_last = not _GRAPH[step + 1][0]
+            below = middles[step + 1] - (
+                0 if is_last else 0.09 + 0.075 * (_GRAPH[step + 1][0].count("\n") + 1)
+            )
+            _arrow(axes, (left, level), (left, below), bool(going_on), head=not is_last)
+            axes.text(left + 0.08, below - 0.17, "no" if answer == "yes" else "yes")
+
+
+def _box(
+    axes: "Axes", x: float, y: float, text: str, align: str, reached: bool, face: str = "#e6f1f8"
+) -> None:
+    frame = {
+        "boxstyle": "round,pad=0.6",
+        "fc": face if reached else "white",
+        "ec": _BLUE if reached else GREY,
+    }
+    axes.text(x, y, text, ha=align, va="center", color="black" if reached else GREY, bbox=frame, zorder=4)
+
+
+def _arrow(
+    axes: "Axes", start: tuple[float, float], end: tuple[float, float], taken: bool, head: bool = True
+) -> None:
+    look = {
+        "arrowstyle": "-|>" if head else "-",
+        "color": _BLUE if taken else GREY,
+        "linewidth": 1.6 if taken else 0.7,
+    }
+    axes.annotate("", end, start, arrowprops=look | {"shrinkA": 0, "shrinkB": 0})

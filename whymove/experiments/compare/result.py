@@ -1,0 +1,67 @@
+"""What a comparison found."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from whymove.experiments.compare.disagreements import Disagreement
+from whymove.experiments.compare.plan import Plan
+from whymove.experiments.compare.record import DECISIONS
+from whymove.experiments.compare.verdicts import Verdict
+from whymove.folders import Folders
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison:
+    """`print` it, or use `to_dict` or its tables, which are those in its folder."""
+
+    plan: Plan
+    folders: Folders
+    positions: int  # with more than one legal move
+    covered: int  # of those, by the endgame tables
+    critical: int  # of those, where some move throws the result away
+    agents: pd.DataFrame
+    pairs: pd.DataFrame
+    convergence: pd.DataFrame
+    terms: pd.DataFrame  # empty unless a tree policy was pruned
+    verdicts: list[Verdict]
+    disagreements: list[Disagreement]
+
+    def decisions(self) -> pd.DataFrame:
+        """The log of every decision."""
+        return pd.read_csv(self.folders.logs / DECISIONS)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        verdicts = [asdict(one) | {"preferred": one.preferred, "text": str(one)} for one in self.verdicts]
+        tables = {
+            "agents": self.agents,
+            "pairs": self.pairs,
+            "convergence": self.convergence,
+            "terms": self.terms,
+            "verdicts": pd.DataFrame(verdicts),
+        }
+        return {name: table.round(6) for name, table in tables.items()}
+
+    def to_dict(self) -> dict[str, Any]:
+        from whymove.experiments.compare.summary import caveats
+
+        tables = {
+            name: table.astype(object).where(table.notna(), None).to_dict("records")
+            for name, table in self.tables().items()
+        }
+        return {
+            "settings": self.plan.settings(),
+            "positions": self.positions,
+            "covered": self.covered,
+            "critical": self.critical,
+            **tables,
+            "disagreements": [one.to_dict() for one in self.disagreements],
+            "notes": caveats(self),
+            **self.folders.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        from whymove.experiments.compare.summary import text
+
+        return text(self)

@@ -1,0 +1,248 @@
+"""Training a utility agent with CMA-ES, and measuring it at each temperature."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from search.agent import Agent
+from whymove.agents.evolved.agents import UtilityAgent
+from whymove.agents.evolved.policy import TERMS, UTILITY, Policy
+from whymove.agents.evolved.saved import Utility
+from whymove.common.intervals import Share
+from whymove.common.progress import Progress, silent
+from whymove.common.scores import as_json, mean_score
+from whymove.common.seeds import child_seed
+from whymove.executor import Executor, open_executor
+from whymove.experiments.evolve.environment import MAX_GAMES, Environment, environment_of
+from whymove.folders import Folders, claim_folders
+from whymove.report import (
+    COLOURS,
+    Code,
+    Estimate,
+    PageOnly,
+    Plot,
+    Report,
+    Section,
+    Table,
+    command_line,
+)
+from whymove.runs.options import whole, whole_seed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FILE = "utility.json"
+TEMPERATURES = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0)
+
+_POPULATION, _TRAINING_GAMES = 16, 200
+_SIGMA = 1.5  # the standard deviation of the first generation's weights
+_IDLE = 0.05  # a term is dropped if, under the same seeds, it changes the length of fewer games than this
+_DECAY = 0.0004  # score lost for each squared weight, which keeps the weights small
+
+
+@dataclass(frozen=True, repr=False)
+class UtilityResult:
+    """The result of `evolve_utility`. Print it, or use `to_dict`, `file` or `agent`."""
+
+    saved: Utility
+    scores: dict[float, Share]  # by temperature, in fresh games
+    learning: list[float]  # each generation's mean score, in its own games
+    environment: Environment
+    settings: dict[str, Any]
+    folders: Folders
+
+    @property
+    def file(self) -> Path:
+        return self.folders.logs / FILE
+
+    def agent(self, temperature: float = 1.0) -> UtilityAgent:
+        return UtilityAgent(str(self.file), temperature)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "settings": self.settings,
+            "file": str(self.file),
+            "report": str(self.folders.report),
+            "score": as_json(self.scores[1]),
+            "weights": self.saved.weights,
+            "temperatures": [
+                {"temperature": at, "score": as_json(score)} for at, score in self.scores.items()
+            ],
+            "learning": self.learning,
+        }
+
+    def __repr__(self) -> str:
+        return self.to_report().text()
+
+    def to_report(self) -> Report:
+        """Describe the agent for the terminal and the page."""
+        score, games = Estimate(*self.scores[1]), self.settings["games"]
+        findings = [
+            f"The agent scores {score} in {games:,} fresh games {self.environment}.",
+            f"Its strongest terms are {', '.join(self.saved.strongest()[:3])}.",
+        ]
+        weights = Plot(self._draw_weights, "The weight of each term", "weights")
+        skill = Plot(self._draw_skill, "Score by temperature, in fresh games", "skill")
+        learning = Plot(
+            self._draw_learning, "The mean score of each generation, in its own games", "learning"
+        )
+        use = command_line(
+            "tournament", *(f"logs/{self.folders.name}/{FILE}:temperature={at}" for at in (1, 8))
+        )
+        sections = [
+            Section("What it values", [weights, self._weights()]),
+            Section("Skill", [skill, self._skill(), PageOnly([Code(use)])]),
+            Section("Training", [learning]),
+        ]
+        chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
+        command = command_line("evolve", "utility", **self.environment.options, **chosen)
+        files = {"Agent": self.file, "Report": self.folders.report}
+        return Report("A trained utility agent", findings, sections, command, files=files)
+
+    def _weights(self) -> Table:
+        rows = [
+            [term, TERMS[term].words, f"{self.saved.weights[term]:+.2f}"] for term in self.saved.strongest()
+        ]
+        return Table(
+            ["term", "a move that", "weight"], rows, "A move's utility is the sum of its weights", texts=2
+        )
+
+    def _skill(self) -> Table:
+        rows = [[f"{at:g}", Estimate(*score)] for at, score in self.scores.items()]
+        return Table(["temperature", "score"], rows, "Temperature as skill, with 95% intervals")
+
+    def _draw_weights(self, figure: "Figure") -> None:
+        terms = self.saved.strongest()[::-1]
+        weights, axes = [self.saved.weights[term] for term in terms], figure.subplots()
+        colours = [COLOURS[weight < 0] for weight in weights]
+        bars = axes.barh([TERMS[term].words for term in terms], weights, color=colours)
+        axes.bar_label(bars, fmt="%+.2f", padding=3)
+        axes.margins(x=0.12)
+        axes.set(xlabel="weight", ylabel="a move that")
+
+    def _draw_skill(self, figure: "Figure") -> None:
+        (score, low, high), axes = np.array(list(self.scores.values())).T, figure.subplots()
+        axes.errorbar(TEMPERATURES, score, [score - low, high - score], marker="o", markersize=4, capsize=3)
+        axes.set(xscale="log", xlabel="temperature", ylabel="score")
+        axes.minorticks_off()
+        axes.set_xticks(TEMPERATURES, [f"{at:g}" for at in TEMPERATURES])
+        axes.yaxis.set_major_formatter("{x:.0%}")
+
+    def _draw_learning(self, figure: "Figure") -> None:
+        axes = figure.subplots()
+        axes.plot(range(1, len(self.learning) + 1), self.learning, marker="o", markersize=3)
+        axes.set(xlabel="generation", ylabel="score")
+        axes.locator_params("x", integer=True)
+        axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def evolve_utility(
+    *,
+    generations: int = 30,
+    games: int = 2000,
+    opponent: str | Agent = "random",
+    start: str | None = None,
+    rules: str | None = None,
+    seed: int = 0,
+    name: str | None = None,
+    out: str | Path = ".",
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> UtilityResult:
+    """Train the weights of a softmax policy, measure it at each temperature, and save it.
+
+    Parameters
+    ----------
+    generations : int
+        The generations of CMA-ES.
+    games : int
+        The fresh games at each temperature.
+    opponent : str or Agent
+        `random`, or an `fsm` or `utility` agent.
+    start, rules : str, optional
+        The game to evolve for. The default is `3v3` under `english` rules.
+    seed : int
+        The same seed gives the same files, whatever the workers.
+    name, out, workers, scheduler, progress
+        As for `run_study`.
+
+    Returns
+    -------
+    UtilityResult
+        Print it, or use `to_dict()`, `file` or `agent(temperature)`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is invalid.
+    """
+    generations, games = whole("generations", generations, 1, 10_000), whole("games", games, 2, MAX_GAMES)
+    environment, seed = environment_of(start, rules, opponent), whole_seed(seed)
+    settings = environment.settings | {"generations": generations, "games": games, "seed": seed}
+    with (
+        open_executor(workers, scheduler) as executor,
+        claim_folders(out, "utility", settings, name) as folders,
+    ):
+        progress("Training", 0, generations)
+        environment.compile()
+        weights, learning = _train(environment, generations, seed, executor, progress)
+        saved = Utility(
+            start=environment.settings["start"], rules=environment.start.rules.name, weights=weights
+        )
+        folders.save({FILE: saved.to_json()})
+        policies = [saved.policy(temperature) for temperature in TEMPERATURES]
+        scores = _scores(environment, policies, games, child_seed(seed, "fresh"), executor)
+        trained = UtilityResult(
+            saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, environment, settings, folders
+        )
+        folders.save(figures=trained.to_report().figures())
+        return trained
+
+
+def _train(
+    environment: Environment, generations: int, seed: int, executor: Executor, progress: Progress
+) -> tuple[dict[str, float], list[float]]:
+    from cmaes import CMA
+
+    strategy = CMA(np.zeros(len(TERMS)), _SIGMA, seed=child_seed(seed) % 2**32, population_size=_POPULATION)
+    learning = []
+    for generation in range(1, generations + 1):
+        tried = [strategy.ask() for _ in range(_POPULATION)]
+        policies = [Policy(UTILITY, weights=weights) for weights in tried]
+        shares = _scores(
+            environment, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), executor
+        )
+        scores = [share.value for share in shares]
+        strategy.tell([(one, _DECAY * one @ one - score) for one, score in zip(tried, scores, strict=True)])
+        learning.append(round(float(np.mean(scores)), 4))
+        progress("Training", generation, generations)
+    weights = _without_idle_terms(environment, strategy.mean.round(2), child_seed(seed, "idle"))
+    return dict(zip(TERMS, (weights + 0.0).tolist(), strict=True)), learning
+
+
+def _without_idle_terms(environment: Environment, weights: np.ndarray, seed: int) -> np.ndarray:
+    """Zero the terms that hardly ever decide. Their weights drift in training, and would read as strong habits."""
+
+    def lengths(tried: np.ndarray) -> np.ndarray:
+        return environment.match(Policy(UTILITY, weights=tried), seed).tallies(2 * _TRAINING_GAMES)["plies"]
+
+    whole, terms = lengths(weights), np.arange(len(weights))
+    changed = np.array([(lengths(weights * (terms != term)) != whole).mean() for term in terms])
+    return weights * (changed >= _IDLE)
+
+
+def _scores(
+    environment: Environment, policies: list[Policy], games: int, seed: int, executor: Executor
+) -> list[Share]:
+    tasks = (
+        partial(_score, place, environment, policy, games, seed) for place, policy in enumerate(policies)
+    )
+    return [score for _, score in sorted(executor.run(tasks))]
+
+
+def _score(place: int, environment: Environment, policy: Policy, games: int, seed: int) -> tuple[int, Share]:
+    return place, mean_score(environment.match(policy, seed).tallies(games)["score"])

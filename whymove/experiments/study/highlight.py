@@ -1,0 +1,71 @@
+"""The logged decisions that a study explains."""
+
+from io import BytesIO
+
+import pandas as pd
+
+from whymove.analysis.explain.explanation import Explanation
+from whymove.analysis.explain.moment import locate
+from whymove.analysis.explain.questions import why
+from whymove.experiments.study.values import with_blunders
+from whymove.games.checkers.features import add_features
+from whymove.records import record
+from whymove.records.study import Setting
+
+_GAMES_LOOKED_AT = 100
+_SOON = 6  # plies
+_OF_EACH_KIND = 2
+
+
+def explain_highlight(setting: Setting) -> Explanation:
+    game, ply = _plies(_telling(setting, setting.move_table(last=_GAMES_LOOKED_AT)).head(1))[0]
+    return why(locate(study=setting, game=game, ply=ply))
+
+
+def turning_plies(setting: Setting) -> list[tuple[int, int]]:
+    """The game and ply of a few of the studied agent's telling choices and blunders, each in another position."""
+    moves = setting.move_table(last=_GAMES_LOOKED_AT)
+    kinds = _telling(setting, moves), _blunders(setting, moves)
+    firsts = (kind.drop_duplicates("game").drop_duplicates("fen").head(_OF_EACH_KIND) for kind in kinds)
+    return _plies(pd.concat(firsts).drop_duplicates("fen"))
+
+
+def _plies(moves: pd.DataFrame) -> list[tuple[int, int]]:
+    return [(int(game), int(ply)) for game, ply in zip(moves["game"], moves["ply"], strict=True)]
+
+
+def _blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
+    """First those in games that were then lost, and of these the ones that cost a piece at once."""
+    plan = setting.study.plan
+    moves = add_features(with_blunders(setting, moves), plan.rules)
+    moves["lost"] = moves["result"] == moves["side"].map({"red": "0-1", "white": "1-0"})
+    blunders = moves[moves["blunder"] & moves["side"].isin(plan.sides)]
+    return blunders.sort_values(["lost", "gain", "ply"], ascending=[False, True, True], kind="stable")
+
+
+def _telling(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
+    """The moves, starting with choices that mattered and whose point a reader can see.
+
+    At best that is a quiet move among several, which the agent put well above the rest, and which soon won a piece.
+    """
+    rows = record.read_games(setting.folder / record.CANDIDATES, 1, _GAMES_LOOKED_AT)
+    options = pd.read_csv(BytesIO(rows), usecols=["game", "ply", "move", "value"], dtype={"value": float})
+    options = options.merge(moves[["game", "ply", "move"]], on=["game", "ply"], suffixes=("", "_played"))
+    others = options[options["move"] != options["move_played"]].groupby(["game", "ply"])["value"]
+    moves = moves.join(others.agg(rivals="size", next_best="max"), on=["game", "ply"])
+    margin = (moves["value"] - moves["next_best"]).fillna(0)
+    taken = moves["captured"].str.count("[0-9]+").groupby(moves["game"])
+    soon_won = sum((-1) ** ahead * taken.shift(-ahead, fill_value=0) for ahead in range(_SOON))
+    ranking = pd.DataFrame(
+        {
+            "studied": moves["side"].isin(setting.study.plan.sides),
+            "a choice": moves["rivals"].fillna(0).clip(upper=2),
+            "quiet": moves["captured"] == "",
+            "mattered": margin > margin.max() / 5,
+            "paid": soon_won > 0,
+            "pieces": moves["fen"].str.count(","),
+            "margin": margin,
+        }
+    )
+    order = ranking.sort_values(list(ranking.columns), ascending=False, kind="stable").index
+    return moves.loc[order[ranking["studied"][order] == ranking["studied"].max()]]

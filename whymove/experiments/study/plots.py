@@ -1,0 +1,132 @@
+"""Quality, results and blunder rates against each swept parameter."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from whymove.common.files import write_text
+from whymove.experiments.study.findings import Findings
+from whymove.experiments.study.jobs import Job, Made
+from whymove.records.study import PARAMETERS, Study
+from whymove.report import COLOURS, MARKERS, plot_svg
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_OUTCOMES = {
+    "red_wins": ("red wins", "#d55e00"),
+    "draws": ("draws", "#999999"),
+    "white_wins": ("white wins", "#0072b2"),
+}
+
+
+def plot_jobs(findings: Findings) -> Iterator[Job]:
+    study, results = findings.study, findings.results
+    sweeps = {name: sweep(results, name) for name in study.parameters if results[name].nunique() > 1}
+
+    def job(name: str, draw: Callable[..., None], table: pd.DataFrame, *arguments: object) -> Job:
+        save = partial(_save, plot_path(study, name), partial(draw, table, *arguments))
+        return Job(study.folder, f"plot-{name}", save, table.to_csv())
+
+    for name, settings in sweeps.items():
+        models = findings.quality[findings.quality["setting"].isin(settings)]
+        yield job(f"quality-{name.replace('_', '-')}", _draw_quality, models, name)
+    yield job("results", _draw_results, results, sweeps)
+    if results["blunder_rate"].notna().any():
+        yield job("blunders", _draw_blunders, results, sweeps)
+
+
+def plot_path(study: Study, name: str) -> Path:
+    return study.figures / f"{name.replace('_', '-')}.svg"
+
+
+def sweep(results: pd.DataFrame, parameter: str) -> list[str]:
+    """The most settings that differ in this parameter alone. In a full grid, the others are at their highest."""
+    others = [name for name in PARAMETERS if name in results and name != parameter]
+    groups = [group for _, group in results.groupby(others)] if others else [results]
+    return list(max(reversed(groups), key=len)["setting"])
+
+
+def _save(path: Path, draw: Callable[["Figure"], None]) -> Made:
+    write_text(path, plot_svg(draw))
+    return Made([path])
+
+
+def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> None:
+    is_paper = models["view"] == "paper"
+    others = models[~is_paper]
+    names = others["view"] if others["miner"].nunique() == 1 else others["view"] + ", " + others["miner"]
+    kinds = [
+        ("The paper's labels", "", models.assign(name=models["miner"])[is_paper]),
+        ("Other views, held out", "held_out_", others.assign(name=names)),
+    ]
+    kinds = [kind for kind in kinds if len(kind[2])]
+    figure.set_size_inches(10.5, 0.5 + 3 * len(kinds))
+    for row, (title, prefix, shown) in zip(figure.subplots(len(kinds), 3, squeeze=False), kinds, strict=True):
+        for axes, measure in zip(row, ("fitness", "trace_fitness", "precision"), strict=True):
+            for index, (name, lines) in enumerate(shown.groupby("name", sort=False)):
+                look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+                for side, line in lines.groupby("side"):
+                    style = (
+                        {"label": name} if side == "red" else {"linestyle": "--", "markerfacecolor": "white"}
+                    )
+                    figures = line[prefix + measure].astype(float)
+                    axes.plot(line[parameter], figures, markersize=4, linewidth=1.2, **look, **style)
+            axes.set(ylim=(-0.03, 1.03), title=f"{title}: {measure.replace('_', ' ')}")
+            _label_sweep(axes, models, parameter)
+        row[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    figure.suptitle("Model quality. Solid lines are red's models, dashed ones white's; a gap is not computed")
+
+
+def _draw_results(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
+    for axes, shown, places in _panels(figure, results, sweeps):
+        for marker, (name, (label, colour)) in zip(MARKERS, _OUTCOMES.items(), strict=False):
+            _draw_share(axes, places, shown, f"{name}_share", label=label, color=colour, marker=marker)
+    figure.axes[0].set_ylabel("games")
+    figure.axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    figure.suptitle(f"Results of {results['games'].iloc[0]:,} games a setting, with 95% intervals")
+
+
+def _draw_blunders(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
+    for axes, shown, places in _panels(figure, results, sweeps):
+        _draw_share(axes, places, shown, "blunder_rate", color=COLOURS[0], marker="o")
+    figure.axes[0].set(ylabel="moves that could throw the result away", ylim=(0, None))
+    share, pieces = results["covered_moves"].sum() / results["moves"].sum(), results["table_pieces"].min()
+    figure.suptitle(
+        f"Blunder rate, with 95% intervals\nThe tables, up to {pieces} pieces, judge {share:.0%} of the moves"
+    )
+
+
+def _panels(
+    figure: "Figure", results: pd.DataFrame, sweeps: dict[str, list[str]]
+) -> Iterator[tuple["Axes", pd.DataFrame, pd.Series]]:
+    """For each sweep its axes, its settings and their places. A lone setting gets a panel too."""
+    sweeps = sweeps or {"setting": list(results["setting"])}
+    figure.set_size_inches(2.5 + 3 * len(sweeps), 3.6)
+    panels = figure.subplots(1, len(sweeps), sharey=True, squeeze=False)[0]
+    for axes, (parameter, settings) in zip(panels, sweeps.items(), strict=True):
+        shown = results[results["setting"].isin(settings)]
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+        if parameter in PARAMETERS:
+            _label_sweep(axes, shown, parameter)
+        yield axes, shown, shown[parameter]
+
+
+def _draw_share(axes: "Axes", places: pd.Series, shown: pd.DataFrame, column: str, **look: str) -> None:
+    share, low, high = (shown[column + end].astype(float) for end in ("", "_low", "_high"))
+    axes.errorbar(places, share, [share - low, high - share], capsize=3, markersize=4, **look)  # type: ignore[arg-type]
+
+
+def _label_sweep(axes: "Axes", shown: pd.DataFrame, parameter: str) -> None:
+    values = sorted(set(shown[parameter]))
+    if values[-1] >= 10 * values[0] > 0:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    ticks = values[:: 1 + len(values) // 10]
+    axes.set_xticks(ticks, map(str, ticks))
+    fixed = (f"{name} {shown[name].iloc[0]}" for name in PARAMETERS if name in shown and name != parameter)
+    axes.set_xlabel(f"{parameter}\n{', '.join(fixed)}".replace("_", " ").strip())

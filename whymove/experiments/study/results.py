@@ -1,0 +1,52 @@
+"""How a setting's games ended, and how often the studied agent threw a result away."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from whymove.common.intervals import Share, clustered, wilson
+from whymove.experiments.study.jobs import Job, Made
+from whymove.experiments.study.values import pieces_valued, read_values, verdicts_basis
+from whymove.records.study import Setting
+
+OUTCOMES = {"red_wins": "1-0", "draws": "1/2-1/2", "white_wins": "0-1"}
+
+
+def results_job(setting: Setting) -> Job:
+    return Job(setting.folder, "results", partial(_tally, setting), verdicts_basis(setting))
+
+
+def _tally(setting: Setting) -> Made:
+    plan, endings, own_moves = setting.study.plan, [], 0
+    for moves in setting.move_tables():
+        endings.append(moves.drop_duplicates("game", keep="last")[["ply", "result"]])
+        own_moves += int(moves["side"].isin(plan.sides).sum())
+    games = pd.concat(endings)
+    row: dict[str, Any] = {"games": len(games), "mean_plies": float(games["ply"].mean())}
+    for name, result in OUTCOMES.items():
+        count = int((games["result"] == result).sum())
+        row |= {name: count} | _columns(f"{name}_share", wilson(count, len(games)))
+    return Made([], row | {"moves": own_moves} | _blunders(setting))
+
+
+def _blunders(setting: Setting) -> dict[str, Any]:
+    plan, pieces = setting.study.plan, pieces_valued(setting)
+    covered, critical, blunders = np.zeros((3, plan.games + 1), np.int64)  # for each game
+    for values in read_values(setting, ["game", "side", "critical", "blunder"]) if pieces else ():
+        own = values[values["side"].isin(plan.sides)]
+        games = own["game"].to_numpy(np.int64)
+        for counts, more in (covered, 1), (critical, own["critical"]), (blunders, own["blunder"]):
+            np.add.at(counts, games, np.asarray(more, np.int64))
+    totals = {"covered_moves": covered, "critical_moves": critical, "blunders": blunders}
+    return {
+        "table_pieces": pieces or None,
+        **{name: int(counts.sum()) if pieces else None for name, counts in totals.items()},
+        **_columns("blunder_rate", clustered(blunders, critical)),
+    }
+
+
+def _columns(name: str, share: Share) -> dict[str, float | None]:
+    names = name, f"{name}_low", f"{name}_high"
+    return {name: None if np.isnan(value) else value for name, value in zip(names, share, strict=True)}

@@ -1,0 +1,78 @@
+"""Every pair of agents plays every start twice, with colours swapped."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from checkers.position import Position
+from search.agent import Agent
+from whymove.agents.portfolio.agent import PortfolioAgent
+from whymove.common.seeds import child_seed
+from whymove.runs.matches import Fixture, Schedule
+
+
+class _Seat:
+    """An entrant facing one rival. A portfolio picks a member for each start, and learns from the two games."""
+
+    def __init__(self, name: str, entrant: Agent) -> None:
+        self.name, self._entrant = name, entrant
+        self._memory = entrant.new_memory() if isinstance(entrant, PortfolioAgent) else None
+        self._row, self.player, self.picked = 0, entrant, ""
+
+    def prepare(self, seed: int) -> None:
+        if isinstance(self._entrant, PortfolioAgent) and self._memory:
+            self._row = self._entrant.pick(self._memory, seed)
+            self.player, self.picked = self._entrant.members[self._row], self._entrant.names[self._row]
+
+    def learn(self, rival: "_Seat", score: float) -> None:
+        if isinstance(self._entrant, PortfolioAgent) and self._memory:
+            self._entrant.learn(self._memory, self._row, rival.player, score)
+
+
+def play_round_robin(
+    entrants: Mapping[str, Agent], starts: Sequence[Position], seed: int, schedule: Schedule
+) -> pd.DataFrame:
+    """A row for each game, in the order of `games.pdn`."""
+    pairs = [(_Seat(*first), _Seat(*second)) for first, second in combinations(entrants.items(), 2)]
+    rounds = list(enumerate(starts, start=1))
+    # A portfolio must see one round's results before it picks for the next. Otherwise no worker need wait.
+    has_learner = any(isinstance(entrant, PortfolioAgent) for entrant in entrants.values())
+    rows: list[dict[str, object]] = []
+    for batch in [[one] for one in rounds] if has_learner else [rounds]:
+        fixtures, described = [], []
+        for number, start in batch:
+            fen = start.fen()
+            for pair in pairs:
+                for seat, rival in pair, pair[::-1]:
+                    seat.prepare(child_seed(seed, "pick", number, seat.name, rival.name))
+                for red, white in pair, pair[::-1]:
+                    game_seed = child_seed(seed, number, red.name, white.name)
+                    tags = {
+                        "Event": "whymove tournament",
+                        "Round": str(number),
+                        "Black": red.name,
+                        "White": white.name,
+                    }
+                    fixtures.append(Fixture(start, red.player, white.player, game_seed, tags))
+                    names = {"red": red.name, "white": white.name}
+                    picks = {"red_picked": red.picked, "white_picked": white.picked} if has_learner else {}
+                    described.append({"round": number, "fen": fen, **names, **picks, "seed": game_seed})
+        games = schedule.play(fixtures, "Playing", 2 * len(pairs) * len(starts))
+        for (first, second), there, back in zip(pairs, games[::2], games[1::2], strict=False):
+            score = (there.red_score + 1 - back.red_score) / 2
+            first.learn(second, score)
+            second.learn(first, 1 - score)
+        for row, game in zip(described, games, strict=True):
+            outcome = {"result": game.result, "red_score": game.red_score, "ending": game.ending}
+            rows.append({"game": len(rows) + 1, **row, **outcome, "plies": game.plies})
+    return pd.DataFrame(rows)
+
+
+def scores_by_start(games: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """`[start, row, column]`: the row's mean score in its two games against the column."""
+    red, white = (pd.Index(names).get_indexer(games[side]) for side in ("red", "white"))
+    as_red = np.full((games["round"].max(), len(names), len(names)), 0.5)
+    as_red[games["round"] - 1, red, white] = games["red_score"]
+    return (as_red + 1 - as_red.mT) / 2

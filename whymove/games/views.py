@@ -1,0 +1,48 @@
+"""The views that every game has."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from mining.views import View, label_rows, lead_up, results_of, view
+from whymove.games.game import Game
+
+_VIEWS: dict[str, View] = {}
+
+
+def default_views(game: Game) -> Mapping[str, View]:
+    """The views of a game that has none of its own."""
+
+    def milestones(moves: pd.DataFrame) -> pd.Series:
+        return pd.concat([game.events(moves), results_of(moves)])
+
+    about = "The events of a whole game, and its result."
+    return {"milestones": View("milestones", milestones, about, sees_enemy=True), **_VIEWS}
+
+
+def intent_events(moves: pd.DataFrame) -> pd.Series:
+    """The moves that block or allow a win, as in `block` and `enemy: allow a win`."""
+    told = moves[moves["intent"].isin(["block", "allow a win"])]
+    return told["intent"].where(told["own"], "enemy: " + told["intent"])
+
+
+def paper_label(enemy_move: str, move: str, reward: int) -> str:
+    return f"{enemy_move or 'start'} / {move} +{reward}"
+
+
+@view(into=_VIEWS, every_game=False, needs_values=True)
+def before_blunder(moves: pd.DataFrame) -> pd.Series:
+    """The moves that lead to the first blunder, and what it was meant to do: `2 before: block`."""
+    return lead_up(moves["game"], moves["intent"], moves["blunder"], "blunder: " + moves["intent"])
+
+
+@view(into=_VIEWS)
+def intent(moves: pd.DataFrame) -> pd.Series:
+    """What each move is for, such as `block`."""
+    return moves["intent"]
+
+
+@view(into=_VIEWS, needs_facts=False)
+def paper(moves: pd.DataFrame) -> pd.Series:
+    """The enemy's last move, the reply and its reward."""
+    return label_rows(moves, paper_label)

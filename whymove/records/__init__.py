@@ -1,0 +1,1 @@
+"""What is stored of played games: move tables, candidates, counts and whole studies."""

@@ -1,0 +1,139 @@
+"""What a setting's games add up to, in a file that an answer can look things up in without pandas.
+
+After a header, each tab-separated line holds a side, a view, a context, an activity and a `Tally`. The lines are
+sorted, so those of one context lie together.
+"""
+
+from __future__ import annotations
+
+import mmap
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from checkers.rules import Side
+from whymove.games import game_named
+from whymove.games.checkers.labels import direction_label
+from whymove.records import record
+from whymove.records.study import SIDES, Setting, read_study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FILE = "counts.tsv"
+MOST_GAMES = 10_000  # later ones are not counted
+SOON = 3  # moves of one's own
+
+_HEADER = "whymove counts, format 1"
+_END = "end"
+
+
+class Tally(NamedTuple):
+    times: int = 0
+    paid: int = 0  # the times after which the side earned points in its next `SOON` moves
+    wins: int = 0  # these three count games
+    draws: int = 0
+    losses: int = 0
+
+
+class Counts:
+    def __init__(self, text: bytes | mmap.mmap) -> None:
+        self._text = text
+
+    def after(self, side: Side, view: str, context: str = "") -> dict[str, Tally]:
+        """What the side did in this context."""
+        key = f"\n{side}\t{view}\t{context}\t".encode()
+        found, start = {}, self._text.find(key, 0)
+        while start >= 0 and self._text[start : start + len(key)] == key:
+            end = self._text.find(b"\n", start + 1)
+            activity, *figures = self._text[start + len(key) : end].decode().split("\t")
+            found[activity], start = Tally(*map(int, figures)), end
+        return found
+
+
+def counted_games(setting: Setting) -> int:
+    return min(setting.study.plan.games, MOST_GAMES)
+
+
+def read_counts(setting: Setting) -> Counts:
+    """The stored counts. If they are missing, cut short or of another format, they are made again in memory."""
+    setting.check_whole()
+    path = setting.folder / FILE
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if text.readline() == f"{_HEADER}\n".encode() and text[-len(_END) - 2 :] == f"\n{_END}\n".encode():
+            return Counts(text)
+    moves = (setting.folder / record.MOVES).resolve()
+    return _recounted(moves, moves.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _recounted(moves: Path, changed: int) -> Counts:
+    return Counts(counts_text(read_study(moves.parent.parent).setting(moves.parent.name)).encode())
+
+
+def cue(enemy_piece: int, enemy_direction: str) -> str:
+    """The context of an activity in the paper's view: the enemy's last move."""
+    return direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
+
+
+def forces(fen: str, side: Side) -> str:
+    """The men and kings of `side`, and then of its enemy: `2+1 v 3+0`."""
+    white, red = (listed[1:].split(",") for listed in fen.split(":")[1:])
+    kings = [sum(square.startswith("K") for square in squares) for squares in (red, white)]
+    armies = [
+        f"{len(squares) - crowned}+{crowned}" for squares, crowned in zip((red, white), kings, strict=True)
+    ]
+    return " v ".join(armies if side == "red" else armies[::-1])
+
+
+def counts_text(setting: Setting) -> str:
+    from whymove.games.checkers.features import add_features
+
+    moves = add_features(setting.move_table(1, counted_games(setting)), setting.study.plan.rules)
+    lines = sorted(line for side in SIDES for line in _lines(moves, side))
+    return "\n".join([_HEADER, *lines, _END, ""])
+
+
+def _lines(moves: pd.DataFrame, side: Side) -> list[str]:
+    from mining.views import events_of
+
+    def activities(view: str) -> pd.Series:
+        return cast("pd.Series", events_of(moves, game_named().views()[view], side, SIDES))
+
+    own = moves[moves["side"] == side]
+    if own.empty:
+        return []
+    rewards = own.groupby("game")["reward"]
+    won, lost = ("1-0", "0-1") if side == "red" else ("0-1", "1-0")
+    rows = own[["game"]].assign(
+        paid=sum(rewards.shift(-later, fill_value=0) for later in range(1, SOON + 1)) > 0,
+        wins=own["result"] == won,
+        draws=own["result"] == "1/2-1/2",
+        losses=own["result"] == lost,
+    )
+    cues = list(zip(own["enemy_piece"], own["enemy_direction"], strict=True))
+    tables = {
+        "position": rows.assign(context=own["fen"], activity=own["move"]),
+        "paper": rows.assign(context=[cue(*last) for last in cues], activity=activities("paper")),
+        **{
+            view: rows.assign(context="", activity=activities(view)) for view in ("material-intent", "intent")
+        },
+    }
+
+    # Each game's next milestone, from the first time that the side is to move with given forces.
+    balance = own["fen"].map({fen: forces(fen, side) for fen in own["fen"].unique()})
+    reached = rows.assign(context=balance).drop_duplicates(["game", "context"])
+    milestones = activities("milestones")
+    tables["milestones"] = reached.assign(
+        activity=milestones.to_numpy()[milestones.index.searchsorted(reached.index)]
+    )
+    return [f"{side}\t{view}\t{line}" for view, table in tables.items() for line in _tallied(table)]
+
+
+def _tallied(rows: pd.DataFrame) -> list[str]:
+    keys = ["context", "activity"]
+    events = rows.groupby(keys)["paid"].agg(["size", "sum"])
+    games = rows.drop_duplicates([*keys, "game"]).groupby(keys)[["wins", "draws", "losses"]].sum()
+    return ["\t".join(map(str, row)) for row in events.join(games).reset_index().itertuples(index=False)]

@@ -1,0 +1,340 @@
+"""A study on disk: what was played, and where each of its files lies.
+
+`whymove why` opens one for every answer, so importing this does not import pandas, pydantic or matplotlib.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from checkers.fen import parse_fen
+from checkers.position import Position
+from checkers.rules import Side, rules_named
+from search.agent import Agent
+from search.decision import Decision
+from whymove.agents.registry import is_built_in, untrusted_agent
+from whymove.games import game_named
+from whymove.records import record
+from whymove.records.movetable import parse_move_table
+from whymove_base.state import replay
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from whymove.agents.own.provenance import Provenance
+
+FORMAT = 1
+SIDES: tuple[Side, Side] = ("red", "white")
+PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
+GAMES_PER_CHUNK = 1000
+MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
+PROVENANCE = ".agents.json"
+
+
+class StudyError(ValueError):
+    """A study is missing, damaged, in use, or not the one that was asked for."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that decides which games are played. Two studies are the same if their plans are."""
+
+    start: str  # a FEN
+    rules: str
+    games: int  # per setting
+    seed: int
+    sides: list[Side]  # those that the studied agent plays: both, unless it has an opponent
+    lineups: list[Lineup]
+
+
+@dataclass(frozen=True)
+class Lineup:
+    name: str
+    parameters: dict[str, int]  # the studied agent's iterations, simulation_depth and minimax_depth
+    agents: dict[Side, str]  # full specs
+
+
+@dataclass(frozen=True)
+class LoggedPly:
+    position: Position  # before the move, with its history
+    moves: tuple[str, ...]  # those that led to it
+    decision: Decision  # as recorded: figures have six decimals
+    agent: str  # the full spec
+    seed: int
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path  # logs/NAME
+    plan: Plan = field(repr=False)
+    version: str  # of the whymove that played it
+    # For each agent with code or a file of its own, the fingerprints that it has had during this study.
+    fingerprints: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    players: dict[str, Agent] = field(default_factory=dict, repr=False, compare=False)  # those the user named
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def figures(self) -> Path:
+        return self.folder.parent.parent / "figures" / self.name
+
+    @property
+    def start(self) -> Position:
+        return Position.from_fen(self.plan.start, self.plan.rules)
+
+    @property
+    def played(self) -> bool:
+        return all(setting.played for setting in self.settings)
+
+    def has_changed(self, spec: str, player: Agent) -> bool:
+        """Whether the agent's code or file is no longer the one that played."""
+        return spec in self.fingerprints and self.fingerprints[spec][-1] != player.fingerprint
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those that the studied agent has."""
+        return list(self.plan.lineups[0].parameters)
+
+    @property
+    def settings(self) -> list[Setting]:
+        return [Setting(line.name, line.parameters, line.agents, self) for line in self.plan.lineups]
+
+    def setting(self, name: str | None = None) -> Setting:
+        """The setting with this name, or else the played one that searches most. Its record is whole."""
+        played = {setting.name: setting for setting in self.settings if setting.played}
+        if name is None and played:
+            name = max(played.values(), key=lambda setting: list(setting.parameters.values())).name
+        if name in played:
+            played[name].check_whole()
+            return played[name]
+        names = [setting.name for setting in self.settings]
+        if name is None or name in names:
+            raise StudyError(f"study {self.name} is unfinished; resume it with: whymove study {self.folder}")
+        raise StudyError(f"study {self.name} has no setting {name!r}; choose from {', '.join(names)}")
+
+
+@dataclass(frozen=True)
+class Setting(Lineup):
+    study: Study = field(repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.study.folder / self.name
+
+    @property
+    def figures(self) -> Path:
+        return self.study.figures / self.name
+
+    @property
+    def played(self) -> bool:
+        return all((self.folder / name).is_file() for name in record.HEADERS)
+
+    def player(self, side: Side) -> Agent | None:
+        """The agent that played a side, if it can be had. Text in a study's files is no reason to run any code."""
+        spec = self.agents[side]
+        if spec in self.study.players:
+            return self.study.players[spec]
+        with suppress(OSError, ValueError):  # it is code, or its file has gone
+            player = untrusted_agent(spec, files=True)
+            return None if self.study.has_changed(spec, player) else player
+        return None
+
+    def difference(self, side: Side, player: Agent, quick: bool = True) -> str | None:
+        """Why this side's games are not those of `player` as it is now, as a clause. None if they are."""
+        if player.spec != self.agents[side]:
+            return "this is another agent"
+        if self.study.has_changed(player.spec, player):
+            return "its code or file has changed since"
+        if is_built_in(player.spec) and not hasattr(player, "members"):
+            return None
+        from whymove.agents.own.provenance import difference, read_provenance
+
+        stored = read_provenance(self.study.folder / PROVENANCE)
+        if stored is None and self.played:
+            stored = {player.spec: self._sampled(side)}
+        return difference(stored, [player], quick)
+
+    def _sampled(self, side: Side) -> Provenance:
+        """For a study from before provenance was kept: a decision from each of some of its games."""
+        from whymove.agents.own.provenance import SAMPLE, Provenance, Sampled
+
+        games, decisions = self.study.plan.games, []
+        for turn in range(SAMPLE):
+            game = turn * games // SAMPLE + 1
+            if plies := [int(row["ply"]) for row in self._rows(record.MOVES, game) if row["side"] == side]:
+                logged = self.ply(game, plies[turn % len(plies)])
+                decisions.append(Sampled.of(logged.position, logged.seed, logged.decision))
+        return Provenance(decisions=decisions)
+
+    def why_no_player(self, side: Side) -> str:
+        spec = self.agents[side]
+        cause = "its file has gone or changed" if is_built_in(spec) else "it is someone's own code"
+        return f"study {self.study.name} was played by {spec}; as {cause}, it runs only if you name it with --agent"
+
+    def net_path(self, side: Side, view: str, miner: str, suffix: str = ".pnml") -> Path:
+        return self.figures / f"{side}-{view}-{miner}{suffix}"
+
+    def move_table(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
+        """The moves of games `first` to `last`: by default, of all."""
+        self.check_whole()
+        last = self.study.plan.games if last is None else last
+        return parse_move_table(
+            game_named(self.study.plan.rules), record.read_games(self.folder / record.MOVES, first, last)
+        )
+
+    def move_tables(self) -> Iterator[pd.DataFrame]:
+        """The whole move table, in pieces of whole games, for studies that do not fit in memory."""
+        for first in range(1, self.study.plan.games + 1, GAMES_PER_CHUNK):
+            yield self.move_table(first, first + GAMES_PER_CHUNK - 1)
+
+    def moves(self, game: int) -> tuple[str, ...]:
+        return tuple(row["move"] for row in self._rows(record.MOVES, game))
+
+    def ply(self, game: int, ply: int) -> LoggedPly:
+        """One decision as it was made. Games and plies count from 1."""
+        rows = self._rows(record.MOVES, game)
+        if not 1 <= ply <= len(rows):
+            raise StudyError(f"game {game} has plies 1 to {len(rows)}, not {ply}")
+        moves, played = tuple(row["move"] for row in rows[: ply - 1]), rows[ply - 1]
+        position = replay(self.study.start, moves)[-1]
+        options = [row for row in self._rows(record.CANDIDATES, game) if row["ply"] == str(ply)]
+        decision = record.recorded_decision(position, played, options)
+        return LoggedPly(position, moves, decision, self.agents[position.side], int(played["seed"]))
+
+    def _rows(self, table: str, game: int) -> list[dict[str, str]]:
+        if not 1 <= game <= self.study.plan.games:
+            raise StudyError(f"study {self.study.name} has games 1 to {self.study.plan.games}, not {game}")
+        self.check_whole()
+        return _game_rows(self.folder / table, game)
+
+    def check_whole(self) -> None:
+        """Refuse a record that was cut short after it was written, as by a copy that failed."""
+        stats = [(self.folder / table).stat() for table in record.HEADERS]
+        version = tuple((stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
+        plan = self.study.plan
+        _check_last_game(self.folder, plan.start, plan.rules, plan.games, version)
+
+
+@lru_cache(maxsize=1024)
+def _check_last_game(folder: Path, start: str, rules: str, game: int, version: tuple) -> None:
+    """Wherever a file is cut, the last game loses something, so a large study takes no longer than a small one."""
+    moves, candidates = (_game_rows(folder / table, game) for table in record.HEADERS)
+    try:
+        *earlier, final = replay(Position.from_fen(start, rules), (row["move"] for row in moves))
+    except ValueError:
+        raise _damaged(folder / record.MOVES) from None
+    if not final.outcome():
+        raise _damaged(folder / record.MOVES)
+    if len(candidates) != sum(len(position.legal_moves()) for position in earlier):
+        raise _damaged(folder / record.CANDIDATES)
+
+
+def _game_rows(path: Path, game: int) -> list[dict[str, str]]:
+    try:
+        rows = record.read_game(path, game)
+    except ValueError:
+        raise _damaged(path) from None
+    if not rows or any(tuple(row) != record.HEADERS[path.name] or None in row.values() for row in rows):
+        raise _damaged(path)
+    return rows
+
+
+def _damaged(path: Path) -> StudyError:
+    return StudyError(
+        f"{path} is damaged or cut short; copy it again, or delete it, and `whymove study` plays that setting again"
+    )
+
+
+def read_study(folder: Path) -> Study:
+    path = folder / "study.json"
+    try:
+        if path.stat().st_size > MAX_DESCRIPTION_BYTES:
+            raise StudyError(f"{path} is larger than {MAX_DESCRIPTION_BYTES // 10**6} MB, unlike any study's")
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise StudyError(f"{path} has format {stored['format']}, which needs a newer whymove")
+        lineups = [Lineup(**setting) for setting in stored["settings"]]
+        plan = Plan(
+            stored["start"], stored["rules"], stored["games"], stored["seed"], stored["sides"], lineups
+        )
+        _check_plan(plan)
+        folder = folder.resolve() if folder.parent.name != "logs" else folder
+        return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}))
+    except StudyError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise StudyError(f"{path} is damaged, or does not describe a whymove study") from None
+
+
+def _check_plan(plan: Plan) -> None:
+    """A setting's name becomes a path, and a study may come from someone else."""
+    parse_fen(plan.start)
+    names = [lineup.name for lineup in plan.lineups]
+    numbers = [plan.games, plan.seed, *(n for lineup in plan.lineups for n in lineup.parameters.values())]
+    if not (
+        plan.rules == rules_named(plan.rules).name
+        and all(type(number) is int for number in numbers)
+        and plan.games > 0
+        and plan.sides in (["red"], ["white"], list(SIDES))
+        and 0 < len(names) == len(set(names))
+        and all(re.fullmatch(r"(?!\.)[^/\\:\x00-\x1f]{1,200}", name) for name in names)
+        and len({tuple(lineup.parameters) for lineup in plan.lineups}) == 1
+        and plan.lineups[0].parameters.keys() <= set(PARAMETERS)
+        and all(isinstance(lineup.agents[side], str) for lineup in plan.lineups for side in SIDES)
+    ):
+        raise ValueError
+
+
+def study_folders(root: str | Path = ".") -> list[Path]:
+    """The folder of each study under `root`, the most recently run first."""
+    found = sorted(Path(root).glob("logs/*/study.json"), key=lambda path: (-path.stat().st_mtime_ns, path))
+    return [path.parent for path in found]
+
+
+def newest_study(root: str | Path = ".") -> Study | None:
+    """The most recently run study that has a whole setting to show, if there is one."""
+    played = (folder for folder in study_folders(root) if any(folder.glob(f"*/{record.MOVES}")))
+    return next(map(read_study, played), None)
+
+
+def find_study(name: str | Path, root: str | Path = ".") -> Path | None:
+    """The folder of the study that has this name, this folder or this study.json."""
+    path = Path(name)
+    places = Path(root) / "logs" / path, path.parent if path.name == "study.json" else path
+    return next((folder for folder in places if (folder / "study.json").is_file()), None)
+
+
+def open_study(name: str | Path | None = None, root: str | Path = ".") -> Study:
+    """A stored study, by name or by folder. By default the newest. One with a record that was cut short is refused."""
+    study = _found_study(name, root)
+    for setting in study.settings:
+        if setting.played:
+            setting.check_whole()
+    return study
+
+
+def _found_study(name: str | Path | None, root: str | Path) -> Study:
+    if name is None and (newest := newest_study(root)):
+        return newest
+    if name is not None and (folder := find_study(name, root)):
+        return read_study(folder)
+    names = ", ".join(folder.name for folder in study_folders(root))
+    wanted = "finished study" if name is None else f"study {str(name)!r}"
+    advice = f"choose from {names}" if names and name else "run `whymove study` first"
+    raise StudyError(f"there is no {wanted} in {Path(root) / 'logs'}; {advice}")
+
+
+def open_setting(name: str | Path | None = None, root: str | Path = ".") -> Setting:
+    """The setting that `STUDY/SETTING` names. `STUDY` alone, or nothing, means `Study.setting()`."""
+    if name is not None and not find_study(name, root) and (folder := find_study(Path(name).parent, root)):
+        return read_study(folder).setting(Path(name).name)
+    return _found_study(name, root).setting()

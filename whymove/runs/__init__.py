@@ -1,0 +1,1 @@
+"""Playing many games, so that a stopped run resumes and a finished one is reused."""
