@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
 from mining.rules import Decisions, Term
-from whymove.games.lookahead import prove_moves
 from whymove_base.state import Move, State
 
 if TYPE_CHECKING:
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from mining.rules.learning import Vocabulary
     from whymove.games.game import Game
 
-PLIES = 2  # the move and a reply
-NODES = 5000  # for one position; past that, only the moves that end the game are proven
+NODES = 2500  # the replies that are tried in one position, before only the likely ones are
+
+Plies = tuple[tuple[int, int, str], ...]
 
 
 class Phrase(NamedTuple):
@@ -44,25 +45,33 @@ class Facts(NamedTuple):
     """One move of any game, seen by the side that makes it. Yes and no are 1 and 0."""
 
     intent: int  # an index into `Game.intents`
-    wins: int  # it is proven to win within `PLIES`
+    wins: int  # it is proven to win within two plies, the move included
     loses: int
-    blocks: int  # it is not proven to lose, though most other moves are
+    blocks: int  # it does not lose within two plies, though most other moves do
     moves_again: int
     mobility: int  # the legal moves of whoever moves next
-    in_danger: int  # most moves lose; alike for all the moves of a position
+    restricts: int  # it leaves the enemy fewer legal moves than most other moves do
+    # These are alike for all the moves of a position.
+    in_danger: int  # most moves lose
+    can_win: int
+    options: int  # the number of legal moves
 
 
 # "A move that ..."
 OF_MOVES = (
     Phrase("wins", ">=", 1, "wins at once", "does not win at once"),
-    Phrase("loses", ">=", 1, "allows a win", "allows no win at once"),
+    Phrase("loses", ">=", 1, "allows a win", "is not seen to allow a win"),
     Phrase("blocks", ">=", 1, "blocks a win", "blocks no win"),
-    Phrase("moves_again", ">=", 1, "keeps the turn", "passes the turn"),
+    Phrase("moves_again", ">=", 1, "keeps the turn", "gives up the turn"),
+    Phrase("restricts", ">=", 1, "restricts the enemy", "does not restrict the enemy"),
 )
 # "The move that ..."
 MEASURES = (Measure("mobility", "leaves the most legal moves", "leaves the fewest legal moves"),)
 # "When ..."
-OF_POSITIONS = (Phrase("in_danger", ">=", 1, "most moves lose", "most moves are safe"),)
+OF_POSITIONS = (
+    Phrase("in_danger", ">=", 1, "most moves allow a win", "no threat is seen"),
+    Phrase("can_win", ">=", 1, "a move wins at once", "no move wins at once"),
+)
 
 
 def vocabulary(
@@ -87,27 +96,95 @@ def vocabulary(
     )
 
 
-def decisions_of(names: Sequence[str], rows: Sequence[Sequence[Sequence[int]]]) -> Decisions:
+def decisions_of(names: Sequence[str], rows: Sequence[Any]) -> Decisions:
     """The table of facts, given a row for each legal move of each position."""
-    table = np.array([row for options in rows for row in options], np.int32).reshape(-1, len(names))
+    tables = [np.asarray(options, np.int32).reshape(-1, len(names)) for options in rows]
+    table = np.concatenate(tables) if tables else np.empty((0, len(names)), np.int32)
     return Decisions(dict(zip(names, table.T.copy(), strict=True)), np.cumsum([0, *map(len, rows)]))
 
 
-def lookahead_facts(positions: Sequence[State]) -> Decisions:
-    """The `Facts` of each legal move of each position."""
-    return decisions_of(Facts._fields, [list(_facts(position)) for position in positions])
+class LookaheadFacts:
+    """The `Facts` of any game. A subclass may add columns, and look at replies faster than a `State` can."""
+
+    names: Sequence[str] = Facts._fields
+
+    def of(self, positions: Sequence[State]) -> Decisions:
+        """The facts of each legal move of each position."""
+        tables = {position: self.table(position) for position in dict.fromkeys(positions)}
+        return decisions_of(self.names, [tables[position] for position in positions])
+
+    def vocabulary(self) -> Vocabulary:
+        return vocabulary(OF_MOVES, MEASURES, OF_POSITIONS)
+
+    def table(self, position: Any) -> np.ndarray:
+        """A row for each legal move, and a column for each of `names`."""
+        return self.looked_ahead(position, [position.play(move) for move in position.legal_moves()])
+
+    def replies(self, position: Any) -> Sequence[Hashable]:
+        """The legal moves, in the form that `endings` takes."""
+        return position.legal_moves()
+
+    def endings(self, position: Any, replies: Sequence[Any]) -> dict[Any, str | None]:
+        """The winner after each of these replies that ends the game."""
+        return {reply: outcome.winner for reply in replies if (outcome := position.play(reply).outcome())}
+
+    def looked_ahead(self, position: State, reached: Sequence[State]) -> np.ndarray:
+        """The `Facts` of the moves that reach these positions."""
+        side, options = position.side, len(reached)
+        replies = [() if after.outcome() else self.replies(after) for after in reached]
+        winners = self._winners(side, reached, replies)
+        in_danger, can_win = _most_lose(side, winners), side in winners
+        enemys = sorted(
+            len(moves) for after, moves in zip(reached, replies, strict=True) if moves and after.side != side
+        )
+        rows = []
+        for after, moves, winner in zip(reached, replies, winners, strict=True):
+            wins, loses = winner == side, winner not in (side, None)
+            blocks, again = in_danger and not loses, bool(moves) and after.side == side
+            restricts = bool(moves) and not again and len(moves) < enemys[(len(enemys) - 1) // 2]
+            intent = [wins, loses, blocks, options == 1, again, restricts, True].index(True)
+            rows.append(
+                Facts(intent, wins, loses, blocks, again, len(moves), restricts, in_danger, can_win, options)
+            )
+        return np.array(rows, np.int32)
+
+    def _winners(
+        self, side: str, reached: Sequence[State], replies: Sequence[Sequence[Any]]
+    ) -> list[str | None]:
+        """Who is proven to win after each move, by the next ply at the latest.
+
+        Once `NODES` replies are tried, a move meets only those that won after another move. If most moves then
+        lose, the rest meet every reply, so that a block is always proven.
+        """
+        winners: list[str | None] = []
+        killers, skimmed, nodes = set[Any](), [], 0
+        for index, (after, moves) in enumerate(zip(reached, replies, strict=True)):
+            if nodes < NODES or not moves:
+                nodes += len(moves)
+                winners.append(self._winner(after, moves, killers))
+            else:
+                skimmed.append(index)
+                likely = list(killers.intersection(moves)) if killers else []
+                winners.append(after.side if after.side in self.endings(after, likely).values() else None)
+        if _most_lose(side, winners):
+            for index in skimmed:
+                winners[index] = winners[index] or self._winner(reached[index], replies[index], killers)
+        return winners
+
+    def _winner(self, position: State, replies: Sequence[Any], killers: set[Any]) -> str | None:
+        if outcome := position.outcome():
+            return outcome.winner
+        if not (endings := self.endings(position, replies)):
+            return None
+        if winning := [reply for reply, winner in endings.items() if winner == position.side]:
+            killers.update(winning)
+            return position.side
+        all_lose = len(endings) == len(replies) and None not in endings.values()
+        return endings[replies[0]] if all_lose else None
 
 
-def _facts(position: State) -> Iterator[Facts]:
-    moves = position.legal_moves()
-    results = {move: proof.result for move, proof in prove_moves(position, NODES, PLIES)[0].items()}
-    in_danger = 2 * list(results.values()).count("loss") > len(moves)
-    for move in moves:
-        after, wins, loses = position.play(move), results.get(move) == "win", results.get(move) == "loss"
-        goes_on, blocks = not after.outcome(), in_danger and not loses
-        intent = [wins, loses, blocks, True].index(True)
-        mobility = len(after.legal_moves()) if goes_on else 0
-        yield Facts(intent, wins, loses, blocks, goes_on and after.side == position.side, mobility, in_danger)
+def _most_lose(side: str, winners: Sequence[str | None]) -> bool:
+    return 2 * sum(winner not in (side, None) for winner in winners) > len(winners)
 
 
 class Choices(Protocol):
@@ -136,22 +213,52 @@ class _ReplayedChoices:
 
 
 def replayed_choices(game: Game, moves: pd.DataFrame, start: State) -> Choices:
-    """Play the games of a move table again. Raises ValueError at the first row that does not follow."""
+    """The choices of a move table whose games all begin at `start`."""
+    return _choices(_Asked(game.name, game.fingerprint, game), cast(Hashable, start), plies_of(moves))
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """A game as the key of a cache. The game itself need not be hashable."""
+
+    name: str
+    fingerprint: str
+    game: Game = field(compare=False)
+
+
+@lru_cache(maxsize=4)  # a study asks several times about each table
+def _choices(asked: _Asked, start: State, plies: Plies) -> Choices:
+    positions, played = replay_plies(plies, lambda row: start if plies[row][1] == 1 else None)
+    places = [position.legal_moves().index(move) for position, move in zip(positions, played, strict=True)]
+    decisions = asked.game.facts(positions)
+    return _ReplayedChoices(positions, decisions, decisions.offsets[:-1] + np.array(places, np.int64))
+
+
+def plies_of(moves: pd.DataFrame) -> Plies:
+    """The game, ply and move of each row of a move table."""
     require_columns(moves, ("game", "ply", "move"))
-    positions, places, position, last_ply = [], [], start, 0
-    for number, ply, text in zip(moves["game"], moves["ply"], moves["move"], strict=True):
-        if ply not in (1, last_ply + 1):
+    return tuple(
+        zip(moves["game"].tolist(), moves["ply"].tolist(), map(str, moves["move"].tolist()), strict=True)
+    )
+
+
+def replay_plies(plies: Plies, position_at: Callable[[int], State | None]) -> tuple[list[State], list[Move]]:
+    """The position and the move of each row. `position_at` is asked for a row that does not follow the last.
+
+    Raises ValueError at the first row that cannot be played.
+    """
+    positions, played = list[State](), list[Move]()
+    for row, (number, ply, text) in enumerate(plies):
+        follows = row > 0 and plies[row - 1][:2] == (number, ply - 1)
+        position = positions[-1].play(played[-1]) if follows else position_at(row)
+        if position is None:
             raise ValueError(f"game {number}, ply {ply}: the ply before it is missing")
-        position, last_ply = start if ply == 1 else position, ply
         try:
-            move = position.parse_move(str(text))
+            played.append(position.parse_move(text))
         except ValueError as error:
             raise ValueError(f"game {number}, ply {ply}: {error}") from None
         positions.append(position)
-        places.append(position.legal_moves().index(move))
-        position = position.play(move)
-    decisions = game.facts(positions)
-    return _ReplayedChoices(positions, decisions, decisions.offsets[:-1] + np.array(places, np.int64))
+    return positions, played
 
 
 def add_facts(game: Game, moves: pd.DataFrame, start: State | None) -> pd.DataFrame:

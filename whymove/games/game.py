@@ -32,6 +32,7 @@ class Game(ABC):
     name: str  # what `--rules` takes and a study stores
     sides: tuple[str, str]  # `1-0` is a win of the first
     family: ClassVar[str] = ""  # games of one family share their built-in agents
+    fingerprint: str = ""  # a digest of the user's code in this game; empty for a built-in game
 
     @abstractmethod
     def initial_state(self) -> State:
@@ -117,19 +118,27 @@ class Game(ABC):
     # Facts and events
 
     # What a move is for. The fact `intent` is the index of the first that is true of the move.
-    intents: ClassVar[Sequence[str]] = ("win", "allow a win", "block", "other")
+    intents: ClassVar[Sequence[str]] = (
+        "win",
+        "allow a win",
+        "block",
+        "only move",
+        "move again",
+        "restrict",
+        "other",
+    )
 
     def facts(self, positions: Sequence[State]) -> Decisions:
         """Whole-number facts of each legal move of each position, in the order of `legal_moves`."""
         from whymove.games import facts
 
-        return facts.lookahead_facts(positions)
+        return facts.LookaheadFacts().of(positions)
 
     def vocabulary(self) -> Vocabulary:
         """The facts in players' words, which decision rules are put together from."""
         from whymove.games import facts
 
-        return facts.vocabulary(facts.OF_MOVES, facts.MEASURES, facts.OF_POSITIONS)
+        return facts.LookaheadFacts().vocabulary()
 
     def choices(self, moves: pd.DataFrame, start: State | None = None) -> Choices:
         """Every legal move at each row of a move table, whose games all begin at `start`."""

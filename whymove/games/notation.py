@@ -20,12 +20,12 @@ def read_moves(position: State, moves: str | Iterable[Move]) -> list[State]:
     """`position`, and the position after each move. Spaces or commas part the moves, and may also stand in one."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
     words = list(_WORD.finditer(text))
-    if len(words) > MAX_MOVES:
-        raise ValueError(f"a move list may have {MAX_MOVES:,} moves, and this one has {len(words):,}")
     positions, first = [position], 0
     while first < len(words):
         if first == len(words) - 1 and words[first][0] in RESULTS and positions[-1].outcome():
             break
+        if len(positions) > MAX_MOVES:
+            raise ValueError(f"a move list may have {MAX_MOVES:,} moves, and this one has more")
         spans = [text[words[first].start() : word.end()] for word in words[first : first + _MOST_WORDS]]
         move, length = _longest_move(positions[-1], spans, len(positions))
         positions.append(positions[-1].play(move))
@@ -34,7 +34,11 @@ def read_moves(position: State, moves: str | Iterable[Move]) -> list[State]:
 
 
 def _longest_move(position: State, spans: Sequence[str], place: int) -> tuple[Move, int]:
-    """The move that the longest span names, and the number of its words."""
+    """The move that the longest span names, and the number of its words. Our own spelling comes first."""
+    named = {str(move): move for move in position.legal_moves()}
+    for length in range(len(spans), 0, -1):
+        if spans[length - 1] in named:
+            return named[spans[length - 1]], length
     for length in range(len(spans), 1, -1):
         with suppress(ValueError):
             return position.parse_move(spans[length - 1]), length

@@ -21,9 +21,15 @@ def default_views(game: Game) -> Mapping[str, View]:
 
 
 def intent_events(moves: pd.DataFrame) -> pd.Series:
-    """The moves that block or allow a win, as in `block` and `enemy: allow a win`."""
-    told = moves[moves["intent"].isin(["block", "allow a win"])]
-    return told["intent"].where(told["own"], "enemy: " + told["intent"])
+    """The moves that block, allow or miss a win, or earn another turn, as in `block` and `enemy: allow a win`."""
+    missed = moves["intent"][(moves["can_win"] > 0) & (moves["wins"] == 0)]
+    told = moves["intent"][moves["intent"].isin(["block", "allow a win", "move again"])]
+    return by_side(moves, pd.concat([pd.Series("miss a win", missed.index, "str"), told]))
+
+
+def by_side(moves: pd.DataFrame, events: pd.Series) -> pd.Series:
+    """The events of some rows, with `enemy: ` before those that are not the side's own."""
+    return events.where(moves["own"].loc[events.index].to_numpy(), ("enemy: " + events).to_numpy())
 
 
 def paper_label(enemy_move: str, move: str, reward: int) -> str:
@@ -46,3 +52,9 @@ def intent(moves: pd.DataFrame) -> pd.Series:
 def paper(moves: pd.DataFrame) -> pd.Series:
     """The enemy's last move, the reply and its reward."""
     return label_rows(moves, paper_label)
+
+
+@view(into=_VIEWS, needs_facts=False)
+def move(moves: pd.DataFrame) -> pd.Series:
+    """The name of each move."""
+    return moves["move"]
