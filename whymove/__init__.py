@@ -45,6 +45,9 @@ _HOMES = {
     "known_answers": "whymove.experiments.evolve.known",
     "Rulebook": "mining.rules",
     "judge": "whymove.agents.rules",
+    "fact": "whymove.games.extension",
+    "event": "whymove.games.extension",
+    "with_own_facts": "whymove.games.extension",
 }
 
 __all__ = list(_HOMES)
