@@ -9,22 +9,33 @@ from pathlib import Path
 from typing import Any
 
 from search.agent import Agent, InvalidAgentError
+from whymove.games import Game, game_named
 from whymove_base import PACKAGES
 
 # Loaded on first use, so that naming one agent does not import what the others need.
-AGENTS = {
+_ANY_GAME = {
+    "rules": "whymove.agents.rules:RuleAgent",
+    "portfolio": "whymove.agents.portfolio.agent:PortfolioAgent",
+    "random": "search.simple:RandomAgent",
+}
+_CHECKERS = {
     "hybrid": "search.montecarlo:HybridAgent",
     "uct": "search.montecarlo:UctAgent",
     "flat": "search.montecarlo:FlatAgent",
     "alphabeta": "search.alphabeta:AlphaBetaAgent",
     "perfect": "search.perfect:PerfectAgent",
-    "rules": "whymove.agents.rules:RuleAgent",
-    "portfolio": "whymove.agents.portfolio.agent:PortfolioAgent",
     "fsm": "whymove.agents.evolved.agents:FsmAgent",
     "utility": "whymove.agents.evolved.agents:UtilityAgent",
     "greedy": "search.simple:GreedyAgent",
-    "random": "search.simple:RandomAgent",
 }
+_OTHER_GAMES = {
+    "hybrid": "whymove.agents.openspiel.montecarlo:HybridAgent",
+    "uct": "whymove.agents.openspiel.montecarlo:UctAgent",
+    "flat": "whymove.agents.openspiel.simple:FlatAgent",
+    "alphabeta": "whymove.agents.openspiel.alphabeta:AlphaBetaAgent",
+    "greedy": "whymove.agents.openspiel.simple:GreedyAgent",
+}
+AGENTS = frozenset({*_ANY_GAME, *_CHECKERS, *_OTHER_GAMES})
 
 _SWITCHES = {
     "true": True,
@@ -45,18 +56,40 @@ _allowed = ContextVar[tuple[str, ...]]("allowed", default=("code", "files"))
 
 
 def agent(spec: Any = "hybrid", **options: Any) -> Agent:
-    """The agent that `spec` names. Keyword options take precedence over those in `spec`.
+    """Make an agent.
 
-    `spec` may also be your own class with a method `decide`, or an instance of it.
+    Parameters
+    ----------
+    spec : str, Path, class or instance
+        A name with options, such as `hybrid:iterations=300`, a saved `FILE.json`, your own `FILE.py:CLASS`, or
+        your own class with a method `decide`, or an instance of it.
+    **options
+        These take precedence over the options in `spec`. For a built-in agent, `rules` names the game that it is
+        to play, which by default is checkers.
+
+    Returns
+    -------
+    Agent
+
+    Raises
+    ------
+    ValueError
+        If there is no such agent or option, or the agent cannot be loaded.
     """
+    is_named = isinstance(spec, str) and is_built_in(spec.strip().lower())
+    return agent_for(game_named(options.pop("rules", None) if is_named else None), spec, **options)
+
+
+def agent_for(game: Game, spec: Any, /, **options: Any) -> Agent:
+    """Do what `agent` does, for a given game."""
     if isinstance(spec, str | Path):
-        return _named(str(spec).strip(), options)
+        return _named(game, str(spec).strip(), options)
     # Someone's subclass of an agent of ours is their own agent, and must not pass under our name.
     is_ours = isinstance(spec, Agent) and type(spec).__module__.partition(".")[0] in PACKAGES
     if is_ours and not options:
         return spec
     if is_ours and is_built_in(spec.spec):
-        return agent(spec.spec, **options)
+        return agent_for(game, spec.spec, **options)
     from whymove.agents.own.agent import OwnAgent
 
     if isinstance(spec, OwnAgent):
@@ -66,11 +99,11 @@ def agent(spec: Any = "hybrid", **options: Any) -> Agent:
     return OwnAgent.of(spec).with_options(options)
 
 
-def untrusted_agent(spec: str, files: bool = False) -> Agent:
+def untrusted_agent(spec: str, files: bool = False, game: Game | None = None) -> Agent:
     """The agent that a request or a stored file names. No code is run for it, and no file read unless allowed."""
     token = _allowed.set(("files",) if files else ())
     try:
-        return agent(str(spec))
+        return agent_for(game or game_named(), str(spec))
     finally:
         _allowed.reset(token)
 
@@ -99,7 +132,7 @@ def _own(spec: str) -> re.Match[str] | None:
     return None if match and match["where"].lower() in AGENTS and match["name"].islower() else match
 
 
-def _named(spec: str, options: dict[str, Any]) -> Agent:
+def _named(game: Game, spec: str, options: dict[str, Any]) -> Agent:
     saved = _SAVED.fullmatch(spec)
     own = None if saved else _own(spec)
     name, _, listed = spec.partition(":")
@@ -112,10 +145,10 @@ def _named(spec: str, options: dict[str, Any]) -> Agent:
     if saved:
         _check_allowed("files")
         given = _listed_options(saved["options"] or "") | options
-        return _built(_saved_kind(saved["file"]), given | {"file": saved["file"]})
+        return _built(game, _saved_kind(saved["file"]), given | {"file": saved["file"]})
     if spec.lower().endswith(".py"):
         raise InvalidAgentError(f"name the class too, as in {spec}:MyAgent")
-    return _built(name.strip().lower(), _listed_options(listed) | options)
+    return _built(game, name.strip().lower(), _listed_options(listed) | options)
 
 
 def _saved_kind(file: str) -> str:
@@ -130,20 +163,26 @@ def _saved_kind(file: str) -> str:
         ) from None
 
 
-def _built(name: str, options: dict[str, Any]) -> Agent:
-    if name not in AGENTS:
+def built_in_agents(game: Game) -> dict[str, str]:
+    """The class of each agent that can play this game, by the agent's name."""
+    return (_CHECKERS if game.family == "checkers" else _OTHER_GAMES) | _ANY_GAME
+
+
+def _built(game: Game, name: str, options: dict[str, Any]) -> Agent:
+    known = built_in_agents(game)
+    if name not in known:
         raise InvalidAgentError(
-            f"unknown agent {name[:40]!r}; choose from {', '.join(AGENTS)}, or give FILE.json or FILE.py:CLASS"
+            f"unknown agent {name[:40]!r}; choose from {', '.join(known)}, or give FILE.json or FILE.py:CLASS"
         )
-    module, _, class_name = AGENTS[name].partition(":")
+    module, _, class_name = known[name].partition(":")
     kind = getattr(import_module(module), class_name)
 
     types = {option.name: option.type for option in fields(kind)}
     values = {}
     for option, value in options.items():
         if option not in types:
-            known = f"its options are {', '.join(types)}" if types else "it takes none"
-            raise InvalidAgentError(f"agent {name} has no option {option!r}; {known}")
+            advice = f"its options are {', '.join(types)}" if types else "it takes none"
+            raise InvalidAgentError(f"agent {name} has no option {option!r}; {advice}")
         values[option] = _converted(option, str(value).strip(), types[option])
     if values.get("file"):
         _check_allowed("files")

@@ -5,19 +5,33 @@ import io
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from checkers.position import Position
 from search.decision import Candidate, Decision
-from whymove.games.checkers.movetable import COLUMNS, move_rows
+from whymove.games import Game, game_of
 from whymove.records.movetable import STUDY_COLUMNS
-from whymove.runs.play import Game
+from whymove_base.state import Outcome, State
 
 MOVES, CANDIDATES = "moves.csv", "candidates.csv"
-HEADERS = {
-    MOVES: (*COLUMNS, *STUDY_COLUMNS),
-    CANDIDATES: ("game", "ply", "agent", "move", "visits", "value", "error", "proof", "plies", "line"),
-}
+TABLES = MOVES, CANDIDATES
+_CANDIDATE_COLUMNS = ("game", "ply", "agent", "move", "visits", "value", "error", "proof", "plies", "line")
+
+
+class Turn(NamedTuple):
+    agent: str  # the short name
+    seed: int
+    decision: Decision
+
+
+class PlayedGame(NamedTuple):
+    positions: tuple[Any, ...]  # the start, and the State after each turn
+    turns: tuple[Turn, ...]
+    outcome: Outcome
+
+
+def header(game: Game, table: str) -> tuple[str, ...]:
+    """The columns of moves.csv or candidates.csv."""
+    return (*game.columns, *STUDY_COLUMNS) if table == MOVES else _CANDIDATE_COLUMNS
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
@@ -30,21 +44,21 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(float(value), 6) + 0.0  # adding turns -0.0 into 0.0
 
 
-def played_rows(number: int, game: Game) -> Iterator[tuple]:
-    ending = game.outcome.reason
-    for row, (agent, seed, decision) in zip(move_rows(number, game.positions), game.turns, strict=True):
+def played_rows(number: int, game: PlayedGame) -> Iterator[tuple]:
+    ending, rows = game.outcome.reason, game_of(game.positions[0]).rows(number, game.positions)
+    for row, (agent, seed, decision) in zip(rows, game.turns, strict=True):
         figures = decision.budget_used, decision.settled, decision.chosen.value
         yield *row, ending, agent, seed, decision.iterations, *map(_rounded, figures)
 
 
-def candidate_rows(number: int, game: Game) -> Iterator[tuple]:
+def candidate_rows(number: int, game: PlayedGame) -> Iterator[tuple]:
     for ply, (agent, _, decision) in enumerate(game.turns, start=1):
         for option in decision.candidates:
             sampled = option.visits, _rounded(option.value), _rounded(option.error)
             yield number, ply, agent, option.move, *sampled, option.proof, option.plies, " ".join(option.line)
 
 
-def recorded_decision(position: Position, played: dict[str, str], options: list[dict[str, Any]]) -> Decision:
+def recorded_decision(position: State, played: dict[str, str], options: list[dict[str, Any]]) -> Decision:
     """The decision that one row of moves, and its rows of candidates, were written from."""
     candidates = tuple(
         Candidate(

@@ -12,18 +12,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from checkers.fen import parse_fen
-from checkers.position import Position
-from checkers.rules import Side, rules_named
 from search.agent import Agent
 from search.decision import Decision
 from whymove.agents.registry import is_built_in, untrusted_agent
-from whymove.games import game_named
+from whymove.games import Game, game_named
 from whymove.records import record
 from whymove.records.movetable import parse_move_table
-from whymove_base.state import replay
+from whymove_base.state import UnknownRulesError, replay
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +28,7 @@ if TYPE_CHECKING:
     from whymove.agents.own.provenance import Provenance
 
 FORMAT = 1
-SIDES: tuple[Side, Side] = ("red", "white")
+SIDES: tuple[Any, Any] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
@@ -46,11 +43,11 @@ class StudyError(ValueError):
 class Plan:
     """Everything that decides which games are played. Two studies are the same if their plans are."""
 
-    start: str  # a FEN
+    start: str  # as `Game.describe` writes it
     rules: str
     games: int  # per setting
     seed: int
-    sides: list[Side]  # those that the studied agent plays: both, unless it has an opponent
+    sides: list[str]  # those that the studied agent plays: both, unless it has an opponent
     lineups: list[Lineup]
 
 
@@ -58,12 +55,12 @@ class Plan:
 class Lineup:
     name: str
     parameters: dict[str, int]  # the studied agent's iterations, simulation_depth and minimax_depth
-    agents: dict[Side, str]  # full specs
+    agents: dict[str, str]  # full specs
 
 
 @dataclass(frozen=True)
 class LoggedPly:
-    position: Position  # before the move, with its history
+    position: Any  # before the move, with its history
     moves: tuple[str, ...]  # those that led to it
     decision: Decision  # as recorded: figures have six decimals
     agent: str  # the full spec
@@ -78,6 +75,7 @@ class Study:
     # For each agent with code or a file of its own, the fingerprints that it has had during this study.
     fingerprints: dict[str, list[str]] = field(default_factory=dict, repr=False)
     players: dict[str, Agent] = field(default_factory=dict, repr=False, compare=False)  # those the user named
+    named_game: Game | None = field(default=None, repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -88,8 +86,13 @@ class Study:
         return self.folder.parent.parent / "figures" / self.name
 
     @property
-    def start(self) -> Position:
-        return Position.from_fen(self.plan.start, self.plan.rules)
+    def game(self) -> Game:
+        """Text in a study's files is no reason to run any code, so a game from a file must have been named."""
+        return self.named_game or game_named(self.plan.rules, trusted=False)
+
+    @property
+    def start(self) -> Any:
+        return self.game.start(self.plan.start)
 
     @property
     def played(self) -> bool:
@@ -136,19 +139,19 @@ class Setting(Lineup):
 
     @property
     def played(self) -> bool:
-        return all((self.folder / name).is_file() for name in record.HEADERS)
+        return all((self.folder / name).is_file() for name in record.TABLES)
 
-    def player(self, side: Side) -> Agent | None:
+    def player(self, side: str) -> Agent | None:
         """The agent that played a side, if it can be had. Text in a study's files is no reason to run any code."""
         spec = self.agents[side]
         if spec in self.study.players:
             return self.study.players[spec]
         with suppress(OSError, ValueError):  # it is code, or its file has gone
-            player = untrusted_agent(spec, files=True)
+            player = untrusted_agent(spec, files=True, game=self.study.game)
             return None if self.study.has_changed(spec, player) else player
         return None
 
-    def difference(self, side: Side, player: Agent, quick: bool = True) -> str | None:
+    def difference(self, side: str, player: Agent, quick: bool = True) -> str | None:
         """Why this side's games are not those of `player` as it is now, as a clause. None if they are."""
         if player.spec != self.agents[side]:
             return "this is another agent"
@@ -163,7 +166,7 @@ class Setting(Lineup):
             stored = {player.spec: self._sampled(side)}
         return difference(stored, [player], quick)
 
-    def _sampled(self, side: Side) -> Provenance:
+    def _sampled(self, side: str) -> Provenance:
         """For a study from before provenance was kept: a decision from each of some of its games."""
         from whymove.agents.own.provenance import SAMPLE, Provenance, Sampled
 
@@ -175,21 +178,19 @@ class Setting(Lineup):
                 decisions.append(Sampled.of(logged.position, logged.seed, logged.decision))
         return Provenance(decisions=decisions)
 
-    def why_no_player(self, side: Side) -> str:
+    def why_no_player(self, side: str) -> str:
         spec = self.agents[side]
         cause = "its file has gone or changed" if is_built_in(spec) else "it is someone's own code"
         return f"study {self.study.name} was played by {spec}; as {cause}, it runs only if you name it with --agent"
 
-    def net_path(self, side: Side, view: str, miner: str, suffix: str = ".pnml") -> Path:
+    def net_path(self, side: str, view: str, miner: str, suffix: str = ".pnml") -> Path:
         return self.figures / f"{side}-{view}-{miner}{suffix}"
 
     def move_table(self, first: int = 1, last: int | None = None) -> pd.DataFrame:
         """The moves of games `first` to `last`: by default, of all."""
         self.check_whole()
         last = self.study.plan.games if last is None else last
-        return parse_move_table(
-            game_named(self.study.plan.rules), record.read_games(self.folder / record.MOVES, first, last)
-        )
+        return parse_move_table(self.study.game, record.read_games(self.folder / record.MOVES, first, last))
 
     def move_tables(self) -> Iterator[pd.DataFrame]:
         """The whole move table, in pieces of whole games, for studies that do not fit in memory."""
@@ -214,22 +215,22 @@ class Setting(Lineup):
         if not 1 <= game <= self.study.plan.games:
             raise StudyError(f"study {self.study.name} has games 1 to {self.study.plan.games}, not {game}")
         self.check_whole()
-        return _game_rows(self.folder / table, game)
+        return _game_rows(self.study.game, self.folder / table, game)
 
     def check_whole(self) -> None:
         """Refuse a record that was cut short after it was written, as by a copy that failed."""
-        stats = [(self.folder / table).stat() for table in record.HEADERS]
+        stats = [(self.folder / table).stat() for table in record.TABLES]
         version = tuple((stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in stats)
         plan = self.study.plan
-        _check_last_game(self.folder, plan.start, plan.rules, plan.games, version)
+        _check_last_game(self.study.game, self.folder, plan.start, plan.games, version)
 
 
 @lru_cache(maxsize=1024)
-def _check_last_game(folder: Path, start: str, rules: str, game: int, version: tuple) -> None:
+def _check_last_game(game: Game, folder: Path, start: str, number: int, version: tuple) -> None:
     """Wherever a file is cut, the last game loses something, so a large study takes no longer than a small one."""
-    moves, candidates = (_game_rows(folder / table, game) for table in record.HEADERS)
+    moves, candidates = (_game_rows(game, folder / table, number) for table in record.TABLES)
     try:
-        *earlier, final = replay(Position.from_fen(start, rules), (row["move"] for row in moves))
+        *earlier, final = replay(game.start(start), (row["move"] for row in moves))
     except ValueError:
         raise _damaged(folder / record.MOVES) from None
     if not final.outcome():
@@ -238,12 +239,12 @@ def _check_last_game(folder: Path, start: str, rules: str, game: int, version: t
         raise _damaged(folder / record.CANDIDATES)
 
 
-def _game_rows(path: Path, game: int) -> list[dict[str, str]]:
+def _game_rows(game: Game, path: Path, number: int) -> list[dict[str, str]]:
     try:
-        rows = record.read_game(path, game)
+        rows = record.read_game(path, number)
     except ValueError:
         raise _damaged(path) from None
-    if not rows or any(tuple(row) != record.HEADERS[path.name] or None in row.values() for row in rows):
+    if not rows or any(tuple(row) != record.header(game, path.name) or None in row.values() for row in rows):
         raise _damaged(path)
     return rows
 
@@ -277,19 +278,23 @@ def read_study(folder: Path) -> Study:
 
 def _check_plan(plan: Plan) -> None:
     """A setting's name becomes a path, and a study may come from someone else."""
-    parse_fen(plan.start)
+    sides = list(plan.lineups[0].agents)
+    with suppress(UnknownRulesError):  # its game's code is not at hand, and `Study.game` says so
+        game = game_named(plan.rules, trusted=False)
+        game.start(plan.start)
+        sides = list(game.sides)
     names = [lineup.name for lineup in plan.lineups]
     numbers = [plan.games, plan.seed, *(n for lineup in plan.lineups for n in lineup.parameters.values())]
     if not (
-        plan.rules == rules_named(plan.rules).name
+        isinstance(plan.rules, str)
         and all(type(number) is int for number in numbers)
         and plan.games > 0
-        and plan.sides in (["red"], ["white"], list(SIDES))
+        and plan.sides in (sides[:1], sides[1:], sides)
         and 0 < len(names) == len(set(names))
         and all(re.fullmatch(r"(?!\.)[^/\\:\x00-\x1f]{1,200}", name) for name in names)
         and len({tuple(lineup.parameters) for lineup in plan.lineups}) == 1
         and plan.lineups[0].parameters.keys() <= set(PARAMETERS)
-        and all(isinstance(lineup.agents[side], str) for lineup in plan.lineups for side in SIDES)
+        and all(isinstance(lineup.agents[side], str) for lineup in plan.lineups for side in sides)
     ):
         raise ValueError
 

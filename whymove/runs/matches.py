@@ -13,6 +13,7 @@ from whymove.agents.own.provenance import Watched
 from whymove.common.progress import Progress
 from whymove.executor import Executor
 from whymove.folders import Folders
+from whymove.games import game_of
 from whymove.runs.journal import Journal, kept_games
 from whymove.runs.play import play_game
 
@@ -97,9 +98,16 @@ def _play(number: int, fixture: Fixture) -> tuple[int, bytes]:
     first, second = (sum(move.reward for move in moves[ply::2]) for ply in (0, 1))
     points = (first, second) if start.side == "red" else (second, first)
     farmed = sum(move.reward for move in moves if not (move.captured or move.crowns))
-    record = pdn.Game(start, tuple(map(str, moves)), game.outcome.result, {**tags, "Seed": str(seed)})
+    record = pdn.Game(
+        start, tuple(map(str, moves)), game_of(start).result(game.outcome), {**tags, "Seed": str(seed)}
+    )
     played = Played(
-        game.outcome.result, game.outcome.reason, len(moves), *points, farmed, pdn.format_game(record)
+        game_of(start).result(game.outcome),
+        game.outcome.reason,
+        len(moves),
+        *points,
+        farmed,
+        pdn.format_game(record),
     )
     return number, json.dumps(played).encode()
 

@@ -9,7 +9,8 @@ from typing import Any
 from checkers.rules import Side
 from mining.discovery import MINERS
 from search.agent import Agent, InvalidAgentError
-from whymove.agents.registry import AGENTS, agent, untrusted_agent
+from whymove.agents.registry import agent, built_in_agents, untrusted_agent
+from whymove.games import game_named
 from whymove.games.checkers.views import VIEWS
 from whymove.records.study import Setting, StudyError, open_setting, read_study, study_folders
 from whymove.web.games import pieces_of
@@ -81,10 +82,10 @@ class Site:
 
     def to_dict(self) -> dict[str, Any]:
         agents = {name: {"options": "", "given": True} for name in self._given}
-        for name in AGENTS.keys() - agents.keys():
+        for name in built_in_agents(game_named()).keys() - agents.keys():
             with suppress(ValueError):  # some agents exist only with a file
                 agents[name] = {"options": self.agent(name).spec.partition(":")[2], "given": False}
-        order = dict.fromkeys([*self._given, *AGENTS])
+        order = dict.fromkeys([*self._given, *built_in_agents(game_named())])
         studies = []
         for setting in self.settings():
             with suppress(ValueError, LookupError):

@@ -5,6 +5,7 @@ if those files are unchanged and the agent makes those decisions again. The samp
 watched, such as a file that C code reads.
 """
 
+# ruff: noqa: PTH118
 import json
 import logging
 import math
@@ -126,7 +127,7 @@ def difference(
         if one.doubt:
             return f"{player.name} {_DOUBTS[one.doubt]}"
         read = inputs([*one.files, *player.reads])
-        present = [(file, digest_of_file(os.path.join(player.recipe.folder, file))) for file, _ in read]  # noqa: PTH118
+        present = [(file, digest_of_file(os.path.join(player.recipe.folder, file))) for file, _ in read]
         if file := changed_file([*read, *present]):
             return f"{file} has changed since"
         if not (_repeats_quickly if quick else _repeats)(player, one.decisions):
@@ -235,8 +236,7 @@ class Watched:
             now = observed[spec].reads if spec in observed else ()
             folder = player.recipe.folder
             reads += [
-                (os.path.join(folder, file), digest)
-                for file, digest in {*player.reads, *earlier, *now}  # noqa: PTH118
+                (os.path.join(folder, file), digest) for file, digest in {*player.reads, *earlier, *now}
             ]
         if file := changed_file(reads):
             raise AgentFailedError(

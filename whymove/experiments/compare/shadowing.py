@@ -10,6 +10,7 @@ from search.decision import Decision
 from search.simple import RandomAgent
 from whymove.common.seeds import child_seed
 from whymove.experiments.compare.plan import Plan
+from whymove.games import game_of
 from whymove.records.record import csv_bytes
 from whymove.runs.play import play_game
 
@@ -43,7 +44,16 @@ def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[int, b
     winner, ending = played.outcome
     outcome = "draw" if winner is None else "win" if winner == side else "loss"
     moves = " ".join(str(turn.decision.move) for turn in played.turns)
-    summary = cells[main], game, side, played.outcome.result, outcome, ending, seed, moves
+    summary = (
+        cells[main],
+        game,
+        side,
+        game_of(plan.start).result(played.outcome),
+        outcome,
+        ending,
+        seed,
+        moves,
+    )
     return number, csv_bytes([summary]), csv_bytes(rows)
 
 

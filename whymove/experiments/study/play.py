@@ -99,7 +99,7 @@ def plays_the_same(study: Study, executor: Executor) -> bool:
 def _finished_games(setting: Setting) -> dict[int, list[bytes]]:
     if setting.played:
         setting.check_whole()
-        paths = [setting.folder / table for table in record.HEADERS]
+        paths = [setting.folder / table for table in record.TABLES]
         return {
             game: _digests(record.read_games(path, game, game).partition(b"\n")[2] for path in paths)
             for game in range(1, setting.study.plan.games + 1)
@@ -139,7 +139,7 @@ def _journal(setting: Setting) -> Journal:
 def _write_record(setting: Setting, journal: Journal) -> None:
     for name, column in (record.CANDIDATES, "candidates"), (record.MOVES, "moves"):
         with replacing(setting.folder / name) as draft, draft.open("wb") as file:
-            file.write(record.csv_bytes([record.HEADERS[name]]))
+            file.write(record.csv_bytes([record.header(setting.study.game, name)]))
             file.writelines(journal.column(column))
 
 
@@ -153,7 +153,9 @@ def _write_kept_games(setting: Setting, journal: Journal) -> None:
         draft.open("w", encoding="utf-8", newline="") as file,
     ):
         for table in journal.column("moves"):
-            rows = list(csv.DictReader(table.decode().splitlines(), record.HEADERS[record.MOVES]))
+            rows = list(
+                csv.DictReader(table.decode().splitlines(), record.header(setting.study.game, record.MOVES))
+            )
             moves, tags = tuple(row["move"] for row in rows), {"Round": rows[0]["game"], **players}
             file.write(f"{format_game(Game(start, moves, rows[0]['result'], tags))}\n")
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from checkers.position import Position
-from checkers.rules import STARTS, Side
+from checkers.rules import STARTS
 from checkers.tables.layout import MAX_PIECES
 from whymove.common.terminal import aligned, counted, printable
 from whymove.experiments.study.decision_rules import RULES, rulebook_of
@@ -66,7 +66,7 @@ def spec_parts(spec: str) -> tuple[str, list[str]]:
     return head, re.split(r",(?=\w+=)", listed[0]) if listed else []
 
 
-def agent_names(study: Study) -> dict[Side, str]:
+def agent_names(study: Study) -> dict[str, str]:
     return {
         side: spec_parts(spec)[0].rpartition(":")[2] for side, spec in study.plan.lineups[0].agents.items()
     }

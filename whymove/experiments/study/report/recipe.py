@@ -5,7 +5,6 @@ from contextlib import suppress
 from math import prod
 from typing import Any
 
-from checkers.rules import other
 from checkers.tables.layout import MAX_PIECES
 from whymove.agents.registry import AGENTS, agent
 from whymove.experiments.study.decision_rules import is_built_in
@@ -14,6 +13,7 @@ from whymove.experiments.study.models import wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, read_options
 from whymove.experiments.study.summary import spec_parts, start_name
 from whymove.folders import NAME
+from whymove.games import game_named
 from whymove.games.checkers.views import VIEWS
 from whymove.records.study import Plan
 from whymove.report import Block, Code, command_line
@@ -66,7 +66,10 @@ def _options(plan: Plan) -> dict[str, Any]:
     first, side = plan.lineups[0], plan.sides[0]
     options: dict[str, Any] = {"agent": _short(first.agents[side], *first.parameters)}
     if len(plan.sides) == 1:
-        options |= {"opponent": _short(first.agents[other(side)]), "side": side}
+        options |= {
+            "opponent": _short(first.agents[game_named(plan.rules, trusted=False).other(side)]),
+            "side": side,
+        }
     return options | {"start": start_name(plan), "rules": plan.rules, "games": plan.games, "seed": plan.seed}
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from checkers.rules import Side, other
 from whymove.common.terminal import counted
 from whymove.experiments.study.decision_rules import rulebook_of
 from whymove.experiments.study.findings import ENOUGH_GAMES, Findings
@@ -44,7 +43,7 @@ def _outcome(findings: Findings) -> Iterator[str]:
 
     study, [row] = findings.study, _main(findings, findings.results)
     side, at = study.plan.sides[0], _at(findings)
-    names: dict[Side, str] = {one: one for one in (side, other(side))}
+    names: dict[str, str] = {one: one for one in (side, study.game.other(side))}
     if len(study.plan.sides) == 1:
         names = {one: f"{agent_names(study)[one]} as {one}" for one in names}
     wins = {one: row[f"{one}_wins"] for one in names}
