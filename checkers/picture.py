@@ -3,15 +3,20 @@
 Nothing rests on hue alone: red is the dark side, kings wear a crown, and each arrow style has its own stroke.
 """
 
+from __future__ import annotations
+
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import TYPE_CHECKING
 
 from checkers.bitboard import SQUARES, row_and_column
 from checkers.move import parse_squares
-from checkers.position import Piece, Position
 from whymove_base.arrow import Arrow
+
+if TYPE_CHECKING:
+    from checkers.position import Piece, Position
 
 _SQUARE_AT = {row_and_column(square): square for square in SQUARES}
 _ANSI = {"red": "\x1b[1;31m{}\x1b[0m", "white": "\x1b[1m{}\x1b[0m", "faint": "\x1b[2m{}\x1b[0m"}

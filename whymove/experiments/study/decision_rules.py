@@ -48,4 +48,4 @@ def _mine_rules(setting: Setting) -> Made:
 
 
 def is_built_in(view: View) -> bool:
-    return view.label.__module__ == View.__module__
+    return view.label.__module__.startswith("whymove.games.")
