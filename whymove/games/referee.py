@@ -1,10 +1,32 @@
 """The source of a game's verdicts. Study, compare, review, explanations and the page all ask the same one."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from whymove_base.state import Move
 from whymove_base.verdict import Verdict
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+VALUE_COLUMNS = (
+    "game",
+    "ply",
+    "side",
+    "move",
+    "before",
+    "after",
+    "plies_before",
+    "plies_after",
+    "critical",
+    "blunder",
+)
+# Indexed by the sum of a result's two bounds, plus 2.
+_RESULTS = ("loss", "draw or loss", "draw", "win or draw", "win")
 
 
 class Referee(ABC):
@@ -12,6 +34,7 @@ class Referee(ABC):
 
     source: ClassVar[str]  # the `source` of its claims, such as `tables`
     title: ClassVar[str]  # its name in a sentence, such as `the endgame tables`
+    version: ClassVar[int] = 1  # raise it whenever a verdict can change, so that stored ones are made again
 
     @abstractmethod
     def judge(self, position: Any) -> dict[Move, Verdict]:
@@ -24,3 +47,70 @@ class Referee(ABC):
     def covers(self, position: Any) -> bool:
         """Whether every legal move has a verdict. That then holds in every position that can follow."""
         return self.why_not_covered(position) is None
+
+    # A study uses the members below. Their defaults suit a referee that is always the same.
+
+    def why_silent(self, start: Any) -> str | None:
+        """The reason why no game from `start` can ever be judged, or None."""
+        return None
+
+    def reach(self) -> int:
+        """A number that grows with what the referee knows, such as the pieces in its tables. 0 if it never grows."""
+        return 0
+
+    def advice(self, reach: int) -> str | None:
+        """A sentence on how to have more moves judged than at this `reach`, or None if there is no way."""
+        return None
+
+    def preparation(self, reach: int) -> str | None:
+        """The command that brings a new installation to this `reach`, or None if it needs none."""
+        return None
+
+    def judge_table(self, moves: pd.DataFrame, start: Any) -> pd.DataFrame:
+        """The `VALUE_COLUMNS` of each covered row of a move table, whose whole games begin at `start`."""
+        import numpy as np
+
+        from whymove.games.facts import plies_of, replay_plies
+
+        plies = plies_of(moves)
+        judge: Any = cache(self.judge)  # games share their openings
+        positions, played = replay_plies(plies, lambda row: start if plies[row][1] == 1 else None)
+        options = [
+            (row, move == played[row], verdict.at_least, verdict.at_most, verdict.plies or 0)
+            for row, position in enumerate(positions)
+            if self.covers(position)
+            for move, verdict in judge(position).items()
+        ]
+        return value_table(moves, *np.array(options, np.int64).reshape(-1, 5).T)
+
+
+def value_table(
+    moves: pd.DataFrame,
+    rows: np.ndarray,
+    is_played: np.ndarray,
+    at_least: np.ndarray,
+    at_most: np.ndarray,
+    plies: np.ndarray,
+) -> pd.DataFrame:
+    """The `VALUE_COLUMNS` of some rows of a move table. The arrays have an entry for each legal move, row by row."""
+    import numpy as np
+    import pandas as pd
+
+    starts, played = np.flatnonzero(np.diff(rows, prepend=-1)), np.flatnonzero(is_played)
+    owner = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
+
+    def highest(values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, starts)
+
+    worth = at_least.astype(np.int64) + at_most
+    best, blunders = highest(worth), highest(at_least)[owner] > at_most
+    # The winner hurries and the loser delays, so each takes the highest of the plies with this sign.
+    pace = highest(np.where(worth == best[owner], -np.sign(worth) * plies, np.iinfo(np.int64).min))
+    return moves.iloc[rows[played]][list(VALUE_COLUMNS[:4])].assign(
+        before=np.take(_RESULTS, best + 2),
+        after=np.take(_RESULTS, worth[played] + 2),
+        plies_before=pd.arrays.IntegerArray(abs(pace), mask=abs(best) < 2),
+        plies_after=pd.arrays.IntegerArray(plies[played], mask=abs(worth[played]) < 2),
+        critical=highest(blunders).astype(int),
+        blunder=blunders[played].astype(int),
+    )

@@ -1,19 +1,63 @@
 """The endgame tables as the referee of checkers."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from checkers import referee
 from checkers.move import Move
 from checkers.position import Position
+from checkers.rules import ENGLISH
 from checkers.tables import probe
-from whymove.games.referee import Referee
+from checkers.tables.layout import MAX_PIECES
+from whymove.games.referee import Referee, value_table
 from whymove_base.verdict import Verdict
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PIECES_UNASKED = 4  # tables up to this size are made on first use
 
 
 class Tables(Referee):
     source = "tables"
     title = "the endgame tables"
+    version = referee.VERSION
 
     def judge(self, position: Position) -> dict[Move, Verdict]:
         return referee.judge(position)
 
     def why_not_covered(self, position: Position) -> str | None:
         return probe.why_not_covered(position)
+
+    def why_silent(self, start: Position) -> str | None:
+        return None if start.rules == ENGLISH else f"the endgame tables do not hold under {start.rules} rules"
+
+    def reach(self) -> int:
+        return probe.pieces_covered()
+
+    def advice(self, reach: int) -> str | None:
+        if reach >= MAX_PIECES:
+            return None
+        return (
+            f"The endgame tables reach {reach} pieces so far. To judge all of 3v3, run `whymove solve` first."
+        )
+
+    def preparation(self, reach: int) -> str | None:
+        if reach <= _PIECES_UNASKED:
+            return None
+        return "whymove solve" if reach >= MAX_PIECES else f"whymove solve --pieces {reach}"
+
+    def judge_table(self, moves: pd.DataFrame, start: Position) -> pd.DataFrame:
+        from whymove.games.checkers.features import Choices
+
+        # Only a capture brings a game within reach, so no history is cut off.
+        moves = moves[moves["fen"].str.count(",") + 2 <= self.reach()]
+        choices = Choices.of(moves, start.rules)
+        found = referee.judge_rows(choices.boards, np.arange(len(moves)))
+        is_played = np.zeros(len(found.rows), bool)
+        is_played[choices.played] = True
+        columns = found.rows, is_played, found.at_least, found.at_most, found.plies
+        return value_table(moves, *(column[found.covered] for column in columns))
