@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from mining.log import ACTIVITY, CASE, Log
+from whymove_base.state import SCORES
 
 Labeller = Callable[[pd.DataFrame], "pd.Series | Log"]
 Function = TypeVar("Function", bound=Labeller)
 
 RESULTS = {"win": 1.0, "draw": 0.5, "loss": 0.0}
 LEAD_UP = 3  # moves
-SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}  # of the first side
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 # Each game has its own class of moves. A move is hashable, and `str(move)` is its notation, without spaces.
 Move: TypeAlias = Any
 
+SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}  # what each result gives the first side
+
 
 class Outcome(NamedTuple):
     """How a game ended."""

@@ -6,9 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from whymove.games import notation
+from whymove.games import gamefile, notation
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move, Outcome, State
 
@@ -77,6 +78,10 @@ class Game(ABC):
         return notation.format_game(
             {**tags, "Rules": self.name, "Start": self.describe(start)}, moves, result
         )
+
+    def read_games(self, path: Path) -> tuple[list[gamefile.RecordedGame], list[str]]:
+        """The games of a file that `format_game` wrote, and the cause for each that cannot be read."""
+        return gamefile.read_games(self, path)
 
     def varied_starts(self, start: State, count: int, seed: int) -> list[State]:
         """Level positions a few random moves from `start`, so that the games of a match differ."""

@@ -8,6 +8,8 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.special import expit
 
+from whymove.common.intervals import UPPER
+
 MAX_CYCLES = 100
 RESAMPLES = 1000
 
@@ -41,7 +43,7 @@ def rating_bounds(by_start: np.ndarray, seed: int) -> np.ndarray:
     rng = np.random.default_rng(seed)
     weights = rng.exponential(size=(RESAMPLES, len(by_start)))
     wins = np.tensordot(weights, by_start, 1) + rng.gamma(0.5, size=(RESAMPLES, *by_start.shape[1:]))
-    return np.quantile(_bradley_terry(wins / (wins + wins.mT)), [0.025, 0.975], axis=0)
+    return np.quantile(_bradley_terry(wins / (wins + wins.mT)), [1 - UPPER, UPPER], axis=0)
 
 
 def _bradley_terry(scores: np.ndarray) -> np.ndarray:

@@ -8,8 +8,7 @@ import numpy as np
 from checkers.movegen import captured
 from checkers.rules import Side
 from whymove.agents.evolved.policy import Policy
-from whymove.common.intervals import Share, clustered, wilson
-from whymove.common.scores import as_json, mean_score
+from whymove.common.intervals import Share, as_json, clustered, mean_score, wilson
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.constraints import SoftConstraint
 from whymove.experiments.evolve.genetic import Evaluator

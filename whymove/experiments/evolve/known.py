@@ -19,8 +19,8 @@ from whymove.agents.evolved.agents import FsmAgent, UtilityAgent
 from whymove.agents.evolved.policy import TERMS
 from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.analysis.rules.states import study_states
+from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
-from whymove.common.scores import as_json
 from whymove.common.seeds import child_seed
 from whymove.common.terminal import counted
 from whymove.executor import open_executor

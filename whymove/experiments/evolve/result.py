@@ -11,8 +11,7 @@ import pandas as pd
 from checkers.pdn import Game, format_game
 from whymove.agents.evolved.agents import FsmAgent
 from whymove.agents.evolved.saved import Controller
-from whymove.common.intervals import Share
-from whymove.common.scores import as_json
+from whymove.common.intervals import Share, as_json
 from whymove.common.terminal import counted
 from whymove.experiments.evolve.constraints import constraints_toml
 from whymove.experiments.evolve.evaluation import Evaluation, Example, share_of

@@ -11,9 +11,8 @@ from search.agent import Agent
 from whymove.agents.evolved.agents import UtilityAgent
 from whymove.agents.evolved.policy import TERMS, UTILITY, Policy
 from whymove.agents.evolved.saved import Utility
-from whymove.common.intervals import Share
+from whymove.common.intervals import Share, as_json, mean_score
 from whymove.common.progress import Progress, silent
-from whymove.common.scores import as_json, mean_score
 from whymove.common.seeds import child_seed
 from whymove.executor import Executor, open_executor
 from whymove.experiments.evolve.environment import MAX_GAMES, Environment, environment_of

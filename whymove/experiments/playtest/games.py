@@ -7,8 +7,7 @@ import pandas as pd
 
 from checkers.position import Position
 from search.agent import Agent
-from whymove.common.intervals import Share, wilson
-from whymove.common.scores import mean_score, student
+from whymove.common.intervals import Share, mean_score, student, wilson
 from whymove.common.seeds import child_seed
 from whymove.runs.matches import Fixture, Played, Schedule
 

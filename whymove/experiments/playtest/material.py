@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from math import nan, sqrt
 from random import Random
-from statistics import NormalDist
 
 import numpy as np
 from scipy.special import expit
@@ -11,10 +10,9 @@ from scipy.special import expit
 from checkers.bitboard import SQUARES, bits_of
 from checkers.fen import Setup, format_fen
 from checkers.position import Position
-from whymove.common.intervals import Share
+from whymove.common.intervals import Share, Z
 from whymove.games.checkers.starts import is_quiet
 
-_Z = NormalDist().inv_cdf(0.975)
 _FEWEST_PIECES, _MOST_PIECES = 3, 6
 _FEWEST_GAMES = 30
 _RIDGE = 0.01  # keeps the fit finite when material decides every game
@@ -75,7 +73,7 @@ def king_in_men(advantages: Sequence[tuple[int, int]], scores: Sequence[float]) 
         inverse = np.linalg.inv(leads.T * (expected * (1 - expected)) @ leads + ridge)
         weights += inverse @ (leads.T @ errors - ridge @ weights)
     # The sandwich estimator is used because draws make scores vary less than wins and losses would.
-    covariance = _Z**2 * inverse @ (leads.T * errors**2 @ leads + ridge) @ inverse
+    covariance = Z**2 * inverse @ (leads.T * errors**2 @ leads + ridge) @ inverse
     man, king, _ = weights.tolist()
     (square, cross), (_, constant) = (np.outer([man, king], [man, king]) - covariance[:2, :2]).tolist()
     if man <= 0 or square <= 0:

@@ -7,8 +7,7 @@ import pandas as pd
 
 from checkers import pdn
 from checkers.position import Position
-from whymove.common.intervals import Share
-from whymove.common.scores import as_json
+from whymove.common.intervals import Share, as_json
 from whymove.experiments.playtest.exploits import Exploits
 from whymove.experiments.playtest.games import Balance
 from whymove.experiments.playtest.routes import Route

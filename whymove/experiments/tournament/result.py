@@ -11,8 +11,7 @@ import pandas as pd
 from whymove.agents.portfolio import metagame
 from whymove.agents.portfolio.choosing import MATCHES, METHODS, REPETITIONS, Chooser
 from whymove.agents.portfolio.payoffs import Payoffs
-from whymove.common.intervals import Share, wilson
-from whymove.common.scores import as_json, mean_score, student
+from whymove.common.intervals import Share, as_json, mean_score, student, wilson
 from whymove.folders import Folders
 from whymove.report import Estimate
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from checkers import pdn, picture
 from checkers.facts import INTENTS
 from checkers.position import Position
 from checkers.rules import STARTS, Rules, rules_named
-from whymove.games.checkers import movetable, notation
+from whymove.games.checkers import gamefile, movetable, notation
 from whymove.games.game import Game
+from whymove.games.gamefile import RecordedGame
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move
 
@@ -68,6 +70,9 @@ class Checkers(Game):
     def format_game(self, start: Any, moves: Sequence[str], result: str, tags: Mapping[str, str]) -> str:
         named = {{"red": "Black", "white": "White"}.get(name, name): value for name, value in tags.items()}
         return pdn.format_game(pdn.Game(start, tuple(moves), result, named))
+
+    def read_games(self, path: Path) -> tuple[list[RecordedGame], list[str]]:
+        return gamefile.read_games(path)
 
     def varied_starts(self, start: Any, count: int, seed: int) -> list[Any]:
         from whymove.games.checkers import starts

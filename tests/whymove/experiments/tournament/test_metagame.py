@@ -7,7 +7,7 @@ import pytest
 from whymove.agents.portfolio.choosing import METHODS, Chooser, Memory
 from whymove.agents.portfolio.metagame import MAX_CYCLES, dominance, nash, rating_bounds, ratings
 from whymove.agents.portfolio.payoffs import Payoffs, read_payoffs
-from whymove.common.scores import mean_score
+from whymove.common.intervals import mean_score
 
 
 @pytest.fixture(scope="module")

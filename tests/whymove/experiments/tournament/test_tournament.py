@@ -14,7 +14,7 @@ from checkers.position import Position
 from search.agent import AgentFailedError
 from search.simple import RandomAgent
 from whymove.agents.portfolio.payoffs import read_payoffs
-from whymove.common.scores import mean_score
+from whymove.common.intervals import mean_score
 from whymove.report import Report
 from whymove.runs.play import play_game
 
