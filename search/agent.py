@@ -7,8 +7,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar
 
-from search.decision import Decision
-from whymove_base.state import GameOverError, State
+from search.decision import Candidate, Decision
+from whymove_base.state import GameOverError, Move, State
 
 MAX_BUDGET = 10**12
 
@@ -86,6 +86,19 @@ class Agent(ABC):
             If the game has ended.
         """
         return self._decide(position, self._checked(position, seed))
+
+    def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
+        """The decision of `decide`, with its `tree` set if this agent shows one."""
+        return self.decide(position, seed)
+
+    def search_again(
+        self, position: State, move: Move | str, seed: int = 0, iterations: int | None = None
+    ) -> tuple[Candidate, int] | None:
+        """Search one move alone, with `iterations` or else the agent's own number of them.
+
+        Returns what was learned and the number that was allowed, or None if this agent cannot keep to one move.
+        """
+        return None
 
     @staticmethod
     def _checked(position: State, seed: int) -> int:

@@ -2,9 +2,9 @@
 
 import threading
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from checkers.movegen import MAX_MOVES, play
 from checkers.position import Position
 from search import mcts
 from search.agent import BudgetedAgent, extra, number, one_of
-from search.decision import Decision
+from search.decision import Candidate, Decision
 from search.lookahead import Lookahead
 from search.minimax import static_score
 from search.network import CERTAIN
-from search.nodes import MAX_TREE_DEPTH, NODE, SEARCH, Search
+from search.nodes import DRAWN, MAX_TREE_DEPTH, NODE, SEARCH, Search
+from search.plain_tree import Node
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prune_policy, spelt_out
 from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
 from search.tree import SearchTree
@@ -53,6 +54,16 @@ class TreeAgent(BudgetedAgent):
         _give_back(tree.nodes)
         return decision
 
+    def decide_with_tree(self, position: Any, seed: int = 0) -> Decision:
+        tree = self.grow(position, seed)
+        return replace(tree.decision(), tree=_tried_moves(tree))
+
+    def search_again(
+        self, position: Any, move: Move | str, seed: int = 0, iterations: int | None = None
+    ) -> tuple[Candidate, int]:
+        agent = replace(self, iterations=iterations or self.iterations, budget=0)
+        return agent.grow(position, seed, only=move).decision().chosen, agent.iterations
+
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
         work = workspace(position.rules, self.evaluation, self._checked(position, seed))
@@ -79,6 +90,28 @@ class TreeAgent(BudgetedAgent):
             minimax_share=float(search["minimax_share"]),
             unit=FULL_POINTS if search["for_points"] else 1.0,
         )
+
+
+def _tried_moves(tree: SearchTree) -> Node:
+    """Every move that the search tried. None is left out, because the rollouts are replayed from them."""
+    root, endings = Node(visits=tree.iterations), tree.nodes["ending"]
+    pending = [(root, tree.root)]
+    while pending:
+        node, source = pending.pop()
+        tried = [child for child in source.children if child.visits]
+        node.children = [
+            Node(
+                child.move,
+                child.visits,
+                child.value,
+                error=child.error,
+                proof="draw" if endings[child.index] == DRAWN else child.proof,
+                plies=child.plies,
+            )
+            for child in tried
+        ]
+        pending += zip(node.children, tried, strict=True)
+    return root
 
 
 def _blank(size: int) -> np.ndarray:

@@ -19,6 +19,7 @@ _HOMES = {
     "solve": "checkers.tables.solve",
     "Decision": "search.decision",
     "Candidate": "search.decision",
+    "Node": "search.plain_tree",
     "agent": "whymove.agents.registry",
     "why": "whymove.analysis.explain.questions",
     "why_not": "whymove.analysis.explain.questions",

@@ -349,10 +349,9 @@ def test_calls_are_counted_exactly(kind, budget, monkeypatch):
 @pytest.mark.parametrize("agent", [UctAgent(50), HybridAgent(50)])
 def test_the_tree_is_the_one_behind_the_decision(agent):
     position = game_named("connect_four").start("3")
-    decision, root = agent.decide(position, 7), agent.grow(position, 7)
-    visits = {option.move.number: option.visits for option in decision.candidates}
-    assert visits == {node.action: node.explore_count for node in root.children}
-    assert sum(visits.values()) == decision.iterations == 50
-    assert [(node.action, node.explore_count) for node in agent.grow(position, 7, only="o0").children] == [
-        (0, 50)
-    ]
+    decision, root = agent.decide(position, 7), agent.decide_with_tree(position, 7).tree
+    figures = {str(option.move): (option.visits, option.value) for option in decision.candidates}
+    assert figures == {node.move: (node.visits, node.value) for node in root.children}
+    assert root.visits == decision.iterations == 50
+    again, allowed = agent.search_again(position, "o0", 7, 30)
+    assert (str(again.move), again.visits, allowed) == ("o0", 30, 30)

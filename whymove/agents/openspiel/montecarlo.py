@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -10,9 +10,9 @@ import pyspiel
 from open_spiel.python.algorithms import mcts
 
 from search.agent import BudgetedAgent, number
-from search.decision import Decision
+from search.decision import Candidate, Decision
 from whymove.agents.openspiel.rollouts import SEEDS, OutOfCallsError, Rollouts
-from whymove.agents.openspiel.tree import read_tree
+from whymove.agents.openspiel.tree import convert_tree, read_root
 from whymove.games.openspiel.adapter import action_numbers, spiel_of
 from whymove_base.state import Move, State
 
@@ -57,31 +57,40 @@ class _WatchedBot(mcts.MCTSBot):
 
 @dataclass(frozen=True)
 class TreeAgent(BudgetedAgent):
+    iterations: int = number(500, 1, MAX_ITERATIONS)
+
     @abstractmethod
     def _bot(self, game: Any, rng: Random, actions: list[int]) -> _WatchedBot:
         """The search that makes this agent what it is."""
 
-    def grow(self, position: State, seed: int = 0, only: Move | str | None = None) -> Any:
-        """OpenSpiel's root node of the tree behind `decide`. With `only`, that move gets the whole budget."""
-        return self._searched(position, self._checked(position, seed), only).root
+    def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
+        decision, root = self._search(position, self._checked(position, seed))
+        return replace(decision, tree=convert_tree(position, root))
 
-    def _searched(self, position: State, seed: int, only: Move | str | None = None) -> _WatchedBot:
-        (game, state), actions = spiel_of(position), action_numbers(position)
-        if only is not None:
-            actions = [actions[position.legal_moves().index(position.parse_move(only))]]
-        bot = self._bot(game, Random(seed), actions)
+    def search_again(
+        self, position: State, move: Move | str, seed: int = 0, iterations: int | None = None
+    ) -> tuple[Candidate, int]:
+        agent = replace(self, iterations=iterations or self.iterations, budget=0)
+        seed, (game, state) = self._checked(position, seed), spiel_of(position)
+        place = position.legal_moves().index(position.parse_move(move))
+        bot = agent._bot(game, Random(seed), [action_numbers(position)[place]])
         bot.grow(state)
-        return bot
+        return read_root(position, bot.root)[1][place], agent.iterations
 
     def _decide(self, position: State, seed: int) -> Decision:
-        bot = self._searched(position, seed)
-        move, candidates = read_tree(position, bot.root)
+        return self._search(position, seed)[0]
+
+    def _search(self, position: State, seed: int) -> tuple[Decision, Any]:
+        """The decision, and OpenSpiel's root node."""
+        game, state = spiel_of(position)
+        bot = self._bot(game, Random(seed), action_numbers(position))
+        bot.grow(state)
         done, calls = bot.root.explore_count - 1, bot.evaluator.meter.calls
         if self.budget:
-            return Decision(move, candidates, done, calls / self.budget, bot.settled[1] / self.budget, calls)
-        return Decision(
-            move, candidates, done, done / bot.max_simulations, bot.settled[0] / bot.max_simulations
-        )
+            used, settled = calls / self.budget, bot.settled[1] / self.budget
+        else:
+            used, settled, calls = done / self.iterations, bot.settled[0] / self.iterations, None
+        return Decision(*read_root(position, bot.root), done, used, settled, calls), bot.root
 
 
 @dataclass(frozen=True)
@@ -93,29 +102,24 @@ class UctAgent(TreeAgent):
 
     name = "uct"
 
-    iterations: int = number(500, 1, MAX_ITERATIONS)
     exploration: float = number(1.4, 0, 100)
 
     def _bot(self, game: Any, rng: Random, actions: list[int]) -> _WatchedBot:
         return _WatchedBot(game, self.exploration, self.iterations, Rollouts(game, rng, self.budget), actions)
 
-    def grow(self, position: State, seed: int = 0, only: Move | str | None = None) -> Any:
-        if self.budget or only is not None:
-            return super().grow(position, seed, only)
-        (game, state), seed = spiel_of(position), self._checked(position, seed) % SEEDS
+    def _search(self, position: State, seed: int) -> tuple[Decision, Any]:
+        if self.budget:
+            return super()._search(position, seed)
+        (game, state), seed = spiel_of(position), seed % SEEDS
         rollouts, reach = pyspiel.RandomRolloutEvaluator(1, seed), self.exploration * game.max_utility()
         # The first simulation only visits the root. With no limit on memory, no node loses its children.
-        return pyspiel.MCTSBot(game, rollouts, reach, self.iterations + 1, 0, True, seed, False).mcts_search(
-            state
-        )
-
-    def _decide(self, position: State, seed: int) -> Decision:
-        if self.budget:
-            return super()._decide(position, seed)
-        root = self.grow(position, seed)
+        bot = pyspiel.MCTSBot(game, rollouts, reach, self.iterations + 1, 0, True, seed, False)
+        root = bot.mcts_search(state)
         done = root.explore_count - 1
         # The C++ bot does not tell when its choice settled, so the latest time that it can have is given.
-        return Decision(*read_tree(position, root), done, done / self.iterations, done / self.iterations)
+        return Decision(
+            *read_root(position, root), done, done / self.iterations, done / self.iterations
+        ), root
 
 
 @dataclass(frozen=True)

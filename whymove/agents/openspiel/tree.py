@@ -1,9 +1,11 @@
 """Reading OpenSpiel's search trees. Its C++ and Python nodes have the same members."""
 
+from collections.abc import Iterator
 from math import sqrt
 from typing import Any, Literal
 
 from search.decision import Candidate
+from search.plain_tree import MAX_NODES, Node, copy_tree
 from whymove.games.openspiel.adapter import action_numbers, line_of, spiel_of
 from whymove_base.state import Move, State
 
@@ -19,7 +21,7 @@ def error_of(value: float, visits: int) -> float | None:
     return sqrt(max(1 - value * value, 0) / (visits - 1)) if visits > 1 else None
 
 
-def read_tree(position: State, root: Any) -> tuple[Move, tuple[Candidate, ...]]:
+def read_root(position: State, root: Any) -> tuple[Move, tuple[Candidate, ...]]:
     """The move that a search chooses, and a candidate for each legal one.
 
     Parameters
@@ -33,7 +35,42 @@ def read_tree(position: State, root: Any) -> tuple[Move, tuple[Candidate, ...]]:
     nodes = {node.action: node for node in root.children}
     moves = dict(zip(action_numbers(position), position.legal_moves(), strict=True))
     candidates = tuple(_candidate(position, move, nodes.get(number), scale) for number, move in moves.items())
+    if _has_priors(list(nodes.values())):
+        for number, candidate in zip(moves, candidates, strict=True):
+            candidate.prior = float(nodes[number].prior) if number in nodes else None
     return moves[root.best_child().action], candidates
+
+
+def convert_tree(position: State, root: Any, limit: int = MAX_NODES, proofs: bool = True) -> Node:
+    """The most visited part of a tree as Nodes. OpenSpiel, too, scores a node for the player who makes its move."""
+    scale = spiel_of(position)[0].max_utility()
+
+    def children_of(here: State, parent: Any) -> Iterator[tuple[Node, Any]]:
+        moves, children = dict(zip(action_numbers(here), here.legal_moves(), strict=True)), parent.children
+        has_priors = _has_priors(children)
+        for child in children:
+            if child.action not in moves:
+                raise ValueError(f"the tree has the action {child.action} where it is not legal")
+            visits = int(child.explore_count)
+            node = Node(str(moves[child.action]), visits, None, float(child.prior) if has_priors else None)
+            if visits and (outcome := child.outcome):
+                score = outcome[child.player]
+                node.value = score / scale
+                if proofs:
+                    node.proof = proof_of(score)
+                if proofs and score:
+                    node.plies = len(_proving_line(child, child.player if score > 0 else 1 - child.player))
+            elif visits:
+                node.value = float(child.total_reward) / visits / scale
+                node.error = error_of(node.value, visits)
+            yield node, child
+
+    return copy_tree(position, root, children_of, limit)
+
+
+def _has_priors(siblings: list[Any]) -> bool:
+    """A search without a policy gives every move the same prior, which says nothing."""
+    return len({node.prior for node in siblings}) > 1
 
 
 def _candidate(position: State, move: Move, node: Any, scale: float) -> Candidate:
