@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from hashlib import sha256
 from numbers import Integral
 from pathlib import Path
@@ -60,7 +61,7 @@ class Agent(ABC):
         )
         return f"{self.name}:{options}" if options else self.name
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """A digest of what decides this agent's play besides its spec, such as the content of its file."""
         file = getattr(self, "file", "")

@@ -1,9 +1,9 @@
-"""Explains a checkers agent: why this move, why not that one, what next?"""
+"""Explains a game-playing agent: why this move, why not that one, what next?"""
 
-import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 __version__ = "0.1.0"
@@ -56,10 +56,10 @@ __all__ = list(_HOMES)
 
 def _refuse_clash() -> None:
     """Python looks beside a script first, so a search.py there would be imported in place of our package."""
-    root = os.path.dirname(os.path.dirname(__file__))  # noqa: PTH120
+    root = Path(__file__).parents[1]
     for name in "checkers", "search", "mining":
         file = (spec := find_spec(name)) and spec.origin
-        if file and file != os.path.join(root, name, "__init__.py"):  # noqa: PTH118
+        if file and Path(file) != root / name / "__init__.py":
             clash = (
                 f"{file} hides whymove's own package {name!r}; rename it, or use the `whymove` command, "
                 "whose agents may import it"

@@ -186,7 +186,9 @@ def _built(game: Game, name: str, options: dict[str, Any]) -> Agent:
         values[option] = _converted(option, str(value).strip(), types[option])
     if values.get("file"):
         _check_allowed("files")
-    return kind(**values)
+    player = kind(**values)
+    _ = player.fingerprint  # It is cached now, so that a later edit to the file cannot change it.
+    return player
 
 
 def _listed_options(listed: str, lower: bool = True) -> dict[str, str]:

@@ -65,6 +65,14 @@ class Game(ABC):
         """The shortest text that `start` makes this position from. Empty if it needs none."""
         return self.describe(position)
 
+    def serialize(self, position: State) -> str:
+        """A text that holds the position with its whole past, for a game in which `describe` drops some of that."""
+        return self.describe(position)
+
+    def deserialize(self, text: str) -> State:
+        """The position that `serialize` wrote."""
+        return self.start(text)
+
     def key(self, position: State) -> str:
         """A short text that is the same for the same board and mover, however they were reached."""
         return blake2b(f"{position.side} {position}".encode(), digest_size=8).hexdigest()

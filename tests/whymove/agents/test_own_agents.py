@@ -11,9 +11,12 @@ import whymove
 from search.agent import AgentFailedError, InvalidAgentError
 from search.decision import Candidate, Decision
 from search.simple import RandomAgent
+from tests.tiny import Stones
 from whymove.agents.own import host
+from whymove.agents.own.provenance import Sampled
 from whymove.agents.registry import untrusted_agent
 from whymove.experiments.study.options import read_options
+from whymove.games import game_named
 from whymove.records.study import StudyError
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -247,3 +250,14 @@ def test_an_example_is_mined_and_explained(cli, spec):
     assert "--agent" in cli("why", "--study", "x").stderr
     assert cli("study", "x", "--workers", 0, "--view", "direction").returncode == 0
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("rules", [Stones(), "mancala", "paper"], ids=str)
+def test_it_plays_any_game_and_its_decisions_can_be_asked_again(rules):
+    position, agent = game_named(rules).initial_state(), whymove.agent("mine.py:Mine")
+    for seed in range(5):
+        decision = agent.decide(position, seed)
+        assert [one.move for one in decision.candidates] == position.legal_moves()
+        again, _ = Sampled.of(position, seed, decision).question()
+        assert (again, again.moves_played) == (position, position.moves_played)
+        position = position.play(decision.move)

@@ -3,15 +3,15 @@
 import ast
 import atexit
 import math
-import pickle
 import re
 import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, TypeVar
@@ -19,7 +19,6 @@ from uuid import uuid4
 
 import cloudpickle
 
-from checkers.position import Position
 from search.agent import Agent, AgentFailedError, InvalidAgentError
 from search.decision import Candidate, Decision
 from whymove.agents.own import host
@@ -28,11 +27,14 @@ from whymove.agents.own.module_state import attributes_used_by
 from whymove.agents.own.payload import Payload, digest_of
 from whymove.agents.own.reads import Read, changed_file
 from whymove.executor.worker import Worker, WorkerLostError, outcome_of
+from whymove.games import game_of
+from whymove_base.state import State
 
 Result = TypeVar("Result")
 
 MOVE_TIMEOUT = 30.0  # seconds
 LOAD_TIMEOUT = 60.0
+WARM_UP_TIMEOUT = 600.0  # the game's kernels may have to be compiled
 FIRST_MOVE = 3  # times as long, since many agents compile or load something then
 SEEDS = 2**32  # numpy.random.seed and scikit-learn take no larger one
 MAX_TIMEOUT = 86_400
@@ -47,7 +49,7 @@ class Observed:
     """What one agent read, and a few of the decisions in which it had a choice: those with the lowest seeds."""
 
     reads: set[Read] = field(default_factory=set)
-    decisions: list[tuple[Position, int, Decision]] = field(default_factory=list)
+    decisions: list[tuple[State, int, Decision]] = field(default_factory=list)
 
 
 _observed = ContextVar[dict[str, Observed] | None]("observed", default=None)
@@ -147,17 +149,15 @@ class OwnAgent(Agent):
     def fingerprint(self) -> str:
         return self.digest
 
-    def _decide(self, position: Position, seed: int) -> Decision:
+    def _decide(self, position: State, seed: int) -> Decision:
         seed %= SEEDS
         try:
             running = _wake(self.loading) or _Host(self)
-            # Neither way do legal moves travel: making them again is far quicker than unpickling them.
-            question = pickle.dumps(partial(host.with_reads, host.decide, replace(position), seed))
-            chosen, figures, effort = running.call(question, self.move_timeout * running.patience)
-            running.patience = 1
+            chosen, figures, effort = running.decide(_without_caches(position), seed, self.move_timeout)
         except Fault as fault:
+            place = game_of(position).describe(position) or "the start"
             raise AgentFailedError(
-                f"agent {self.spec} {fault}; the position was {position.fen()}, and the seed {seed}"
+                f"agent {self.spec} {fault}; the position was {place}, and the seed {seed}"
             ) from None
         reads = running.reads
         _rest(self.loading, running)
@@ -180,12 +180,18 @@ class _Host:
     def __init__(self, agent: OwnAgent) -> None:
         self.worker = Worker({"PYTHONHASHSEED": "0"})
         self.reads = frozenset[Read]()
-        self.patience, self._deadline = FIRST_MOVE, math.inf
+        self._has_moved, self._deadline = False, math.inf
         threading.Thread(target=self._watch, daemon=True).start()
-        loading = cloudpickle.dumps(partial(host.with_reads, host.load, agent.recipe))
-        self.digest: str = self.call(loading, max(LOAD_TIMEOUT, agent.move_timeout))
+        self.digest: str = self._call(max(LOAD_TIMEOUT, agent.move_timeout), host.load, agent.recipe)
 
-    def call(self, task: bytes, seconds: float) -> Any:
+    def decide(self, position: State, seed: int, seconds: float) -> host.Answer:
+        if not self._has_moved:
+            self._call(WARM_UP_TIMEOUT, host.warm_up, position)
+            self._has_moved, seconds = True, seconds * FIRST_MOVE
+        return self._call(seconds, host.decide, position, seed)
+
+    def _call(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> Any:
+        task = cloudpickle.dumps(partial(host.with_reads, work, *arguments))
         self._deadline = monotonic() + seconds
         try:
             answer, reads = outcome_of(self.worker.call(task))
@@ -244,6 +250,17 @@ def _close_resting() -> None:
     with _resting_lock:
         while _resting:
             _resting.pop()[1].worker.close()
+
+
+def _without_caches(position: State) -> State:
+    """Making the legal moves again is far quicker than unpickling them."""
+    if not hasattr(position, "__dict__"):
+        return position
+    bare = copy(position)
+    for name, member in vars(type(position)).items():
+        if isinstance(member, cached_property):
+            vars(bare).pop(name, None)
+    return bare
 
 
 def _literal(value: Any) -> Any:

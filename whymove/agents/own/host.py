@@ -16,15 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from checkers.move import Move
-from checkers.position import Position
-from checkers.tables.store import tables_folder
 from search.agent import Agent
 from search.decision import Candidate, Decision
 from whymove.agents.own.module_state import StateError, restore
 from whymove.agents.own.neighbours import Neighbours
 from whymove.agents.own.payload import Payload
 from whymove.agents.own.reads import Read, Recorder, is_users
+from whymove_base.state import Move, State
 
 MAX_VALUE = 1e9  # JSON has no infinity
 _FILE_MODULE = "own_agent"
@@ -52,7 +50,7 @@ class Recipe:
     options: tuple[tuple[str, Any], ...] = ()
 
 
-_decide: Callable[[Position, int], Any]  # of the one agent that lives in this process
+_decide: Callable[[State, int], Any]  # of the one agent that lives in this process
 _recorder: Recorder
 
 
@@ -62,7 +60,7 @@ def load(recipe: Recipe) -> str:
     sys.path.append(recipe.folder)
     neighbours = Neighbours(recipe.folder)
     neighbours.install()
-    ignored = [str(tables_folder().parent), *([recipe.pickled.path] if recipe.pickled else [])]
+    ignored = [recipe.pickled.path] if recipe.pickled else []
     _recorder = Recorder(recipe.folder, "" if recipe.source else recipe.where.partition(".")[0], ignored)
     _seed_libraries(0)
     sys.addaudithook(_recorder)
@@ -92,7 +90,12 @@ def _unpickled(payload: Payload) -> Any:
     return thing
 
 
-def decide(position: Position, seed: int) -> Answer:
+def warm_up(position: State) -> None:
+    """Load the game's code, so that this does not count against the time for a move."""
+    position.play(position.legal_moves()[0]).outcome()
+
+
+def decide(position: State, seed: int) -> Answer:
     _seed_libraries(seed)
     with _blamed("raised"):
         answer = _decide(position, seed)
@@ -108,7 +111,7 @@ def _instance(kind: type, options: dict[str, Any]) -> Any:
     return kind(**options)
 
 
-def _taking_seed(decide: Callable[..., Any]) -> Callable[[Position, int], Any]:
+def _taking_seed(decide: Callable[..., Any]) -> Callable[[State, int], Any]:
     """The seed goes to a parameter of that name, or else to a second one that has no default."""
     others = list(inspect.signature(decide).parameters.values())[1:]
     if any(one.name == "seed" and one.kind != one.POSITIONAL_ONLY for one in others):
@@ -166,22 +169,22 @@ def _blamed(verb: str) -> Iterator[None]:
         raise Fault(f"{verb} {said}{place}{hint}") from None
 
 
-def _plain(position: Position, answer: Any) -> Answer:
+def _plain(position: State, answer: Any) -> Answer:
     """A move, a move with the values of some moves, or a Decision, checked and put in plain types."""
     if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping | list | np.ndarray):
         answer = Decision(answer[0], _valued(position, answer[1]))
-    elif isinstance(answer, Move | str):
-        answer = Decision(position.parse_move(answer), ())
+    elif answer is None:
+        raise TypeError("None is not a move")
     elif not isinstance(answer, Decision):
-        raise TypeError(f"{answer!r} is not a move")
+        answer = Decision(answer, ())
     chosen, moves = position.parse_move(answer.move), position.legal_moves()
     given = dict(_checked(position, candidate) for candidate in answer.candidates)
-    figures = [given.get(move.path) or (0, None, (str(move),)) for move in moves]
+    figures = [given.get(move) or (0, None, (str(move),)) for move in moves]
     effort = int(answer.iterations), _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
     return moves.index(chosen), figures, effort
 
 
-def _valued(position: Position, values: Mapping | list | np.ndarray) -> tuple[Candidate, ...]:
+def _valued(position: State, values: Mapping | list | np.ndarray) -> tuple[Candidate, ...]:
     if not isinstance(values, Mapping):
         if len(values) != len(moves := position.legal_moves()):
             raise ValueError(
@@ -191,8 +194,8 @@ def _valued(position: Position, values: Mapping | list | np.ndarray) -> tuple[Ca
     return tuple(Candidate(move, value=value) for move, value in values.items())
 
 
-def _checked(position: Position, candidate: Candidate) -> tuple[tuple[int, ...], tuple]:
-    """The move's path, and its figures with a line that can be played. A proof that nobody can check is left out."""
+def _checked(position: State, candidate: Candidate) -> tuple[Move, tuple]:
+    """The move, and its figures with a line that can be played. A proof that nobody can check is left out."""
     move, line = position.parse_move(candidate.move), []
     for step in candidate.line:
         position = position.play(step)
@@ -205,7 +208,7 @@ def _checked(position: Position, candidate: Candidate) -> tuple[tuple[int, ...],
         tuple(line) or (str(move),),
         _figure(candidate.error),
     )
-    return move.path, figures
+    return move, figures
 
 
 def _figure(value: Any) -> float | None:

@@ -48,12 +48,12 @@ class Payload:
     @classmethod
     def of(cls, thing: Any) -> "Payload":
         payload = _temporary()
-        with open(payload.path, "wb") as file:  # noqa: PTH123
+        with Path(payload.path).open("wb") as file:
             payload.digest = digest_of(thing, file)
         return payload
 
     def load(self) -> Any:
-        with open(self.path, "rb") as file:  # noqa: PTH123
+        with Path(self.path).open("rb") as file:
             return pickle.load(file)
 
     def __reduce__(self) -> tuple:

@@ -5,11 +5,9 @@ if those files are unchanged and the agent makes those decisions again. The samp
 watched, such as a file that C code reads.
 """
 
-# ruff: noqa: PTH118
 import json
 import logging
 import math
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -19,16 +17,14 @@ from time import monotonic
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from checkers.move import route_of
-from checkers.position import Position
-from checkers.rules import other, rules_named
 from search.agent import Agent, AgentFailedError
 from search.decision import Decision
 from whymove.agents.own.agent import Observed, OwnAgent, observing
 from whymove.agents.own.reads import Read, changed_file, digest_of_file, inputs
 from whymove.common.files import write_text
 from whymove.executor import Executor
-from whymove_base.state import replay
+from whymove.games import game_named, game_of
+from whymove_base.state import State
 
 Result = TypeVar("Result")
 
@@ -47,25 +43,19 @@ class Sampled(NamedTuple):
     """One decision, in the plain values that JSON holds."""
 
     seed: int
-    start: str
-    moves: str
-    rules: tuple[str, int, int]  # the name, and the points for a capture and a crown
+    rules: str
+    position: str  # as `Game.serialize` writes it
     move: str
     figures: tuple[float | None, ...]  # each legal move's visits and value
 
     @classmethod
-    def of(cls, position: Position, seed: int, decision: Decision) -> "Sampled":
-        sides, rules = (position.side, other(position.side)), position.rules
-        plies = len(position.played)
-        start = Position(position.first_board or position.board, sides[plies % 2], rules, ())
-        moves = (route_of(code, sides[(plies - ply) % 2])[3] for ply, code in enumerate(position.played))
-        tariff = rules.name, rules.capture_points, rules.crown_points
-        return cls(seed, start.fen(), " ".join(moves), tariff, str(decision.move), _figures(decision))
+    def of(cls, position: State, seed: int, decision: Decision) -> "Sampled":
+        game = game_of(position)
+        return cls(seed, game.name, game.serialize(position), str(decision.move), _figures(decision))
 
-    def position(self) -> Position:
-        name, capture, crown = self.rules
-        rules = replace(rules_named(name), capture_points=capture, crown_points=crown)
-        return replay(Position.from_fen(self.start, rules), self.moves.split())[-1]
+    def question(self) -> tuple[State, int]:
+        """The arguments of `decide`."""
+        return game_named(self.rules, trusted=False).deserialize(self.position), self.seed
 
     def agrees_with(self, decision: Decision) -> bool:
         """The last digits of a network's output depend on its number of threads."""
@@ -127,7 +117,7 @@ def difference(
         if one.doubt:
             return f"{player.name} {_DOUBTS[one.doubt]}"
         read = inputs([*one.files, *player.reads])
-        present = [(file, digest_of_file(os.path.join(player.recipe.folder, file))) for file, _ in read]
+        present = [(file, digest_of_file(Path(player.recipe.folder, file))) for file, _ in read]
         if file := changed_file([*read, *present]):
             return f"{file} has changed since"
         if not (_repeats_quickly if quick else _repeats)(player, one.decisions):
@@ -148,7 +138,7 @@ def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = ma
         for done, one in enumerate(decisions):
             if done >= _QUICK_SAMPLE and monotonic() > deadline:
                 break
-            if not one.agrees_with(player.decide(one.position(), one.seed)):
+            if not one.agrees_with(player.decide(*one.question())):
                 return False
     except (ValueError, TypeError):  # it fails where it did not, or the sample is damaged
         return False
@@ -169,7 +159,7 @@ def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
 def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
     """Whether the agent answers one question in two ways, in one process or in two."""
     first, second = player.restarted(), player.restarted()
-    questions = [(one.position(), one.seed) for one in decisions]
+    questions = [one.question() for one in decisions]
     answers = [(*question, Sampled.of(*question, first.decide(*question))) for question in questions]
     deadline = monotonic() + _CHANCE_SECONDS
     for done in count(1):
@@ -235,9 +225,7 @@ class Watched:
             earlier = self._stored[spec].files if spec in self._stored else ()
             now = observed[spec].reads if spec in observed else ()
             folder = player.recipe.folder
-            reads += [
-                (os.path.join(folder, file), digest) for file, digest in {*player.reads, *earlier, *now}
-            ]
+            reads += [(str(Path(folder, file)), digest) for file, digest in {*player.reads, *earlier, *now}]
         if file := changed_file(reads):
             raise AgentFailedError(
                 f"{file} changed during the run, and the agent with it; undo that to go on with the same games"
@@ -251,7 +239,7 @@ class Watched:
         new.files = sorted({*new.files, *observed.reads})
         for position, seed, decision in observed.decisions:
             if len(new.decisions) < SAMPLE or seed <= new.decisions[-1].seed:
-                questions = {one[:4]: one for one in (Sampled.of(position, seed, decision), *new.decisions)}
+                questions = {one[:3]: one for one in (Sampled.of(position, seed, decision), *new.decisions)}
                 new.decisions = [questions[key] for key in sorted(questions)[:SAMPLE]]
         self._stored[spec] = new
         return new != old

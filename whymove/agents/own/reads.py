@@ -19,6 +19,7 @@ WRITTEN = "written"  # a log or a cache is the agent's output, whether or not it
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/")
 _COMPILED = (".nbi", ".nbc")  # numba's cache
+_CACHES = ("__pycache__", "endgames-v")  # folders; the endgame tables grow, but their values never change
 
 
 def is_users(file: str) -> bool:
@@ -32,7 +33,7 @@ def is_library(file: str) -> bool:
 
 @cache
 def _ours() -> tuple[str, ...]:
-    return tuple(f"{Path(__file__).parents[2] / package}{os.sep}" for package in PACKAGES)
+    return tuple(f"{Path(__file__).parents[3] / package}{os.sep}" for package in PACKAGES)
 
 
 @cache
@@ -45,19 +46,19 @@ def _other_code() -> tuple[str, ...]:
     return "<frozen", f"{sysconfig.get_path('stdlib')}{os.sep}", *_ours(), *_libraries()
 
 
-def digest_of_file(path: str) -> str:
+def digest_of_file(path: Path) -> str:
     try:
-        if not os.path.isfile(path):  # noqa: PTH113
+        if not path.is_file():
             return ABSENT
-        stat = os.stat(path)  # noqa: PTH116
+        stat = path.stat()
         return _digest(path, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
     except OSError:
         return ABSENT
 
 
 @lru_cache(maxsize=4096)  # some agents open their weights for every move
-def _digest(path: str, version: tuple[int, ...]) -> str:
-    with open(path, "rb") as file:  # noqa: PTH123
+def _digest(path: Path, version: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()[:16]
 
 
@@ -79,7 +80,7 @@ class Recorder:
 
     def __init__(self, folder: str, package: str, ignored: Iterable[str]) -> None:
         """The files of the agent's own `package` count even if it is installed as a library."""
-        self._folder, self._ignored = os.path.join(folder, ""), (*_SYSTEM, *ignored)  # noqa: PTH118
+        self._folder, self._ignored = folder.rstrip(os.sep) + os.sep, (*_SYSTEM, *ignored)
         self._package = tuple(
             f"{library}{package}{end}" for library in _libraries() for end in (os.sep, ".py") if package
         )
@@ -105,17 +106,18 @@ class Recorder:
     def _note(self, file: object, written: bool = False) -> None:
         if not isinstance(file, str | bytes | os.PathLike) or getattr(self._busy, "hashing", False):
             return
-        path = os.path.abspath(os.fsdecode(file))  # noqa: PTH100
-        if path.startswith(self._ignored) or not (is_users(path) or path.startswith(self._package)):
+        path = Path(os.path.normpath(Path(os.fsdecode(file)).absolute()))
+        name = str(path)
+        if name.startswith(self._ignored) or not (is_users(name) or name.startswith(self._package)):
             return
-        if os.path.basename(os.path.dirname(path)) == "__pycache__" and path.endswith(".pyc") and not written:  # noqa: PTH119, PTH120
+        if path.parent.name == "__pycache__" and path.suffix == ".pyc" and not written:
             # Python trusts its bytecode after an edit that keeps a file's size and second. Now it reads the source.
-            raise FileNotFoundError(path)
-        if "__pycache__" in path or path.endswith(_COMPILED) or os.path.isdir(path):  # noqa: PTH112
+            raise FileNotFoundError(name)
+        if path.parent.name.startswith(_CACHES) or path.suffix in _COMPILED or path.is_dir():
             return
         self._busy.hashing = True
         try:
-            read = path.removeprefix(self._folder), WRITTEN if written else digest_of_file(path)
+            read = name.removeprefix(self._folder), WRITTEN if written else digest_of_file(path)
         finally:
             self._busy.hashing = False
         if read not in self._known:

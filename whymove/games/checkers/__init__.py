@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -15,7 +15,7 @@ from whymove.games.checkers import gamefile, movetable, notation
 from whymove.games.game import Game
 from whymove.games.gamefile import RecordedGame
 from whymove_base.arrow import Arrow
-from whymove_base.state import Move
+from whymove_base.state import Move, replay
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,6 +60,17 @@ class Checkers(Game):
         return position.fen()
 
     key = describe
+
+    def serialize(self, position: Any) -> str:
+        moves, rules = position.moves_played, position.rules
+        side: Any = self.other(position.side) if len(moves) % 2 else position.side
+        first = Position(position.first_board or position.board, side, rules, ())
+        return " ".join(map(str, (rules.capture_points, rules.crown_points, first.fen(), *moves)))
+
+    def deserialize(self, text: str) -> Position:
+        capture, crown, fen, *moves = text.split()
+        rules = replace(self.rules, capture_points=int(capture), crown_points=int(crown))
+        return replay(Position.from_fen(fen, rules), moves)[-1]
 
     def start_name(self, position: Any) -> str:
         return next((name for name in STARTS if self.start(name).setup == position.setup), position.fen())
