@@ -31,8 +31,8 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
 from whymove.agents.registry import agent
-from whymove.analysis.explain.moment import Moment, locate
 from whymove.analysis.explain.questions import what_next, why, why_not
+from whymove.analysis.locating import Location, locate
 from whymove.experiments.study.run import run_study
 from whymove.records.study import Setting, open_setting
 from whymove.runs.play import play_game
@@ -186,11 +186,11 @@ def score_model(setting: Setting, decisions: int) -> Score:
     for seed in range(10**6, 10**6 + decisions // 5):
         played = [str(position.last_move) for position in play_game(start, *players, seed).positions[1:]]
         for ply in random.sample(range(len(played)), 5):
-            moment = locate(moves=played[:ply], study=setting)
-            legal = moves(Board.read(moment.position.fen(), start.rules.name))
+            location = locate(moves=played[:ply], study=setting)
+            legal = moves(Board.read(location.position.fen(), start.rules.name))
             asked = [why, partial(why_not, move=random.choice(list(legal))), what_next]
-            answers = [question(moment, source="model").to_dict() for question in asked]
-            for answer in *answers, why(moment).to_dict():
+            answers = [question(location, source="model").to_dict() for question in asked]
+            for answer in *answers, why(location).to_dict():
                 audit.check(answer, start.fen(), played[:ply])
             kinds = {
                 claim["kind"]
@@ -218,14 +218,14 @@ TARGETS = {
 def time_answers(name: str, fens: list[str], setting: Setting, source: str = "all") -> None:
     """Each question gets positions of its own, so that nothing is left from an earlier answer."""
 
-    def why_not_last(moment: Moment, source: str) -> object:
-        return why_not(moment, moment.position.legal_moves()[-1], source=source)
+    def why_not_last(location: Location, source: str) -> object:
+        return why_not(location, location.position.legal_moves()[-1], source=source)
 
     questions = {"why": why, "why-not": why_not_last, "what-next": what_next}
     for place, (question, ask) in enumerate(questions.items()):
         first, *moments = (replace(locate(fen, study=None), setting=setting) for fen in fens[place::3])
         ask(first, source=source)  # loads the kernels
-        times = sorted(seconds(partial(ask, moment, source=source)) * 1000 for moment in moments)
+        times = sorted(seconds(partial(ask, location, source=source)) * 1000 for location in moments)
         measured = f"median {statistics.median(times):.0f}, 95% {times[int(0.95 * len(times))]:.0f} ms"
         report(f"{name}: {question} from Python", measured, "at most 50 ms")
 

@@ -24,7 +24,7 @@ _HOMES = {
     "why": "whymove.analysis.explain.questions",
     "why_not": "whymove.analysis.explain.questions",
     "what_next": "whymove.analysis.explain.questions",
-    "locate": "whymove.analysis.explain.moment",
+    "locate": "whymove.analysis.locating",
     "Explanation": "whymove.analysis.explain.explanation",
     "mine": "whymove.experiments.mine.run",
     "read_log": "mining.files.readers",

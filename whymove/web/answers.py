@@ -17,8 +17,8 @@ from whymove.analysis.explain.analysis import Analysis
 from whymove.analysis.explain.claims.base import Claim
 from whymove.analysis.explain.explanation import Explanation
 from whymove.analysis.explain.inquiry import Inquiry
-from whymove.analysis.explain.moment import Moment, QuestionError, locate
 from whymove.analysis.explain.questions import what_next, why, why_not
+from whymove.analysis.locating import Location, QuestionError, locate
 from whymove.common.wording import winners_moves
 from whymove.runs.play import seed_of_ply
 from whymove.web.bodies import Query, Turn
@@ -51,22 +51,22 @@ def agents_move(site: Site, turn: Turn) -> dict[str, str]:
 
 
 def answer(site: Site, query: Query) -> dict[str, Any]:
-    moment, options = _asking(site, query)
+    location, options = _asking(site, query)
     asked: dict[str, Any] = options | {"source": query.source}
     if query.source == "model":  # given a decision, it would speak of that move and not of its own
         asked["decision"] = None
     if query.question == "why":
-        explanation = why(moment, **asked)
+        explanation = why(location, **asked)
     else:
-        explanation = (why_not if query.question == "why-not" else what_next)(moment, query.move, **asked)
-    inquiry = Inquiry.of(moment, **options)  # what a move loses does not depend on who is asked
+        explanation = (why_not if query.question == "why-not" else what_next)(location, query.move, **asked)
+    inquiry = Inquiry.of(location, **options)  # what a move loses does not depend on who is asked
     return shown(explanation) | {
         "candidates": _candidates(inquiry),
-        "uncovered": why_not_covered(moment.position),
+        "uncovered": why_not_covered(location.position),
     }
 
 
-def _asking(site: Site, query: Query) -> tuple[Moment, dict[str, Any]]:
+def _asking(site: Site, query: Query) -> tuple[Location, dict[str, Any]]:
     """The logged decision while the moves are those of a study's game, and else a new one."""
     positions = query.positions()
     position, played = positions[-1], tuple(str(after.last_move) for after in positions[1:])
@@ -78,15 +78,15 @@ def _asking(site: Site, query: Query) -> tuple[Moment, dict[str, Any]]:
         record = setting.moves(query.game)
         if len(record) > len(played) and record[: len(played)] == played:
             # Unnamed, a study does not choose the agent, so one that may not be loaded gets a stand-in.
-            moment = replace(locate(study=setting, game=query.game, ply=len(played) + 1), named=False)
+            location = replace(locate(study=setting, game=query.game, ply=len(played) + 1), named=False)
             with suppress(InvalidAgentError):
                 options["agent"] = site.player_of(setting, position.side)
-            return moment, options
+            return location, options
 
     agent, seed = _player(site, query)
     decision = _Search(agent, positions, seed).decision()
-    moment = Moment(position, positions, setting, named=True)
-    return moment, options | {"agent": agent, "seed": seed, "decision": decision}
+    location = Location(position, positions, setting, named=True)
+    return location, options | {"agent": agent, "seed": seed, "decision": decision}
 
 
 def shown(explanation: Explanation) -> dict[str, Any]:

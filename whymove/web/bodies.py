@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from checkers.position import Position
 from checkers.rules import Side
 from whymove.analysis.explain.explanation import Question
-from whymove.analysis.explain.moment import play_through
+from whymove.games.checkers.notation import play_through
 
 MAX_PLIES = 2_000
 MOST_ACTIVITIES, MOST_PATHS = 50, 100  # in one picture: a larger one is unreadable, and slow to lay out

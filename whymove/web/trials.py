@@ -23,8 +23,8 @@ from checkers.rules import Side, other
 from mining.files.writers import csv_text
 from mining.log import ACTIVITY, CASE, TIMESTAMP
 from whymove.analysis.explain.explanation import Explanation
-from whymove.analysis.explain.moment import Moment
 from whymove.analysis.explain.questions import why
+from whymove.analysis.locating import Location
 from whymove.common.files import write_text
 from whymove.common.intervals import wilson
 from whymove.folders import LOCK
@@ -174,7 +174,7 @@ def _next_move(
 
 
 def _advice(setting: Setting, positions: list[Position]) -> Explanation:
-    return why(Moment(positions[-1], tuple(positions), setting, named=True), source="model")
+    return why(Location(positions[-1], tuple(positions), setting, named=True), source="model")
 
 
 def _state(setting: Setting, trial: Trial) -> dict[str, Any]:

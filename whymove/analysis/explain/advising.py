@@ -22,7 +22,9 @@ class Counsel(NamedTuple):
 
 
 def _evidence(inquiry: Inquiry) -> Evidence | NoEvidence | None:
-    return Evidence.of(inquiry.setting, inquiry.position, inquiry.moment.game) if inquiry.setting else None
+    return (
+        Evidence.of(inquiry.setting, inquiry.position, inquiry.location.history) if inquiry.setting else None
+    )
 
 
 def cite(inquiry: Inquiry, move: Move | None = None) -> list[Claim]:

@@ -14,7 +14,7 @@ from whymove.analysis.explain.claims.proofs import Branch, Prospect
 from whymove.analysis.explain.explanation import arrows_of
 from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.lines import Line
-from whymove.analysis.explain.moment import play_through
+from whymove.games.checkers.notation import play_through
 from whymove_base.arrow import Arrow
 
 BRANCHES = 3

@@ -1,6 +1,6 @@
 """The three questions.
 
-Each takes a Position, a FEN or a `Moment` from `locate`, and these options:
+Each takes a Position, a FEN or a `Location` from `locate`, and these options:
 
     agent     the one to explain: by default `hybrid`, or the agent of a study that is named
     seed      for its searches: by default 0, or that of a logged decision
@@ -21,11 +21,12 @@ from whymove.analysis.explain.claims.board import Illegal
 from whymove.analysis.explain.explanation import Explanation, Question, arrows_of
 from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.judging import Judgement, judge_choice, judge_other
-from whymove.analysis.explain.moment import Moment, StudyChoice, naming_start, split_moves
+from whymove.analysis.locating import Location, StudyChoice, naming_start
+from whymove.games.checkers.notation import split_moves
 
 
 def why(
-    at: Position | Moment | str,
+    at: Position | Location | str,
     *,
     agent: Agent | str | None = None,
     seed: int | None = None,
@@ -41,7 +42,7 @@ def why(
 
 
 def why_not(
-    at: Position | Moment | str,
+    at: Position | Location | str,
     move: Move | str,
     *,
     agent: Agent | str | None = None,
@@ -53,7 +54,7 @@ def why_not(
     """What is wrong with a move, if anything is. A move that is illegal gets the reason for that."""
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
     try:
-        with naming_start(inquiry.moment.start_of):
+        with naming_start(inquiry.location.start_of):
             move = inquiry.position.parse_move(move)
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
@@ -64,7 +65,7 @@ def why_not(
 
 
 def what_next(
-    at: Position | Moment | str,
+    at: Position | Location | str,
     future: str | list[str] | tuple[str, ...] = (),
     *,
     agent: Agent | str | None = None,
@@ -78,7 +79,7 @@ def what_next(
     `future` is a list of moves to follow first. It may start with the enemy's reply to the agent's move.
     """
     inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    with naming_start(inquiry.moment.start_of):
+    with naming_start(inquiry.location.start_of):
         if inquiry.model_only:
             line, claims = advising.foresee(inquiry, split_moves(future))
         else:

@@ -14,10 +14,9 @@ from search.agent import Agent
 from search.decision import Decision
 from search.montecarlo import HybridAgent, TreeAgent
 from search.tree import SearchTree
-from whymove.analysis.explain.inquiry import Inquiry
-from whymove.analysis.explain.moment import Moment, QuestionError, StudyChoice
 from whymove.analysis.inside.branches import Branch, branches_of, path_to
 from whymove.analysis.inside.rollouts import Replayer, Rollout, event_tables
+from whymove.analysis.locating import Location, QuestionError, StudyChoice, decision_point
 from whymove.common.files import replacing
 from whymove.common.wording import counted
 
@@ -129,19 +128,19 @@ class Inside:
 
 
 def look_inside(
-    at: Position | Moment | str,
+    at: Position | Location | str,
     *,
     agent: Agent | str | None = None,
     seed: int | None = None,
     study: StudyChoice = None,
 ) -> Inside:
     """The search behind the decision that `why` explains, given the same arguments."""
-    inquiry = Inquiry.of(at, agent, seed, "search", study, None)
-    searcher, logged = inquiry.agent, inquiry.logged
+    point = decision_point(at, agent, seed, study)
+    searcher, logged = point.agent, point.logged
     if not isinstance(searcher, TreeAgent) or (logged and logged.agent != searcher.spec):
-        name = inquiry.spec.partition(":")[0]
+        name = point.spec.partition(":")[0]
         raise QuestionError(f"agent {name} grows no search tree to look into; hybrid, uct and flat do")
-    inside = Inside(searcher, inquiry.seed, searcher.grow(inquiry.position, inquiry.seed))
+    inside = Inside(searcher, point.seed, searcher.grow(point.position, point.seed))
     if not inside.tree.iterations:
         raise QuestionError(
             f"a budget of {searcher.budget:,} is too small for one iteration, so no tree grew"

@@ -42,11 +42,11 @@ def inside(
     With --json, every node of the tree is printed.
     """
     from search.montecarlo import HybridAgent
-    from whymove.analysis.explain.moment import locate
     from whymove.analysis.inside.inspection import look_inside
+    from whymove.analysis.locating import locate
 
-    moment = locate(fen, moves, rules=rules, study=study or True, game=game, ply=ply)
-    search = look_inside(moment, agent=agent, seed=seed, study=True)
+    location = locate(fen, moves, rules=rules, study=study or True, game=game, ply=ply)
+    search = look_inside(location, agent=agent, seed=seed, study=True)
     explained = (
         search.rollout(rollout) if rollout is not None or isinstance(search.agent, HybridAgent) else None
     )

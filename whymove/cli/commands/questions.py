@@ -15,7 +15,7 @@ from whymove.common.files import write_text
 
 if TYPE_CHECKING:
     from whymove.analysis.explain.explanation import Explanation
-    from whymove.analysis.explain.moment import Moment
+    from whymove.analysis.locating import Location
 
 app = typer.Typer()
 
@@ -51,8 +51,8 @@ def why(
     """Explain the agent's move: what it achieves, and what goes wrong with the others."""
     from whymove.analysis.explain import questions
 
-    moment = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.why(moment, agent=agent, seed=seed, source=source), svg, as_json)
+    location = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.why(location, agent=agent, seed=seed, source=source), svg, as_json)
 
 
 @app.command()
@@ -73,8 +73,8 @@ def why_not(
     """Show what is wrong with another move, if anything is."""
     from whymove.analysis.explain import questions
 
-    moment = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.why_not(moment, move, agent=agent, seed=seed, source=source), svg, as_json)
+    location = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.why_not(location, move, agent=agent, seed=seed, source=source), svg, as_json)
 
 
 @app.command()
@@ -98,8 +98,8 @@ def what_next(
     """Show the enemy's likely replies, and the answer to each."""
     from whymove.analysis.explain import questions
 
-    moment = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.what_next(moment, future, agent=agent, seed=seed, source=source), svg, as_json)
+    location = _locate(fen, moves, study, game, ply, rules, source)
+    _show(questions.what_next(location, future, agent=agent, seed=seed, source=source), svg, as_json)
 
 
 def _locate(
@@ -110,9 +110,9 @@ def _locate(
     ply: int | None,
     rules: str | None,
     source: str,
-) -> "Moment":
+) -> "Location":
     from whymove.analysis.explain.inquiry import study_for
-    from whymove.analysis.explain.moment import locate
+    from whymove.analysis.locating import locate
 
     return locate(fen, moves, rules=rules, study=study_for(source, study or True), game=game, ply=ply)
 

@@ -5,8 +5,8 @@ from io import BytesIO
 import pandas as pd
 
 from whymove.analysis.explain.explanation import Explanation
-from whymove.analysis.explain.moment import locate
 from whymove.analysis.explain.questions import why
+from whymove.analysis.locating import locate
 from whymove.experiments.study.values import with_blunders
 from whymove.games.checkers.features import add_features
 from whymove.records import record

@@ -11,7 +11,7 @@ from checkers.position import Position
 from search.agent import Agent
 from search.decision import Candidate, Decision
 from whymove import agent, locate, what_next, why, why_not
-from whymove.analysis.explain.moment import QuestionError
+from whymove.analysis.locating import QuestionError
 
 SHOT = "B:W17,19:B6,11"
 KINGS = "B:WK1:BK14,K15"  # two kings beat one
@@ -164,8 +164,8 @@ def test_a_win_that_the_clock_cuts_short_is_a_draw():
 
 def test_a_third_repetition_is_a_draw_whatever_the_tables_say(audit):
     moves = ["15-19", "1-5", "19-15", "5-1", "15-19", "1-5", "19-15", "5-1"]
-    moment = locate(KINGS, moves[:-1], study=None)
-    answer = why_not(moment, "5-1", decision=choosing(moment.position, "5-9"))
+    location = locate(KINGS, moves[:-1], study=None)
+    answer = why_not(location, "5-1", decision=choosing(location.position, "5-9"))
     assert (answer.verdict, answer.claims[0].result) == ("better", "draw")
     assert "drawn by repetition" in answer.text()
     audit.check(answer.to_dict(), KINGS, moves[:-1])

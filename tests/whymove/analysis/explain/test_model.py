@@ -10,7 +10,7 @@ from benchmarks.checker.logs import Recount
 from benchmarks.explanations import facts_along, from_tables, score_model
 from checkers.position import Position
 from whymove import locate, what_next, why, why_not
-from whymove.analysis.explain.moment import QuestionError
+from whymove.analysis.locating import QuestionError
 from whymove.records import counts
 
 ELSEWHERE = "B:W13,16,26:B5,14,19"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mining.rules import Rule
-from whymove.analysis.explain.moment import locate
 from whymove.analysis.explain.questions import why
+from whymove.analysis.locating import locate
 from whymove.common.terminal import counted
 from whymove.experiments.study.decision_rules import rulebook_of
 from whymove.experiments.study.findings import Findings
