@@ -27,7 +27,7 @@ class Worker:
     def __init__(self, environment: dict[str, str]) -> None:
         """`environment` holds defaults, which the user's own variables override."""
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment | os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
@@ -110,7 +110,3 @@ def _end() -> NoReturn:
     if sys.platform != "win32" and os.getpgrp() == os.getpid():
         os.killpg(0, signal.SIGKILL)
     os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()
