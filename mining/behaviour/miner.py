@@ -1,0 +1,283 @@
+"""Mining a player's habits and modes, or the differences between two players.
+
+Habits are searched for in two thirds of the games, and kept only if the other third confirms them. Their weights
+and counts then come from all the games.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from mining.behaviour.habit import Habit, Tally
+from mining.behaviour.logit import Logit, is_surely_positive
+from mining.behaviour.modes import mode_of
+from mining.behaviour.record import Record, Sample
+from mining.behaviour.repertoire import SET_MOVE, game_groups, is_fresh, set_moves
+from mining.behaviour.search import Language, Search, columns_of
+
+MAX_HABITS = 20  # good play included
+MAX_DIFFERENCES = 8
+
+# The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
+_FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 20, 10_000, 50_000
+_LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
+_SHARED_HABITS = 10  # of two players, which are allowed for before any difference
+
+
+class Split(NamedTuple):
+    """The decisions at which a player had a choice."""
+
+    whole: Sample
+    fresh: np.ndarray  # for each of those, whether it is among the first copies of its board
+    learnt: Sample  # from two thirds of the games
+    searched: Sample  # the fresh ones of those
+    held_out: Sample
+    groups: np.ndarray  # of the held-out decisions
+
+    @classmethod
+    def of(cls, record: Record, chosen: np.ndarray, second: np.ndarray | None = None) -> "Split":
+        """Split the plies that `chosen` marks. Games that are the same move for move stay together, as one group."""
+        rows, groups = np.flatnonzero(chosen & (record.options.counts > 1)), game_groups(record)
+        player = np.zeros(len(record), bool) if second is None else second
+        most = min(max(_FOR_EACH_GAME * int(record.first.sum()), _FEWEST_SEARCHED), _MOST_SEARCHED)
+
+        def at_most(rows: np.ndarray, times: int = 1) -> np.ndarray:
+            return np.sort(np.random.default_rng(0).permutation(rows)[: times * most])
+
+        learnt, tested = rows[groups[rows] % 3 < 2], at_most(rows[groups[rows] % 3 == 2])
+        return cls(
+            Sample(record, rows),
+            is_fresh(record, rows, player),
+            Sample(record, at_most(learnt, 2)),
+            Sample(record, at_most(learnt[is_fresh(record, learnt, player)])),
+            Sample(record, tested),
+            groups[tested],
+        )
+
+
+def mine_habits(split: Split, language: Language) -> list[Habit]:
+    """A player's good play and then its habits, the strongest first. `modes.net_of` makes the model of them.
+
+    Parameters
+    ----------
+    split : Split
+        The player's decisions.
+    language : Language
+        What habits may speak of.
+
+    Returns
+    -------
+    list of Habit
+        With their weights and tallies. Empty for a player that cannot be told from a random one.
+    """
+    if not len(split.searched) or not len(split.held_out):
+        return []
+    search = Search(split.searched, language)
+    good_play, base = _good_play(search, language)
+    room = MAX_HABITS - len(good_play) - 1  # one is kept for the set moves
+    habits = search.run(base, room)
+    plain = [habit for habit in habits if not mode_of(habit)]
+    if len(plain) < len(habits):
+        search.modes_allowed = False
+        plain = search.run(base, min(room, len(habits) + 1), plain, polish=False)
+        with_modes, without = (_held_out_scores(split, [*good_play, *some]) for some in (habits, plain))
+        if not is_surely_positive(with_modes - without, split.groups):
+            habits = plain
+    good_play, base = _good_play(search, replace(language, good_play=good_play), habits)
+    good_play, habits = _as_lapses(search, language, good_play, _ranked(search, base, habits))
+    habits = _ranked(search, _fitted(split.searched, good_play), habits)[: MAX_HABITS - len(good_play) - 1]
+    habits = [replace(habit, good_play=not habit.when and _is_sound(habit, language)) for habit in habits]
+    chances = _fitted(split.learnt, [*good_play, *habits]).chances
+    if usual := set_moves(split.learnt, chances, chances * (1 - chances)):
+        habits.append(usual)
+    return _tallied(split, [*good_play, *_confirmed(split, good_play, habits)])
+
+
+def _fitted(sample: Sample, habits: Sequence[Habit]) -> Logit:
+    return Logit.fit(sample, [habit.values(sample) for habit in habits], [habit.weight for habit in habits])
+
+
+def _good_play(search: Search, language: Language, habits: Sequence[Habit] = ()) -> tuple[list[Habit], Logit]:
+    """The parts of good play that add to these habits. One that the player does the opposite of is left out."""
+    kept, fit = list[Habit](), _fitted(search.sample, habits)
+    for habit in language.good_play:
+        wider = fit.plus(search.columns(habit))
+        if wider.likelihood - fit.likelihood > _LEAST_GAIN and wider.weights[-1] * habit.weight > 0:
+            kept, fit = [*kept, replace(habit, weight=float(wider.weights[-1]), good_play=True)], wider
+    search.good_play = kept
+    return kept, _fitted(search.sample, kept) if habits else fit
+
+
+def _as_lapses(
+    search: Search, language: Language, good_play: list[Habit], habits: Sequence[Habit]
+) -> tuple[list[Habit], list[Habit]]:
+    """Restate good play that holds most of the time as good play, and a lapse from it in the rest."""
+    restated = []
+    for habit in habits:
+        if (
+            len(habit.when) == 1
+            and _is_sound(habit, language)
+            and habit.when[0].holds(search.sample).mean() > 0.5
+        ):
+            if all(good.move != habit.move for good in good_play):
+                good_play = [*good_play, replace(habit, when=(), good_play=True)]
+            habit = replace(habit, when=(~habit.when[0],), weight=-habit.weight)
+        restated.append(habit)
+    return good_play, restated
+
+
+def _is_sound(habit: Habit, language: Language) -> bool:
+    """Whether a habit asks for what good play does, perhaps at another threshold."""
+    term, *others = habit.move
+    wanted = {good.move[0].fact: _direction(good) for good in language.good_play}
+    return not others and wanted.get(term.fact) == _direction(habit)
+
+
+def _direction(habit: Habit) -> bool:
+    """Whether a habit of one term favours high values of its fact."""
+    term = habit.move[0]
+    return (habit.weight > 0) ^ (term.test in ("<=", "lowest", "least")) ^ term.negated
+
+
+def _held_out_scores(split: Split, habits: Sequence[Habit]) -> np.ndarray:
+    weights = _fitted(split.searched, habits).weights
+    return Logit.at(split.held_out, [habit.values(split.held_out) for habit in habits], weights).scores
+
+
+def _ranked(search: Search, fit: Logit, habits: Sequence[Habit]) -> list[Habit]:
+    """First the habit that adds most to `fit`, then the one that adds most to that, each with its weight there."""
+    waiting, ranked = list(habits), list[Habit]()
+    while waiting:
+        gains = [search.gain(fit, habit) for habit in waiting]
+        best = max(range(len(waiting)), key=lambda place: gains[place][0])
+        habit = waiting.pop(best)
+        fit = fit.plus(search.columns(habit), gains[best][1])
+        ranked.append(replace(habit, weight=float(fit.weights[-1])))
+    return ranked
+
+
+def _confirmed(
+    split: Split, base: Sequence[Habit], habits: Sequence[Habit], second: np.ndarray | None = None
+) -> list[Habit]:
+    """The habits that add to `base` and to the confirmed ones before them, in the held-out games too."""
+    sample, kept = split.held_out, list[Habit]()
+    fit = _fitted(sample, base)
+    for habit in habits:
+        *shared, tested = columns_of(
+            habit.values(sample), sample, None if second is None else second[sample.rows]
+        )
+        allowed = fit.plus(shared) if shared else fit
+        if allowed.confirms(tested, np.sign(habit.weight), split.groups):
+            kept, fit = [*kept, habit], allowed.plus([tested], [habit.weight])
+    return kept
+
+
+def _tallied(split: Split, habits: Sequence[Habit]) -> list[Habit]:
+    sample = split.whole
+    fit, tallied = Logit.fit(sample), list[Habit]()
+    for habit in sorted(habits, key=lambda habit: not habit.good_play):
+        habit = _facing(habit)
+        wider = fit.plus([habit.values(sample)], [habit.weight])
+        tallied.append(replace(habit, tally=_tally(habit, fit, _share(split, fit, wider))))
+        fit = wider
+    weights = fit.weights.round(4).tolist()
+    weighed = [replace(habit, weight=weight) for habit, weight in zip(tallied, weights, strict=True)]
+    return sorted(weighed, key=lambda habit: (not habit.good_play, -cast(Tally, habit.tally).explains))
+
+
+def _share(split: Split, before: Logit, after: Logit) -> float:
+    """The log-likelihood that a habit adds, as a share of what a uniform choice leaves open."""
+    gain = (after.scores - before.scores)[split.fresh].sum()
+    return round(max(float(gain / np.log(split.whole.decisions.counts[split.fresh]).sum()), 0), 5)
+
+
+def _facing(habit: Habit) -> Habit:
+    """The same habit as a liking, where its opposite has words of its own."""
+    term, *others = habit.move
+    if others or habit.weight > 0 or not term.opposite:
+        return habit
+    turned = replace(term, test="least", words=term.opposite, opposite=term.words) if term.graded else ~term
+    return replace(habit, move=(turned,), weight=-habit.weight)
+
+
+def _tally(habit: Habit, fit: Logit, share: float, among: np.ndarray | bool = True) -> Tally:
+    sample, counts = fit.sample, fit.sample.decisions.counts
+    matches = habit.matches(sample) & sample.spread(np.broadcast_to(among, len(sample)))
+    offered = sample.decisions.total(matches)
+    return Tally(
+        int(np.count_nonzero(offered)),
+        int(matches[sample.played].sum()),
+        round(float(fit.chances @ matches), 1),
+        round(float((offered / counts).sum()), 1),
+        share,
+    )
+
+
+class Difference(NamedTuple):
+    """A kind of move that one of two players makes more often. Each tally expects what the other would do there."""
+
+    habit: Habit  # its weight is what the second player adds
+    tallies: tuple[Tally, Tally]
+
+
+def mine_differences(split: Split, language: Language, second: np.ndarray) -> list[Difference]:
+    """What two players would do differently in the same positions, the largest difference first.
+
+    Parameters
+    ----------
+    split : Split
+        The decisions of both.
+    language : Language
+        What differences may speak of.
+    second : array of bool
+        For each ply of the record, whether it is the second player's. All of those follow all of the first's.
+
+    Returns
+    -------
+    list of Difference
+    """
+    if any(len(np.unique(second[sample.rows])) < 2 for sample in (split.searched, split.held_out)):
+        return []
+    search = Search(split.searched, language)
+    good_play, base = _good_play(search, language)
+    shared, is_second = list[Habit](), split.searched.spread(second[split.searched.rows])
+    for habit in search.run(base, _SHARED_HABITS, polish=False):
+        # What only one player shows must be left for the differences to explain.
+        values = search.values(habit.move, habit.when)
+        (gain, weight), (other_gain, other_weight) = (
+            base.gain(values * own) for own in (is_second, ~is_second)
+        )
+        if min(gain, other_gain) > _LEAST_GAIN and weight * other_weight > 0:
+            shared.append(habit)
+            base = base.plus([values], [weight])
+    search.between(second[split.searched.rows])
+    found = _ranked(search, base, search.run(base, MAX_DIFFERENCES))
+    found += _repertoires(split.learnt, second[split.learnt.rows])
+
+    sample, is_second = split.whole, second[split.whole.rows]
+    fit, differences = Logit.fit(sample, [habit.values(sample) for habit in (*good_play, *shared)]), []
+    for habit in _confirmed(split, [*good_play, *shared], found, second):
+        both, added = columns_of(habit.values(sample), sample, is_second)
+        alike = fit.plus([both])
+        fit = alike.plus([added], [habit.weight])
+        # Each player with the other's weight for this one habit.
+        swapped = Logit.at(sample, [*alike.columns, both * sample.spread(~is_second)], fit.weights)
+        gain = _share(split, alike, fit)
+        tallies = _tally(habit, swapped, gain, ~is_second), _tally(habit, swapped, gain, is_second)
+        differences.append(Difference(replace(habit, weight=round(float(fit.weights[-1]), 4)), tallies))
+    return sorted(differences, key=lambda difference: -difference.tallies[0].explains)
+
+
+def _repertoires(sample: Sample, second: np.ndarray) -> Iterator[Habit]:
+    """For each player, the set moves that it plays far more often than the two do together."""
+    which = np.unique(sample.of_moves(SET_MOVE), return_inverse=True)[1]
+    offered = np.bincount(which)
+    pooled = (np.bincount(which[sample.played], minlength=len(offered)) / offered)[which]
+    for sign, own in (-1, ~second), (1, second):
+        options = sample.spread(own)
+        others = (np.bincount(which, ~options) / offered)[which]
+        variances = pooled * (1 - pooled) * others
+        if habit := set_moves(Sample(sample.record, sample.rows[own]), pooled[options], variances[options]):
+            yield replace(habit, weight=sign)

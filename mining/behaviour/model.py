@@ -1,0 +1,225 @@
+"""The behaviour model and its file.
+
+Tokens mark the modes that the player is in. After each ply, each token takes the first transition from its place
+that fires. The habits of the marked places, and those that hold everywhere, then weigh the legal moves.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from mining.behaviour.habit import Habit, Tally, Term
+from mining.behaviour.record import Sample
+from mining.rules import Rulebook
+from mining.rules.book import MAX_FILE_BYTES
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Place:
+    """A mode, with the habits that hold in it alone."""
+
+    name: str
+    habits: tuple[Habit, ...] = ()
+    initial: bool = False  # it has a token when a game begins
+
+
+@dataclass(frozen=True)
+class Transition:
+    """It fires at a move that passes `event`, or else once the player has made `after` moves in `source`."""
+
+    source: int
+    target: int
+    event: Term | None = None
+    after: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.after, int) or (self.event is None) != (self.after > 0):
+            raise ValueError("a transition has either an event, or a number of moves after which it fires")
+        if self.event and self.event.of not in ("own", "enemy"):
+            raise ValueError("an event is a term of `own` or `enemy`")
+
+    @property
+    def label(self) -> str:
+        return (
+            self.event.text if self.event else f"it has made {self.after} move{'s' if self.after > 1 else ''}"
+        )
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """A stochastic Petri net with data. A player without modes has one place."""
+
+    habits: tuple[Habit, ...] = ()  # those that hold in every mode
+    places: tuple[Place, ...] = (Place("always", initial=True),)
+    transitions: tuple[Transition, ...] = ()
+    about: Mapping[str, Any] = field(default_factory=dict, compare=False)  # such as the game that it is of
+
+    def __post_init__(self) -> None:
+        if not any(place.initial for place in self.places):
+            raise ValueError("some place must be initial")
+        ends = [end for step in self.transitions for end in (step.source, step.target)]
+        if not all(isinstance(end, int) and 0 <= end < len(self.places) for end in ends):
+            raise ValueError(f"a transition joins places from 0 to {len(self.places) - 1}")
+
+    @property
+    def has_modes(self) -> bool:
+        return len(self.places) > 1
+
+    def __str__(self) -> str:
+        lines = [habit.text for habit in self.habits]
+        for place in self.places:
+            lines += [f"Mode {place.name!r}: {habit.text}" for habit in place.habits]
+        return "\n".join(lines) or "It picks any legal move."
+
+    @classmethod
+    def of_rules(cls, rulebook: Rulebook) -> Behaviour:
+        """The model that picks at random among the moves that ordered decision rules leave."""
+        return cls(
+            tuple(
+                Habit(
+                    tuple(Term(term.words, term.fact, term.test, term.value) for term in rule.move),
+                    tuple(
+                        Term(f"when {term.words}", term.fact, term.test, term.value, "position")
+                        for term in rule.when
+                    ),
+                    1.0 if rule.action == "prefer" else -1.0,
+                    strict=True,
+                )
+                for rule in rulebook.rules
+            )
+        )
+
+    def marking(self, sample: Sample) -> np.ndarray:
+        """By decision and place: whether the place has a token, after replaying the game so far for the mover."""
+        record = sample.record
+        initial = [index for index, place in enumerate(self.places) if place.initial]
+        marked = np.zeros((len(record), len(self.places)), bool)
+        if not self.transitions:
+            marked[:, initial] = True
+            return marked[sample.rows]
+        leaving: list[list] = [[] for _ in self.places]
+        for step in self.transitions:
+            leaving[step.source].append((step, step.event and step.event.happens(record).tolist()))
+        for side in np.unique(sample.seat("own")):
+            tokens: list[tuple[int, int]] = []
+            for row, (first, own) in enumerate(
+                zip(record.first, (record.side == side).tolist(), strict=True)
+            ):
+                if first:
+                    tokens = [(place, 0) for place in initial]
+                if own:
+                    marked[row, [place for place, _ in tokens]] = True
+                tokens = [_fired(leaving[place], place, moves + own, row, own) for place, moves in tokens]
+        return marked[sample.rows]
+
+    def merits(self, sample: Sample) -> list[tuple[Habit, np.ndarray]]:
+        """Each habit, with what it adds to the log-odds of each option. That is 0 outside its place."""
+        merits = [(habit, habit.weight * habit.values(sample)) for habit in self.habits]
+        for place, marked in zip(self.places, self.marking(sample).T, strict=True):
+            merits += [
+                (habit, habit.weight * habit.values(sample) * sample.spread(marked)) for habit in place.habits
+            ]
+        return merits
+
+    def probabilities(self, sample: Sample) -> np.ndarray:
+        """The probability of each option. Strict habits come first, in their order."""
+        decisions = sample.decisions
+        total = np.zeros(decisions.offsets[-1])
+        left = np.ones(len(total), bool)
+        for habit, merit in self.merits(sample):
+            if habit.strict:
+                left &= merit == decisions.highest(np.where(left, merit, -np.inf))
+            else:
+                total += merit
+        total[~left] = -np.inf
+        odds = np.exp(total - decisions.highest(total))
+        return odds / sample.spread(decisions.total(odds))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "about": dict(self.about),
+            "habits": _written(self.habits),
+            "places": [
+                {"name": place.name, "initial": place.initial, "habits": _written(place.habits)}
+                for place in self.places
+            ],
+            "transitions": [asdict(step) for step in self.transitions],
+        }
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    @classmethod
+    def read(cls, path: str | Path) -> Behaviour:
+        """Read a model's JSON, or a file of decision rules. Raises ValueError if it is neither."""
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            if len(data) > MAX_FILE_BYTES:
+                raise ValueError("it is larger than 1 MB")
+            saved = json.loads(data)
+            if "rules" not in saved:
+                return cls._from_dict(saved)
+        except OSError as error:
+            raise ValueError(f"cannot read the model in {path}: {error.strerror}") from None
+        except KeyError as error:
+            raise ValueError(f"{path} holds no behaviour model: {error} is missing") from None
+        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+            raise ValueError(f"{path} holds no behaviour model: {error}") from None
+        return cls.of_rules(Rulebook.read(path))
+
+    @classmethod
+    def _from_dict(cls, saved: dict[str, Any]) -> Behaviour:
+        if saved["format"] != FORMAT:
+            raise ValueError(f"it has format {saved['format']!r:.40}, and this release reads {FORMAT}")
+        return cls(
+            tuple(map(_habit, saved["habits"])),
+            tuple(
+                Place(str(place["name"]), tuple(map(_habit, place["habits"])), bool(place["initial"]))
+                for place in saved["places"]
+            ),
+            tuple(
+                Transition(**step | {"event": _term(step["event"]) if step.get("event") else None})
+                for step in saved["transitions"]
+            ),
+            dict(saved.get("about", {})),
+        )
+
+
+def _fired(leaving: list, place: int, moves: int, row: int, own: bool) -> tuple[int, int]:
+    """A token's place after a ply, and the player's moves since it came there."""
+    for step, happens in leaving:
+        if (happens[row] and own == (step.event.of == "own")) if step.event else moves >= step.after:
+            return step.target, 0
+    return place, moves
+
+
+def _written(habits: Iterable[Habit]) -> list[dict[str, Any]]:
+    return [
+        {"text": habit.text} | asdict(habit) | {"tally": habit.tally and habit.tally._asdict()}
+        for habit in habits
+    ]
+
+
+def _term(saved: dict[str, Any]) -> Term:
+    if saved.get("test") == "in":
+        saved = saved | {"value": tuple(saved["value"])}
+    return Term(**saved)
+
+
+def _habit(saved: dict[str, Any]) -> Habit:
+    given = {name: value for name, value in saved.items() if name != "text"}
+    for name in given.keys() & {"move", "when"}:
+        given[name] = tuple(map(_term, given[name]))
+    if tally := given.get("tally"):
+        given["tally"] = Tally(**{name: value + 0 for name, value in cast(dict, tally).items()})
+    return Habit(**given)

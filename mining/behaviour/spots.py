@@ -1,0 +1,103 @@
+"""Weak spots: the few situations that hold most of a player's blunders."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mining.behaviour.habit import Situation
+from mining.behaviour.logit import is_surely_positive
+from mining.behaviour.miner import Split
+from mining.behaviour.modes import Mode, possible_modes
+from mining.behaviour.record import Sample
+from mining.behaviour.search import Language
+
+MAX_SPOTS = 3
+
+_LEAST_GAIN = 8.0  # in log-likelihood
+_SECOND_TERM = 1.35  # how much more two situations must explain than one
+_LEAST_SHARE = 0.1  # of all blunders
+_LEAST_RATIO = 2.0  # of the rate of blunders in a spot to the rate elsewhere
+
+
+class Spot(NamedTuple):
+    when: tuple[Situation, ...]
+    rows: np.ndarray  # its judged plies, less those of the spots before it
+
+
+def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Spot]:
+    """Find weak spots in some games, and keep those that the held-out games confirm.
+
+    Parameters
+    ----------
+    split : Split
+        The player's decisions.
+    language : Language
+        What situations may speak of.
+    blunder : array of float
+        For each ply of the record: 1, 0, or NaN where nobody knows.
+
+    Returns
+    -------
+    list of Spot
+        Each is looked for among the decisions that the ones before it leave.
+    """
+    situations: list[Situation] = [*language.situations, *possible_modes(language.events)]
+    situations += [~situation for situation in situations]
+    table = np.array([situation.holds(split.searched) for situation in situations[: len(situations) // 2]])
+    table = np.concatenate([table, ~table])
+    plainness = np.array(
+        [0.9 if isinstance(part, Mode) or getattr(part, "of", "") != "position" else 1 for part in situations]
+    )
+    left, bad = ~np.isnan(blunder), blunder == 1
+    fewest, spots = _LEAST_SHARE * bad[split.whole.rows].sum(), list[Spot]()
+    while len(spots) < MAX_SPOTS:
+        among = left[split.searched.rows]
+        when = tuple(
+            situations[index] for index in _best(table[:, among], bad[split.searched.rows][among], plainness)
+        )
+        tested = left[split.held_out.rows]
+        if not when or not tested.any():
+            break
+        inside, blundered = _holds(when, split.held_out)[tested], bad[split.held_out.rows][tested]
+        variance = inside.var() * blundered.var() * len(inside)
+        pulls = (inside - inside.mean()) * (blundered - blundered.mean())
+        rows = split.whole.rows[_holds(when, split.whole) & left[split.whole.rows]]
+        left[rows] = False
+        rest = split.whole.rows[left[split.whole.rows]]
+        if (
+            not is_surely_positive(pulls, split.groups[tested], variance)
+            or bad[rows].sum() < fewest
+            or bad[rows].mean() < _LEAST_RATIO * bad[rest].mean()
+        ):
+            break
+        spots.append(Spot(when, rows))
+    return spots
+
+
+def _holds(when: Sequence[Situation], sample: Sample) -> np.ndarray:
+    return np.logical_and.reduce([situation.holds(sample) for situation in when])
+
+
+def _best(table: np.ndarray, bad: np.ndarray, plainness: np.ndarray) -> tuple[int, ...]:
+    """The row of the table, or the two, that best tell the blunders from the other moves."""
+    if not 0 < bad.sum() < len(bad):
+        return ()
+    gains = _gains(table, bad) * plainness
+    first = int(gains.argmax())
+    narrowed = _gains(table & table[first], bad) * plainness * plainness[first]
+    if narrowed.max() > _SECOND_TERM * gains[first] + _LEAST_GAIN:
+        return first, int(narrowed.argmax())
+    return (first,) if gains[first] > _LEAST_GAIN else ()
+
+
+def _gains(table: np.ndarray, bad: np.ndarray) -> np.ndarray:
+    """The log-likelihood that each row gains with a rate of its own, where that rate is the higher."""
+
+    def likelihood(hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        rate = (hits / np.maximum(trials, 1)).clip(1e-12, 1 - 1e-12)
+        return hits * np.log(rate) + (trials - hits) * np.log1p(-rate)
+
+    hits, trials, all_hits, size = table[:, bad].sum(axis=1), table.sum(axis=1), bad.sum(), np.array(len(bad))
+    gains = likelihood(hits, trials) + likelihood(all_hits - hits, size - trials) - likelihood(all_hits, size)
+    return np.where(hits * size > all_hits * trials, gains, 0)
