@@ -16,6 +16,7 @@ from mining.rules import Decisions
 from whymove.games import facts
 from whymove.games.facts import Choices, Measure, Phrase
 from whymove.games.game import Game
+from whymove.games.observer import Event, Observer
 from whymove.games.registry import game_named
 from whymove.games.script import Script, ScriptError
 from whymove_base.state import Move, State
@@ -201,6 +202,10 @@ class _ExtendedChoices:
     decisions: Decisions
     played: np.ndarray
     index: Callable[[int, Move], int]
+    base: Choices
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.base, name)  # whatever else the game's observer reads from its own choices
 
 
 class _Extended(Game):
@@ -224,11 +229,9 @@ class _Extended(Game):
         return int(value)
 
     def _with_own(self, decisions: Decisions, positions: Sequence[State], places: Any) -> Decisions:
-        """Add the user's facts. `places` says where the legal moves of the positions, in order, lie in `decisions`."""
+        """Add the user's facts and events. `places` says where the positions' legal moves lie in `decisions`."""
         own = {}
         for entry in self.declared:
-            if entry.event:
-                continue
             values: list[int] = []
             for position in positions:
                 moves = position.legal_moves()
@@ -261,7 +264,7 @@ class _Extended(Game):
             for move in position.legal_moves()
         ]
         return _ExtendedChoices(
-            self._with_own(choices.decisions, positions, places), choices.played, choices.index
+            self._with_own(choices.decisions, positions, places), choices.played, choices.index, choices
         )
 
     def add_facts(self, moves: pd.DataFrame, start: State | None = None) -> pd.DataFrame:
@@ -286,6 +289,22 @@ class _Extended(Game):
             rankings=[*base.rankings, *own.rankings],
             situations=[*base.situations, *own.situations],
         )
+
+    def observer(self) -> Observer:
+        observer = self.base.observer()
+        observer.own_events = [
+            *observer.own_events,
+            *(
+                Event(
+                    entry.name,
+                    f'its event "{entry.event}" occurs',
+                    f'the enemy\'s event "{entry.event}" occurs',
+                )
+                for entry in self.declared
+                if entry.event
+            ),
+        ]
+        return observer
 
     def events(self, moves: pd.DataFrame) -> pd.Series:
         import pandas as pd

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mining.rules.learning import Vocabulary
     from mining.views import View
     from whymove.games.facts import Choices
+    from whymove.games.observer import Observer
     from whymove.games.referee import Referee
 
 
@@ -152,6 +153,12 @@ class Game(ABC):
         from whymove.games import facts
 
         return facts.LookaheadFacts().vocabulary()
+
+    def observer(self) -> Observer:
+        """What habits may speak of besides the facts: a move's attributes, the events, and what good play is."""
+        from whymove.games.observer import Observer
+
+        return Observer(self)
 
     def choices(self, moves: pd.DataFrame, start: State | None = None) -> Choices:
         """Every legal move at each row of a move table, whose games all begin at `start`."""

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from mining.views import View
     from whymove.games.checkers.features import Choices
     from whymove.games.checkers.referee import Tables
+    from whymove.games.observer import Observer
 
 
 def checkers_game(rules: str | Rules) -> Checkers:
@@ -107,6 +108,11 @@ class Checkers(Game):
         from whymove.games.facts import vocabulary
 
         return vocabulary(words.OF_MOVES, words.MEASURES, words.OF_POSITIONS)
+
+    def observer(self) -> Observer:
+        from whymove.games.checkers.observer import CheckersObserver
+
+        return CheckersObserver(self, self.rules)
 
     def choices(self, moves: pd.DataFrame, start: Any = None) -> Choices:
         from whymove.games.checkers.features import Choices

@@ -1,0 +1,401 @@
+"""What a watcher sees of a checkers move: its piece, squares and direction, and the captures that it allows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from checkers.bitboard import DIRECTIONS, SQUARE_AT, SQUARES, WIDTH, row_and_column
+from checkers.facts.replies import REPLY_FACTS, reply_facts
+from checkers.movegen import direction_of, origin, target
+from checkers.position import Position
+from checkers.rules import Rules, other
+from mining.behaviour import Habit, Record, Term
+from whymove.games.checkers.outlook import outlook_facts
+from whymove.games.game import Game
+from whymove.games.observer import Attribute, Event, Observer, Relation, Scale
+from whymove_base.jit import kernel
+from whymove_base.state import replay
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# By side and bit index, the square; and by square, its row and column on the drawn board, from 1.
+_SQUARE = np.array(
+    [[SQUARE_AT.get(bit if red else WIDTH - 1 - bit, 0) for bit in range(WIDTH)] for red in (1, 0)], np.int8
+)
+_ROW, _COLUMN = np.array([(0, 0), *map(row_and_column, SQUARES)], np.int8).T + np.int8(1)
+
+
+def _steps(here: np.ndarray, there: np.ndarray) -> np.ndarray:
+    return np.maximum(abs(_ROW[here] - _ROW[there]), abs(_COLUMN[here] - _COLUMN[there]))
+
+
+def _by_number(words: str) -> tuple[str, str]:
+    return words.format("at most {}"), words.format("at least {}")
+
+
+class CheckersObserver(Observer):
+    identity = "listed"
+    attributes = (
+        Attribute(
+            "piece",
+            "uses piece {}",
+            "uses the same piece as {}",
+            scale=Scale(
+                "uses one of pieces 1 to {}",
+                "uses piece {} or higher",
+                "uses the lowest-numbered piece",
+                "uses the highest-numbered piece",
+            ),
+            parity="uses an {}-numbered piece",
+            rested=("uses the piece that has waited longest", "uses a piece that moved in its last {} moves"),
+        ),
+        Attribute(
+            "sideways",
+            "goes {}",
+            "goes to the same side of the board as {}",
+            {0: "right", 1: "left"},
+            other="goes to the opposite side of the board from {}",
+        ),
+        Attribute("backward", "goes {}", labels={0: "forward", 1: "backward"}),
+        Attribute(
+            "vertical",
+            "goes {} the board",
+            "goes the same way up or down the board as {}",
+            {0: "up", 1: "down"},
+            other="goes the opposite way up or down the board from {}",
+        ),
+        Attribute("direction", "goes {}", "goes in the same direction as {}", dict(enumerate(DIRECTIONS))),
+        Attribute("own_sideways", "goes to the mover's own {}", labels={0: "right", 1: "left"}),
+        Attribute(
+            "own_direction",
+            "goes {}, as the mover sees it",
+            labels=dict(enumerate(("forward-right", "forward-left", "backward-right", "backward-left"))),
+        ),
+        Attribute(
+            "column",
+            "ends in {}",
+            "ends in the same column as {}",
+            {1: "the leftmost column", 8: "the rightmost column"}
+            | {column: f"column {column} from the left" for column in range(2, 8)},
+            Scale(
+                "ends in {} or further left",
+                "ends in {} or further right",
+                "ends furthest left",
+                "ends furthest right",
+                "ends to the left of {}",
+                "ends to the right of {}",
+                "ends in a column next to {}",
+            ),
+        ),
+        Attribute(
+            "from_column",
+            "starts in column {} from the left",
+            scale=Scale(
+                "starts in the left {} columns",
+                "starts in column {} from the left or further right",
+                "uses the leftmost piece",
+                "uses the rightmost piece",
+            ),
+        ),
+        Attribute(
+            "own_column",
+            "ends in column {} from its own left",
+            scale=Scale(
+                "ends in the {} columns on its own left",
+                "ends in column {} from its own left or beyond",
+                "ends furthest to its own left",
+                "ends furthest to its own right",
+            ),
+        ),
+        Attribute(
+            "own_from_column",
+            scale=Scale(
+                "", "", "uses the piece furthest to its own left", "uses the piece furthest to its own right"
+            ),
+        ),
+        Attribute(
+            "row",
+            "ends on row {} from home",
+            "ends as far from home as {}",
+            scale=Scale(
+                "ends within {} rows of home",
+                "ends on row {} from home or beyond",
+                "ends nearest home",
+                "ends furthest from home",
+            ),
+        ),
+        Attribute(
+            "from_row",
+            "starts on row {} from home",
+            scale=Scale(
+                "starts within {} rows of home",
+                "starts on row {} from home or beyond",
+                "uses the rearmost piece",
+                "uses the most advanced piece",
+            ),
+        ),
+        Attribute(
+            "to",
+            "ends on square {}",
+            "ends on the same square as {}",
+            parity="ends on an {}-numbered square",
+            scale=Scale("", "", "ends on the lowest-numbered square", "ends on the highest-numbered square"),
+        ),
+        Attribute(
+            "from",
+            "starts on square {}",
+            parity="starts on an {}-numbered square",
+            scale=Scale(
+                "", "", "starts on the lowest-numbered square", "starts on the highest-numbered square"
+            ),
+        ),
+        Attribute(
+            "listed",
+            scale=Scale(
+                "", "", "comes first in the list of legal moves", "comes last in the list of legal moves"
+            ),
+        ),
+    )
+    relations = (
+        Relation(
+            "opposite",
+            "direction",
+            "direction",
+            lambda now, then: now + then == 3,
+            "goes in the opposite direction to {}",
+        ),
+        Relation(
+            "mirrored",
+            "direction",
+            "direction",
+            lambda now, then: now ^ then == 1,
+            "goes in the direction of {}, with left and right swapped",
+        ),
+        Relation(
+            "flipped",
+            "direction",
+            "direction",
+            lambda now, then: now ^ then == 2,
+            "goes in the direction of {}, with up and down swapped",
+        ),
+        Relation("vacated", "to", "from", np.equal, "ends on the square that {} left"),
+        Relation(
+            "turned",
+            "to",
+            "to",
+            lambda now, then: now + then == 33,
+            "ends on the square opposite to {}, across the centre",
+        ),
+        Relation(
+            "mirrored",
+            "column",
+            "column",
+            lambda now, then: now + then == 9,
+            "ends in the column that mirrors {}",
+        ),
+        Relation(
+            "half",
+            "column",
+            "column",
+            lambda now, then: (now > 4) == (then > 4),
+            "ends on the same wing as {}",
+            opposite="ends on the other wing from {}",
+        ),
+        Relation("distance", "to", "to", _steps, "ends nearest to {}", "ends furthest from {}"),
+        Relation(
+            "distance",
+            "from",
+            "to",
+            _steps,
+            "uses the piece nearest to {}",
+            "uses the piece furthest from {}",
+        ),
+        Relation(
+            "closer",
+            "from",
+            "to",
+            lambda now, then: _steps(now, then) <= 2,
+            "uses a piece within two steps of {}",
+        ),
+        Relation(
+            "same",
+            "king_move",
+            "king_move",
+            np.equal,
+            "uses the same kind of piece as {}",
+            opposite="uses the other kind of piece than {}",
+        ),
+        Relation(
+            "next",
+            "piece",
+            "piece",
+            lambda now, then: now == then + 1,
+            "uses the piece numbered next after that of {}",
+        ),
+    )
+    of_moves = (
+        Term("is a plain mistake", "mistake"),
+        Term("does best in material", "gain", "highest", opposite="throws away material"),
+        Term("allows a backward capture", "offers_backward"),
+        Term("allows a forward capture", "offers_forward"),
+        Term("allows a capture by a king", "offers_to_king"),
+        Term("allows a capture by a man", "offers_to_man"),
+        Term("allows a capture towards its own left", "offers_left"),
+        Term("allows a capture towards its own right", "offers_right"),
+        Term("allows a double capture", "offers", ">=", 2),
+        Term("exposes a king to capture", "exposes_king"),
+        Term("exposes a man to capture", "exposes_man"),
+        Term("exposes the piece that moves", "exposes_mover"),
+        Term("leaves another piece exposed", "exposes_other"),
+        Term("captures two pieces or more", "captures", ">=", 2),
+        Term("captures a king", "takes_king"),
+        Term("ends next to a friend", "support", "==", 1),
+        Term("ends next to an enemy", "enemy_steps", "==", 1),
+        Term("ends nearest to an enemy piece", "enemy_steps", "lowest"),
+        Term("ends furthest from the enemy's pieces", "enemy_steps", "highest"),
+        Term("uses the piece nearest to the enemy", "from_enemy_steps", "lowest"),
+        Term("uses the piece furthest from the enemy", "from_enemy_steps", "highest"),
+        Term("leaves the enemy the fewest legal moves", "enemy_moves", "lowest"),
+        Term("leaves the enemy the most legal moves", "enemy_moves", "highest"),
+        Term("keeps the most moves open", "own_moves", "highest"),
+        Term("keeps the fewest moves open", "own_moves", "lowest"),
+        Term("ends in a double corner", "to", "in", (1, 5, 28, 32)),
+        Term("ends on the long diagonal", "to", "in", (4, 8, 11, 15, 18, 22, 25, 29)),
+        Term("ends on one of the four central squares", "to", "in", (14, 15, 18, 19)),
+        Term("ends on a side of the board", "column", "in", (1, 8)),
+        Term("starts on the edge", "from_edge"),
+    )
+    halves = (
+        ("offers_backward", "offers_forward"),
+        ("offers_to_king", "offers_to_man"),
+        ("offers_left", "offers_right"),
+        ("exposes_king", "exposes_man"),
+        ("exposes_mover", "exposes_other"),
+    )
+    counts = (
+        ("pieces", *_by_number("when it has {} pieces")),
+        ("enemy_pieces", *_by_number("when the enemy has {} pieces")),
+        ("all_pieces", *_by_number("with {} pieces on the board")),
+        ("lead", *_by_number("when its lead in pieces is {}")),
+        ("gap", *_by_number("when the sides are {} steps apart")),
+    )
+    events = (
+        Event("captures", "it captures", "it loses a piece"),
+        Event("crowns", "it crowns", "the enemy crowns"),
+        Event("threatens", "it threatens a capture", "the enemy threatens a capture"),
+        Event("offers", "it offers a piece", "the enemy offers a piece"),
+        Event("king_move", "it moves a king", "the enemy moves a king"),
+        Event("backward", "it moves backward", "the enemy moves backward"),
+        Event("centre", "it moves to the edge", "the enemy moves to the edge", "<=", 0),
+        Event("row", "it moves in the enemy's half", "the enemy moves in its half", ">=", 5),
+    )
+    good_play = (
+        Habit((Term("a three-ply search rates higher", "log_shortfall", "least"),), weight=1),
+        Habit((Term("a three-ply search rates far higher", "shortfall", "least"),), weight=1),
+        Habit((Term("a three-ply search rates highest", "log_shortfall", "lowest"),), weight=1),
+        Habit((Term("is a plain mistake", "mistake"),), weight=-1),
+        Habit((Term("does best in material", "gain", "highest", opposite="throws away material"),), weight=1),
+        Habit((Term("wins by force", "wins"),), weight=1),
+    )
+
+    def __init__(self, game: Game, rules: Rules) -> None:
+        super().__init__(game)
+        self.rules = rules
+
+    def attributes_of(self, positions: Sequence[Any]) -> dict[str, np.ndarray]:
+        moves = [(row, move) for row, position in enumerate(positions) for move in position.legal_moves()]
+        rows, codes, pieces = (
+            np.array([(row, move.code, move.piece) for row, move in moves], np.int64).reshape(-1, 3).T
+        )
+        boards = np.array([position.board for position in positions], np.int64)
+        white = np.array([position.side == "white" for position in positions], np.int8)
+        return self._attributes(boards, rows.copy(), codes.copy(), white[rows], pieces.astype(np.int8))
+
+    def attributes_of_table(self, moves: pd.DataFrame, choices: Any) -> dict[str, np.ndarray]:
+        first = moves["game"].ne(moves["game"].shift()).to_numpy()
+        fens = moves["fen"][first].tolist()
+        numbering = {fen: Position.from_fen(fen).ids for fen in set(fens)}
+        ids = np.array([numbering[fen] for fen in fens], np.int8).reshape(-1, 33)
+        white = moves["side"].eq("white").to_numpy(np.int8)[choices.rows]
+        starts, ends = (_SQUARE[white, end.py_func(choices.codes)] for end in (origin, target))  # type: ignore[attr-defined]
+        pieces = np.empty(len(starts), np.int8)
+        _follow_pieces(ids, first.copy(), choices.decisions.offsets, choices.played, starts, ends, pieces)
+        return self._attributes(choices.boards.boards, choices.rows, choices.codes, white, pieces)
+
+    def _attributes(
+        self, boards: np.ndarray, rows: np.ndarray, codes: np.ndarray, white: np.ndarray, pieces: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        start, end = (_SQUARE[white, square.py_func(codes)] for square in (origin, target))  # type: ignore[attr-defined]
+        heading = direction_of.py_func(codes, 0).astype(np.int8)  # type: ignore[attr-defined]
+        direction = np.where(white, 3 - heading, heading)
+        table = reply_facts(boards, rows, codes, self.rules.must_capture)
+        # `legal_moves` orders moves by their squares.
+        listed = start.astype(np.int16) * 33 + end
+        return {
+            **outlook_facts(boards, rows, codes, self.rules),
+            "piece": pieces,
+            "from": start,
+            "to": end,
+            "listed": listed,
+            "direction": direction,
+            "sideways": direction & 1,
+            "vertical": direction >> 1,
+            "own_direction": heading,
+            "own_sideways": heading & 1,
+            "backward": heading >> 1,
+            "column": _COLUMN[end],
+            "from_column": _COLUMN[start],
+            "own_column": np.where(white, 9 - _COLUMN[end], _COLUMN[end]),
+            "own_from_column": np.where(white, 9 - _COLUMN[start], _COLUMN[start]),
+            "from_row": np.where(white, 9 - _ROW[start], _ROW[start]),
+            **dict(zip(REPLY_FACTS, table, strict=True)),
+        }
+
+    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame) -> tuple[np.ndarray, str]:
+        from checkers.referee import judge_rows
+        from whymove.games.checkers.features import Choices
+
+        verdicts = judge_rows(Choices.of(moves, self.rules).boards, np.flatnonzero(wanted))
+        played = np.isin(np.flatnonzero(wanted[record.options.owner]), record.played, kind="table")
+        proven, covered = verdicts.blunders[played], verdicts.covered[played]
+        # Two short searches of different kinds must agree, as each alone mistakes some sacrifices for losses.
+        gain = record.fact("gain")
+        worse = (gain < 0) & (gain < record.options.highest(gain)) | (record.fact("loses") > 0)
+        likely = (worse & (record.fact("mistake") > 0))[record.played[wanted]]
+        blunder = np.full(len(record), np.nan)
+        blunder[wanted] = np.where(covered, proven, likely)
+        by_tables, by_search = "throws away a win or a draw", "loses material to a short search"
+        if covered.all() or not covered.any():
+            return blunder, by_tables if covered.all() else by_search
+        return blunder, f"{by_tables} or, beyond the endgame tables, {by_search}"
+
+    def history(self, position: Any) -> list[Any]:
+        side = other(position.side) if len(position.played) % 2 else position.side
+        first = Position(position.first_board or position.board, side, position.rules, ())
+        return replay(Position.from_fen(first.fen(), position.rules), position.moves_played)
+
+    def first_position(self, moves: pd.DataFrame, start: Any) -> Any:
+        return self.game.start(moves["fen"].iloc[0])
+
+
+@kernel
+def _follow_pieces(
+    ids: np.ndarray,
+    first: np.ndarray,
+    offsets: np.ndarray,
+    played: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    pieces: np.ndarray,
+) -> None:
+    """Write the piece of each option. `ids` has a row for each game, with the piece on each square at its start."""
+    game = -1
+    for row in range(len(played)):
+        game += first[row]
+        for option in range(offsets[row], offsets[row + 1]):
+            pieces[option] = ids[game, starts[option]]
+        ids[game, ends[played[row]]] = pieces[played[row]]

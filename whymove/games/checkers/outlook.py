@@ -1,0 +1,45 @@
+"""What plain good play makes of each move: the score of a short search. It reads no endgame table."""
+
+import numpy as np
+
+from checkers.movegen import play
+from checkers.rules import Rules
+from search.minimax import INFINITY, negamax
+from search.network import CERTAIN
+from search.workspace import FITTED, Workspace, workspace
+from whymove_base.jit import kernel
+
+PLIES = 3  # the move included; captures are then played out
+MISTAKE = 0.15 * CERTAIN  # below the best move's score
+
+_MOVES_PER_CALL = 100_000  # between calls, Python hears Ctrl-C
+
+
+def outlook_facts(
+    boards: np.ndarray, rows: np.ndarray, moves: np.ndarray, rules: Rules
+) -> dict[str, np.ndarray]:
+    """How far each legal move `moves[i]` of `boards[rows[i]]` falls short of the best one in its position."""
+    work, scores = workspace(rules, FITTED), np.empty(len(moves), np.int16)
+    for first in range(0, len(moves), _MOVES_PER_CALL):
+        part = slice(first, first + _MOVES_PER_CALL)
+        _write(work, boards, rows[part], moves[part], PLIES - 1, scores[part])
+    firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+    best = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(rows)))
+    shortfall = best.astype(np.float32) - scores
+    return {
+        "shortfall": (shortfall.clip(max=CERTAIN) * (100 / CERTAIN)).astype(np.int8),
+        # Players tell small differences apart too, which a logarithm keeps.
+        "log_shortfall": (4 * np.log2(1 + shortfall)).astype(np.int8),
+        "mistake": (shortfall >= MISTAKE).astype(np.int8),
+    }
+
+
+@kernel
+def _write(
+    work: Workspace, boards: np.ndarray, rows: np.ndarray, moves: np.ndarray, depth: int, scores: np.ndarray
+) -> None:
+    for index in range(len(moves)):
+        own, enemy, kings = play(
+            boards[rows[index], 0], boards[rows[index], 1], boards[rows[index], 2], moves[index]
+        )
+        scores[index] = -negamax(work, own, enemy, kings, depth, -INFINITY, INFINITY, 0)

@@ -1,0 +1,225 @@
+"""What a watcher sees of a Connect Four move: its column and row, what it lands on, and the lines that it touches.
+
+A board is a set of bits, a column after another from the bottom left, with an empty bit over each column.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mining.behaviour import Habit, Term
+from whymove.games.observer import Attribute, Event, Observer, Relation, Scale
+
+_COLUMNS, _ROWS = 7, 6
+_STRIDE = _ROWS + 1
+_FLOOR = sum(1 << _STRIDE * column for column in range(_COLUMNS))
+_BOARD = _FLOOR * ((1 << _ROWS) - 1)
+_STEPS = {"vertical": (1,), "horizontal": (_STRIDE,), "diagonal": (_STRIDE - 1, _STRIDE + 1)}
+_ALL_STEPS = sum(_STEPS.values(), ())
+
+
+def _completions(discs: np.ndarray, steps: Sequence[int] = _ALL_STEPS) -> np.ndarray:
+    """The cells that would give these discs four in a row."""
+    cells = np.zeros_like(discs)
+    for step in steps:
+        before, after = discs << step & discs << 2 * step, discs >> step & discs >> 2 * step
+        cells |= before & (discs << 3 * step | discs >> step) | after & (discs >> 3 * step | discs << step)
+    return cells & _BOARD
+
+
+def _line(cell: np.ndarray, discs: np.ndarray) -> np.ndarray:
+    """The longest row that the cell makes with these discs."""
+    lengths = []
+    for step in _ALL_STEPS:
+        row = cell
+        for _ in range(3):
+            row = row | (row << step | row >> step) & discs
+        lengths.append(np.bitwise_count(row))
+    return np.max(lengths, axis=0)
+
+
+def _boards(position: Any) -> tuple[int, int]:
+    """The mover's discs and the enemy's."""
+    own = enemy = 0
+    for move in position.moves_played:
+        own, enemy = enemy, own | ((own | enemy) + (1 << _STRIDE * move.number)) & ~(own | enemy)
+    return own, enemy
+
+
+def _shifted(shift: int) -> Relation:
+    columns = ("one column", "two columns", "three columns")[abs(shift) - 1]
+    words = f"drops {columns} to the {'right' if shift > 0 else 'left'} of {{}}, wrapping at the edge"
+    return Relation(
+        f"{shift:+}", "to_column", "to_column", lambda now, then: (now - then - shift) % _COLUMNS == 0, words
+    )
+
+
+class ConnectFourObserver(Observer):
+    identity = "to_column"
+    attributes = (
+        Attribute(
+            "to_column",
+            "drops in column {}",
+            "drops in the same column as {}",
+            scale=Scale(
+                "drops in column {} or further left",
+                "drops in column {} or further right",
+                "drops furthest left",
+                "drops furthest right",
+                "drops to the left of {}",
+                "drops to the right of {}",
+                "drops in a column next to {}",
+            ),
+            parity="drops in an {}-numbered column",
+            rested=(
+                "drops in the column that it used longest ago",
+                "drops in a column that it used in its last {} moves",
+            ),
+        ),
+        Attribute(
+            "to_row",
+            "lands on row {} from the bottom",
+            "lands on the same row as {}",
+            scale=Scale(
+                "lands on row {} or lower",
+                "lands on row {} or higher",
+                "lands lowest, in the emptiest column",
+                "lands highest, in the fullest column",
+                "lands lower than {}",
+                "lands higher than {}",
+                "lands one row from {}",
+            ),
+            parity="lands on an {}-numbered row",
+        ),
+        Attribute(
+            "from_centre",
+            "drops {}",
+            labels={
+                1: "next to the centre column",
+                2: "next to an edge column",
+                3: "in an edge column",
+                0: "in the centre column",
+            },
+            scale=Scale(
+                "drops {} or further in",
+                "drops {} or further out",
+                "drops nearest the centre",
+                "drops nearest an edge",
+            ),
+        ),
+        Attribute(
+            "lands_on", "lands on {}", labels={0: "the floor", 1: "a disc of its own", 2: "an enemy disc"}
+        ),
+    )
+    relations = (
+        Relation(
+            "mirrored",
+            "to_column",
+            "to_column",
+            lambda now, then: now + then == _COLUMNS + 1,
+            "drops in the column that mirrors {}",
+        ),
+        *map(_shifted, (1, -1, 2, -2, 3, -3)),
+        Relation(
+            "half",
+            "to_column",
+            "to_column",
+            lambda now, then: (now - 4) * (then - 4) > 0,
+            "drops in the same half as {}",
+        ),
+        Relation(
+            "other half",
+            "to_column",
+            "to_column",
+            lambda now, then: (now - 4) * (then - 4) < 0,
+            "drops in the other half from {}",
+        ),
+        Relation(
+            "distance",
+            "to_column",
+            "to_column",
+            lambda now, then: abs(now - then),
+            "drops nearest to {}",
+            "drops furthest from {}",
+        ),
+    )
+    of_moves = (
+        *(Term(f"allows a {line} win", f"allows_{line}") for line in (*_STEPS, "straight")),
+        *(Term(f"blocks a {line} win", f"blocks_{line}") for line in _STEPS),
+        *(Term(f"wins with a {line} line", f"wins_{line}") for line in _STEPS),
+        Term("makes two or more in a row", "own_line", ">=", 2),
+        Term("makes three or more in a row", "own_line", ">=", 3),
+        Term("makes the longest row of its own", "own_line", "highest"),
+        Term("touches an enemy disc", "enemy_line", ">=", 2),
+        Term("cuts off a row of two enemy discs or more", "enemy_line", ">=", 3),
+        Term("cuts off the enemy's longest row", "enemy_line", "highest"),
+        Term("threatens to win", "next_wins"),
+        Term("threatens to win in two ways", "next_wins", ">=", 2),
+        Term("leaves it the most winning cells", "winning_cells", "highest"),
+        Term("lands just under a winning cell of its own", "under_own"),
+        Term("lands beside a disc of its own", "beside_own"),
+        Term("lands beside an enemy disc", "beside_enemy"),
+        Term("drops in the column with most of its own discs", "own_in_column", "highest"),
+        Term("drops in the column with most enemy discs", "enemy_in_column", "highest"),
+    )
+    halves = (("allows_diagonal", "allows_straight"),)
+    events = (
+        Event("blocked", "it blocks a win", "the enemy blocks a win"),
+        Event("next_wins", "it threatens to win", "the enemy threatens to win"),
+        Event("own_line", "it makes three in a row", "the enemy makes three in a row", ">=", 3),
+        Event("from_centre", "it plays in an edge column", "the enemy plays in an edge column", "==", 3),
+        Event("lands_on", "it covers an enemy disc", "the enemy covers one of its discs", "==", 2),
+        Event("to_row", "it fills a column", "the enemy fills a column", "==", _ROWS),
+        *(
+            Event(
+                "to_column",
+                f"it plays in column {column}",
+                f"the enemy plays in column {column}",
+                "==",
+                column,
+            )
+            for column in range(1, _COLUMNS + 1)
+        ),
+    )
+    good_play = (
+        *Observer.good_play,
+        Habit((Term("threatens to win in two ways", "next_wins", ">=", 2),), weight=1),
+    )
+
+    def attributes_of(self, positions: Sequence[Any]) -> dict[str, np.ndarray]:
+        options = [
+            (*boards, move.number)
+            for position in positions
+            for boards in [_boards(position)]
+            for move in position.legal_moves()
+        ]
+        own, enemy, column = np.array(options, np.uint64).reshape(-1, 3).T
+        whole_column = np.uint64((1 << _ROWS) - 1) << _STRIDE * column
+        cell = ((own | enemy) + _FLOOR) & whole_column
+        taken = own | enemy | cell
+        playable, winning = (taken + _FLOOR) & _BOARD, _completions(own | cell) & ~taken
+        beside = cell << _STRIDE | cell >> _STRIDE
+        facts = {
+            "to_column": column + 1,
+            "to_row": np.bitwise_count(taken & whole_column),
+            "from_centre": abs(column.astype(int) - _COLUMNS // 2),
+            "lands_on": (own & cell >> 1 > 0) + 2 * (enemy & cell >> 1 > 0),
+            "own_line": _line(cell, own),
+            "enemy_line": _line(cell, enemy),
+            "next_wins": np.bitwise_count(winning & playable),
+            "winning_cells": np.bitwise_count(winning),
+            "under_own": winning & cell << 1 > 0,
+            "beside_own": own & beside > 0,
+            "beside_enemy": enemy & beside > 0,
+            "own_in_column": np.bitwise_count(own & whole_column),
+            "enemy_in_column": np.bitwise_count(enemy & whole_column),
+            "blocked": _completions(enemy) & cell > 0,
+        }
+        goes_on = _completions(own) & cell == 0
+        for line, steps in _STEPS.items():
+            facts[f"wins_{line}"] = _completions(own, steps) & cell > 0
+            facts[f"blocks_{line}"] = _completions(enemy, steps) & cell > 0
+            facts[f"allows_{line}"] = goes_on & (_completions(enemy, steps) & playable > 0)
+        facts["allows_straight"] = facts["allows_vertical"] | facts["allows_horizontal"]
+        return {name: values.astype(np.int8) for name, values in facts.items()}

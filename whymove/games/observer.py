@@ -1,0 +1,172 @@
+"""What a game tells a watcher of its moves, besides their facts: which piece, where to, which way."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from mining.behaviour import Habit, Record, Term
+from whymove_base.state import State, replay
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from whymove.games.game import Game
+
+
+class Scale(NamedTuple):
+    """The words for an attribute whose values have an order. `{}` stands for a value or for an earlier move."""
+
+    at_most: str
+    at_least: str
+    lowest: str
+    highest: str
+    below: str = ""
+    above: str = ""
+    beside: str = ""
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A whole-number property of a move. All words follow "a move that"."""
+
+    name: str
+    words: str = ""  # for having a value, which stands for `{}`
+    same: str = ""  # for having the value of an earlier move, which stands for `{}`
+    labels: Mapping[int, str] = field(default_factory=dict)  # by default, the number itself
+    scale: Scale | None = None
+    other: str = ""  # for not having an earlier move's value, where there are only two values
+    parity: str = ""  # for having an "odd" or "even" value
+    rested: tuple[str, str] | None = (
+        None  # for the value that the player used longest ago, and in its last `{}` moves
+    )
+
+
+class Relation(NamedTuple):
+    """How an attribute of a move stands to an attribute of an earlier move, which stands for `{}` in the words."""
+
+    name: str
+    attribute: str
+    earlier: str
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of the two values
+    words: str  # where the measure is true; for a distance, where it is least
+    furthest: str = ""  # makes the measure a distance
+    opposite: str = ""
+
+
+class Event(NamedTuple):
+    """A kind of move that may put a player into another mode, as told of its own move and of the enemy's."""
+
+    fact: str
+    own: str
+    enemy: str
+    test: str = ">="
+    value: float | tuple[float, ...] = 1
+
+
+class Observer:
+    """The default reads a move's attributes from its name: the name itself, and its first two numbers."""
+
+    identity = "name"  # the attribute that tells the legal moves of a position apart
+    # Facts that the words of `Game.vocabulary` do not cover, or that `attributes_of` adds.
+    of_moves: Sequence[Term] = ()
+    # Facts of `of_moves` that are two halves of one danger, so that a player may heed one and miss the other.
+    halves: Sequence[tuple[str, str]] = ()
+    # Facts of a position, with their words for at most and at least `{}`.
+    counts: Sequence[tuple[str, str, str]] = ()
+    # Without any, the first tests of `Game.vocabulary` are the events.
+    events: Sequence[Event] = ()
+    own_events: Sequence[Event] = ()  # a user's, besides those
+    # What any sound player does, each with the sign of its weight.
+    good_play: Sequence[Habit] = (
+        Habit((Term("wins at once", "wins"),), weight=1),
+        Habit((Term("allows a win", "loses"),), weight=-1),
+    )
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._names: dict[int, str] = {}
+
+    @cached_property
+    def attributes(self) -> Sequence[Attribute]:
+        return (
+            Attribute("name", "is {}", "has the same name as {}", self._names),
+            _number("number", "a number"),
+            _number("second_number", "a second number"),
+        )
+
+    @cached_property
+    def relations(self) -> Sequence[Relation]:
+        """Those besides the same, a lower, a higher and the next value, which every attribute has by itself."""
+        numbers = [_numbers(str(move))[0] for move in self.game.initial_state().legal_moves()]
+        ends = min(numbers) + max(numbers)
+        return (
+            Relation("mirrored", "number", "number", lambda now, then: now + then == ends, "mirrors {}"),
+            Relation(
+                "distance",
+                "number",
+                "number",
+                lambda now, then: abs(now - then),
+                "is nearest to {}",
+                "is furthest from {}",
+            ),
+        )
+
+    def attributes_of(self, positions: Sequence[State]) -> dict[str, np.ndarray]:
+        """A value for each legal move of each position of one game, in the order of `Game.facts`."""
+        names = [str(move) for position in positions for move in position.legal_moves()]
+        rows = {name: (crc32(name.encode()) >> 1, *_numbers(name)) for name in set(names)}
+        self._names |= {row[0]: name for name, row in rows.items()}
+        table = np.array([rows[name] for name in names], np.int32).reshape(-1, 3)
+        return dict(zip(("name", "number", "second_number"), table.T.copy(), strict=True))
+
+    def attributes_of_table(self, moves: pd.DataFrame, choices: Any) -> dict[str, np.ndarray]:
+        """The same for the rows of a move table, given its `Game.choices`."""
+        return self.attributes_of(choices.positions)
+
+    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame) -> tuple[np.ndarray, str]:
+        """For each row, 1 for a blunder, 0 for another move and NaN if not `wanted`; and what a blunder does."""
+        loses, options = record.fact("loses"), record.options
+        blunder = (loses[record.played] > 0) & (options.total(loses) < options.counts)
+        return np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"
+
+    def history(self, position: State) -> list[State]:
+        """Every position of the game so far, this one last."""
+        return replay(self.game.initial_state(), position.moves_played)
+
+    def first_position(self, moves: pd.DataFrame, start: State | None) -> State:
+        """Where the game of these rows began."""
+        return start or self.game.initial_state()
+
+
+def _numbers(name: str) -> list[int]:
+    return [*map(int, re.findall("[0-9]{1,6}", name)), 0, 0][:2]
+
+
+def _number(name: str, words: str) -> Attribute:
+    noun = words[2:]
+    return Attribute(
+        name,
+        f"has the {noun} {{}}",
+        f"has the same {noun} as {{}}",
+        scale=Scale(
+            f"has {words} up to {{}}",
+            f"has {words} from {{}} up",
+            f"has the lowest {noun}",
+            f"has the highest {noun}",
+            f"has a lower {noun} than {{}}",
+            f"has a higher {noun} than {{}}",
+            f"has {words} next to that of {{}}",
+        ),
+        parity=f"has an {{}} {noun}",
+        rested=(
+            f"has the {noun} that it used longest ago",
+            f"has {words} that it used in its last {{}} moves",
+        ),
+    )

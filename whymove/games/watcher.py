@@ -1,0 +1,316 @@
+"""All that a watcher of a game sees, as a record of facts and as the terms that habits are made of.
+
+The same code serves a whole move table and one position. Importing this needs no pandas.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+import numpy as np
+
+from mining.behaviour import Record, Sample, Term
+from mining.behaviour.repertoire import SET_MOVE, move_codes
+from mining.rules import Decisions
+from whymove.games.game import Game
+from whymove.games.observer import Attribute, Event, Relation
+from whymove_base.state import State
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mining.behaviour.search import Language
+
+# The earlier moves that a move is related to: whose, how many moves back, and the words.
+_EARLIER = (
+    ("enemy", 1, "the enemy's last move"),
+    ("own", 1, "its own last move"),
+    ("own", 2, "its own last move but one"),
+    ("enemy", 2, "the enemy's last move but one"),
+    ("own", 0, "its own first move"),
+    ("enemy", 0, "the enemy's first move"),
+)
+_PLIES = (*range(1, 21), 22, 24, 25, 26, 28, 30, 35, 40, 45, 50, 60, 70, 80, 100, 150)
+_CYCLES = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
+_RECENT = (2, 3, 4, 5)  # own moves
+_MOST_VALUES = 64  # of an attribute; the commonest are used
+_FEW_VALUES = 12  # an earlier move's value is a situation only if the attribute has no more
+_MOST_EVENTS = 10
+_NEGATION = re.compile(r"\b(no|not|nothing|never)\b")
+
+
+class Watcher:
+    def __init__(self, game: Game) -> None:
+        self.game, self.observer = game, game.observer()
+        self._options: Callable[..., Any] = lru_cache(maxsize=4096)(self._options_of)
+
+    def table(self, moves: pd.DataFrame, start: State | None = None) -> Record:
+        """The record of a move table's whole games. Raises ValueError at a move that does not follow."""
+        choices = self.game.choices(moves, start)
+        facts = {**choices.decisions.facts, **self.observer.attributes_of_table(moves, choices)}
+        first = moves["game"].ne(moves["game"].shift()).to_numpy()
+        side = moves["side"].ne(self.game.sides[0]).to_numpy(np.int8)
+        return Record(
+            Decisions(facts, choices.decisions.offsets),
+            choices.played,
+            first,
+            side,
+            _numbered(moves[self.game.position_column].tolist()),
+            moves["move"].to_numpy(),
+            self._derived,
+        )
+
+    def position(self, position: State, skipped: int = 0) -> Sample:
+        """The decision in one position, after the game so far. Its first `skipped` plies only led to the start."""
+        positions = self.observer.history(position)[min(skipped, len(position.moves_played)) :]
+        known = list(map(self._options, positions))
+        names, tables = known[-1][0], [table for _, table, _ in known]
+        offsets = np.cumsum([0, *map(len, tables)])
+        moves = position.moves_played[len(position.moves_played) - len(positions) + 1 :]
+        places = [earlier.legal_moves().index(move) for earlier, move in zip(positions, moves, strict=False)]
+        record = Record(
+            Decisions(dict(zip(names, np.concatenate(tables).T, strict=True)), offsets),
+            offsets[:-1] + np.array([*places, 0]),
+            np.arange(len(positions)) == 0,
+            np.array([earlier.side != self.game.sides[0] for earlier in positions], np.int8),
+            _numbered([key for _, _, key in known]),
+            np.array([*map(str, moves), ""]),
+            self._derived,
+        )
+        return Sample(record, np.array([len(positions) - 1]))
+
+    def _options_of(self, position: State) -> tuple[tuple[str, ...], np.ndarray, str]:
+        facts = {**self.game.facts([position]).facts, **self.observer.attributes_of([position])}
+        return tuple(facts), np.array(list(facts.values()), np.int32).T, self.game.key(position)
+
+    @cached_property
+    def _relations(self) -> list[Relation]:
+        relations = [
+            relation for attribute in self.observer.attributes for relation in _relations_of(attribute)
+        ]
+        return [*relations, *self.observer.relations]
+
+    @cached_property
+    def _derived(self) -> dict[str, Callable[[Sample], np.ndarray]]:
+        derived: dict[str, Callable[[Sample], np.ndarray]] = {
+            _related(relation, whose, back): partial(_relate, relation, whose, back)
+            for relation in self._relations
+            for whose, back, _ in _EARLIER
+        }
+        derived[SET_MOVE] = partial(move_codes, self.observer.identity)
+        return derived | {
+            f"{attribute.name}:rested": partial(_rested, attribute.name)
+            for attribute in self.observer.attributes
+        }
+
+    def language(self, record: Record) -> Language:
+        """The terms that habits may be made of, with the values that occur in this record."""
+        from mining.behaviour.search import Language
+
+        vocabulary = self.game.vocabulary()
+        tests = [*(term for pair in vocabulary.tests for term in _stated(*pair)), *self.observer.of_moves]
+        values = {attribute.name: _values(record, attribute.name) for attribute in self.observer.attributes}
+        named = {
+            attribute.name: list(_attribute_terms(attribute, values[attribute.name]))
+            for attribute in self.observer.attributes
+        }
+        moves = [
+            *tests,
+            *(term for terms in named.values() for term in terms),
+            *self._relation_terms(),
+            *(
+                term
+                for pair in _pairs(vocabulary.rankings)
+                for term in _measures(pair[0].fact, *(one.words for one in pair))
+            ),
+        ]
+        remembered = [
+            *tests,
+            *(
+                term
+                for name in named
+                if len(values[name]) <= _FEW_VALUES
+                for term in named[name]
+                if term.test == "=="
+            ),
+        ]
+        events = self.observer.events or [
+            Event(
+                term.fact,
+                f"it plays a move that {term.words}",
+                f"the enemy plays a move that {term.words}",
+                term.test,
+                term.value,
+            )
+            for term in remembered[:_MOST_EVENTS]
+        ]
+        happenings = [
+            Term(words, event.fact, event.test, event.value, whose)
+            for event in (*self.observer.own_events, *events)
+            for whose, words in (("enemy", event.enemy), ("own", event.own))
+        ]
+        situations = [
+            *self._times(),
+            *(term for pair in _pairs(vocabulary.situations) for term in _stated(*pair, of="position")),
+            *(term for count in self.observer.counts for term in _thresholds(record, *count)),
+            *_thresholds_of(
+                "choices", range(2, 12), "with at most {} legal moves", "with at least {} legal moves"
+            ),
+            *(
+                Term(f"right after {term.words}", term.fact, term.test, term.value, term.of)
+                for term in happenings
+            ),
+            *(
+                Term(f"right after {mover} move that {term.words}", term.fact, term.test, term.value, whose)
+                for whose, mover in (("enemy", "an enemy"), ("own", "its own"))
+                for term in remembered
+                if term.test in ("==", ">=", "<=")
+            ),
+        ]
+        return Language(moves, situations, happenings, self.observer.good_play)
+
+    def _times(self) -> Iterator[Term]:
+        first, second = self.game.sides
+        yield Term(f"as {first}", "side", "==", 0, "position", f"as {second}")
+        for ply in sorted(_PLIES, key=lambda ply: ply % 2):  # to one side, 9 plies and 10 are the same
+            words = f"in the first {ply} plies" if ply > 1 else "on the first ply"
+            yield Term(words, "ply", "<=", ply, "position", f"from ply {ply + 1} on")
+        yield Term("on its odd-numbered moves", "turn%2", "==", 1, "position", "on its even-numbered moves")
+        for length, ordinal in _CYCLES.items():
+            for turn in range(length, 0, -1):
+                turns = ", ".join(str(turn + length * times) for times in range(3))
+                yield Term(
+                    f"on every {ordinal} move of its own ({turns}, ...)",
+                    f"turn%{length}",
+                    "==",
+                    turn % length,
+                    "position",
+                )
+
+    def _relation_terms(self) -> Iterator[Term]:
+        for whose, back, earlier in _EARLIER:
+            for relation in self._relations:
+                fact, words = _related(relation, whose, back), relation.words.format(earlier)
+                if back != 1 and relation.name != "same":
+                    continue
+                if relation.furthest:
+                    yield from _measures(fact, relation.furthest.format(earlier), words)
+                else:
+                    yield Term(words, fact, opposite=relation.opposite.format(earlier))
+        for attribute in self.observer.attributes:
+            if attribute.rested:
+                longest, lately = attribute.rested
+                yield Term(longest, f"{attribute.name}:rested", "highest")
+                yield from (
+                    Term(lately.format(moves), f"{attribute.name}:rested", "<=", moves) for moves in _RECENT
+                )
+
+
+def _numbered(keys: Sequence[str]) -> np.ndarray:
+    return np.array([crc32(key.encode()) for key in keys], np.uint32)
+
+
+def _relations_of(attribute: Attribute) -> Iterator[Relation]:
+    name, scale = attribute.name, attribute.scale
+    if attribute.same:
+        yield Relation("same", name, name, np.equal, attribute.same, opposite=attribute.other)
+    if scale and scale.below:
+        yield Relation("below", name, name, np.less, scale.below)
+        yield Relation("above", name, name, np.greater, scale.above)
+        yield Relation("beside", name, name, lambda now, then: abs(now - then) == 1, scale.beside)
+
+
+def _related(relation: Relation, whose: str, back: int) -> str:
+    return f"{relation.attribute}:{relation.name}:{whose}{back}"
+
+
+def _relate(relation: Relation, whose: str, back: int, sample: Sample) -> np.ndarray:
+    plies = sample.last_move(whose, back)
+    then = sample.record.fact(relation.earlier)[sample.record.played[plies]]
+    measured = relation.measure(sample.of_moves(relation.attribute), sample.spread(then))
+    return measured * sample.spread(plies >= 0)
+
+
+def _rested(name: str, sample: Sample) -> np.ndarray:
+    """How many of its own moves ago the player last used each option's value, or 127 if longer ago or never."""
+    values, played = sample.of_moves(name), sample.record.of_played(name)
+    rested = np.full(len(values), 127, np.int8)
+    for value in np.unique(values):
+        plies = sample.record.latest(played == value)[sample.seat("own"), sample.rows]
+        ago = np.where(plies >= 0, sample.moves_since(plies).clip(max=127), 127)
+        np.copyto(rested, sample.spread(ago.astype(np.int8)), where=values == value)
+    return rested
+
+
+def _pairs(terms: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    return zip(terms[::2], terms[1::2], strict=True)
+
+
+def _stated(test: Any, opposite: Any, of: str = "move") -> Iterator[Term]:
+    """A test of the vocabulary in the words that have no negation, so that no sentence gets two."""
+    pair = sorted((test, opposite), key=lambda term: bool(_NEGATION.search(term.words)))
+    words = [
+        term.words.replace("you have", "it has")
+        .replace("you still have", "it still has")
+        .replace("your", "its")
+        for term in pair
+    ]
+    if of == "position":
+        words = [f"when {text}" for text in words]
+    elif _NEGATION.search(words[1]):
+        words[1] = ""
+    yield Term(words[0], pair[0].fact, pair[0].test, pair[0].value, of, words[1])
+
+
+def _measures(fact: str, most: str, least: str) -> Iterator[Term]:
+    yield Term(most, fact, "highest")
+    yield Term(least, fact, "lowest")
+    yield Term(most, fact, "most", opposite=least)
+
+
+def _values(record: Record, name: str) -> list[int]:
+    values, counts = np.unique(record.of_played(name), return_counts=True)
+    # A value that is never played can be the habit, so the options of the first plies count as well.
+    offered = np.setdiff1d(record.fact(name)[:100_000], values)
+    return sorted([*values[np.argsort(-counts, kind="stable")].tolist(), *offered.tolist()][:_MOST_VALUES])
+
+
+def _attribute_terms(attribute: Attribute, values: Sequence[int]) -> Iterator[Term]:
+    def worded(words: str, value: int) -> str:
+        return words.format(attribute.labels.get(value, value))
+
+    name, scale = attribute.name, attribute.scale
+    if attribute.words and len(values) == 2:
+        yield Term(
+            worded(attribute.words, values[0]),
+            name,
+            "==",
+            values[0],
+            opposite=worded(attribute.words, values[1]),
+        )
+    elif attribute.words:
+        yield from (Term(worded(attribute.words, value), name, "==", value) for value in values)
+    if attribute.parity and len(values) > 3:
+        even, odd = (attribute.parity.format(parity) for parity in ("even", "odd"))
+        yield Term(even, name, "in", tuple(value for value in values if value % 2 == 0), opposite=odd)
+    if scale:
+        yield from _measures(name, scale.highest, scale.lowest)
+        if scale.at_most:
+            for low, high in pairwise(values):
+                yield Term(worded(scale.at_most, low), name, "<=", low, opposite=worded(scale.at_least, high))
+
+
+def _thresholds(record: Record, fact: str, at_most: str, at_least: str) -> Iterator[Term]:
+    return _thresholds_of(fact, _values(record, fact)[:-1], at_most, at_least)
+
+
+def _thresholds_of(fact: str, values: Sequence[int], at_most: str, at_least: str) -> Iterator[Term]:
+    return (
+        Term(at_most.format(value), fact, "<=", value, "position", at_least.format(value + 1))
+        for value in values
+    )
