@@ -28,8 +28,8 @@ from checkers.pdn import Game, format_game, read_pdn
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, Log
 from whymove.executor import local_executor
-from whymove.experiments.mine.games import recorded_moves
 from whymove.records.movetable import log_of
+from whymove.records.pdn import recorded_moves
 from whymove.runs.play import play_game
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"

@@ -13,8 +13,8 @@ from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
 from whymove.experiments.mine import run
-from whymove.experiments.mine.games import recorded_moves
 from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.records.pdn import recorded_moves
 from whymove.runs.play import play_game
 
 QUICK = "directly-follows"

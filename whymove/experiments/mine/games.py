@@ -2,18 +2,14 @@
 
 import re
 import runpy
-from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
 from checkers.bitboard import DIRECTIONS
-from checkers.pdn import Game, read_pdn
 from checkers.pdn.game import RESULTS
-from checkers.pdn.reader import replayed
 from mining.files.readers import naming
 from mining.files.source import InvalidLogError
 from mining.files.table import cells, matching, plain, read_table, whole_numbers
@@ -21,13 +17,12 @@ from mining.views import Labeller, View, view_named
 from whymove.experiments.mine.sources import Loaded, Perspective, is_pdn, stem
 from whymove.games import game_named
 from whymove.games.checkers.features import add_features
-from whymove.games.checkers.movetable import COLUMNS, move_table, rows_of_plies
+from whymove.games.checkers.movetable import COLUMNS
 from whymove.records.movetable import STUDY_COLUMNS, log_of
+from whymove.records.pdn import read_recorded
 
 if TYPE_CHECKING:
     from whymove.records.study import Setting
-
-_GAMES_AT_ONCE = 500  # rows take several times the memory of their table
 
 # What a spreadsheet is apt to spoil, as when it takes 11-15 or 1-0 for a date.
 _PATTERNS = {
@@ -86,18 +81,6 @@ def chosen_view(wanted: str | View | Labeller) -> View:
     return replace(view, label=lambda moves: explained(view.label, moves))
 
 
-def recorded_moves(games: Iterable[Game]) -> pd.DataFrame:
-    waiting = iter(games)
-    tables: list[pd.DataFrame] = []
-    while (some := list(islice(waiting, _GAMES_AT_ONCE))) or not tables:
-        tables.append(move_table(row for game in some for row in _rows(game)))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _rows(game: Game) -> Iterable[tuple]:
-    return rows_of_plies(game.number, game.start, replayed(game.start, game.moves), game.result)
-
-
 def _games(path: Path) -> Games:
     if is_pdn(path):
         return _from_pdn(path)
@@ -122,11 +105,8 @@ def _from_setting(setting: "Setting") -> Games:
 
 
 def _from_pdn(path: Path) -> Games:
-    games, problems = read_pdn(path)
-    rules = {game.start.rules.name for game in games}
-    if len(rules) > 1:
-        raise ValueError(f"{path} mixes games under english and paper rules; split it")
-    return Games(recorded_moves(games), stem(path), rules.pop(), tuple(map(str, problems)))
+    recorded = read_recorded(path)
+    return Games(recorded.moves, stem(path), recorded.rules, recorded.skipped)
 
 
 def _read_move_table(path: Path) -> pd.DataFrame:
