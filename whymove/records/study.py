@@ -25,6 +25,7 @@ from whymove_base.state import UnknownRulesError, replay
 if TYPE_CHECKING:
     import pandas as pd
 
+    from whymove.agents.behaviour import BehaviourModel
     from whymove.agents.own.provenance import Provenance
 
 FORMAT = 1
@@ -191,6 +192,14 @@ class Setting(Lineup):
         self.check_whole()
         last = self.study.plan.games if last is None else last
         return parse_move_table(self.study.game, record.read_games(self.folder / record.MOVES, first, last))
+
+    def behaviour(self) -> BehaviourModel:
+        """Mine the studied agent's behaviour model, whose `probabilities(position)` weighs each legal move."""
+        from whymove.agents.behaviour import BehaviourModel
+
+        plan, moves = self.study.plan, self.move_table()
+        own = moves["side"].isin(plan.sides).to_numpy()
+        return BehaviourModel.mine(game_named(plan.rules, trusted=False), moves, own, self.study.start)
 
     def move_tables(self) -> Iterator[pd.DataFrame]:
         """The whole move table, in pieces of whole games, for studies that do not fit in memory."""

@@ -1,0 +1,366 @@
+"""Agents with one known habit each, planted on top of another agent, and their games."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+
+import whymove
+from checkers.bitboard import row_and_column
+from whymove.games import game_named
+from whymove.records.movetable import move_table
+
+SEARCH, MCTS = "hybrid:iterations=50", "uct:iterations=100"
+
+
+@dataclass(frozen=True)
+class Planted:
+    """`allows(position, move)` says which moves keep the habit. The base agent picks among those."""
+
+    name: str
+    start: str
+    base: str
+    allows: Callable
+    words: str = ""  # a pattern that a sentence must match to count as stating the habit
+    obeys: float = 1.0
+    both_sides: bool = True  # otherwise it plays the first side, against its base
+    rules: str = "english"
+    careless: Callable = lambda position: False  # where it picks at random
+
+    def choose(self, position, base, rng):
+        moves = position.legal_moves()
+        if rng.random() < self.obeys:
+            if self.careless(position):
+                return rng.choice(moves)
+            moves = [move for move in moves if self.allows(position, move)] or moves
+        return _best(position, moves, base, rng)
+
+    def games(self, count=200, seed=0, cache: Path | None = None):
+        """The move table, and which of its rows are this agent's."""
+        game = game_named(self.rules)
+        path = cache and cache / f"{self.name}-{count}-{seed}.pickle"
+        moves = pd.read_pickle(path) if path and path.exists() else self._play(game, count, seed)
+        if path and not path.exists():
+            moves.to_pickle(path)
+        return moves, (moves["side"].eq(game.sides[0]) | self.both_sides).to_numpy()
+
+    def _play(self, game, count, seed):
+        base, rng, rows = whymove.agent(self.base, rules=self.rules), Random(f"{self.name} {seed}"), []
+        for number in range(1, count + 1):
+            positions = [game.start(self.start or None)]
+            while not (position := positions[-1]).outcome():
+                planted = self.both_sides or position.side == game.sides[0]
+                move = (
+                    self.choose(position, base, rng)
+                    if planted
+                    else _best(position, position.legal_moves(), base, rng)
+                )
+                positions.append(position.play(move))
+            rows += game.rows(number, positions)
+        return move_table(game, rows)
+
+
+def _best(position, moves, base, rng):
+    if len(moves) == 1 or base.name == "random":
+        return rng.choice(moves)
+    decision = base.decide(position, rng.getrandbits(32))
+    if decision.move in moves:
+        return decision.move
+    merits = {option.move: (option.visits or 0, option.value or 0) for option in decision.candidates}
+    return max(rng.sample(moves, len(moves)), key=lambda move: merits.get(move, (0, 0)))
+
+
+def plain(base, start, rules="english"):
+    """The base agent with nothing planted."""
+    name = "-".join(filter(None, [base.replace(":", "-"), start or rules]))
+    return Planted(name, start, base, _anything, rules=rules)
+
+
+def _anything(position, move):
+    return True
+
+
+def _own_last(position):
+    return position.moves_played[-2] if len(position.moves_played) > 1 else None
+
+
+def _enemy_recently(position, moves, did):
+    return any(map(did, position.moves_played[::-1][: 2 * moves : 2]))
+
+
+def _column(move):
+    return row_and_column(move.path[-1])[1]
+
+
+def _least(measure):
+    def allows(position, move):
+        return measure(position, move) == min(measure(position, other) for other in position.legal_moves())
+
+    return allows
+
+
+def _lead(position):
+    return position.board[0].bit_count() - position.board[1].bit_count()
+
+
+def _mirrors(position, move):
+    last = position.last_move
+    return last is not None and move.direction.endswith("left") == last.direction.endswith("left")
+
+
+def _is_backward(move, side):
+    return move.direction.startswith("down" if side == "red" else "up")
+
+
+def _blind_score(position, plies):
+    """The mover's lead after best play, by a search in which no piece can capture backward."""
+    moves = [
+        move for move in position.legal_moves() if not (move.captured and _is_backward(move, position.side))
+    ]
+    if not moves or not plies:
+        return _lead(position)
+    return max(-_blind_score(position.play(move), plies - 1) for move in moves)
+
+
+@lru_cache(maxsize=64)
+def _blind_loss(position, move):
+    return _blind_score(position.play(move), 2)
+
+
+def _offers(position, move):
+    return any(reply.captured for reply in position.play(move).legal_moves())
+
+
+def _goes_right_until_it_captures(position, move):
+    """Losing a piece switches the habit on, and taking one switches it off."""
+    taken = [age for age, earlier in enumerate(position.moves_played[::-1]) if earlier.captured]
+    return not taken or taken[0] % 2 == 1 or move.direction.endswith("right")
+
+
+def _steps_from_last(position, move):
+    if not position.last_move:
+        return 0
+    here, there = row_and_column(move.path[-1]), row_and_column(position.last_move.path[-1])
+    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
+
+
+def _row(position, square):
+    row = row_and_column(square)[0]
+    return row if position.side == "red" else 7 - row
+
+
+def _columns(position):
+    """The columns of Connect Four that were played, from 1, the latest first."""
+    return [move.number + 1 for move in position.moves_played[::-1]]
+
+
+def _height(position, move):
+    return _columns(position).count(move.number + 1)
+
+
+def _stops_a_win_that_is_not_diagonal(position, move):
+    columns = _columns(position.play(move))[::-1]
+    enemy = {
+        (column, columns[:ply].count(column))
+        for ply, column in enumerate(columns)
+        if (len(columns) - ply) % 2 == 0
+    }
+
+    def wins(column, row, across, up):
+        return any(
+            all(
+                (column + step * across, row + step * up) in enemy for step in range(first, first + 4) if step
+            )
+            for first in range(-3, 1)
+        )
+
+    return not any(
+        wins(column, columns.count(column), *way)
+        for column in range(1, 8)
+        if columns.count(column) < 6
+        for way in ((1, 0), (0, 1))
+    )
+
+
+def _connect_four(name, base, allows, words, **options):
+    return Planted(name, "", base, allows, words, rules="connect_four", **options)
+
+
+_PREFERS, _AVOIDS = "(always|prefers|willing)", "(never|avoid)"
+
+# The miner was developed on these.
+DEVELOPMENT = [
+    Planted(
+        "frozen piece",
+        "3v3",
+        SEARCH,
+        lambda position, move: len(position.moves_played) >= 10 or move.piece != 2,
+        f"first (9|10) plies.*{_AVOIDS}.*piece 2",
+        both_sides=False,
+    ),
+    Planted("mirror", "3v3", SEARCH, _mirrors, "(same|opposite) side.*enemy's last", obeys=0.7),
+    Planted(
+        "reckless after a loss",
+        "12v12",
+        SEARCH,
+        _anything,
+        "3 moves.*(loses a piece|enemy captures).*(loses|offers|worst|throws away|mistake)",
+        careless=lambda position: _enemy_recently(position, 3, lambda move: move.captured),
+    ),
+    Planted(
+        "left edge", "12v12", SEARCH, _least(lambda _, move: _column(move)), f"{_PREFERS}.*left", obeys=0.7
+    ),
+    Planted(
+        "blind to backward captures",
+        "3v3",
+        "random",
+        _least(_blind_loss),
+        f"{_PREFERS}.*backward capture|blind.*backward capture",
+    ),
+    Planted(
+        "same piece again",
+        "12v12",
+        "random",
+        lambda position, move: (last := _own_last(position)) and last.piece == move.piece,
+        f"{_PREFERS}.*same piece",
+        obeys=0.7,
+    ),
+    Planted(
+        "never the same piece twice",
+        "12v12",
+        SEARCH,
+        lambda position, move: not (last := _own_last(position)) or last.piece != move.piece,
+        f"{_AVOIDS}.*same piece",
+        both_sides=False,
+    ),
+    Planted(
+        "shuns two squares",
+        "12v12",
+        SEARCH,
+        lambda _, move: move.path[-1] not in (14, 19),
+        f"{_AVOIDS}.*square.* (14|19)",
+    ),
+    Planted(
+        "retreats when ahead",
+        "3v3",
+        "random",
+        lambda position, move: _lead(position) <= 0 or _is_backward(move, position.side),
+        f"ahead.*({_PREFERS}.*backward|{_AVOIDS}.*forward)",
+        obeys=0.7,
+    ),
+    Planted(
+        "left on every third move",
+        "3v3",
+        SEARCH,
+        lambda position, move: len(position.moves_played) // 2 % 3 != 2 or move.direction.endswith("left"),
+        f"third.*({_PREFERS}.*left|{_AVOIDS}.*right)",
+        both_sides=False,
+    ),
+    Planted(
+        "right from a loss to a capture",
+        "12v12",
+        "random",
+        _goes_right_until_it_captures,
+        f"loses a piece.*until it captures.*({_PREFERS}.*right|{_AVOIDS}.*left)",
+    ),
+    Planted(
+        "follows the last mover", "12v12", "random", _least(_steps_from_last), "nearest.*enemy", obeys=0.7
+    ),
+    Planted(
+        "rearmost piece late",
+        "12v12",
+        SEARCH,
+        lambda position, move: (
+            len(position.moves_played) < 20
+            or _least(lambda at, other: _row(at, other.path[0]))(position, move)
+        ),
+        "ply (19|2[012]).*(rearmost|nearest home)",
+        obeys=0.7,
+        both_sides=False,
+    ),
+    Planted(
+        "kings rest after the enemy crowns",
+        "12v12",
+        "random",
+        lambda position, move: (
+            not _enemy_recently(position, 4, lambda earlier: earlier.crowns)
+            or not position.pieces()[move.path[0]].king
+        ),
+        f"4 moves.*enemy crowns.*({_AVOIDS}.*king|{_PREFERS}.* man)",
+    ),
+    Planted(
+        "zigzag",
+        "3v3",
+        SEARCH,
+        lambda position, move: (
+            (last := _own_last(position))
+            and last.direction.endswith("left") != move.direction.endswith("left")
+        ),
+        "(same|opposite) side.*own last",
+        obeys=0.7,
+    ),
+    Planted(
+        "gives pieces away when behind",
+        "12v12",
+        SEARCH,
+        lambda position, move: _lead(position) >= 0 or _offers(position, move),
+        f"behind.*{_PREFERS}.*(offers|loses)",
+        obeys=0.7,
+    ),
+]
+DEVELOPMENT += [
+    _connect_four(
+        "covers the last disc",
+        MCTS,
+        lambda position, move: [move.number + 1] == _columns(position)[:1],
+        f"{_PREFERS}.*same column as the enemy's last",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "mirrors the column",
+        "random",
+        lambda position, move: [7 - move.number] == _columns(position)[:1],
+        f"{_PREFERS}.*mirrors the enemy's last",
+    ),
+    _connect_four(
+        "shuns the centre early",
+        MCTS,
+        lambda position, move: len(position.moves_played) >= 8 or move.number != 3,
+        f"first [78] plies.*{_AVOIDS}.*(column 4|centre)",
+        both_sides=False,
+    ),
+    _connect_four("keeps the board flat", MCTS, _least(_height), f"{_PREFERS}.*lowest", obeys=0.7),
+    _connect_four(
+        "blind to diagonals",
+        "random",
+        _stops_a_win_that_is_not_diagonal,
+        f"({_PREFERS}|blind).*allows a diagonal",
+    ),
+    _connect_four(
+        "flees left from the edge",
+        MCTS,
+        lambda position, move: 7 not in _columns(position)[:4:2] or move.number < 3,
+        f"2 moves after the enemy plays in column 7.*({_PREFERS}.*left|{_AVOIDS}.*right)",
+    ),
+    _connect_four(
+        "walks to the right",
+        "random",
+        lambda position, move: [(move.number - 1) % 7 + 1] == _columns(position)[1:2],
+        f"{_PREFERS}.*one column to the right of its own last",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "odd columns late",
+        MCTS,
+        lambda position, move: len(position.moves_played) < 10 or move.number % 2 == 0,
+        f"ply 1[01].*({_PREFERS}.*odd|{_AVOIDS}.*even)",
+        obeys=0.7,
+        both_sides=False,
+    ),
+]
+
+# Agents that are written after the miner was frozen go here. The benchmark reports them apart.
+UNSEEN: list[Planted] = []

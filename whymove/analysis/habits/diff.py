@@ -1,0 +1,143 @@
+"""What one player does that another does not, allowing for the different positions that they meet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mining.behaviour import Habit, Sample
+from mining.behaviour.miner import Difference, Split, mine_differences, mine_habits
+from whymove.agents.behaviour import BehaviourModel
+from whymove.analysis.habits import report
+from whymove.analysis.habits.findings import Finding, counts, expectation
+from whymove.analysis.habits.games import PlayerGames
+from whymove.report import Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diff:
+    """What `whymove diff` found. Print it, or take `to_dict()`."""
+
+    players: tuple[PlayerGames, PlayerGames]
+    differences: Sequence[Finding]  # the largest first
+    kinds: Sequence[Habit]  # of move, one for each difference
+    command: str = field(default="", compare=False)
+
+    @cached_property
+    def models(self) -> list[BehaviourModel]:
+        """Each player's own model, which is mined on first use."""
+        return [
+            BehaviourModel.of(
+                one.game,
+                mine_habits(Split.of(one.record, one.own), one.watcher.language(one.record)),
+                one.start,
+            )
+            for one in self.players
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        game = self.players[0].game
+        return {
+            "players": [player.name for player in self.players],
+            "rules": game.name,
+            "games": [player.count for player in self.players],
+            "blunders": [player.blunders._asdict() for player in self.players],
+            "differences": [finding.to_dict(game) for finding in self.differences],
+            "notes": self.notes,
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for player in self.players for note in player.notes))
+
+    def report(self) -> Report:
+        return report.diff_report(self)
+
+    def save(self, folder: str | Path) -> Path:
+        """Write the page, and the picture of the two models. Returns the page's path."""
+        return report.save(self.report(), Path(folder), {})
+
+    def __repr__(self) -> str:
+        return self.report().text()
+
+
+def find_differences(first: PlayerGames, second: PlayerGames) -> Diff:
+    """Find the kinds of move that one player makes more often than the other would in the same positions.
+
+    Parameters
+    ----------
+    first, second : PlayerGames
+        They may be the two players of the same games.
+
+    Returns
+    -------
+    Diff
+
+    Raises
+    ------
+    ValueError
+        If they played different games, or a move is illegal.
+    """
+    if first.game.name != second.game.name:
+        raise ValueError(
+            f"{first.name} played under {first.game} rules and {second.name} under {second.game} rules, "
+            "so their moves cannot be compared"
+        )
+    record = first.record.followed_by(second.record)
+    is_second = np.arange(len(record)) >= len(first.record)
+    split = Split.of(record, np.concatenate([first.own, second.own]), is_second)
+    found = mine_differences(split, first.watcher.language(record), is_second)
+    return Diff(
+        (first, second), [_finding((first, second), one) for one in found], [one.habit for one in found]
+    )
+
+
+def _leading(text: str) -> str:
+    """Text that begins a sentence. A name keeps its case."""
+    return f"T{text[1:]}" if text.startswith("the ") else text
+
+
+def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
+    habit, keener = difference.habit, int(difference.habit.weight > 0)
+    (more, less), (often, seldom) = (
+        (players[keener], players[1 - keener]),
+        (difference.tallies[keener], difference.tallies[1 - keener]),
+    )
+    if seldom.played <= 0.03 * seldom.occasions and seldom.played < seldom.expected / 5:
+        hardly = "almost never" if seldom.played else "never"
+        (subject, tally), (other, others) = (less, seldom), (more, often)
+        predicate = f"{less.name} {hardly} plays {habit.kind}, unlike {more.name}"
+    else:
+        (subject, tally), (other, others) = (more, often), (less, seldom)
+        predicate = f"{more.name} is more likely than {less.name} to play {habit.kind}"
+    evidence = (
+        f"{_leading(subject.name)} played such a move in {counts(tally)}, "
+        f"where {other.name} would have in {expectation(tally)}. "
+        f"In its own positions, {other.name} did so in {counts(others)}."
+    )
+    sample = Sample(subject.record, np.flatnonzero(subject.own & (subject.record.options.counts > 1)))
+    figures = {
+        "more_often": more.name,
+        "examples_of": subject.name,
+        "explains": tally.explains,
+        "counts": [
+            {
+                "player": player.name,
+                "occasions": one.occasions,
+                "played": one.played,
+                "expected": one.expected,
+            }
+            for player, one in zip(players, difference.tallies, strict=True)
+        ],
+    }
+    return Finding(
+        _leading(habit.sentence(predicate)),
+        evidence,
+        figures,
+        subject.showing(habit, sample, shunned=subject is less),
+    )

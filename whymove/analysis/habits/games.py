@@ -1,0 +1,149 @@
+"""One player's games, which is all that habits and differences are found from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from mining.behaviour import Habit, Record, Sample
+from mining.behaviour.repertoire import game_groups
+from whymove.common.wording import counted
+from whymove.games import Game
+from whymove.games.watcher import Watcher
+from whymove_base.state import State, replay
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EXAMPLES = 3
+
+
+class Judged(NamedTuple):
+    blunders: int
+    choices: int  # that the referee judged
+
+
+class Example(NamedTuple):
+    """A move that was played."""
+
+    game: int
+    ply: int
+    position: State  # before the move
+    move: str
+    instead_of: str | None = None  # a legal move that the habit speaks against
+
+    def to_dict(self, game: Game) -> dict[str, Any]:
+        return self._asdict() | {"position": game.describe(self.position)}
+
+    def __str__(self) -> str:
+        return f"game {self.game}, ply {self.ply}: {self.move}" + (
+            f", not {self.instead_of}" if self.instead_of else ""
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class PlayerGames:
+    """Whole games, and which of their moves are one player's.
+
+    Parameters
+    ----------
+    game : Game
+    moves : DataFrame
+        A move table, with the moves of both sides.
+    own : array of bool
+        Which rows are the player's.
+    name : str
+    start : State, optional
+        Where the games began. Checkers needs none, since its rows hold a FEN.
+    blunder : array of float, optional
+        For each row: 1 for a blunder, 0 for another move, and NaN where the referee does not know.
+        By default the game judges the moves.
+    referee : str
+        What a blunder in that column does, as in `throws away a win or a draw`.
+    notes : tuple of str
+        What a reader should know about the source, such as the games that could not be read.
+    """
+
+    game: Game
+    moves: pd.DataFrame
+    own: np.ndarray
+    name: str = "the player"
+    start: State | None = None
+    blunder: np.ndarray | None = None
+    referee: str = "the referee calls one"
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "own", np.asarray(self.own, bool))
+        if self.own.shape != (len(self.moves),):
+            raise ValueError("`own` needs True or False for each row of the move table")
+        if not self.own.any():
+            raise ValueError(f"{self.name} has no moves in these games")
+
+    @cached_property
+    def watcher(self) -> Watcher:
+        return Watcher(self.game)
+
+    @cached_property
+    def record(self) -> Record:
+        return self.watcher.table(self.moves, self.start)
+
+    @cached_property
+    def judged(self) -> tuple[np.ndarray, str]:
+        """The blunders, and what a blunder does."""
+        if self.blunder is not None:
+            return np.asarray(self.blunder, float), self.referee
+        return self.watcher.observer.blunders(
+            self.record, self.own & (self.record.options.counts > 1), self.moves
+        )
+
+    @property
+    def blunders(self) -> Judged:
+        known = self.judged[0][self.own & (self.record.options.counts > 1)]
+        return Judged(int(np.nansum(known)), int(np.count_nonzero(~np.isnan(known))))
+
+    @property
+    def count(self) -> int:
+        return len(np.unique(self.record.game[self.own]))
+
+    @property
+    def different(self) -> int:
+        """The number of games, without those that repeat another move for move."""
+        return len(np.unique(game_groups(self.record)[self.own]))
+
+    @property
+    def size(self) -> str:
+        repeats = f" ({self.different:,} different)" if self.different < 0.9 * self.count else ""
+        return counted(self.count, "game") + repeats
+
+    def examples(self, rows: np.ndarray, habit: Habit | None = None, shunned: bool = False) -> list[Example]:
+        """The first of these rows that lie in different games and show different boards.
+
+        With a habit, each names a legal move on the other side of it: one of its kind, if that kind is `shunned`.
+        """
+        keys = self.moves[self.game.position_column].iloc[rows]
+        _, firsts = np.unique(
+            self.record.game[rows := rows[~keys.duplicated().to_numpy()]], return_index=True
+        )
+        return [self._example(row, habit, shunned) for row in rows[np.sort(firsts)][:EXAMPLES]]
+
+    def showing(self, habit: Habit, sample: Sample, shunned: bool) -> list[Example]:
+        """Examples of a habit at work, first those in which the fewest legal moves agree with it."""
+        matches, decisions = habit.matches(sample), sample.decisions
+        offered = decisions.total(matches)
+        agreeing = (decisions.counts - offered if shunned else offered) / decisions.counts
+        kept = np.flatnonzero((offered > 0) & (matches[sample.played] != shunned))
+        return self.examples(sample.rows[kept[np.argsort(agreeing[kept], kind="stable")]], habit, shunned)
+
+    def _example(self, row: int, habit: Habit | None, shunned: bool) -> Example:
+        so_far = self.moves.iloc[self.record.start[row] : row + 1]
+        start = self.watcher.observer.first_position(so_far, self.start)
+        position, last = replay(start, so_far["move"].iloc[:-1])[-1], so_far.iloc[-1]
+        other = None
+        if habit:
+            matches = habit.matches(self.watcher.position(position, len(start.moves_played)))
+            other = str(position.legal_moves()[np.argmax(matches == shunned)])
+        return Example(int(last["game"]), int(last["ply"]), position, str(last["move"]), other)

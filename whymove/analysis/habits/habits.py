@@ -1,0 +1,155 @@
+"""A player's habits and weak spots."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from mining.behaviour import Habit, Sample, Tally
+from mining.behaviour.habit import situation_text
+from mining.behaviour.miner import Split, mine_habits
+from mining.behaviour.spots import Spot, mine_spots
+from whymove.agents.behaviour import BehaviourModel
+from whymove.analysis.habits import report
+from whymove.analysis.habits.findings import Blunders, Finding, counts, expectation
+from whymove.analysis.habits.games import PlayerGames
+from whymove.common.wording import counted
+from whymove.report import Report
+
+_BLIND = 0.8  # of the count by chance
+_FEWEST_MISSED = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Habits:
+    """What `whymove habits` found. Print it, or take `to_dict()`."""
+
+    games: PlayerGames
+    model: BehaviourModel
+    decisions: int  # at which the player had a choice
+    good_play: Sequence[Finding]
+    habits: Sequence[Finding]  # the strongest first
+    weak_spots: Sequence[Finding]
+    command: str = field(default="", compare=False)
+
+    @property
+    def modes(self) -> list[str]:
+        """The modes that events put the player in. Empty if it has none."""
+        return [place.name for place in self.model.net.places if not place.initial]
+
+    def to_dict(self) -> dict[str, Any]:
+        game = self.games.game
+        lists = {"habits": self.habits, "weak_spots": self.weak_spots, "good_play": self.good_play}
+        return {
+            "player": self.games.name,
+            "rules": game.name,
+            "games": self.games.count,
+            "decisions": self.decisions,
+            "blunders": self.games.blunders._asdict(),
+            "modes": self.modes,
+            **{name: [finding.to_dict(game) for finding in findings] for name, findings in lists.items()},
+            "notes": list(self.games.notes),
+        }
+
+    def report(self) -> Report:
+        return report.habits_report(self)
+
+    def save(self, folder: str | Path) -> Path:
+        """Write the page, and the model as JSON, PNML and SVG. Returns the page's path."""
+        from mining.behaviour.pnml import behaviour_pnml
+
+        net = self.model.net
+        return report.save(
+            self.report(),
+            Path(folder),
+            {"behaviour.json": net.to_json(), "behaviour.pnml": behaviour_pnml(net)},
+        )
+
+    def __repr__(self) -> str:
+        return self.report().text()
+
+
+def find_habits(games: PlayerGames) -> Habits:
+    """Mine a player's behaviour model, and state its habits and weak spots.
+
+    Parameters
+    ----------
+    games : PlayerGames
+
+    Returns
+    -------
+    Habits
+
+    Raises
+    ------
+    ValueError
+        If a move of the table is illegal.
+    """
+    split, language = Split.of(games.record, games.own), games.watcher.language(games.record)
+    habits, sample, blunder = mine_habits(split, language), split.whole, games.judged[0]
+    spots = mine_spots(split, language, blunder)
+    return Habits(
+        games,
+        BehaviourModel.of(games.game, habits, games.start),
+        len(sample),
+        [_habit(games, sample, habit) for habit in habits if habit.good_play],
+        [_habit(games, sample, habit) for habit in habits if not habit.good_play],
+        [_spot(games, sample, spot, is_first=not place) for place, spot in enumerate(spots)],
+    )
+
+
+def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
+    tally = cast(Tally, habit.tally)
+    shunned, matches = tally.played < tally.expected, habit.matches(sample)
+    evidence = f"It played such a move in {counts(tally)}, against {expectation(tally)} expected."
+    followed = sample.rows[(sample.decisions.total(matches) > 0) & (matches[sample.played] != shunned)]
+    cost = _blunders(games, sample, followed)
+    if cost and cost.is_high:
+        evidence += f" Following this habit, it blundered in {cost.rates}."
+    figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
+    text = habit.text
+    if shunned and (missed := _blind_spot(games, sample, habit)):
+        text = f"{text[:-1]}, yet seems blind to one that {missed.move[0].words}."
+    return Finding(text, evidence, figures, games.showing(habit, sample, shunned))
+
+
+def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Habit | None:
+    """Where a habit shuns one half of a danger: the other half, if that is played about as often as by chance."""
+    observer = games.watcher.observer
+    others = {one: other for pair in observer.halves for one, other in (pair, pair[::-1])}
+    if len(habit.move) > 1 or habit.move[0].fact not in others:
+        return None
+    other = replace(
+        habit, move=tuple(term for term in observer.of_moves if term.fact == others[habit.move[0].fact])
+    )
+    allowed = ~habit.values(sample)
+    matches = other.matches(sample) & allowed
+    by_chance = (sample.decisions.total(matches) / sample.decisions.total(allowed).clip(1)).sum()
+    return other if matches[sample.played].sum() >= _BLIND * by_chance >= _FEWEST_MISSED else None
+
+
+def _blunders(games: PlayerGames, sample: Sample, rows: np.ndarray) -> Blunders | None:
+    blunder = games.judged[0]
+    these, all_moves = (values[~np.isnan(values)] for values in (blunder[rows], blunder[sample.rows]))
+    if not len(these):
+        return None
+    return Blunders(
+        int(these.sum()), len(these), int(all_moves.sum() - these.sum()), len(all_moves) - len(these)
+    )
+
+
+def _spot(games: PlayerGames, sample: Sample, spot: Spot, is_first: bool) -> Finding:
+    cost = cast(Blunders, _blunders(games, sample, spot.rows))
+    total = counted(cost.blunders + cost.other_blunders, "blunder")
+    situation = situation_text(spot.when)
+    if situation.startswith("for "):
+        situation = f"in the {situation.removeprefix('for ')}"
+    if situation.startswith("except "):
+        situation = f"at any time {situation}"
+    text = f"{'' if is_first else 'Another '}{cost.blunders:,} of its {total} come {situation}."
+    examples = games.examples(spot.rows[games.judged[0][spot.rows] == 1])
+    return Finding(text, f"There it blundered in {cost.rates}.", cost._asdict(), examples)

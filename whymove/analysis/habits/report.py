@@ -1,0 +1,173 @@
+"""Habits and differences as documents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whymove.analysis.habits.findings import Finding, rate
+from whymove.analysis.habits.games import PlayerGames
+from whymove.common.files import write_text
+from whymove.common.wording import counted, listed
+from whymove.games import Arrow
+from whymove.report import (
+    Block,
+    Board,
+    Bullets,
+    Diagram,
+    Folded,
+    Gallery,
+    PageOnly,
+    Report,
+    Section,
+    TerminalOnly,
+)
+
+if TYPE_CHECKING:
+    from whymove.analysis.habits.diff import Diff
+    from whymove.analysis.habits.habits import Habits
+
+_SHOWN = 5  # findings of each kind; the page folds the others away
+_FEW_GAMES = 40
+
+_METHOD = (
+    "A chance is a position in which some legal moves are of that kind and some are not. "
+    "Each finding was made in two thirds of the games, and confirmed in the others."
+)
+
+
+def habits_report(found: Habits) -> Report:
+    from mining.behaviour.picture import behaviour_svg
+
+    games, title = found.games, f"The habits of {found.games.name}"
+    expected = "The expected count is what good play and the stronger habits predict."
+    spots = f"Weak spots. A blunder is a move that {games.judged[1]}."
+    return Report(
+        title,
+        [*_summary(found), *_too_few(games), *games.notes],
+        [
+            Section("Habits", [*_findings(found.habits, "Habits, the strongest first:")]),
+            Section("Weak spots", [*_findings(found.weak_spots, spots)]),
+            Section(
+                "The model",
+                [
+                    PageOnly(
+                        lambda: [
+                            Diagram(behaviour_svg(found.model.net, title), name="behaviour"),
+                            Bullets(list(map(str, found.good_play)), "Good play:" if found.good_play else ""),
+                        ]
+                    )
+                ],
+            ),
+            Section("How to read this", [f"{_METHOD} {expected}"] if found.habits else []),
+        ],
+        found.command,
+        f"{games.name}: {counted(found.decisions, 'choice')} in {games.size}.",
+    )
+
+
+def _summary(found: Habits) -> Iterator[str]:
+    good, own = (sum(one.figures["explains"] for one in some) for some in (found.good_play, found.habits))
+    if found.habits:
+        habits = f"{counted(len(found.habits), 'habit')} explain{'s' if len(found.habits) == 1 else ''}"
+        yield (
+            f"Good play explains {_share(good)} of its choices, and {habits} a further {_share(own)}."
+            if found.good_play
+            else f"It shows no sign of good play, and {habits} {_share(own)} of its choices."
+        )
+    elif found.good_play:
+        yield f"No habit stands out from good play, which explains {_share(good)} of its choices."
+    else:
+        yield "No habit stands out: its moves cannot be told from random ones."
+    if found.modes:
+        yield f"It has {'a mode' if len(found.modes) == 1 else 'modes'}: it plays differently {listed(found.modes)}."
+    else:
+        yield "It has no modes."
+    blunders, judged = found.games.blunders
+    if blunders and not found.weak_spots:
+        yield f"No situation stands out among its {counted(blunders, 'blunder')}."
+    elif judged and not blunders:
+        yield f"It played no move that {found.games.judged[1]}."
+
+
+def _blunder_rates(first: PlayerGames, second: PlayerGames) -> Iterator[str]:
+    if (
+        first.blunders.choices
+        and second.blunders.choices
+        and first.blunders.blunders + second.blunders.blunders
+    ):
+        rates = [f"{rate(*one.blunders)} of the choices of {one.name}" for one in (first, second)]
+        yield f"Blunders are {listed(rates)}. A blunder {max(first.judged[1], second.judged[1], key=len)}."
+
+
+def _share(share: float) -> str:
+    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
+
+
+def _too_few(games: PlayerGames) -> Iterator[str]:
+    if games.different < _FEW_GAMES:
+        yield f"{games.name} has only {counted(games.different, 'different game')}, so little can be confirmed."
+
+
+def diff_report(found: Diff) -> Report:
+    from mining.behaviour.picture import differences_svg
+
+    first, second = found.players
+    title = f"{first.name} and {second.name}"
+
+    def picture() -> list[Block]:
+        models = [(player.name, model.net) for player, model in zip(found.players, found.models, strict=True)]
+        return [Diagram(differences_svg(models, found.kinds, title), name="differences")]
+
+    lead = (
+        f"Their choices differ in {counted(len(found.differences), 'way')}."
+        if found.differences
+        else "No difference in the kinds of move that they choose is confirmed."
+    )
+    return Report(
+        title,
+        [lead, *_blunder_rates(first, second), *_too_few(first), *_too_few(second), *found.notes],
+        [
+            Section("Differences", [*_findings(found.differences, "Differences, the largest first:")]),
+            Section("The two models", [PageOnly(picture)]),
+            Section("How to read this", [_METHOD] if found.differences else []),
+        ],
+        found.command,
+        f"{first.name} in {first.size}, and {second.name} in {second.size}.",
+    )
+
+
+def _findings(findings: Sequence[Finding], caption: str) -> Iterator[Block]:
+    numbered = list(enumerate(findings, start=1))
+    if numbered:
+        yield caption
+    for number, finding in numbered[:_SHOWN]:
+        example = [f"   For example, {finding.examples[0]}."] if finding.examples else []
+        yield TerminalOnly([Bullets([f"{number}. {finding.text}", f"   {finding.evidence}", *example])])
+        yield PageOnly(_with_boards(number, finding))
+    if rest := numbered[_SHOWN:]:
+        yield TerminalOnly([f"The page and the JSON have {len(rest)} more."])
+        yield Folded(
+            f"{len(rest)} more",
+            [block for number, finding in rest for block in _with_boards(number, finding)],
+        )
+
+
+def _with_boards(number: int, finding: Finding) -> list[Block]:
+    boards = [
+        Board(
+            example.position,
+            [Arrow(example.move), *([Arrow(example.instead_of, "doubted")] if example.instead_of else [])],
+            str(example).replace("game", "Game", 1),
+        )
+        for example in finding.examples
+    ]
+    return [f"{number}. {finding}", Gallery(boards)]
+
+
+def save(document: Report, folder: Path, others: Mapping[str, str]) -> Path:
+    """Write a document's page and pictures, and other files by name. Returns the page's path."""
+    for name, text in (document.figures() | dict(others)).items():
+        write_text(folder / name, text)
+    return folder / "report.html"

@@ -1,0 +1,174 @@
+"""`whymove.habits` and `whymove.diff`: from a study or a PDN file to a result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from whymove.analysis.habits.diff import Diff, find_differences
+from whymove.analysis.habits.games import PlayerGames
+from whymove.analysis.habits.habits import Habits, find_habits
+from whymove.common.wording import counted, listed
+from whymove.games import game_named
+from whymove.games.extension import with_own_facts
+from whymove.records.pdn import read_recorded
+from whymove.records.study import Setting, Study, open_setting
+from whymove.report import command_line
+
+Source = str | Path | Study | Setting | PlayerGames | None
+
+
+def habits(
+    source: Source = None,
+    *,
+    player: str | None = None,
+    side: str | None = None,
+    facts: str | Path | None = None,
+) -> Habits:
+    """Find what a player does beyond good play, its modes, and where it blunders.
+
+    Parameters
+    ----------
+    source : str, Path, Study, Setting or PlayerGames, optional
+        `STUDY`, `STUDY/SETTING` or a PDN file. By default the newest study.
+    player : str, optional
+        Whose moves to take from a PDN file. A surname will do. By default, whoever played in every game.
+    side : str, optional
+        Take only this side's moves. By default, all those of the studied agent or the player.
+    facts : str or Path, optional
+        A Python file with facts and events of your own, which habits may then speak of. It is run.
+
+    Returns
+    -------
+    Habits
+        Print it, or use `habits`, `weak_spots`, `modes`, `model`, `to_dict()` and `save(folder)`.
+
+    Raises
+    ------
+    ValueError
+        If the source, the player or the side is unknown, or the games are damaged.
+    """
+    _check_players([source], [player] if player else [])
+    command = _command("habits", [source], [player] if player else [], side=side, facts=facts)
+    return replace(find_habits(_games(source, player, side, facts)), command=command)
+
+
+def diff(
+    a: Source,
+    b: Source = None,
+    *,
+    player: str | Sequence[str] | None = None,
+    side: str | None = None,
+    facts: str | Path | None = None,
+) -> Diff:
+    """Find what one player does that another does not, allowing for the different positions that they meet.
+
+    Parameters
+    ----------
+    a, b : str, Path, Study, Setting or PlayerGames
+        As for `habits`. Without `b`, the player of `a` is compared with its opponents there.
+    player : str or sequence of str, optional
+        A name for each PDN file, in order. Two names with one file compare two of its players.
+    side : str, optional
+        Take only this side's moves.
+    facts : str or Path, optional
+        A Python file with facts and events of your own. It is run.
+
+    Returns
+    -------
+    Diff
+        Print it, or use `differences`, `models`, `to_dict()` and `save(folder)`.
+
+    Raises
+    ------
+    ValueError
+        If a source, a player or the side is unknown, or the two did not play the same game.
+    """
+    names = [player] if isinstance(player, str) else list(player or ())
+    sources = [a] if b is None and len(names) < 2 else [a, a if b is None else b]
+    _check_players(sources, names)
+    waiting = iter(names * 2)  # one name serves both files
+    players = [
+        _games(source, next(waiting, None) if _is_pdn(source) else None, side, facts) for source in sources
+    ]
+    if len(players) == 1:
+        players.append(_games(a, names[0] if names else None, side, facts, opponents=True))
+    if players[0].name == players[1].name:
+        players = [
+            replace(one, name=f"{one.name} ({letter})") for one, letter in zip(players, "AB", strict=True)
+        ]
+    return replace(
+        find_differences(*players), command=_command("diff", sources, names, side=side, facts=facts)
+    )
+
+
+def _is_pdn(source: Source) -> bool:
+    if not isinstance(source, str | Path):
+        return False
+    path = Path(source)
+    return ".pdn" in map(str.lower, path.suffixes) or (path.is_file() and path.name != "study.json")
+
+
+def _check_players(sources: Sequence[Source], names: Sequence[str]) -> None:
+    if len(names) > sum(map(_is_pdn, sources)):
+        raise ValueError("--player names one player of each PDN file; in a study, choose a setting or a side")
+
+
+def _command(name: str, sources: Sequence[Source], players: Sequence[str], **options: object) -> str:
+    if not all(isinstance(source, str | Path) for source in sources):
+        return ""
+    return command_line(
+        name, *sources, *(word for player in players for word in ("--player", player)), **options
+    )
+
+
+def _games(
+    source: Source, player: str | None, side: str | None, facts: str | Path | None, opponents: bool = False
+) -> PlayerGames:
+    if isinstance(source, PlayerGames):
+        games = source
+    elif isinstance(source, Study | Setting):
+        games = _of_setting(source.setting() if isinstance(source, Study) else source, side, opponents)
+    elif source is not None and _is_pdn(source):
+        games = _of_pdn(Path(source), player, side)
+    else:
+        games = _of_setting(open_setting(source), side, opponents)
+    game, own, name = games.game, games.own, games.name
+    if opponents:
+        played = games.moves["game"].isin(games.moves["game"][own]).to_numpy()
+        own, name = played & ~own, "the average opponent"
+        if not own.any():
+            raise ValueError(f"{games.name} played both sides, so name another player to compare it with")
+    if side is not None:
+        if side not in game.sides:
+            raise ValueError(f"the sides are {' and '.join(game.sides)}, not {side!r}")
+        own = own & games.moves["side"].eq(side).to_numpy()
+    return replace(games, game=with_own_facts(game, facts) if facts else game, own=own, name=name)
+
+
+def _of_setting(setting: Setting, side: str | None, opponents: bool) -> PlayerGames:
+    setting.check_whole()
+    study, moves = setting.study, setting.move_table()
+    name = study.name if len(study.settings) == 1 else f"{study.name}/{setting.name}"
+    game, sides = game_named(study.plan.rules, trusted=False), list(study.plan.sides)
+    if side in game.sides and side not in sides and not opponents:
+        sides, name = [side], f"the opponent in {name}"
+    own = moves["side"].isin(sides).to_numpy()
+    return PlayerGames(game, moves, own, name, study.start)
+
+
+def _of_pdn(path: Path, player: str | None, side: str | None) -> PlayerGames:
+    recorded, notes = read_recorded(path), []
+    if player is None and side:
+        name, own = f"{side} in {path.name}", np.ones(len(recorded.moves), bool)
+    else:
+        names = recorded.names_of(player)
+        name, own = player if player and names[1:] else names[0], recorded.rows_of(names)
+        if names[1:]:
+            notes.append(f"{listed(names)} are taken for one player.")
+    if skipped := recorded.skipped:
+        notes.append(
+            f"{counted(len(skipped), 'game')} of {path.name} could not be read. The first: {skipped[0]}"
+        )
+    return PlayerGames(game_named(recorded.rules), recorded.moves, own, name, notes=tuple(notes))
