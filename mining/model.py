@@ -50,7 +50,7 @@ class Model:
 
         if self.cnet is None:
             raise ValueError(f"only the heuristics miner makes a C-net, and this model is {self.miner}")
-        return draw_cnet(self.cnet, self.log, title, notes)
+        return draw_cnet(self.cnet, ProcessMap.of(self.log), title, notes)
 
     def __repr__(self) -> str:
         return f"<Model: {self.miner}, {self.net.places} places, {len(self.net.transitions)} transitions>"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,7 @@ class ProcessMap:
     log: Log
     activities: Mapping[str, Use]  # the most frequent first, as are the paths
     paths: Mapping[Path, Use]
+    indirect: tuple[Path, ...] = ()  # each stands for a way through activities that the map leaves out
 
     @classmethod
     def of(cls, log: Log) -> ProcessMap:
@@ -54,19 +57,62 @@ class ProcessMap:
         )
 
     def reduced(self, activities: int, paths: int) -> ProcessMap:
-        """The most frequent activities and paths. Each activity keeps its main way in and out regardless."""
+        """Keep the most frequent activities and paths.
+
+        Parameters
+        ----------
+        activities : int
+            How many activities to keep.
+        paths : int
+            How many paths to keep. More are kept if it takes more for every activity to lie on a way from the
+            start to the end.
+
+        Returns
+        -------
+        ProcessMap
+            Where a way has to lead through activities that were left out, it is one of the `indirect` paths.
+        """
         kept = set(list(self.activities)[:activities])
-        possible = [path for path in self.paths if kept.issuperset(set(path) - {None})]
-        moving_on = [(a, b) for a, b in reversed(possible) if a != b]
-        chosen = {*{a: (a, b) for a, b in moving_on}.values(), *{b: (a, b) for a, b in moving_on}.values()}
-        chosen.update([path for path in possible if path not in chosen][: max(paths - len(chosen), 0)])
-        return self.limited_to(kept, chosen)
+        times = {path: use.times for path, use in self.paths.items()} | dict.fromkeys(self.indirect, 0)
+        ways_in = _ways_in(times, kept)
+        ways_out = _ways_in({(b, a): count for (a, b), count in times.items()}, kept)
+        needed = dict.fromkeys([*ways_in, *((a, b) for b, a in ways_out)])
+        chosen = {path for path in needed if path in self.paths}
+        others = [path for path in self.paths if path not in chosen and kept.issuperset(set(path) - {None})]
+        chosen.update(others[: max(paths - len(chosen), 0)])
+        indirect = tuple(path for path in needed if path not in self.paths)
+        return replace(self.limited_to(kept, chosen), indirect=indirect)
 
     def svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
-        """The picture of exactly this map, however large."""
+        """Draw exactly this map, however large."""
         from mining.pictures.maps import draw_map
 
         return draw_map(self, title, notes)
+
+
+def _ways_in(times: Mapping[Path, int], kept: Collection[str]) -> Iterator[Path]:
+    """Yield a tree that leads from the start to every kept activity that can be reached.
+
+    The tree grows by the most frequent path, as in Prim's algorithm, and passes through other activities only
+    where it must. Those are skipped in the paths that are yielded.
+    """
+    successors = defaultdict(list)
+    for order, ((before, after), count) in enumerate(times.items()):
+        if after is not None:
+            is_detour = before is not None and before not in kept
+            successors[before].append((after not in kept, is_detour, -count, order, after))
+    frontier: list[tuple[tuple, str | None]] = sorted((step, None) for step in successors[None])
+    reached, missing = set(), len(kept)
+    while frontier and missing:
+        (*_, activity), source = heappop(frontier)
+        if activity in reached:
+            continue
+        reached.add(activity)
+        if activity in kept:
+            yield source, activity
+            source, missing = activity, missing - 1
+        for step in successors[activity]:
+            heappush(frontier, (step, source))
 
 
 def _uses(log: Log, items: np.ndarray, cases: np.ndarray) -> list[tuple[int, Use]]:

@@ -31,7 +31,7 @@ class Canvas:
     def __init__(self, title: str, notes: Notes | None, heaviest: float) -> None:
         self._title, self._notes, self._heaviest = title, notes or {}, max(heaviest, 1)
         self._footnotes: dict[str, int] = {}
-        self._coloured = self._dashed = False
+        self._coloured = self._dashed = self._dotted = False
         font = {"fontname": "Helvetica", "fontcolor": INK}
         self._graph = graphviz.Digraph(
             "model",
@@ -86,12 +86,19 @@ class Canvas:
             **look,
         )
 
+    def indirect_arrow(self, tail: str, head: str, tooltip: str) -> None:
+        self._dotted = True
+        self._graph.edge(
+            tail, head, id=f"{tail}-{head}", color=MUTED, style="dotted", tooltip=_tooltip(tooltip)
+        )
+
     def svg(self, key: str, reduction: str = "") -> str:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
         rows = [f'<font point-size="15"><b>{_markup(line)}</b></font>' for line in _wrapped(self._title)]
         rows += [f"<b>{_markup(line)}</b>" for line in _wrapped(reduction)]
         never = ", dashed ones never" if self._dashed else ""
-        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often{never}."))
+        dotted = " Dotted ones lead through activities that are not shown." if self._dotted else ""
+        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often{never}.{dotted}"))
         if self._coloured:
             scale = "<td>Colour: score of the games that pass here (a draw counts half) </td>"
             scale += "".join(

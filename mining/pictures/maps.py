@@ -1,11 +1,15 @@
 """Pictures of process maps and C-nets: activities joined by arrows, with no places between them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from mining.cnet import Binding, CNet
-from mining.log import Log
 from mining.pictures.canvas import INK, Canvas, Notes, describe
-from mining.process_map import Path, ProcessMap
+
+if TYPE_CHECKING:
+    from mining.process_map import Path, ProcessMap
 
 WHOLE_ACTIVITIES, WHOLE_PATHS = 30, 50  # a model's map is reduced if it is larger
 SHOWN_ACTIVITIES, SHOWN_PATHS = 18, 36
@@ -35,11 +39,11 @@ def draw_readable_map(whole: ProcessMap, title: str, notes: Notes | None) -> str
     return draw_map(shown, title, notes, reduction)
 
 
-def draw_cnet(cnet: CNet, log: Log, title: str, notes: Notes | None) -> str:
+def draw_cnet(cnet: CNet, whole: ProcessMap, title: str, notes: Notes | None) -> str:
     arcs: set[Path] = set(cnet.dependency)
     arcs.update((None, name) for name, bindings in cnet.inputs.items() if () in bindings)
     arcs.update((name, None) for name, bindings in cnet.outputs.items() if () in bindings)
-    shown, reduction = _readable(ProcessMap.of(log).limited_to(cnet.inputs, arcs))
+    shown, reduction = _readable(whole.limited_to(cnet.inputs, arcs))
     canvas, node = _with_activities(shown, title, notes, cnet)
     for path, use in shown.paths.items():
         a, b = path
@@ -78,15 +82,18 @@ def _with_activities(
 ) -> tuple[Canvas, dict[str | None, str]]:
     canvas = Canvas(title, notes, max((use.times for use in shown.paths.values()), default=0))
     node: dict[str | None, str] = {name: f"a{index}" for index, name in enumerate(shown.log.activities)}
-    if any(a is None for a, _ in shown.paths):
+    if any(a is None for a, _ in (*shown.paths, *shown.indirect)):
         canvas.symbol(
             "start", "start", "start", shape="circle", width="0.5", fillcolor=INK, fontcolor="white"
         )
     for name, use in shown.activities.items():
         details = [f"in {use.cases:,} of {len(shown.log):,} cases", *(_bindings(cnet, name) if cnet else ())]
         canvas.activity(node[name], name, use.times, use.win_rate, details)
-    if any(b is None for _, b in shown.paths):
+    if any(b is None for _, b in (*shown.paths, *shown.indirect)):
         canvas.symbol("end", "end", "end", shape="doublecircle", width="0.42")
+    for path in shown.indirect:
+        about = f"{_named(path)}, through activities that are not shown"
+        canvas.indirect_arrow(node.get(path[0], "start"), node.get(path[1], "end"), about)
     return canvas, node
 
 

@@ -76,6 +76,42 @@ def test_a_process_map_counts_steps_cases_and_wins():
     assert (reduced.coverage, reduced.event_coverage) == (6 / 10, 5 / 6)
 
 
+def reached(paths):
+    found = {None}
+    while more := {after for before, after in paths if before in found} - found:
+        found |= more
+    return found - {None}
+
+
+def test_a_reduced_map_keeps_a_way_from_start_to_end_through_every_activity():
+    rng, indirect = Random(16), 0
+    for _ in range(300):
+        weights = [rng.random() ** 3 for _ in "abcdefghij"]
+        traces = [rng.choices("abcdefghij", weights, k=rng.randint(1, 12)) for _ in range(rng.randint(1, 8))]
+        whole, size = ProcessMap.of(Log.from_traces(traces)), rng.randint(1, 10)
+        first = whole.reduced(size, rng.randint(0, 12))
+        assert list(first.activities) == list(whole.activities)[:size]
+        for shown in first, first.reduced(2, 0):
+            arrows, boxes = [*shown.paths, *shown.indirect], set(shown.activities)
+            assert reached(arrows) == reached([path[::-1] for path in arrows]) == boxes
+            assert shown.paths.items() <= whole.paths.items()
+            for before, after in shown.indirect:
+                hidden = [
+                    (None if a == before else a, b)
+                    for a, b in whole.paths
+                    if a == before or (a and a not in boxes)
+                ]
+                assert (after or "end") in reached([(a, b or "end") for a, b in hidden])
+        indirect += len(first.indirect)
+    assert indirect > 20  # so the logs do put it to the test
+
+
+def test_a_way_through_hidden_activities_is_drawn_dotted():
+    shown = ProcessMap.of(Log.from_traces(["xaay", "zaaw"])).reduced(1, 5)
+    assert (set(shown.paths), shown.indirect) == ({("a", "a")}, ((None, "a"), ("a", None)))
+    assert all(part in shown.svg() for part in ('id="start"', 'id="end"', "Dotted ones lead through"))
+
+
 def test_a_net_is_the_same_however_its_parts_are_named_and_ordered():
     rng = Random(14)
     for make in [naive.sound_net, naive.bounded_net] * 40:
