@@ -60,9 +60,10 @@ def game_named(rules: Any = None, *, trusted: bool = True) -> Game:
         raise UnknownRulesError(
             f"unknown rules {name[:40]!r}; choose english or paper, or for OpenSpiel's games, {INSTALL}"
         )
+    from whymove.games.connect_four import ConnectFour
     from whymove.games.openspiel.loading import built_in_game
 
-    return built_in_game(name)
+    return built_in_game(name, ConnectFour)
 
 
 def game_of(position: State) -> Game:

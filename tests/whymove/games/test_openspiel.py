@@ -19,7 +19,7 @@ from whymove.games.lookahead import prove_moves  # noqa: E402
 from whymove.games.openspiel import OpenSpielGame  # noqa: E402
 from whymove.games.openspiel.loading import games_in_scope  # noqa: E402
 from whymove.records.movetable import move_table  # noqa: E402
-from whymove_base.state import AmbiguousMoveError, IllegalMoveError  # noqa: E402
+from whymove_base.state import AmbiguousMoveError  # noqa: E402
 
 TAKE_AWAY = Path(__file__).parents[3] / "examples" / "take_away.py"
 AGENTS = UctAgent(3), HybridAgent(3, 1, 2), AlphaBetaAgent(2, 500), FlatAgent(2), GreedyAgent()
@@ -85,7 +85,7 @@ def test_every_game_for_a_few_plies(name, capfd):
     game = game_named(name)
     positions = random_game(game, plies=4)
     last, state = positions[-1], game.spiel.new_initial_state()
-    assert (game.name, game.fingerprint, positions[0].side) == (name, "", "first")
+    assert (game.name, game.fingerprint, positions[0].side) == (name, "", game.sides[0])
     spelt = []
     for position, move in zip(positions, last.moves_played, strict=False):
         assert [option.number for option in position.legal_moves()] == state.legal_actions()
@@ -175,17 +175,6 @@ def test_letter_case_and_numbers_are_read_only_where_they_are_clear():
     with pytest.raises(AmbiguousMoveError):
         position.parse_move("BXC6")
 
-    class Columns(OpenSpielGame):
-        sides = ("red", "yellow")
-
-        def move_name(self, number, spelling):
-            return str(number + 1)
-
-    full = Columns("connect_four").start("3 o2 #2 3 3 3")
-    assert (full.side, full.state.history()) == ("red", [2] * 6)
-    with pytest.raises(IllegalMoveError):
-        full.parse_move("3")
-
 
 def test_a_long_game_keeps_few_states():
     game = game_named("cursor_go(max_cursor_moves=10000)")
@@ -241,7 +230,7 @@ def test_a_broken_game_names_its_line(tmp_path):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_facts_agree_with_plain_minimax(name):
-    game = game_named(name)
+    game = OpenSpielGame(name)
     positions = [position for seed in range(4) for position in random_game(game, seed)[:-1]]
     found = game.facts(positions).facts
     plain = facts.LookaheadFacts().of(positions).facts
@@ -272,7 +261,7 @@ def test_a_block_is_found_on_a_large_board():
 
 
 def test_events_and_views():
-    game = game_named("connect_four")
+    game = OpenSpielGame("connect_four")
     positions = game.read_moves(game.start(), "0 1 0 1 0 0 6 1 6 5 5 1")
     table = game.add_facts(move_table(game, game.rows(1, positions)))
     assert table["ply"][table["blunder"]].tolist() == [9, 11]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from whymove.games.script import Script
 
 _MOST_NAMES = 100_000
+_LISTED = 8  # legal moves in a message
 
 
 @contextmanager
@@ -49,9 +50,10 @@ def _loaded(short_name: str, parameters: tuple[tuple[str, Any], ...]) -> Any:
 class OpenSpielGame(Game):
     """One of OpenSpiel's games. Get it from `game_named`, which checks the name and the parameters.
 
-    A subclass may set `sides`, and override `move_name`, `outcome_of` and any member of `Game`.
+    A subclass may set `sides`, and override `move_name`, `why_illegal`, `outcome_of` and any member of `Game`.
     """
 
+    short_name: str  # OpenSpiel's name for the game
     sides = ("first", "second")  # by who moves first, whichever number OpenSpiel gives that player
     family = "openspiel"
 
@@ -80,6 +82,12 @@ class OpenSpielGame(Game):
     def move_name(self, number: int, spelling: str) -> str:
         """Our name, without spaces, for the action that OpenSpiel spells so."""
         return without_spaces(spelling) or f"#{number}"
+
+    def why_illegal(self, position: Position, text: str) -> str:
+        """The reason to give when `text` names no legal move."""
+        legal = position.legal_moves()
+        more = f" and {len(legal) - _LISTED} more" if len(legal) > _LISTED else ""
+        return f"the legal moves are {' '.join(legal[:_LISTED])}{more}"
 
     def outcome_of(self, state: Any) -> Outcome:
         """How the game has ended, in one of OpenSpiel's terminal states."""

@@ -62,8 +62,8 @@ def _check_scope(name: str, kind: Any, players: int = 2) -> None:
 
 
 @lru_cache(maxsize=64)
-def built_in_game(name: str) -> OpenSpielGame:
-    """One of OpenSpiel's own games. Raises UnknownRulesError."""
+def built_in_game(name: str, *kinds: type[OpenSpielGame]) -> OpenSpielGame:
+    """One of OpenSpiel's own games, of the one of `kinds` with its `short_name`, if any. Raises UnknownRulesError."""
     match = _NAME.fullmatch(name)
     if not match and "(" in name:
         raise UnknownRulesError(f"unknown rules {name[:40]!r}; write parameters as in hex(board_size=5)")
@@ -83,7 +83,7 @@ def built_in_game(name: str) -> OpenSpielGame:
         )
         if shorter.spiel.get_parameters() == game.spiel.get_parameters():
             game = shorter
-    return game
+    return next((kind(short, game.parameters) for kind in kinds if kind.short_name == short), game)
 
 
 def _unknown(name: str) -> str:

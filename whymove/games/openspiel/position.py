@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 _BETWEEN_WORDS = re.compile(r"(?<=\w)\s+(?=\w)")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
-_LISTED = 8  # legal moves in a message
 
 # Each of OpenSpiel's states holds its whole history, so keeping all of a long game's would take quadratic memory.
 # Only the latest keep theirs, and 32 for each doubling of the game's length. The others make theirs again.
@@ -129,7 +128,10 @@ class Position:
         state = self.state
         spellings = [(option, str(option)) for option in legal]
         spellings += [(option, without_spaces(state.action_to_string(option.number))) for option in legal]
-        number = text if any(map(str.isdecimal, legal)) else f"#{text.removeprefix('#')}"
+        numbered = any(map(str.isdecimal, legal))
+        if numbered and isinstance(move, Integral) and any(option != str(option.number) for option in legal):
+            raise AmbiguousMoveError(f"write {move} as text: '{move}' names a move, and '#{move}' an action")
+        number = text if numbered else f"#{text.removeprefix('#')}"
         fitting = (
             {option for option, name in spellings if name == text}
             or {option for option, name in spellings if name.casefold() == text.casefold()}
@@ -138,8 +140,7 @@ class Position:
         if len(fitting) > 1:
             raise AmbiguousMoveError(f"{text} could be {' or '.join(sorted(fitting))}")
         if not fitting:
-            more = f" and {len(legal) - _LISTED} more" if len(legal) > _LISTED else ""
-            raise IllegalMoveError(text[:40], f"the legal moves are {' '.join(legal[:_LISTED])}{more}")
+            raise IllegalMoveError(text[:40], self.rules.why_illegal(self, text))
         return fitting.pop()
 
     def play(self, move: Move | str) -> Position:
