@@ -29,7 +29,7 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Explain a checkers agent: why this move, why not that one, what next?
+    """Explain a game-playing agent: why this move, why not that one, what next?
 
     Start with `whymove study`.
     """

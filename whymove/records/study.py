@@ -40,6 +40,10 @@ class StudyError(ValueError):
     """A study is missing, damaged, in use, or not the one that was asked for."""
 
 
+class GameNotAtHandError(StudyError):
+    """A study's game is unknown here, or is code that was not named or has changed."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """Everything that decides which games are played. Two studies are the same if their plans are."""
@@ -50,6 +54,7 @@ class Plan:
     seed: int
     sides: list[str]  # those that the studied agent plays: both, unless it has an opponent
     lineups: list[Lineup]
+    rules_fingerprint: str = ""  # of the code of a user's game
 
 
 @dataclass(frozen=True)
@@ -264,7 +269,8 @@ def _damaged(path: Path) -> StudyError:
     )
 
 
-def read_study(folder: Path) -> Study:
+def read_study(folder: Path, game: Game | None = None) -> Study:
+    """The study in a folder. `game` is the one that the user has named, which a game from a file must be."""
     path = folder / "study.json"
     try:
         if path.stat().st_size > MAX_DESCRIPTION_BYTES:
@@ -272,30 +278,42 @@ def read_study(folder: Path) -> Study:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise StudyError(f"{path} has format {stored['format']}, which needs a newer whymove")
-        lineups = [Lineup(**setting) for setting in stored["settings"]]
         plan = Plan(
-            stored["start"], stored["rules"], stored["games"], stored["seed"], stored["sides"], lineups
+            **{key: stored[key] for key in ("start", "rules", "games", "seed", "sides")},
+            lineups=[Lineup(**setting) for setting in stored["settings"]],
+            rules_fingerprint=stored.get("rules_fingerprint", ""),
         )
-        _check_plan(plan)
+        game = _game_of(folder, plan, game)
+        _check_plan(plan, game)
         folder = folder.resolve() if folder.parent.name != "logs" else folder
-        return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}))
+        return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}), {}, game)
     except StudyError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise StudyError(f"{path} is damaged, or does not describe a whymove study") from None
 
 
-def _check_plan(plan: Plan) -> None:
-    """A setting's name becomes a path, and a study may come from someone else."""
-    sides = list(plan.lineups[0].agents)
-    with suppress(UnknownRulesError):  # its game's code is not at hand, and `Study.game` says so
-        game = game_named(plan.rules, trusted=False)
-        game.start(plan.start)
-        sides = list(game.sides)
-    names = [lineup.name for lineup in plan.lineups]
+def _game_of(folder: Path, plan: Plan, named: Game | None) -> Game:
+    try:
+        game = named if named and named.name == plan.rules else game_named(str(plan.rules), trusted=False)
+    except UnknownRulesError as error:
+        raise GameNotAtHandError(f"{folder} is a study of a game that is not at hand: {error}") from None
+    if getattr(game, "plain", game).fingerprint != plan.rules_fingerprint:
+        raise GameNotAtHandError(
+            f"{folder} is a study of {game}, but that game's code has changed since; "
+            "undo the change, or begin a study under another name"
+        )
+    return game
+
+
+def _check_plan(plan: Plan, game: Game) -> None:
+    """Raise ValueError for a plan that no study could have. A setting's name becomes a path, so it is checked too."""
+    game.start(plan.start)
+    sides, names = list(game.sides), [lineup.name for lineup in plan.lineups]
     numbers = [plan.games, plan.seed, *(n for lineup in plan.lineups for n in lineup.parameters.values())]
     if not (
         isinstance(plan.rules, str)
+        and isinstance(plan.start, str)
         and all(type(number) is int for number in numbers)
         and plan.games > 0
         and plan.sides in (sides[:1], sides[1:], sides)
@@ -315,9 +333,12 @@ def study_folders(root: str | Path = ".") -> list[Path]:
 
 
 def newest_study(root: str | Path = ".") -> Study | None:
-    """The most recently run study that has a whole setting to show, if there is one."""
-    played = (folder for folder in study_folders(root) if any(folder.glob(f"*/{record.MOVES}")))
-    return next(map(read_study, played), None)
+    """The most recently run study that has a whole setting to show, and whose game is at hand."""
+    for folder in study_folders(root):
+        if any(folder.glob(f"*/{record.MOVES}")):
+            with suppress(GameNotAtHandError):
+                return read_study(folder)
+    return None
 
 
 def find_study(name: str | Path, root: str | Path = ".") -> Path | None:

@@ -4,28 +4,28 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
-from checkers import pdn
-from checkers.position import Position
 from search.agent import Agent
 from whymove.agents.own.provenance import Watched
 from whymove.common.progress import Progress
 from whymove.executor import Executor
 from whymove.folders import Folders
-from whymove.games import game_of
+from whymove.games import Game, game_of
 from whymove.runs.journal import Journal, kept_games
 from whymove.runs.play import play_game
+from whymove_base.state import State
 
 _RED_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 
 
 class Fixture(NamedTuple):
-    start: Position
+    start: State
     red: Agent
     white: Agent
     seed: int
-    tags: Mapping[str, str]  # of its PDN record
+    tags: Mapping[str, str]  # of its written record
 
 
 class Played(NamedTuple):
@@ -77,39 +77,32 @@ class Schedule:
 
 @contextmanager
 def open_schedule(
-    folders: Folders, players: Iterable[Agent], executor: Executor, progress: Progress
+    folders: Folders, game: Game, players: Iterable[Agent], executor: Executor, progress: Progress
 ) -> Iterator[Schedule]:
-    """However the block ends, `games.pdn` then holds every game that this or an earlier run has finished."""
+    """However the block ends, the file of games then holds every game that this or an earlier run has finished."""
     with kept_games(folders, ["played"]) as journal:
         schedule = Schedule(journal, Watched(executor, folders.provenance, players), progress)
         try:
             yield schedule
         except BaseException:
             if journal.kept and not folders.was_finished:
-                folders.save({"games.pdn": schedule.pdn()})
+                folders.save({game.games_file: schedule.pdn()})
             raise
-        folders.save({"games.pdn": schedule.pdn()})
+        folders.save({game.games_file: schedule.pdn()})
 
 
 def _play(number: int, fixture: Fixture) -> tuple[int, bytes]:
     start, red, white, seed, tags = fixture
-    game = play_game(start, red, white, seed)
-    moves = [turn.decision.move for turn in game.turns]
-    first, second = (sum(move.reward for move in moves[ply::2]) for ply in (0, 1))
-    points = (first, second) if start.side == "red" else (second, first)
-    farmed = sum(move.reward for move in moves if not (move.captured or move.crowns))
-    record = pdn.Game(
-        start, tuple(map(str, moves)), game_of(start).result(game.outcome), {**tags, "Seed": str(seed)}
-    )
-    played = Played(
-        game_of(start).result(game.outcome),
-        game.outcome.reason,
-        len(moves),
-        *points,
-        farmed,
-        pdn.format_game(record),
-    )
-    return number, json.dumps(played).encode()
+    game, (positions, turns, outcome) = game_of(start), play_game(start, red, white, seed)
+    moves, result = [turn.decision.move for turn in turns], game.result(outcome)
+    points = dict.fromkeys(game.sides, 0)
+    for before, after in pairwise(positions):
+        points[before.side] += game.reward(before, after)
+    farmed = 0
+    if game.family == "checkers":
+        farmed = sum(move.reward for move in moves if not (move.captured or move.crowns))
+    text = game.format_game(start, list(map(str, moves)), result, {**tags, "Seed": str(seed)})
+    return number, json.dumps([result, outcome.reason, len(moves), *points.values(), farmed, text]).encode()
 
 
 def _decoded(game: bytes) -> Played:

@@ -5,10 +5,10 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from checkers.position import STARTS, Position
-from checkers.rules import Rules
 from search.agent import Agent
-from whymove.agents.registry import agent
+from whymove.agents.registry import agent_for
+from whymove.games import Game, game_named, game_of
+from whymove_base.state import State
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
@@ -23,15 +23,31 @@ def whole_seed(seed: object) -> int:
     return int(seed)
 
 
-def opening(start: str, rules: str | Rules) -> Position:
-    if ":" not in start and start.strip().lower() not in STARTS:
-        raise ValueError(f"unknown start {start[:40]!r}; give {', '.join(STARTS)} or a FEN")
-    position = Position.start(start, rules)
+def opening(start: str | None, rules: Any) -> Any:
+    """The position that the games begin from. One in which there is nothing to play is refused."""
+    game = game_named(rules)
+    position = game.start(start)
     if outcome := position.outcome():
-        raise ValueError(f"there is nothing to play from {position.fen()}: {outcome.winner} has won")
-    if not position.board[1]:
-        raise ValueError(f"there is nothing to play from {position.fen()}: {position.side} has won")
+        ending = f"{outcome.winner} has won" if outcome.winner else "it is drawn"
+        raise ValueError(f"there is nothing to play from {game.describe(position)}: {ending}")
+    if game.family == "checkers" and not position.board[1]:  # type: ignore[attr-defined]
+        raise ValueError(f"there is nothing to play from {game.describe(position)}: {position.side} has won")
     return position
+
+
+def checkers_rules(rules: Any, command: str) -> Any:
+    """The rules of checkers that are named, for a command that plays no other game."""
+    game: Any = game_named(rules)
+    if game.family != "checkers":
+        raise ValueError(f"{command} is for checkers alone, so its rules are english or paper, not {game}")
+    return game.rules
+
+
+def game_settings(start: State) -> dict[str, str]:
+    """The start and the game, for a result's settings."""
+    game = game_of(start)
+    settings = {"start": game.describe(start), "rules": game.name}
+    return {**settings, "rules_fingerprint": game.fingerprint} if game.fingerprint else settings
 
 
 def listed(agents: Iterable[Any] | Any) -> list[Any]:
@@ -39,15 +55,15 @@ def listed(agents: Iterable[Any] | Any) -> list[Any]:
     return list(agents) if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
 
 
-def named_agent(spec: Any) -> tuple[str, Agent]:
+def named_agent(spec: Any, game: Game | None = None) -> tuple[str, Agent]:
     """The agent under the text that it was given by, which therefore names it again."""
-    player = agent(spec)
+    player = agent_for(game or game_named(), spec)
     return str(spec).strip() if isinstance(spec, str | Path) else player.spec, player
 
 
-def distinct_agents(specs: Iterable[Any]) -> dict[str, Agent]:
+def distinct_agents(specs: Iterable[Any], game: Game) -> dict[str, Agent]:
     named: dict[str, Agent] = {}
-    for name, player in map(named_agent, specs):
+    for name, player in (named_agent(spec, game) for spec in specs):
         for earlier, other in named.items():
             if other.spec == player.spec:
                 raise ValueError(f"{earlier} and {name} are the same agent; name each once")

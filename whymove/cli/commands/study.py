@@ -27,16 +27,26 @@ def study(
         list[str] | None, option("--minimax-depth", "N,N..", "Minimax depths to try.")
     ] = None,
     games: Annotated[int | None, option("--games", "N", "Games per setting.  [default: 100]")] = None,
-    agent: Annotated[str | None, option("--agent", "AGENT", "The agent to study.  [default: hybrid]")] = None,
+    agent: Annotated[
+        str | None, option("--agent", "AGENT", "The agent to study.  [default: hybrid; in other games, uct]")
+    ] = None,
     opponent: Annotated[
         str | None, option("--opponent", "AGENT", "Whom it plays.  [default: itself]")
     ] = None,
-    side: Annotated[str | None, option("--side", "red|white", "Its side against an opponent.")] = None,
+    side: Annotated[
+        str | None,
+        option(
+            "--side", "SIDE", "Its side against an opponent: red or white; in other games, first or second."
+        ),
+    ] = None,
     start: Start = None,
     rules: RulesName = None,
     seed: Seed = None,
     views: Annotated[
         list[str] | None, option("--view", "VIEW,..", "Mine only these: names, or FILE.py:FUNCTION.")
+    ] = None,
+    facts: Annotated[
+        Path | None, option("--facts", "FILE.py", "Add the facts and events that this file declares.")
     ] = None,
     miners: Annotated[list[str] | None, option("--miner", "MINER,..", "Use only these miners.")] = None,
     engine: Annotated[str | None, option("--engine", "whymove|pm4py", "Whose miners run.")] = None,
@@ -79,6 +89,7 @@ def study(
             rules=rules,
             seed=seed,
             engine=engine,
+            facts=facts,
             paper_layout=paper_layout or None,
             name=name,
             **listed,

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from checkers.position import Position
 from search.agent import MAX_BUDGET, Agent, BudgetedAgent
 from search.montecarlo import PolicyAgent
 from search.policy import prunings
-from whymove.runs.options import described, named_agent, whole, whole_seed
+from whymove.games import Game, game_of
+from whymove.runs.options import described, game_settings, named_agent, whole, whole_seed
 
 BUDGET = 10_000
 GAMES = 20
@@ -31,7 +31,7 @@ class Plan:
     asked: tuple[str, ...]  # the agents as they were named
     entrants: tuple[Entrant, ...]
     opponent: Entrant
-    start: Position
+    start: Any
     budget: int
     games: int  # for each main agent, and so for each ordered pair
     seed: int
@@ -42,7 +42,7 @@ class Plan:
         agents: Sequence[Any],
         ablate: bool,
         opponent: Any,
-        start: Position,
+        start: Any,
         budget: int,
         games: int,
         seed: int,
@@ -51,13 +51,22 @@ class Plan:
         games, seed = whole("games", games, 1, MAX_PAIR_GAMES), whole_seed(seed)
         if not agents and not ablate:
             raise ValueError("name the agents to compare, such as `hybrid uct alphabeta`, or give --ablate")
+        game = game_of(start)
+        if ablate and game.family != "checkers":
+            raise ValueError(
+                f"--ablate prunes the tree policy of the checkers agents, and those of {game} have none"
+            )
         _check_size(len(agents), games)
-        entrants = named = [_entrant(spec, budget) for spec in agents or ["hybrid"]]
+        entrants = named = [_entrant(game, spec, budget) for spec in agents or ["hybrid"]]
         if ablate:
-            entrants = _pruned(named[0]) + (named[1:] or [_entrant(spec, budget) for spec in BASELINES])
+            entrants = _pruned(named[0]) + (named[1:] or [_entrant(game, spec, budget) for spec in BASELINES])
             _check_size(len(entrants), games)
         asked = tuple(entrant.name for entrant in named)
-        return cls(asked, _told_apart(entrants), _entrant(opponent, budget), start, budget, games, seed)
+        return cls(asked, _told_apart(entrants), _entrant(game, opponent, budget), start, budget, games, seed)
+
+    @property
+    def game(self) -> Game:
+        return game_of(self.start)
 
     @property
     def names(self) -> list[str]:
@@ -80,8 +89,7 @@ class Plan:
             "ablate": bool(self.terms),
             "budget": self.budget,
             "games": self.games,
-            "start": self.start.fen(),
-            "rules": self.start.rules.name,
+            **game_settings(self.start),
             "seed": self.seed,
         }
 
@@ -95,8 +103,8 @@ def _check_size(agents: int, games: int) -> None:
         )
 
 
-def _entrant(spec: Any, budget: int) -> Entrant:
-    name, player = named_agent(spec)
+def _entrant(game: Game, spec: Any, budget: int) -> Entrant:
+    name, player = named_agent(spec, game)
     if isinstance(player, BudgetedAgent):
         player = replace(player, budget=min(player.budget or budget, budget))
     return Entrant(name, player)

@@ -13,7 +13,7 @@ from whymove.agents.own.provenance import Watched
 from whymove.common.progress import Progress
 from whymove.executor import Executor
 from whymove.experiments.compare.plan import Plan
-from whymove.experiments.compare.shadowing import DECISION_COLUMNS, GAME_COLUMNS, shadowed_game
+from whymove.experiments.compare.shadowing import GAME_COLUMNS, decision_columns, shadowed_game
 from whymove.folders import Folders
 from whymove.records.record import csv_bytes
 from whymove.runs.journal import discard, kept_games
@@ -51,7 +51,7 @@ def complete_record(plan: Plan, folders: Folders, executor: Executor, progress: 
         finally:
             if journal.kept:
                 # The games come last, since their number tells whether the record is whole.
-                folders.save({DECISIONS: _text(DECISION_COLUMNS, journal.column("decisions"))})
+                folders.save({DECISIONS: _text(decision_columns(plan.game), journal.column("decisions"))})
                 folders.save({GAMES: _text(GAME_COLUMNS, journal.column("summary"))})
     watched.confirm()
 

@@ -3,37 +3,41 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from checkers.position import Position
-from checkers.rules import Side, other
 from search.agent import Agent
 from search.decision import Decision
 from search.simple import RandomAgent
 from whymove.common.seeds import child_seed
 from whymove.experiments.compare.plan import Plan
-from whymove.games import game_of
+from whymove.games import Game
 from whymove.records.record import csv_bytes
 from whymove.runs.play import play_game
+from whymove_base.state import State
 
 GAME_COLUMNS = ("main", "game", "side", "result", "outcome", "ending", "seed", "moves")
-DECISION_COLUMNS = (
-    *("main", "game", "ply", "fen", "agent", "role", "seed", "move"),
-    *("moves", "visits", "probabilities", "values", "calls", "budget_used", "convergence"),
-)
+
+
+def decision_columns(game: Game) -> tuple[str, ...]:
+    return (
+        *("main", "game", "ply", game.position_column, "agent", "role", "seed", "move"),
+        *("moves", "visits", "probabilities", "values", "calls", "budget_used", "convergence"),
+    )
 
 
 def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[int, bytes, bytes]:
     """The game's rows of the two logs, in which `cells` stand for the agents. Games are numbered agent by agent."""
     main, game = number // plan.games, number % plan.games + 1
     player, opponent = plan.entrants[main].agent, plan.opponent.agent
-    side: Side = plan.start.side if game % 2 else other(plan.start.side)
+    side = plan.start.side if game % 2 else plan.game.other(plan.start.side)
     seed = child_seed(plan.seed, game)
-    played = play_game(plan.start, *((player, opponent) if side == "red" else (opponent, player)), seed)
+    played = play_game(
+        plan.start, *((player, opponent) if side == plan.game.sides[0] else (opponent, player)), seed
+    )
 
     rows = []
     for ply, (position, turn) in enumerate(zip(played.positions, played.turns, strict=False), start=1):
         if position.side != side:
             continue
-        place = cells[main], game, ply, position.fen()
+        place = cells[main], game, ply, plan.game.key(position)
         rows.append((*place, cells[main], "main", turn.seed, *logged(player, turn.decision, plan.budget)))
         for cell, (name, shadow, _) in zip(cells, plan.entrants, strict=True) if is_open(position) else ():
             # With the main agent's seed, two agents that break ties alike would seem to agree.
@@ -44,20 +48,11 @@ def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[int, b
     winner, ending = played.outcome
     outcome = "draw" if winner is None else "win" if winner == side else "loss"
     moves = " ".join(str(turn.decision.move) for turn in played.turns)
-    summary = (
-        cells[main],
-        game,
-        side,
-        game_of(plan.start).result(played.outcome),
-        outcome,
-        ending,
-        seed,
-        moves,
-    )
+    summary = cells[main], game, side, plan.game.result(played.outcome), outcome, ending, seed, moves
     return number, csv_bytes([summary]), csv_bytes(rows)
 
 
-def is_open(position: Position) -> bool:
+def is_open(position: State) -> bool:
     """Whether there is a choice to make."""
     return len(position.legal_moves()) > 1
 

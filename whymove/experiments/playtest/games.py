@@ -29,10 +29,8 @@ class SelfPlay:
             Fixture(start, player, player, child_seed(self._seed, game), tags) for game, start in numbered
         ]
         games = self._schedule.play(fixtures, part.capitalize(), total)
-        for fixture, game in zip(fixtures, games, strict=True):
-            self._rows.append(
-                (len(self._rows) + 1, part, name, fixture.start.fen(), fixture.seed, *game[:-1])
-            )
+        for start, fixture, game in zip(starts, fixtures, games, strict=True):
+            self._rows.append((len(self._rows) + 1, part, name, start.fen(), fixture.seed, *game[:-1]))
         return games
 
     def table(self) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Any
 
 from checkers.movegen import REWARD
 from checkers.position import Position
-from checkers.rules import Rules, rules_named
+from checkers.rules import Rules
 from checkers.tables.probe import covers
 from search.agent import Agent
 from search.perfect import PerfectAgent
@@ -25,8 +25,17 @@ from whymove.experiments.playtest.result import Level, Playtest
 from whymove.experiments.playtest.routes import GOALS, Route, shortest_route
 from whymove.experiments.playtest.tuning import tune
 from whymove.folders import claim_folders
+from whymove.games import game_named
 from whymove.runs.matches import open_schedule
-from whymove.runs.options import described, distinct_agents, listed, opening, whole, whole_seed
+from whymove.runs.options import (
+    checkers_rules,
+    described,
+    distinct_agents,
+    listed,
+    opening,
+    whole,
+    whole_seed,
+)
 
 LEVELS = ("random", "greedy", "hybrid:iterations=20", "hybrid:iterations=200")
 MAX_LEVELS = 10
@@ -55,7 +64,7 @@ def run_playtest(
 
     With `target`, such as `0.7` or `"70%"`, also search for starts from which red scores that.
     """
-    priced = _priced(rules_named(rules), capture_points, crown_points)
+    priced = _priced(checkers_rules(rules, "playtest"), capture_points, crown_points)
     first, levels = opening(start, priced), _levels(listed(agents), priced)
     wanted, goals = None if target is None else _share(target), _goals(goals)
     games, seed = whole("games", games, 2, MAX_GAMES), whole_seed(seed)
@@ -71,7 +80,7 @@ def run_playtest(
     with (
         open_executor(workers, scheduler) as executor,
         claim_folders(out, "playtest", settings, name, levels.values()) as folders,
-        open_schedule(folders, levels.values(), executor, progress) as schedule,
+        open_schedule(folders, game_named(priced), levels.values(), executor, progress) as schedule,
     ):
         self_play = SelfPlay(schedule, seed)
         measured = _measure(first, levels, games, Random(child_seed(seed, "material")), self_play)
@@ -128,7 +137,7 @@ def _priced(rules: Rules, capture: int | None, crown: int | None) -> Rules:
 def _levels(agents: list[Any], rules: Rules) -> dict[str, Agent]:
     if not 1 <= len(agents) <= MAX_LEVELS:
         raise ValueError(f"give 1 to {MAX_LEVELS} agents as skill levels")
-    levels = distinct_agents(agents)
+    levels = distinct_agents(agents, game_named(rules))
     if not rules.capture_points == rules.crown_points > 0:
         for label, level in levels.items():
             for player in getattr(level, "members", [level]):

@@ -16,7 +16,7 @@ from whymove.common.files import write_text
 from whymove.executor import Executor, InProcess
 from whymove.experiments.study.play import plays_the_same, write_unfinished
 from whymove.folders import checked_name, clear_drafts, locked, numbered
-from whymove.records.study import FORMAT, PROVENANCE, SIDES, Plan, Study, StudyError, read_study
+from whymove.records.study import FORMAT, PROVENANCE, Plan, Study, StudyError, read_study
 
 
 class OtherAgentError(StudyError):
@@ -101,7 +101,7 @@ def _of_these_agents(study: Study, executor: Executor) -> Study:
     uses = {
         spec: (setting, side)
         for setting in study.settings
-        for side in SIDES
+        for side in study.game.sides
         if (spec := setting.agents[side]) in study.players
     }
     for spec, (setting, side) in uses.items():
@@ -141,9 +141,9 @@ def _check_may_use(folder: Path, plan: Plan) -> None:
 def _facts(plan: Plan) -> dict[str, object]:
     agents = (spec for lineup in plan.lineups for spec in lineup.agents.values())
     return {
+        "rules": plan.rules,
         "games": plan.games,
         "seed": plan.seed,
-        "rules": plan.rules,
         "start": plan.start,
         "settings": " ".join(lineup.name for lineup in plan.lineups),
         "the agent plays": " and ".join(plan.sides),
@@ -161,6 +161,8 @@ def describe(study: Study) -> Study:
     versions = {"whymove": study.version, "python": platform.python_version(), **libraries}
     described = {"format": FORMAT, "versions": versions, **asdict(study.plan)}
     described["settings"] = described.pop("lineups")
+    if not study.plan.rules_fingerprint:
+        del described["rules_fingerprint"]
     if fingerprints:
         described["fingerprints"] = fingerprints
     write_text(study.folder / "study.json", json.dumps(described, indent=2) + "\n")

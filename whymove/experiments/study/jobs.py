@@ -12,6 +12,7 @@ import whymove
 from whymove.common.files import write_text
 from whymove.common.progress import Progress
 from whymove.executor import Executor
+from whymove.records.study import Study
 
 RECEIPTS = "derived"
 
@@ -59,6 +60,16 @@ def run_jobs(stage: str, jobs: Iterable[Job], executor: Executor, progress: Prog
         progress(stage, 0, len(due))
         for done, _ in enumerate(executor.run(due), start=1):
             progress(stage, done, len(due))
+
+
+def forget_other_facts(study: Study) -> None:
+    """Discard every receipt if the user's facts are not those with which the files were derived."""
+    marker = study.folder / ".facts"
+    facts = study.game.fingerprint if hasattr(study.game, "plain") else ""
+    if facts != (marker.read_text("ascii", "replace") if marker.exists() else ""):
+        for receipt in study.folder.rglob(f"{RECEIPTS}/*.json"):
+            receipt.unlink()
+        write_text(marker, facts)
 
 
 def figures_of(folder: Path, pattern: str) -> list[Any]:

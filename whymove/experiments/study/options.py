@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from checkers.position import Position
-from checkers.rules import STARTS, Side, other
 from search.agent import Agent
-from whymove.agents.registry import agent, options_of
+from whymove.agents.registry import agent_for, options_of
 from whymove.common.settings import checked, plain_key, read_settings
-from whymove.records.study import PARAMETERS, SIDES, Lineup, Plan, StudyError
+from whymove.games import Game, game_named
+from whymove.records.study import PARAMETERS, Lineup, Plan, StudyError
+from whymove.runs.options import opening
 
 MAX_GAMES = 1_000_000
 MAX_SETTINGS = 1000
@@ -72,18 +72,25 @@ class Analysis(BaseModel):
     miners: Annotated[list[Annotated[str, BeforeValidator(_word)]], BeforeValidator(_listed)] = []
     engine: Annotated[Literal["whymove", "pm4py"], BeforeValidator(_word)] = "whymove"
     paper_layout: bool = False
+    facts: Path | None = None
 
 
 class Options(Grid, Analysis):
     name: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     games: Annotated[Whole, Field(ge=1, le=MAX_GAMES)] = 100
     seed: Whole = 0
-    start: str = "3v3"
-    rules: str = "english"
-    agent: Any = "hybrid"
+    start: str | None = None
+    rules: Any = None
+    agent: Any = None
     opponent: Any = None
-    side: Annotated[Side, BeforeValidator(_word)] = "red"
+    side: Annotated[str, BeforeValidator(_word)] | None = None
     trial: list[Grid] = []
+
+    @cached_property
+    def game(self) -> Game:
+        if isinstance(self.rules, int | float | list | dict):
+            raise StudyError(f"rules: should be the name of a game, not {self.rules!r:.40}")
+        return game_named(self.rules)
 
     @cached_property
     def players(self) -> dict[str, Agent]:
@@ -91,17 +98,16 @@ class Options(Grid, Analysis):
         return {player.spec: player for pair in self._pairs for player in pair}
 
     def plan(self) -> Plan:
-        if ":" not in self.start and _word(self.start) not in STARTS:
-            raise StudyError(f"unknown start {self.start!r}; give {', '.join(STARTS)} or a FEN")
-        start = Position.start(self.start, self.rules)
-        if outcome := start.outcome():
-            raise StudyError(f"there is nothing to play from {start.fen()}: {outcome.winner} has won")
-        if self.opponent is None and "side" in self.model_fields_set:
+        game = getattr(self.game, "plain", self.game)
+        start = game.describe(opening(self.start, game))
+        if self.side is not None and self.side not in game.sides:
+            raise StudyError(f"side: should be {' or '.join(map(repr, game.sides))}, not {self.side[:40]!r}")
+        if self.opponent is None and self.side is not None:
             raise StudyError("side needs an opponent: without one, the agent plays both sides")
         lineups = {lineup.name: lineup for lineup in starmap(self._lineup, self._pairs)}
-        sides = list(SIDES) if self.opponent is None else [self.side]
+        sides = list(game.sides) if self.opponent is None else [self.side or game.sides[0]]
         ordered = sorted(lineups.values(), key=lambda lineup: list(lineup.parameters.values()))
-        return Plan(start.fen(), start.rules.name, self.games, self.seed, sides, ordered)
+        return Plan(start, game.name, self.games, self.seed, sides, ordered, game.fingerprint)
 
     def _points(self) -> list[dict[str, int]]:
         grids = [self.sweeps() | trial.sweeps() for trial in self.trial] or [self.sweeps()]
@@ -116,16 +122,22 @@ class Options(Grid, Analysis):
     @cached_property
     def _pairs(self) -> list[tuple[Agent, Agent]]:
         """The studied agent and its opponent, for each setting."""
-        studied = [agent(self.agent, **point) for point in self._points()]
-        opponent = None if self.opponent is None else agent(self.opponent)
+        points, spec = self._points(), self.agent
+        if spec is None:
+            # In other games the hybrid searches in Python, so it plays only if a depth of its own is swept.
+            sweeps_depth = any(point.keys() - {"iterations"} for point in points)
+            spec = "hybrid" if self.game.family == "checkers" or sweeps_depth else "uct"
+        studied = [agent_for(self.game, spec, **point) for point in points]
+        opponent = None if self.opponent is None else agent_for(self.game, self.opponent)
         return [(player, opponent or player) for player in studied]
 
     def _lineup(self, studied: Agent, opponent: Agent) -> Lineup:
         known = options_of(studied)
         parameters = {name: known[name] for name in PARAMETERS if isinstance(known.get(name), int)}
         name = "-".join(f"{name[0]}{value}" for name, value in parameters.items()) or studied.name
-        agents = {self.side: studied.spec, other(self.side): opponent.spec}
-        return Lineup(name, parameters, {side: agents[side] for side in SIDES})
+        own = self.side or self.game.sides[0]
+        agents = {side: (studied if side == own else opponent).spec for side in self.game.sides}
+        return Lineup(name, parameters, agents)
 
 
 def read_options(source: str | Path | None, given: dict[str, Any]) -> Options:
@@ -145,4 +157,9 @@ def read_options(source: str | Path | None, given: dict[str, Any]) -> Options:
             {name: values for name, values in trial.sweeps().items() if name not in given}
             for trial in base.trial
         ]
-    return checked(Options, merged | given)
+    options = checked(Options, merged | given)
+    if source == "paper" and options.game.family != "checkers":
+        raise StudyError(
+            f"the paper's agent plays only checkers; `whymove study trials` runs the same sweeps in {options.game}"
+        )
+    return options

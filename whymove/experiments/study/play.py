@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
-from checkers.pdn import Game, format_game
-from checkers.position import Position
 from search.agent import Agent, AgentFailedError
 from whymove.agents.own.provenance import Watched, check_not_mixed
 from whymove.common.files import replacing
@@ -19,19 +18,19 @@ from whymove.common.progress import Progress
 from whymove.common.seeds import child_seed
 from whymove.executor import Executor
 from whymove.records import record
-from whymove.records.study import PROVENANCE, SIDES, Setting, Study, StudyError
+from whymove.records.study import PROVENANCE, Setting, Study, StudyError
 from whymove.runs.journal import Journal, discard
 from whymove.runs.play import play_game
+from whymove_base.state import State
 
 JOURNAL = "unfinished.sqlite"
-KEPT_GAMES = "unfinished.pdn"
 
 Recorded = tuple[str, int, bytes, bytes]  # the setting, the game, and its rows of moves and of candidates
 
 
-def recorded_game(setting: str, game: int, start: Position, red: Agent, white: Agent, seed: int) -> Recorded:
+def recorded_game(setting: str, game: int, start: State, first: Agent, second: Agent, seed: int) -> Recorded:
     """A worker's task: play one game, and return its rows of the two tables."""
-    played = play_game(start, red, white, seed)
+    played = play_game(start, first, second, seed)
     moves, candidates = record.played_rows(game, played), record.candidate_rows(game, played)
     return setting, game, record.csv_bytes(moves), record.csv_bytes(candidates)
 
@@ -124,9 +123,10 @@ def write_unfinished(study: Study) -> None:
 
 
 def _task_maker(setting: Setting) -> Callable[[int], Callable[[], Recorded]]:
-    players = [setting.player(side) for side in SIDES]
+    sides = setting.study.game.sides
+    players = [setting.player(side) for side in sides]
     if None in players:
-        raise StudyError(setting.why_no_player(SIDES[players.index(None)]))
+        raise StudyError(setting.why_no_player(sides[players.index(None)]))
     play = partial(recorded_game, setting.name)
     start, seed = setting.study.start, setting.study.plan.seed
     return lambda game: partial(play, game, start, *players, child_seed(seed, game))
@@ -147,20 +147,24 @@ def _write_kept_games(setting: Setting, journal: Journal) -> None:
     """So that they can be read and mined even if the agent is never mended."""
     if not journal.kept:
         return
-    start, players = setting.study.start, {"Black": setting.agents["red"], "White": setting.agents["white"]}
+    game, start = setting.study.game, setting.study.start
     with (
-        replacing(setting.folder / KEPT_GAMES) as draft,
+        replacing(_kept_games(setting)) as draft,
         draft.open("w", encoding="utf-8", newline="") as file,
     ):
         for table in journal.column("moves"):
             rows = list(
                 csv.DictReader(table.decode().splitlines(), record.header(setting.study.game, record.MOVES))
             )
-            moves, tags = tuple(row["move"] for row in rows), {"Round": rows[0]["game"], **players}
-            file.write(f"{format_game(Game(start, moves, rows[0]['result'], tags))}\n")
+            moves, tags = tuple(row["move"] for row in rows), {"Round": rows[0]["game"], **setting.agents}
+            file.write(f"{game.format_game(start, moves, rows[0]['result'], tags)}\n")
+
+
+def _kept_games(setting: Setting) -> Path:
+    return (setting.folder / setting.study.game.games_file).with_stem("unfinished")
 
 
 def _discard_spent_journal(setting: Setting) -> None:
     if setting.played:
         discard(setting.folder / JOURNAL)
-        (setting.folder / KEPT_GAMES).unlink(missing_ok=True)
+        _kept_games(setting).unlink(missing_ok=True)

@@ -6,16 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from search.agent import Agent
-from whymove.agents.registry import agent
+from whymove.agents.registry import agent_for
 from whymove.common.progress import Progress, silent
 from whymove.executor import cluster_executor, local_executor
 from whymove.experiments.study.claim import claim_first, named_folder, unnamed_folders
 from whymove.experiments.study.compiling import compile_if_needed
 from whymove.experiments.study.derive import derive
 from whymove.experiments.study.findings import Findings
+from whymove.experiments.study.jobs import forget_other_facts
 from whymove.experiments.study.models import wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, Options, read_options
 from whymove.experiments.study.play import play_missing
+from whymove.games import Game
+from whymove.games.extension import with_own_facts
 from whymove.records.study import Plan, Study, StudyError, find_study, read_study
 
 Players = dict[str, Agent]
@@ -39,30 +42,38 @@ def run_study(
     given = {name: value for name, value in options.items() if value is not None}
     with ExitStack() as stack:
         local = stack.enter_context(local_executor(workers))
-        folders, plan, players, analysis = _resolve(source, Path(out).expanduser(), given)
+        folders, plan, players, analysis, game = _resolve(source, Path(out).expanduser(), given)
+        if analysis.facts is not None:
+            game = with_own_facts(game, analysis.facts)
         wanted_models(analysis)  # a wrong name must not wait until the games are played
         playing = local if scheduler is None else stack.enter_context(cluster_executor(scheduler))
         study = stack.enter_context(claim_first(folders, plan, players, playing))
         compile_if_needed(study, local, progress)
         played = play_missing(study, playing, progress)
+        study = replace(study, named_game=game)
+        forget_other_facts(study)
         return replace(derive(study, analysis, local, progress), games_played=played)
 
 
 def _resolve(
     source: str | Path | None, root: Path, given: dict[str, Any]
-) -> tuple[list[Path], Plan, Players, Options]:
+) -> tuple[list[Path], Plan, Players, Options, Game]:
     """Where the study may live, what it plays and with whom, and what to derive."""
     if source is not None and source not in PRESETS and (folder := find_study(source, root)):
         options = read_options(None, given)
-        if fixed := [name for name in given if name not in (*Analysis.model_fields, "agent", "opponent")]:
+        if fixed := [
+            name for name in given if name not in (*Analysis.model_fields, "agent", "opponent", "rules")
+        ]:
             raise StudyError(f"{folder} is a stored study, so its {fixed[0]} cannot be changed")
-        stored = read_study(folder)
-        return [stored.folder], stored.plan, _stored_players(stored, given), options
+        stored = read_study(folder, options.game if "rules" in given else None)
+        if "rules" in given and options.game.name != stored.plan.rules:
+            raise StudyError(f"{folder} is a stored study, so its rules cannot be changed")
+        return [stored.folder], stored.plan, _stored_players(stored, given), options, stored.game
     options = read_options(source, given)
     plan, players = options.plan(), options.players
     if options.name is not None:
-        return [named_folder(root, options.name)], plan, players, options
-    return unnamed_folders(root, Path(source or "default").stem, plan), plan, players, options
+        return [named_folder(root, options.name)], plan, players, options, options.game
+    return unnamed_folders(root, Path(source or "default").stem, plan), plan, players, options, options.game
 
 
 def _stored_players(study: Study, given: dict[str, Any]) -> Players:
@@ -70,7 +81,7 @@ def _stored_players(study: Study, given: dict[str, Any]) -> Players:
     players = {}
     for role in {"agent", "opponent"} & given.keys():
         for setting in study.settings:
-            player = agent(given[role], **setting.parameters if role == "agent" else {})
+            player = agent_for(study.game, given[role], **setting.parameters if role == "agent" else {})
             if player.spec not in setting.agents.values():
                 raise StudyError(f"{study.folder} is a stored study, so its {role} cannot be changed")
             players[player.spec] = player

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from checkers.position import Position
 from search.agent import Agent
 from whymove.agents.portfolio.agent import PortfolioAgent
 from whymove.common.seeds import child_seed
+from whymove.games import game_of
 from whymove.runs.matches import Fixture, Schedule
+from whymove_base.state import State
 
 
 class _Seat:
@@ -32,9 +33,10 @@ class _Seat:
 
 
 def play_round_robin(
-    entrants: Mapping[str, Agent], starts: Sequence[Position], seed: int, schedule: Schedule
+    entrants: Mapping[str, Agent], starts: Sequence[State], seed: int, schedule: Schedule
 ) -> pd.DataFrame:
-    """A row for each game, in the order of `games.pdn`."""
+    """A row for each game, in the order of the file of games. The columns are named after the sides."""
+    game = game_of(starts[0])
     pairs = [(_Seat(*first), _Seat(*second)) for first, second in combinations(entrants.items(), 2)]
     rounds = list(enumerate(starts, start=1))
     # A portfolio must see one round's results before it picks for the next. Otherwise no worker need wait.
@@ -43,36 +45,34 @@ def play_round_robin(
     for batch in [[one] for one in rounds] if has_learner else [rounds]:
         fixtures, described = [], []
         for number, start in batch:
-            fen = start.fen()
+            place = {"fen" if game.family == "checkers" else "start": game.describe(start)}
             for pair in pairs:
                 for seat, rival in pair, pair[::-1]:
                     seat.prepare(child_seed(seed, "pick", number, seat.name, rival.name))
-                for red, white in pair, pair[::-1]:
-                    game_seed = child_seed(seed, number, red.name, white.name)
-                    tags = {
-                        "Event": "whymove tournament",
-                        "Round": str(number),
-                        "Black": red.name,
-                        "White": white.name,
-                    }
-                    fixtures.append(Fixture(start, red.player, white.player, game_seed, tags))
-                    names = {"red": red.name, "white": white.name}
-                    picks = {"red_picked": red.picked, "white_picked": white.picked} if has_learner else {}
-                    described.append({"round": number, "fen": fen, **names, **picks, "seed": game_seed})
+                for seats in pair, pair[::-1]:
+                    by_side = dict(zip(game.sides, seats, strict=True))
+                    names = {side: seat.name for side, seat in by_side.items()}
+                    picks = {f"{side}_picked": seat.picked for side, seat in by_side.items() if has_learner}
+                    game_seed = child_seed(seed, number, *names.values())
+                    tags = {"Event": "whymove tournament", "Round": str(number), **names}
+                    fixtures.append(Fixture(start, seats[0].player, seats[1].player, game_seed, tags))
+                    described.append({"round": number, **place, **names, **picks, "seed": game_seed})
         games = schedule.play(fixtures, "Playing", 2 * len(pairs) * len(starts))
         for (first, second), there, back in zip(pairs, games[::2], games[1::2], strict=False):
             score = (there.red_score + 1 - back.red_score) / 2
             first.learn(second, score)
             second.learn(first, 1 - score)
-        for row, game in zip(described, games, strict=True):
-            outcome = {"result": game.result, "red_score": game.red_score, "ending": game.ending}
-            rows.append({"game": len(rows) + 1, **row, **outcome, "plies": game.plies})
+        for row, one in zip(described, games, strict=True):
+            outcome = {"result": one.result, f"{game.sides[0]}_score": one.red_score, "ending": one.ending}
+            rows.append({"game": len(rows) + 1, **row, **outcome, "plies": one.plies})
     return pd.DataFrame(rows)
 
 
-def scores_by_start(games: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+def scores_by_start(
+    games: pd.DataFrame, names: Sequence[str], sides: Sequence[str] = ("red", "white")
+) -> np.ndarray:
     """`[start, row, column]`: the row's mean score in its two games against the column."""
-    red, white = (pd.Index(names).get_indexer(games[side]) for side in ("red", "white"))
-    as_red = np.full((games["round"].max(), len(names), len(names)), 0.5)
-    as_red[games["round"] - 1, red, white] = games["red_score"]
-    return (as_red + 1 - as_red.mT) / 2
+    first, second = (pd.Index(names).get_indexer(games[side]) for side in sides)
+    as_first = np.full((games["round"].max(), len(names), len(names)), 0.5)
+    as_first[games["round"] - 1, first, second] = games[f"{sides[0]}_score"]
+    return (as_first + 1 - as_first.mT) / 2

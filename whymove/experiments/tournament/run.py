@@ -17,9 +17,9 @@ from whymove.experiments.tournament.report import save
 from whymove.experiments.tournament.result import Tournament, given, measured
 from whymove.experiments.tournament.round_robin import play_round_robin, scores_by_start
 from whymove.folders import claim_folders
-from whymove.games.checkers.starts import varied_starts
+from whymove.games import game_named
 from whymove.runs.matches import open_schedule
-from whymove.runs.options import described, distinct_agents, listed, opening, whole, whole_seed
+from whymove.runs.options import described, distinct_agents, game_settings, listed, opening, whole, whole_seed
 
 GAMES = 40
 MAX_AGENTS = 40
@@ -32,7 +32,7 @@ def run_tournament(
     payoffs: str | Path | None = None,
     games: int | None = None,
     start: str | None = None,
-    rules: str | None = None,
+    rules: Any = None,
     epsilon: float = EPSILON,
     alpha: float = ALPHA,
     by_rate: bool = False,
@@ -72,22 +72,17 @@ def run_tournament(
 
     games = GAMES if games is None else whole("games", games, 2, MAX_GAMES)
     _check_size(len(agents), games)
-    entrants, first = distinct_agents(agents), opening(start or "3v3", rules or "english")
-    settings = {
-        "agents": described(entrants),
-        "games": games,
-        "start": first.fen(),
-        "rules": first.rules.name,
-        **shared,
-    }
+    game = game_named(rules)
+    entrants, first = distinct_agents(agents, game), opening(start, game)
+    settings = {"agents": described(entrants), "games": games, **game_settings(first), **shared}
     with (
         open_executor(workers, scheduler) as executor,
         claim_folders(out, "tournament", settings, name, entrants.values()) as folders,
-        open_schedule(folders, entrants.values(), executor, progress) as schedule,
+        open_schedule(folders, game, entrants.values(), executor, progress) as schedule,
     ):
-        played = play_round_robin(entrants, varied_starts(first, games // 2, seed), seed, schedule)
+        played = play_round_robin(entrants, game.varied_starts(first, games // 2, seed), seed, schedule)
         schedule.confirm()
-        by_start = scores_by_start(played, list(entrants))
+        by_start = scores_by_start(played, list(entrants), game.sides)
         matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
         return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)
 

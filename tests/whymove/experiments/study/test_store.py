@@ -84,7 +84,6 @@ def test_opening_a_study_leaves_the_slow_libraries_alone(copied):
         ('"games": 10', '"games": "10"'),
         ('"games": 10', '"games": 0'),
         ('"iterations": 4', '"iterations": null'),
-        ('"english"', '"englisch"'),
         ("B:W30", "B:W33"),
         ('"white": ', '"black": '),
         ('"seed": 0', '"seed": ' + "[" * 100_000),
@@ -95,3 +94,14 @@ def test_a_description_that_no_study_could_have_is_refused(findings, whole, spoi
     Path("study.json").write_text((findings.study.folder / "study.json").read_text().replace(whole, spoilt))
     with pytest.raises(StudyError, match="is damaged"):
         whymove.open_study(".")
+
+
+@pytest.mark.parametrize("rules", ["englisch", "mine.py"])
+def test_a_study_of_a_game_that_is_not_at_hand_is_refused_by_name_and_is_never_the_newest(findings, rules):
+    for name in "older", "other":
+        shutil.copytree(findings.study.folder, f"logs/{name}", copy_function=shutil.copy)
+    path = Path("logs/other/study.json")
+    path.write_text(path.read_text().replace('"english"', f'"{rules}"'))
+    with pytest.raises(StudyError, match=f"game that is not at hand.*{rules}"):
+        whymove.open_study("other")
+    assert whymove.open_study().name == "older"
