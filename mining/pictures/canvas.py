@@ -51,7 +51,7 @@ class Canvas:
             figures += f" \N{MIDDLE DOT} {win_rate:.0%}"
         if marks:
             figures += f" [{', '.join(marks)}]"
-        lines = "<br/>".join(map(_markup, _shortened(name)))
+        lines = "<br/>".join(map(markup, _shortened(name)))
         self._graph.node(
             node,
             f'<{lines}<br/><font point-size="9" color="#3e4c59">{figures}</font>>',
@@ -73,7 +73,7 @@ class Canvas:
         self._graph.edge(
             tail,
             head,
-            f'<<table border="0" cellpadding="1"><tr><td>{_markup(label)}</td></tr></table>>'
+            f'<<table border="0" cellpadding="1"><tr><td>{markup(label)}</td></tr></table>>'
             if label
             else None,
             id=f"{tail}-{head}",
@@ -94,11 +94,11 @@ class Canvas:
 
     def svg(self, key: str, reduction: str = "") -> str:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
-        rows = [f'<font point-size="15"><b>{_markup(line)}</b></font>' for line in _wrapped(self._title)]
-        rows += [f"<b>{_markup(line)}</b>" for line in _wrapped(reduction)]
+        rows = [f'<font point-size="15"><b>{markup(line)}</b></font>' for line in _wrapped(self._title)]
+        rows += [f"<b>{markup(line)}</b>" for line in _wrapped(reduction)]
         never = ", dashed ones never" if self._dashed else ""
         dotted = " Dotted ones lead through activities that are not shown." if self._dotted else ""
-        rows += map(_markup, _wrapped(f"{key} Thicker arrows are taken more often{never}.{dotted}"))
+        rows += map(markup, _wrapped(f"{key} Thicker arrows are taken more often{never}.{dotted}"))
         if self._coloured:
             scale = "<td>Colour: score of the games that pass here (a draw counts half) </td>"
             scale += "".join(
@@ -108,7 +108,7 @@ class Canvas:
                 f'<table border="0" cellspacing="0" cellpadding="0" align="left"><tr>{scale}</tr></table>'
             )
         for note, number in self._footnotes.items():
-            rows += map(_markup, _wrapped(f"[{number}] {note}"))
+            rows += map(markup, _wrapped(f"[{number}] {note}"))
         cells = "".join(f'<tr><td align="left">{row}</td></tr>' for row in rows)
         caption = f'<<table border="0" cellspacing="0"><tr><td height="14"></td></tr>{cells}</table>>'
         self._graph.attr(
@@ -166,11 +166,11 @@ def _wrapped(text: str) -> list[str]:
     return textwrap.wrap(text, CAPTION_WIDTH)
 
 
-def _markup(text: str) -> str:
+def markup(text: str) -> str:
     """Text that stays text, for Graphviz reads both entities and backslash codes."""
     return html.escape(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)).replace("\\", "\\\\")
 
 
 def _tooltip(*lines: str) -> str:
     """Graphviz reads a tooltip's backslashes twice."""
-    return "\\n".join(_markup(line[:500].replace("\\", "\\\\")) for line in lines)
+    return "\\n".join(markup(line[:500].replace("\\", "\\\\")) for line in lines)
