@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from whymove.games import gamefile, notation
+from whymove.games.remarks import Remark, turn_remarks
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move, Outcome, State
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from whymove.games.facts import Choices
     from whymove.games.observer import Observer
     from whymove.games.referee import Referee
+    from whymove.games.tactics import Tactics
 
 
 class Game(ABC):
@@ -190,6 +192,20 @@ class Game(ABC):
     def referee(self) -> Referee | None:
         """What knows the true result of moves, if anything does."""
         return None
+
+    # Explanations
+
+    alternates: ClassVar[bool] = False  # no side ever moves twice running, so lengths can be given in moves
+
+    def remarks(self, position: Any, move: Move) -> Sequence[Remark]:
+        """What a legal move does on the board, in players' words, the weightiest first."""
+        return turn_remarks(position, move)
+
+    def tactics(self) -> Tactics:
+        """The search that explanations rest on. By default it proves wins and losses alone."""
+        from whymove.games.tactics import Tactics, Terms
+
+        return Tactics(Terms(self.alternates), self.referee)
 
     # Pictures
 
