@@ -344,9 +344,7 @@ class Solver(Referee):
             before = _columns(position)
             best, after = result(before), -result((*before, move.number))
             options += [(row, True, after, after, 0), (row, False, best, best, 0)]
-            # One worse move makes the position critical, and a move at the edge is the likeliest.
-            others = [column for column in (0, 6, 1, 5, 2, 4, 3) if before.count(column) < 6]
-            if after == best > -1 and any(not _keeps((*before, column), best) for column in others):
+            if after == best > -1 and _can_err(before, best):
                 options.append((row, False, -1, -1, 0))
         table = value_table(moves, *np.array(options, np.int64).reshape(-1, 5).T)
         table[["plies_before", "plies_after"]] = None
@@ -395,6 +393,8 @@ def _result(columns: Sequence[int]) -> int:
     return 1 if _reaches(columns, 1) else 0 if _reaches(columns, 0) else -1
 
 
-def _keeps(columns: Sequence[int], result: int) -> bool:
-    """Whether the side that has just moved gets at least a draw (0) or a win (1)."""
-    return not _reaches(columns, 1 - result)
+def _can_err(columns: tuple[int, ...], best: int) -> bool:
+    """Whether some move has a worse result than the best. Those that are quickest to refute are tried first."""
+    safe = _board(columns).legalMoves(True, False)
+    moves = sorted((c for c in range(7) if columns.count(c) < 6), key=lambda c: (c in safe, -abs(c - 3)))
+    return any(_reaches((*columns, column), 1 - best) for column in moves)

@@ -92,7 +92,7 @@ def test_every_game_for_a_few_plies(name, capfd):
         assert len(set(position.legal_moves())) == len(state.legal_actions())
         spelt.append(state.action_to_string(move.number))
         assert len(move.split()) == 1
-        assert position.parse_move(move.number) == position.parse_move(spelt[-1]) == move
+        assert position.parse_move(f"#{move.number}") == position.parse_move(spelt[-1]) == move
         state.apply_action(move.number)
     for text in game.describe(last), " ".join(spelt), ", ".join(spelt):
         assert game.start(text) == last
@@ -100,7 +100,8 @@ def test_every_game_for_a_few_plies(name, capfd):
     assert "\x1b" not in game.text(last) + game.svg(last)
 
     table = game.add_facts(move_table(game, game.rows(1, positions[:3])))
-    assert table["action"].tolist() == state.history()[:2]
+    actions = table["column"] - 1 if name == "connect_four" else table["action"]
+    assert actions.tolist() == state.history()[:2]
     words = game.vocabulary()
     terms = [*words.rankings, *words.situations, *(term for pair in words.tests for term in pair)]
     assert {term.fact for term in terms} <= set(table)
