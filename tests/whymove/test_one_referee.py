@@ -16,9 +16,10 @@ from whymove.analysis.explain.claims.model import Standing
 from whymove.analysis.explain.lines import threats, winning_threat
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
-from whymove.experiments.study.values import pieces_valued, true_values, with_blunders
+from whymove.experiments.study.values import stored_reach, with_blunders
 from whymove.games.checkers.features import add_features
 from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.games.checkers.referee import Tables
 from whymove.records.movetable import log_of
 from whymove_base.state import replay
 
@@ -61,7 +62,12 @@ def test_compare_counts_the_blunders_that_a_study_would():
     critical = 0
     for game in read_games(found.folders.logs):
         moves = move_table(move_rows(1, replay(found.plan.start, game["moves"].split())))
-        critical += true_values(moves, 4).query("side == @game['side']")["critical"].sum()
+        critical += (
+            Tables()
+            .judge_table(moves, whymove.Position.start())
+            .query("side == @game['side']")["critical"]
+            .sum()
+        )
     assert found.critical == critical > 0
 
 
@@ -85,11 +91,11 @@ def test_the_move_that_ends_a_game_by_rule_is_no_blunder_beyond_the_tables():
 def test_verdicts_of_an_earlier_referee_are_not_served(tmp_path):
     setting = whymove.open_study(copytree(SAMPLE, tmp_path / "logs" / "sample")).setting()
     assert (setting.folder / "values.csv").exists()
-    assert pieces_valued(setting) == 0
+    assert stored_reach(setting) is None
     (setting.folder / "values.csv").write_text("game,ply,blunder\n1,1,1\n")
     moves = setting.move_table()
     judged = with_blunders(setting, moves)["blunder"].dropna()
-    assert list(judged) == list(true_values(moves, 4)["blunder"]) != []
+    assert list(judged) == list(Tables().judge_table(moves, whymove.Position.start())["blunder"]) != []
 
 
 def test_a_long_win_speaks_of_the_forty_move_rule():

@@ -5,14 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 
-import numpy as np
-
-from checkers.facts import Facts, facts_of
-from checkers.move import Move
-from checkers.position import Position
-from mining.rules import Decisions, Rule, Rulebook
+from mining.rules import Rule, Rulebook
 from search.agent import Agent
 from search.decision import Candidate, Decision
+from whymove.games import game_named, game_of
+from whymove_base.state import Move, State
 
 SHIPPED_RULES = Path(__file__).with_name("hybrid_rules.json")
 
@@ -27,16 +24,15 @@ class Verdict:
         return self.deciding.get(str(move))
 
 
-def judge(rulebook: Rulebook, position: Position) -> Verdict:
+def judge(rulebook: Rulebook, position: State) -> Verdict:
     """What the rules make of each legal move."""
-    facts = facts_of(position)
-    if not facts:
+    moves = position.legal_moves()
+    if not moves:
         return Verdict((), {})
-    columns = dict(zip(Facts._fields, np.array(list(facts.values())).T, strict=True))
-    left, deciding = rulebook.deciding(Decisions(columns, np.array([0, len(facts)])))
+    left, deciding = rulebook.deciding(game_of(position).facts([position]))
     return Verdict(
-        tuple(move for move, is_left in zip(facts, left, strict=True) if is_left),
-        {str(move): rulebook.rules[index] for move, index in zip(facts, deciding, strict=True) if index >= 0},
+        tuple(move for move, is_left in zip(moves, left, strict=True) if is_left),
+        {str(move): rulebook.rules[index] for move, index in zip(moves, deciding, strict=True) if index >= 0},
     )
 
 
@@ -49,13 +45,13 @@ class RuleAgent(Agent):
     file: str = ""
 
     def __post_init__(self) -> None:
-        judge(self.rulebook, Position.start())  # a bad file is refused before any game starts
+        judge(self.rulebook, game_named().initial_state())  # a bad file is refused before any game starts
 
     @cached_property
     def rulebook(self) -> Rulebook:
         return Rulebook.read(self.file or SHIPPED_RULES)
 
-    def _decide(self, position: Position, seed: int) -> Decision:
+    def _decide(self, position: State, seed: int) -> Decision:
         best = judge(self.rulebook, position).best
         candidates = tuple(Candidate(move, line=(str(move),)) for move in position.legal_moves())
         return Decision(Random(seed).choice(best), candidates)

@@ -6,10 +6,12 @@ Importing this does not import pandas.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 from whymove.games import Game, game_named
+from whymove.games.script import Script, ScriptError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,6 +72,27 @@ def add_features(moves: pd.DataFrame, rules: Any = "english", start: str | None 
     """
     game = game_named(rules)
     return game.add_facts(moves, game.start(start))
+
+
+def chosen_view(wanted: str | View | Labeller, game: Game) -> View:
+    """The view that one of the game's names, a function or `FILE.py:FUNCTION` stands for. The file is run."""
+    from mining.views import view_named
+
+    if not isinstance(wanted, str) or ".py" not in wanted:
+        return view_named(wanted, game.views())
+    file, _, name = wanted.rpartition(":")
+    if not file.endswith(".py"):
+        raise ValueError(f"write your own view as FILE.py:FUNCTION, not {wanted!r}")
+    script = Script.read(file)
+    if not callable(function := getattr(script.module(), name, None)):
+        raise ScriptError(f"{file} has no function {name!r}")
+    view = view_named(function)
+
+    def label(moves: pd.DataFrame) -> pd.Series | Log:
+        with script.blamed(f"the view {name} failed"):
+            return view.label(moves)
+
+    return replace(view, label=label)
 
 
 def log_of(

@@ -12,7 +12,6 @@ import pandas as pd
 
 from checkers.position import Position
 from checkers.rules import ENGLISH, Side
-from checkers.tables.probe import pieces_covered
 from mining.discovery import discover
 from mining.errors import LimitError
 from mining.net import Net
@@ -22,9 +21,10 @@ from mining.views import events_of, view_named
 from whymove.analysis.rules.learning import ENDING, reasons_of
 from whymove.experiments.study.decision_rules import RULES, rulebook_of
 from whymove.experiments.study.models import MINED_GAMES, PAPER_HEURISTICS_GAMES
-from whymove.experiments.study.values import pieces_valued, true_values, with_blunders
+from whymove.experiments.study.values import stored_reach, with_blunders
 from whymove.games.checkers.features import Choices, add_features
 from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.games.checkers.referee import Tables
 from whymove.records import record
 from whymove.records.movetable import log_of
 from whymove.records.study import SIDES, Setting
@@ -49,7 +49,7 @@ class Games:
     @classmethod
     def of(cls, setting: Setting) -> "Games":
         path = (setting.folder / record.MOVES).resolve()
-        return _kept(cls(setting, (path, path.stat().st_mtime_ns, pieces_valued(setting))))
+        return _kept(cls(setting, (path, path.stat().st_mtime_ns, stored_reach(setting))))
 
     @cached_property
     def moves(self) -> pd.DataFrame:
@@ -158,7 +158,7 @@ def _events(line: Line, view: str, side: Side) -> pd.Series:
     if moves.empty:
         return pd.Series([], dtype="str")
     if view_named(view).needs_values and positions[0].rules == ENGLISH:
-        moves["blunder"] = true_values(moves, pieces_covered())["blunder"].astype(float)
+        moves["blunder"] = Tables().judge_table(moves, positions[0])["blunder"].astype(float)
     moves = add_features(moves.assign(ending=outcome.reason if outcome else ""), positions[0].rules)
     return cast(pd.Series, events_of(moves, view_named(view), side, SIDES))
 

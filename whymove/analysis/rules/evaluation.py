@@ -1,4 +1,4 @@
-"""Decision rules on trial: how they and three other players would have played an agent's held-out games."""
+"""A model on trial: how it and three other players would have played an agent's held-out games."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -6,32 +6,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from checkers.move import Move
-from checkers.position import Position
-from checkers.referee import judge_rows
 from search.agent import Agent
-from whymove.agents.registry import agent
+from whymove.agents.registry import agent_for
 from whymove.common.seeds import child_seed
-from whymove.games.checkers.features import Choices
-from whymove_base.state import replay
+from whymove.games import Game
+from whymove.games.facts import Choices
+from whymove_base.state import State, replay
 
 Agents = Mapping[str, str | Agent | None]  # who played each side, or None if that is not known
 
 
 def trial(
+    game: Game,
+    start: State | None,
     moves: pd.DataFrame,
     choices: Choices,
-    left_by_rules: np.ndarray,
+    merit: np.ndarray,
     held_out: np.ndarray,
     agents: Agents,
     replays: int,
 ) -> list[dict[str, Any]]:
-    """A row for each player. One who likes several moves alike is given the mean over them."""
+    """A row for each player. The model picks by `merit`. Ties count as the mean over the tied moves."""
     decisions = choices.decisions
     tested = held_out & moves["side"].isin(list(agents)).to_numpy() & (decisions.counts > 1)
-    positions = dict(_positions(moves, choices, tested))
-    again = _second_choices(choices, positions, agents, replays)
-    throws = _throws_result_away(choices, tested)
+    games = list(_replayed(game, start, moves, tested))
+    positions = {row: line[ply] for rows, line in games for ply, row in enumerate(rows) if tested[row]}
+    again = _second_choices(game, choices, positions, agents, replays)
+    throws = _throws_result_away(game, choices, positions)
     critical = decisions.total(throws) > 0
 
     def row(player: str, merit: np.ndarray, among: np.ndarray) -> dict[str, Any]:
@@ -45,60 +46,68 @@ def trial(
         }
 
     return [
-        row("rules", left_by_rules, tested),
+        row("rules", merit, tested),
         row("random move", np.zeros(len(throws)), tested),
-        row("paper's rule", _logged_rewards(choices, positions, moves[~held_out]), tested),
+        row("paper's rule", _logged_rewards(game, choices, positions, moves, held_out), tested),
         row("agent, another seed", again, decisions.total(again) > 0),
     ]
 
 
-def _positions(moves: pd.DataFrame, choices: Choices, wanted: np.ndarray) -> Iterator[tuple[int, Position]]:
-    """The wanted rows' positions, with their piece ids and history."""
-    fens, played = moves["fen"].to_numpy(), moves["move"].to_numpy()
+def _replayed(
+    game: Game, start: State | None, moves: pd.DataFrame, wanted: np.ndarray
+) -> Iterator[tuple[list[int], list[State]]]:
+    """The rows and the positions of each game that has a wanted row."""
+    keys, played = moves[game.position_column].to_numpy(), moves["move"].to_numpy()
     for rows in moves.groupby("game", sort=False).indices.values():
         if wanted[rows].any():
-            start = Position.from_fen(fens[rows[0]], choices.boards.rules)
-            for row, position in zip(rows, replay(start, played[rows[:-1]]), strict=True):
-                if wanted[row]:
-                    yield int(row), position
-
-
-def _index(choices: Choices, row: int, move: Move) -> int:
-    first, end = choices.decisions.offsets[row : row + 2]
-    return first + choices.codes[first:end].tolist().index(move.code)
+            is_named = (
+                game.position_column != Game.position_column
+            )  # such a column names the position in full
+            first = game.start(keys[rows[0]]) if is_named else start or game.initial_state()
+            yield np.asarray(rows).tolist(), replay(first, played[rows[:-1]])
 
 
 def _second_choices(
-    choices: Choices, positions: dict[int, Position], agents: Agents, replays: int
+    game: Game, choices: Choices, positions: dict[int, State], agents: Agents, replays: int
 ) -> np.ndarray:
     """Which moves the agent picks under another seed, in a sample of the positions."""
-    players = {side: agent(spec) for side, spec in agents.items() if spec}
+    players = {side: agent_for(game, spec) for side, spec in agents.items() if spec}
     rows = [row for row, position in positions.items() if position.side in players and not position.outcome()]
-    picked = np.zeros(len(choices.codes), bool)
+    picked = np.zeros(choices.decisions.offsets[-1], bool)
     for row in sorted(np.random.default_rng(0).permutation(rows)[:replays].tolist()):
         decision = players[positions[row].side].decide(positions[row], child_seed(row, "again"))
-        picked[_index(choices, row, decision.move)] = True
+        picked[choices.index(row, decision.move)] = True
     return picked
 
 
-def _logged_rewards(choices: Choices, positions: dict[int, Position], logged: pd.DataFrame) -> np.ndarray:
+def _logged_rewards(
+    game: Game, choices: Choices, positions: dict[int, State], moves: pd.DataFrame, held_out: np.ndarray
+) -> np.ndarray:
     """Each move's best reward as a logged reply to the enemy's last move. Frequency breaks ties."""
-    replies = logged.groupby(["side", "enemy_piece", "enemy_direction", "piece", "direction"])["reward"]
-    merits = (replies.max() * len(logged) + replies.size()).to_dict()
-    merit = np.zeros(len(choices.codes), np.int64)
+    # The paper describes a move by the same columns as the enemy's last one.
+    cue = [name for name in game.log_columns if name.startswith("enemy_")]
+    reply = [name.removeprefix("enemy_") for name in cue]
+    places = [list(game.columns).index(name) for name in reply]
+    logged = moves[~held_out]
+    rewards = logged.groupby(["side", *cue, *reply])["reward"]
+    merits = (rewards.max() * len(logged) + rewards.size()).to_dict()
+    cues = moves[["side", *cue]].to_numpy()
+    merit = np.zeros(choices.decisions.offsets[-1], np.int64)
     for row, position in positions.items():
-        last = position.last_move
-        cue = (position.side, last.piece, last.direction) if last else (position.side, 0, "")
         for move in position.legal_moves():
-            merit[_index(choices, row, move)] = merits.get((*cue, move.piece, move.direction), 0)
+            [cells] = game.rows(1, [position, position.play(move)], "*")
+            merit[choices.index(row, move)] = merits.get((*cues[row], *(cells[at] for at in places)), 0)
     return merit
 
 
-def _throws_result_away(choices: Choices, wanted: np.ndarray) -> np.ndarray:
-    """Whether each move of the wanted rows is a blunder. False where the tables say nothing."""
-    found = judge_rows(choices.boards, np.flatnonzero(wanted))
-    throws = np.zeros(len(choices.codes), bool)
-    throws[wanted[choices.rows]] = found.blunders & found.covered
+def _throws_result_away(game: Game, choices: Choices, positions: dict[int, State]) -> np.ndarray:
+    """Whether each move of these rows is a blunder. False where the referee says nothing."""
+    throws = np.zeros(choices.decisions.offsets[-1], bool)
+    if referee := game.referee:
+        for row, position in positions.items():
+            verdicts = referee.judge(position) if referee.covers(position) else {}
+            for move, verdict in verdicts.items():
+                throws[choices.index(row, move)] = verdict.is_blunder(verdicts.values())
     return throws
 
 

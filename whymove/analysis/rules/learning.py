@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from checkers.rules import ENGLISH, Rules
 from mining.log import held_out_mask
 from mining.rules import Rulebook
 from mining.rules.learning import mine_rules
 from mining.views import RESULTS, Labeller, View, events_of, outcomes_of, view_named
 from whymove.analysis.rules.evaluation import Agents, trial
-from whymove.games import game_named
-from whymove.games.checkers.features import Choices, add_features
-from whymove.games.checkers.movetable import COLUMNS
-from whymove.games.facts import require_columns
+from whymove.games import Game, game_named
+from whymove.games.facts import Choices, require_columns
+from whymove_base.state import State
 
 MAX_GAMES = 1000
 ENDING = f"({'|'.join(RESULTS)})( by |$)"  # such an activity is no move, so no rule explains it
@@ -36,6 +34,8 @@ def reasons_of(rulebook: Rulebook, choices: Choices, ruling: tuple[np.ndarray, n
 @dataclass(frozen=True, eq=False, repr=False)
 class RuleReport:
     rulebook: Rulebook  # mined from the games that are not held out
+    game: Game
+    start: State
     moves: pd.DataFrame
     choices: Choices
     agents: Agents
@@ -52,15 +52,24 @@ class RuleReport:
     @cached_property
     def comparison(self) -> list[dict[str, Any]]:
         """How often each player picks the agent's move in the held-out games, and throws the result away."""
-        return trial(self.moves, self.choices, self._ruling[0], self.held_out, self.agents, self.replays)
+        return trial(
+            self.game,
+            self.start,
+            self.moves,
+            self.choices,
+            self._ruling[0],
+            self.held_out,
+            self.agents,
+            self.replays,
+        )
 
     @cached_property
     def _features(self) -> pd.DataFrame:
-        return add_features(self.moves, self.choices.boards.rules)
+        return self.game.add_facts(self.moves, self.start)
 
-    def notes(self, view: str | View | Labeller, side: str = "red") -> dict[str, list[str]]:
+    def notes(self, view: str | View | Labeller, side: str | None = None) -> dict[str, list[str]]:
         """For each activity of a view, the rules that most often single out its moves."""
-        game = game_named(self.choices.boards.rules)
+        game, side = self.game, side or self.game.sides[0]
         view = view_named(view, game.views())
         labels = events_of(self._features if view.needs_facts else self.moves, view, side, game.sides)
         if not isinstance(labels, pd.Series):
@@ -78,32 +87,35 @@ class RuleReport:
 
 def study_rules(
     moves: pd.DataFrame,
-    rules: str | Rules = ENGLISH,
+    rules: Any = "english",
     agents: Agents | None = None,
     replays: int = 300,
+    start: str | None = None,
 ) -> RuleReport:
     """Mine decision rules from four fifths of a move table's games, of which the first 1,000 are used.
 
     `agents` names the sides to learn from and who played them, or None if that is not known. By default both
     sides are learnt from. To find the ceiling, the agent makes up to `replays` held-out decisions again.
     """
-    agents = dict.fromkeys(("red", "white")) if agents is None else agents
-    if not agents or set(agents) - {"red", "white"}:
-        raise ValueError(f"the sides are red and white, not {list(agents)}")
-    require_columns(moves, COLUMNS)
+    played = game_named(rules)
+    sides, first = played.sides, played.start(start)
+    agents = dict.fromkeys(sides) if agents is None else agents
+    if not agents or set(agents) - set(sides):
+        raise ValueError(f"the sides are {' and '.join(sides)}, not {list(agents)}")
+    require_columns(moves, played.columns)
     moves = moves[pd.factorize(moves["game"])[0] < MAX_GAMES].reset_index(drop=True)
-    choices = Choices.of(moves, rules)
+    choices = played.choices(moves, first)
     game, names = pd.factorize(moves["game"])
     held_out = held_out_mask([str(name) for name in names])[game]
-    is_white = moves["side"].eq("white").to_numpy()
-    outcomes = np.where(is_white, *(outcomes_of(moves, side, ("red", "white")) for side in ("white", "red")))
+    is_second = moves["side"].eq(sides[1]).to_numpy()
+    outcomes = np.where(is_second, *(outcomes_of(moves, side, sides) for side in sides[::-1]))
     learnt = ~held_out & moves["side"].isin(list(agents)).to_numpy()
     decisions, options = choices.decisions.select(learnt)
     rulebook = mine_rules(
         decisions,
         np.isin(np.flatnonzero(options), choices.played),
-        game_named(rules).vocabulary(),
-        (2 * game + is_white)[learnt],
+        played.vocabulary(),
+        (2 * game + is_second)[learnt],
         outcomes[learnt],
     )
-    return RuleReport(rulebook, moves, choices, agents, held_out, replays)
+    return RuleReport(rulebook, played, first, moves, choices, agents, held_out, replays)

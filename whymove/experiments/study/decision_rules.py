@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from checkers.rules import Side
 from mining.rules import Rulebook
 from mining.views import View
 from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.common.files import write_text
 from whymove.experiments.study.jobs import Job, Made, figures_of
-from whymove.experiments.study.values import tables_have_shrunk, verdicts_basis, with_blunders
-from whymove.games.checkers.views import VIEWS
+from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
 from whymove.records.study import Setting
 
 RULES = "rules.json"
@@ -20,8 +18,9 @@ Notes = dict[str, list[str]]  # for each activity
 
 def rule_jobs(setting: Setting) -> Iterator[Job]:
     is_stored = (setting.folder / RULES).exists() and comparison_of(setting)
-    if not (is_stored and tables_have_shrunk(setting)):
-        yield Job(setting.folder, "rules", partial(_mine_rules, setting), verdicts_basis(setting))
+    referee = referee_of(setting.study)
+    if not (is_stored and referee and referee.reach() < (stored_reach(setting) or 0)):
+        yield Job(setting.folder, "rules", partial(_mine_rules, setting), [verdicts_basis(setting)])
 
 
 def rulebook_of(setting: Setting) -> Rulebook:
@@ -32,17 +31,17 @@ def comparison_of(setting: Setting) -> list[dict]:
     return [row for found in figures_of(setting.folder, "rules") for row in found["comparison"]]
 
 
-def notes_of(setting: Setting) -> dict[Side, dict[str, Notes]]:
+def notes_of(setting: Setting) -> dict[str, dict[str, Notes]]:
     """For each studied side and each view, the rules behind its activities."""
     return next((found["notes"] for found in figures_of(setting.folder, "rules")), {})
 
 
 def _mine_rules(setting: Setting) -> Made:
-    plan = setting.study.plan
+    plan, game = setting.study.plan, setting.study.game
     moves = with_blunders(setting, setting.move_table(last=MAX_GAMES))
-    report = study_rules(moves, plan.rules, {side: setting.player(side) for side in plan.sides})
+    report = study_rules(moves, game, {side: setting.player(side) for side in plan.sides}, start=plan.start)
     write_text(setting.folder / RULES, report.rulebook.to_json())
-    ours = [view for view in VIEWS.values() if is_built_in(view)]
+    ours = [view for view in game.views().values() if is_built_in(view)]
     notes = {side: {view.name: report.notes(view, side) for view in ours} for side in plan.sides}
     return Made([setting.folder / RULES], {"comparison": report.comparison, "notes": notes})
 

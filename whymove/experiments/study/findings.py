@@ -13,7 +13,6 @@ from mining.quality import FIGURES
 from whymove.analysis.explain.explanation import Explanation
 from whymove.experiments.study.decision_rules import comparison_of, rulebook_of
 from whymove.experiments.study.jobs import figures_of
-from whymove.games.checkers.views import VIEWS
 from whymove.records.study import Setting, Study
 
 _MODEL_COLUMNS = (
@@ -107,9 +106,10 @@ def _results(setting: Setting) -> list[dict]:
 
 
 def _models(setting: Setting) -> list[dict]:
-    return sorted(figures_of(setting.folder, "model-*"), key=_usual_order)
+    game = setting.study.game
 
+    def usual_order(row: dict[str, Any]) -> tuple:
+        view = [*game.views(), row["view"]].index(row["view"])
+        return game.sides.index(row["side"]), view, row["view"], MINERS.index(row["miner"])
 
-def _usual_order(row: dict[str, Any]) -> tuple:
-    views = [*VIEWS, row["view"]]
-    return row["side"], views.index(row["view"]), row["view"], MINERS.index(row["miner"])
+    return sorted(figures_of(setting.folder, "model-*"), key=usual_order)

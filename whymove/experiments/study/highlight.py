@@ -8,7 +8,6 @@ from whymove.analysis.explain.explanation import Explanation
 from whymove.analysis.explain.questions import why
 from whymove.analysis.locating import locate
 from whymove.experiments.study.values import with_blunders
-from whymove.games.checkers.features import add_features
 from whymove.records import record
 from whymove.records.study import Setting
 
@@ -26,8 +25,9 @@ def turning_plies(setting: Setting) -> list[tuple[int, int]]:
     """The game and ply of a few of the studied agent's telling choices and blunders, each in another position."""
     moves = setting.move_table(last=_GAMES_LOOKED_AT)
     kinds = _telling(setting, moves), _blunders(setting, moves)
-    firsts = (kind.drop_duplicates("game").drop_duplicates("fen").head(_OF_EACH_KIND) for kind in kinds)
-    return _plies(pd.concat(firsts).drop_duplicates("fen"))
+    key = setting.study.game.position_column
+    firsts = (kind.drop_duplicates("game").drop_duplicates(key).head(_OF_EACH_KIND) for kind in kinds)
+    return _plies(pd.concat(firsts).drop_duplicates(key))
 
 
 def _plies(moves: pd.DataFrame) -> list[tuple[int, int]]:
@@ -35,35 +35,44 @@ def _plies(moves: pd.DataFrame) -> list[tuple[int, int]]:
 
 
 def _blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
-    """First those in games that were then lost, and of these the ones that cost a piece at once."""
-    plan = setting.study.plan
-    moves = add_features(with_blunders(setting, moves), plan.rules)
-    moves["lost"] = moves["result"] == moves["side"].map({"red": "0-1", "white": "1-0"})
-    blunders = moves[moves["blunder"] & moves["side"].isin(plan.sides)]
-    return blunders.sort_values(["lost", "gain", "ply"], ascending=[False, True, True], kind="stable")
+    """First those in games that were then lost, and of these the ones that soon cost most."""
+    study = setting.study
+    moves = study.game.add_facts(with_blunders(setting, moves), study.start)
+    moves["lost"] = moves["result"] == moves["side"].map(
+        dict(zip(study.game.sides, ("0-1", "1-0"), strict=True))
+    )
+    blunders = moves.assign(soon=_soon_earned(moves))[moves["blunder"] & moves["side"].isin(study.plan.sides)]
+    return blunders.sort_values(["lost", "soon", "ply"], ascending=[False, True, True], kind="stable")
+
+
+def _soon_earned(moves: pd.DataFrame) -> pd.Series:
+    """The mover's rewards in the next few plies, less the enemy's."""
+    sign = moves["side"].eq(moves["side"].iloc[0]) * 2 - 1
+    rewards = (moves["reward"] * sign).groupby(moves["game"])
+    return sign * sum(rewards.shift(-ahead, fill_value=0) for ahead in range(_SOON))
 
 
 def _telling(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
     """The moves, starting with choices that mattered and whose point a reader can see.
 
-    At best that is a quiet move among several, which the agent put well above the rest, and which soon won a piece.
+    At best that is a quiet move among several, which the agent put well above the rest, and which soon earned a reward.
     """
     rows = record.read_games(setting.folder / record.CANDIDATES, 1, _GAMES_LOOKED_AT)
-    options = pd.read_csv(BytesIO(rows), usecols=["game", "ply", "move", "value"], dtype={"value": float})
+    types = {"game": int, "ply": int, "move": str, "value": float}
+    options = pd.read_csv(
+        BytesIO(rows), usecols=list(types), dtype=types, keep_default_na=False, na_values=[""]
+    )
     options = options.merge(moves[["game", "ply", "move"]], on=["game", "ply"], suffixes=("", "_played"))
     others = options[options["move"] != options["move_played"]].groupby(["game", "ply"])["value"]
     moves = moves.join(others.agg(rivals="size", next_best="max"), on=["game", "ply"])
     margin = (moves["value"] - moves["next_best"]).fillna(0)
-    taken = moves["captured"].str.count("[0-9]+").groupby(moves["game"])
-    soon_won = sum((-1) ** ahead * taken.shift(-ahead, fill_value=0) for ahead in range(_SOON))
     ranking = pd.DataFrame(
         {
             "studied": moves["side"].isin(setting.study.plan.sides),
             "a choice": moves["rivals"].fillna(0).clip(upper=2),
-            "quiet": moves["captured"] == "",
+            "quiet": moves["reward"] == 0,
             "mattered": margin > margin.max() / 5,
-            "paid": soon_won > 0,
-            "pieces": moves["fen"].str.count(","),
+            "paid": _soon_earned(moves) > 0,
             "margin": margin,
         }
     )

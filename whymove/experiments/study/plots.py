@@ -10,6 +10,7 @@ import pandas as pd
 from whymove.common.files import write_text
 from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.jobs import Job, Made
+from whymove.experiments.study.results import outcome_columns
 from whymove.records.study import PARAMETERS, Study
 from whymove.report import COLOURS, MARKERS, plot_svg
 
@@ -17,11 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_OUTCOMES = {
-    "red_wins": ("red wins", "#d55e00"),
-    "draws": ("draws", "#999999"),
-    "white_wins": ("white wins", "#0072b2"),
-}
+_OUTCOME_COLOURS = ("#d55e00", "#999999", "#0072b2")  # the first side wins, a draw, the second side wins
 
 
 def plot_jobs(findings: Findings) -> Iterator[Job]:
@@ -34,8 +31,8 @@ def plot_jobs(findings: Findings) -> Iterator[Job]:
 
     for name, settings in sweeps.items():
         models = findings.quality[findings.quality["setting"].isin(settings)]
-        yield job(f"quality-{name.replace('_', '-')}", _draw_quality, models, name)
-    yield job("results", _draw_results, results, sweeps)
+        yield job(f"quality-{name.replace('_', '-')}", _draw_quality, models, name, study.game.sides)
+    yield job("results", _draw_results, results, sweeps, list(outcome_columns(study.game)))
     if results["blunder_rate"].notna().any():
         yield job("blunders", _draw_blunders, results, sweeps)
 
@@ -56,7 +53,7 @@ def _save(path: Path, draw: Callable[["Figure"], None]) -> Made:
     return Made([path])
 
 
-def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> None:
+def _draw_quality(models: pd.DataFrame, parameter: str, sides: tuple[str, str], figure: "Figure") -> None:
     is_paper = models["view"] == "paper"
     others = models[~is_paper]
     names = others["view"] if others["miner"].nunique() == 1 else others["view"] + ", " + others["miner"]
@@ -72,19 +69,26 @@ def _draw_quality(models: pd.DataFrame, parameter: str, figure: "Figure") -> Non
                 look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
                 for side, line in lines.groupby("side"):
                     style = (
-                        {"label": name} if side == "red" else {"linestyle": "--", "markerfacecolor": "white"}
+                        {"label": name}
+                        if side == sides[0]
+                        else {"linestyle": "--", "markerfacecolor": "white"}
                     )
                     figures = line[prefix + measure].astype(float)
                     axes.plot(line[parameter], figures, markersize=4, linewidth=1.2, **look, **style)
             axes.set(ylim=(-0.03, 1.03), title=f"{title}: {measure.replace('_', ' ')}")
             _label_sweep(axes, models, parameter)
         row[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    figure.suptitle("Model quality. Solid lines are red's models, dashed ones white's; a gap is not computed")
+    figure.suptitle(
+        f"Model quality. Solid lines are {sides[0]}'s models, dashed ones {sides[1]}'s; a gap is not computed"
+    )
 
 
-def _draw_results(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
+def _draw_results(
+    results: pd.DataFrame, sweeps: dict[str, list[str]], outcomes: list[str], figure: "Figure"
+) -> None:
     for axes, shown, places in _panels(figure, results, sweeps):
-        for marker, (name, (label, colour)) in zip(MARKERS, _OUTCOMES.items(), strict=False):
+        for marker, name, colour in zip(MARKERS, outcomes, _OUTCOME_COLOURS, strict=False):
+            label = name.replace("_", " ")
             _draw_share(axes, places, shown, f"{name}_share", label=label, color=colour, marker=marker)
     figure.axes[0].set_ylabel("games")
     figure.axes[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -95,10 +99,8 @@ def _draw_blunders(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: 
     for axes, shown, places in _panels(figure, results, sweeps):
         _draw_share(axes, places, shown, "blunder_rate", color=COLOURS[0], marker="o")
     figure.axes[0].set(ylabel="moves that could throw the result away", ylim=(0, None))
-    share, pieces = results["covered_moves"].sum() / results["moves"].sum(), results["table_pieces"].min()
-    figure.suptitle(
-        f"Blunder rate, with 95% intervals\nThe tables, up to {pieces} pieces, judge {share:.0%} of the moves"
-    )
+    share = results["covered_moves"].sum() / results["moves"].sum()
+    figure.suptitle(f"Blunder rate, with 95% intervals\n{share:.0%} of the moves are judged")
 
 
 def _panels(

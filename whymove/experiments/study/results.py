@@ -8,14 +8,19 @@ import pandas as pd
 
 from whymove.common.intervals import Share, clustered, wilson
 from whymove.experiments.study.jobs import Job, Made
-from whymove.experiments.study.values import pieces_valued, read_values, verdicts_basis
+from whymove.experiments.study.values import read_values, stored_reach, verdicts_basis
+from whymove.games import Game
 from whymove.records.study import Setting
 
-OUTCOMES = {"red_wins": "1-0", "draws": "1/2-1/2", "white_wins": "0-1"}
+
+def outcome_columns(game: Game) -> dict[str, str]:
+    """The columns of results.csv that count games, such as `red_wins`, each with its result."""
+    first, second = game.sides
+    return {f"{first}_wins": "1-0", "draws": "1/2-1/2", f"{second}_wins": "0-1"}
 
 
 def results_job(setting: Setting) -> Job:
-    return Job(setting.folder, "results", partial(_tally, setting), verdicts_basis(setting))
+    return Job(setting.folder, "results", partial(_tally, setting), [verdicts_basis(setting)])
 
 
 def _tally(setting: Setting) -> Made:
@@ -25,24 +30,25 @@ def _tally(setting: Setting) -> Made:
         own_moves += int(moves["side"].isin(plan.sides).sum())
     games = pd.concat(endings)
     row: dict[str, Any] = {"games": len(games), "mean_plies": float(games["ply"].mean())}
-    for name, result in OUTCOMES.items():
+    for name, result in outcome_columns(setting.study.game).items():
         count = int((games["result"] == result).sum())
         row |= {name: count} | _columns(f"{name}_share", wilson(count, len(games)))
     return Made([], row | {"moves": own_moves} | _blunders(setting))
 
 
 def _blunders(setting: Setting) -> dict[str, Any]:
-    plan, pieces = setting.study.plan, pieces_valued(setting)
+    plan, reach = setting.study.plan, stored_reach(setting)
+    is_judged = reach is not None
     covered, critical, blunders = np.zeros((3, plan.games + 1), np.int64)  # for each game
-    for values in read_values(setting, ["game", "side", "critical", "blunder"]) if pieces else ():
+    for values in read_values(setting, ["game", "side", "critical", "blunder"]) if is_judged else ():
         own = values[values["side"].isin(plan.sides)]
         games = own["game"].to_numpy(np.int64)
         for counts, more in (covered, 1), (critical, own["critical"]), (blunders, own["blunder"]):
             np.add.at(counts, games, np.asarray(more, np.int64))
     totals = {"covered_moves": covered, "critical_moves": critical, "blunders": blunders}
     return {
-        "table_pieces": pieces or None,
-        **{name: int(counts.sum()) if pieces else None for name, counts in totals.items()},
+        "table_pieces": reach or None,
+        **{name: int(counts.sum()) if is_judged else None for name, counts in totals.items()},
         **_columns("blunder_rate", clustered(blunders, critical)),
     }
 

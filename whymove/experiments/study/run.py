@@ -45,7 +45,7 @@ def run_study(
         folders, plan, players, analysis, game = _resolve(source, Path(out).expanduser(), given)
         if analysis.facts is not None:
             game = with_own_facts(game, analysis.facts)
-        wanted_models(analysis)  # a wrong name must not wait until the games are played
+        wanted_models(analysis, game)  # a wrong name must not wait until the games are played
         playing = local if scheduler is None else stack.enter_context(cluster_executor(scheduler))
         study = stack.enter_context(claim_first(folders, plan, players, playing))
         compile_if_needed(study, local, progress)

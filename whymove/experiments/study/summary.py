@@ -7,14 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from checkers.position import Position
-from checkers.rules import STARTS
-from checkers.tables.layout import MAX_PIECES
 from whymove.common.terminal import aligned, counted, printable
 from whymove.experiments.study.decision_rules import RULES, rulebook_of
 from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.models import MINED_GAMES
-from whymove.records.study import Plan, Study
+from whymove.experiments.study.results import outcome_columns
+from whymove.experiments.study.values import why_no_verdicts
+from whymove.records.study import Study
 
 _BEST_MODELS = 5
 _FIRST_RULES = 5
@@ -56,10 +55,6 @@ def paper_tables(findings: Findings) -> str:
     return "\n".join(lines) + "\n"
 
 
-def start_name(plan: Plan) -> str:
-    return {Position.start(name).fen(): name for name in STARTS}.get(plan.start, plan.start)
-
-
 def spec_parts(spec: str) -> tuple[str, list[str]]:
     """The agent, such as `hybrid` or `mine.py:Bold`, and each `option=value`."""
     head, *listed = re.split(r":(?=\w+=)", spec, maxsplit=1)
@@ -75,12 +70,14 @@ def agent_names(study: Study) -> dict[str, str]:
 def matchup(study: Study) -> str:
     plan, count, names = study.plan, len(study.plan.lineups), agent_names(study)
     players = (
-        f"{names['red']} against itself"
+        f"{names[plan.sides[0]]} against itself"
         if plan.sides[1:]
-        else f"{names['red']} (red) against {names['white']} (white)"
+        else " against ".join(f"{name} ({side})" for side, name in names.items())
     )
     size = (f"{count} settings of " if count > 1 else "") + counted(plan.games, "game")
-    return f"{players}, {size} from {start_name(plan)}, {plan.rules} rules"
+    if start := study.game.start_name(study.start):
+        size += f" from {start}"
+    return f"{players}, {size}, {plan.rules} rules"
 
 
 def _heading(findings: Findings) -> Iterator[str]:
@@ -155,22 +152,25 @@ def _paper_models(findings: Findings) -> Iterator[str]:
 def _results(findings: Findings) -> Iterator[str]:
     results = findings.results
     judged = results["covered_moves"].sum() > 0
-    header = ["setting", "red wins", "draws", "white wins", "plies"]
+    outcomes = outcome_columns(findings.study.game)
+    header = ["setting", *(name.replace("_", " ") for name in outcomes), "plies"]
     table = [header + (["moves judged", "critical", "blunders", "rate (95% interval)"] if judged else [])]
     for row in results.to_dict("records"):
-        cells = [row["setting"], *(_cell(row[name]) for name in ("red_wins", "draws", "white_wins"))]
+        cells = [row["setting"], *(_cell(row[name]) for name in outcomes)]
         table.append([*cells, f"{row['mean_plies']:.0f}", *(_blunder_cells(row) if judged else [])])
     yield "Results"
     yield from _aligned(table)
-    if results["table_pieces"].isna().all():
-        yield f"  No blunder rates: the endgame tables do not hold under {findings.study.plan.rules} rules."
+    if reason := why_no_verdicts(findings.study):
+        yield f"  No blunder rates: {reason}."
         return
+    referee = findings.study.game.referee
+    assert referee
     if judged:
         yield "  A move is critical if some choice throws the result away, and the rate is blunders per critical move."
     else:
-        yield "  No blunder rates: no move was played within reach of the endgame tables."
-    if (pieces := results["table_pieces"].min()) < MAX_PIECES:
-        yield f"  They reach {pieces} pieces so far. For all of 3v3, run `whymove solve` and then this command again."
+        yield f"  No blunder rates: no move was played within reach of {referee.title}."
+    if advice := referee.advice(results["table_pieces"].fillna(0).min()):
+        yield f"  {advice}"
 
 
 def _blunder_cells(row: dict[Any, Any]) -> list[str]:

@@ -14,8 +14,9 @@ from checkers.tables.probe import covers
 from mining.files.readers import read_log
 from mining.pnml import read_pnml
 from mining.rules import Rulebook
-from whymove.experiments.study import models, values
+from whymove.experiments.study import models
 from whymove.experiments.study.plots import sweep
+from whymove.games.checkers.referee import Tables
 from whymove.games.checkers.views import VIEWS
 from whymove.records import study as store
 from whymove.records.movetable import log_of
@@ -89,7 +90,7 @@ def test_true_values_are_the_referees(findings):
 def test_the_summary_leads_with_models_owns_up_to_partial_tables_and_ends_with_an_explanation(findings):
     text = str(findings)
     assert text.split("\n\n")[1].startswith("The models that say most about red at i12-s30-m3")
-    assert "They reach 4 pieces so far" in text
+    assert "reach 4 pieces so far" in text
     assert text.endswith(findings.explanation.text())
     logged = findings.study.setting().ply(findings.explanation.game, findings.explanation.ply)
     assert findings.explanation.move == str(logged.decision.move)
@@ -145,7 +146,7 @@ def test_a_finished_study_plays_nothing_and_makes_only_what_is_missing(copied, f
 
 def test_an_old_study_gains_true_values_from_larger_tables_and_keeps_them(monkeypatch):
     def covered_with(pieces):
-        monkeypatch.setattr(values, "pieces_covered", lambda: pieces)
+        monkeypatch.setattr(Tables, "reach", lambda _: pieces)
         found = whymove.run_study(agent="random", start="B:W30,31:B10,11", games=5, **LEAN)
         return found.games_played, found.results["covered_moves"][0] / found.results["moves"][0]
 

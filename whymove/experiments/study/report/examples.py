@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from checkers.move import Move
-from checkers.position import Position
 from mining.rules import Rulebook
 from whymove.analysis.rules.learning import MAX_GAMES
-from whymove.games.checkers.features import Choices
 from whymove.records.study import Setting
+from whymove_base.state import Move, State
 
 _GAMES_AT_A_TIME = 50
 
@@ -18,7 +16,7 @@ _GAMES_AT_A_TIME = 50
 class Example(NamedTuple):
     game: int
     ply: int
-    position: Position
+    position: State
     played: Move
     set_aside: list[Move]
 
@@ -36,7 +34,7 @@ def _clearest(setting: Setting, rulebook: Rulebook, first: int) -> Iterator[tupl
     """Best is a decision that the rule settles alone, among few moves."""
     plan = setting.study.plan
     moves = setting.move_table(first, first + _GAMES_AT_A_TIME - 1)
-    choices = Choices.of(moves, plan.rules)
+    choices = setting.study.game.choices(moves, setting.study.start)
     decisions, standing = choices.decisions, rulebook.standing(choices.decisions)
     is_studied = moves["side"].isin(plan.sides).to_numpy()
     for index in range(len(rulebook.rules)):
@@ -46,8 +44,9 @@ def _clearest(setting: Setting, rulebook: Rulebook, first: int) -> Iterator[tupl
             kept, unexplained = decisions.total(standing > index), decisions.total(standing < index)
             row = rows[np.lexsort((removed[rows] + 2 * unexplained[rows], kept[rows]))[0]]
             logged = moves.iloc[row]
-            position = Position.from_fen(logged["fen"], plan.rules)
-            codes = choices.codes[(choices.rows == row) & (standing == index)]
-            set_aside = [move for move in position.legal_moves() if move.code in codes]
+            position = setting.ply(logged["game"], logged["ply"]).position
+            set_aside = [
+                move for move in position.legal_moves() if standing[choices.index(row, move)] == index
+            ]
             played = position.parse_move(logged["move"])
             yield index, Example(int(logged["game"]), int(logged["ply"]), position, played, set_aside)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from checkers.rules import Side
 from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.plots import plot_path
 
@@ -16,7 +15,7 @@ MOST_NETS = 40
 
 class Net(NamedTuple):
     setting: str
-    side: Side
+    side: str
     view: str
     miner: str
 

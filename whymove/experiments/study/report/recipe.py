@@ -5,28 +5,26 @@ from contextlib import suppress
 from math import prod
 from typing import Any
 
-from checkers.tables.layout import MAX_PIECES
-from whymove.agents.registry import AGENTS, agent
+from whymove.agents.registry import AGENTS, agent_for
 from whymove.experiments.study.decision_rules import is_built_in
 from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.models import wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, read_options
-from whymove.experiments.study.summary import spec_parts, start_name
+from whymove.experiments.study.summary import spec_parts
+from whymove.experiments.study.values import referee_of
 from whymove.folders import NAME
-from whymove.games import game_named
-from whymove.games.checkers.views import VIEWS
+from whymove.games import Game, game_named
 from whymove.records.study import Plan
 from whymove.report import Block, Code, command_line
 
 _FILE = "settings.toml"
-_PIECES_UNASKED = 4  # tables up to this size are made on first use
 
 
 def recipe(findings: Findings) -> tuple[list[Block], str]:
     """What to know or do first, and the commands."""
-    study, plan = findings.study, findings.study.plan
+    study, plan, game = findings.study, findings.study.plan, findings.study.game
     sweeps = {name: sorted({lineup.parameters[name] for lineup in plan.lineups}) for name in study.parameters}
-    options = _options(plan)
+    options = _options(plan, game)
     preparation: list[Block] = [
         f"With whymove {study.version}, this plays the same games and gives the same figures."
     ]
@@ -49,37 +47,46 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
         preparation.append(
             "It needs the agents' own code or files, unchanged and where the command names them."
         )
-    if own := [view for view in findings.quality["view"].unique() if not _is_ours(view)]:
+    if own := [view for view in findings.quality["view"].unique() if not _is_ours(view, game)]:
         preparation.append(
             f"To add your own views ({', '.join(own)}), run it again with --view FILE.py:FUNCTION."
         )
     name = study.name if NAME.fullmatch(study.name) and [study.name] != source else None
     commands = [command_line("study", *source, **options, **more, name=name) for more in _analyses(findings)]
-    if (pieces := findings.results["table_pieces"].fillna(0).max()) > _PIECES_UNASKED:
-        commands.insert(0, command_line("solve", pieces=pieces if pieces < MAX_PIECES else None))
-    elif pieces:
-        preparation.append("Once `whymove solve` has run, it judges more of the moves than this report does.")
+    if referee := referee_of(study):
+        reach = int(findings.results["table_pieces"].fillna(0).max())
+        if first := referee.preparation(reach):
+            commands.insert(0, first)
+        elif referee.advice(reach):
+            preparation.append(
+                f"Where {referee.title} reach further, more moves are judged than in this report."
+            )
     return preparation, "\n".join(commands)
 
 
-def _options(plan: Plan) -> dict[str, Any]:
+def _options(plan: Plan, game: Game) -> dict[str, Any]:
     first, side = plan.lineups[0], plan.sides[0]
-    options: dict[str, Any] = {"agent": _short(first.agents[side], *first.parameters)}
+    options: dict[str, Any] = {"agent": _short(game, first.agents[side], *first.parameters)}
     if len(plan.sides) == 1:
         options |= {
-            "opponent": _short(first.agents[game_named(plan.rules, trusted=False).other(side)]),
+            "opponent": _short(game, first.agents[game.other(side)]),
             "side": side,
         }
-    return options | {"start": start_name(plan), "rules": plan.rules, "games": plan.games, "seed": plan.seed}
+    return options | {
+        "start": game.start_name(game.start(plan.start)) or None,
+        "rules": plan.rules,
+        "games": plan.games,
+        "seed": plan.seed,
+    }
 
 
-def _short(spec: str, *swept: str) -> str:
+def _short(game: Game, spec: str, *swept: str) -> str:
     """A spec without the options that are swept, or that are as by default."""
     name, listed = spec_parts(spec)
     usual: list[str] = []
     if name in AGENTS:
         with suppress(ValueError):  # some agents cannot be made without their file
-            usual = spec_parts(agent(name).spec)[1]
+            usual = spec_parts(agent_for(game, name).spec)[1]
     kept = [one for one in listed if one not in usual and one.partition("=")[0] not in swept]
     return f"{name}:{','.join(kept)}" if kept else name
 
@@ -93,18 +100,20 @@ def _preset(plan: Plan, options: dict[str, Any]) -> str | None:
 
 
 def _unsaid(preset: str) -> dict[str, Any]:
-    return _options(read_options(preset, {}).plan())
+    plan = read_options(preset, {}).plan()
+    return _options(plan, game_named(plan.rules))
 
 
-def _is_ours(view: str) -> bool:
-    return view in VIEWS and is_built_in(VIEWS[view])
+def _is_ours(view: str, game: Game) -> bool:
+    return view in game.views() and is_built_in(game.views()[view])
 
 
 def _analyses(findings: Findings) -> Iterator[dict[str, Any]]:
     """The flags of as few runs as mine the same models."""
+    game = findings.study.game
     rows = findings.quality[["view", "miner", "engine"]].drop_duplicates().itertuples(index=False)
-    engines = {(view, miner): engine for view, miner, engine in rows if _is_ours(view)}
-    usual = {(view.name, miner) for view, miner in wanted_models(Analysis()) if is_built_in(view)}
+    engines = {(view, miner): engine for view, miner, engine in rows if _is_ours(view, game)}
+    usual = {(view.name, miner) for view, miner in wanted_models(Analysis(), game) if is_built_in(view)}
     if not engines or usual <= set(engines):
         yield {}
         engines = {model: one for model, one in engines.items() if model not in usual or one != "whymove"}

@@ -16,9 +16,8 @@ from whymove.experiments.study.plots import plot_path
 from whymove.experiments.study.report.examples import Example, rule_examples
 from whymove.experiments.study.report.pictures import Net, Pictures
 from whymove.experiments.study.report.sentences import estimate
-from whymove.experiments.study.results import OUTCOMES
+from whymove.experiments.study.results import outcome_columns
 from whymove.experiments.study.summary import alignment_table, of_the_paper
-from whymove.games.checkers.views import VIEWS
 from whymove.records.study import Setting
 from whymove.report import (
     Answer,
@@ -54,12 +53,13 @@ _VERDICTS = {"mistake": "a mistake", "doubtful": "a doubtful move", "best": "the
 
 def results(findings: Findings, pictures: Pictures) -> Section:
     table = findings.results
-    header = ["setting", "games", "red wins", "draws", "white wins", "mean plies"]
+    outcomes = outcome_columns(findings.study.game)
+    header = ["setting", "games", *(name.replace("_", " ") for name in outcomes), "mean plies"]
     rows = [
         [
             row["setting"],
             row["games"],
-            *(estimate(row, f"{name}_share") for name in OUTCOMES),
+            *(estimate(row, f"{name}_share") for name in outcomes),
             f"{row['mean_plies']:.1f}",
         ]
         for row in table.to_dict("records")
@@ -139,12 +139,12 @@ def nets(findings: Findings, pictures: Pictures) -> Section:
         f"Here are {len(shown):,} of the study's {counted(drawn, 'net')}, the most informative first. "
         "Each is also an SVG and a PNML file, in its setting's folder beside this report."
     ]
-    blocks += [Diagram(svg, f"{_net_title(net)}. {_about(net)}") for net, svg in shown[:2]]
+    blocks += [Diagram(svg, f"{_net_title(net)}. {_about(findings, net)}") for net, svg in shown[:2]]
     groups: dict[str, list[Block]] = {}
     for net, svg in shown[2:]:
         is_main = net.setting == shown[0][0].setting
         group = f"More nets of {net.side} at {net.setting}" if is_main else "The first net, at other settings"
-        groups.setdefault(group, []).append(Folded(_net_title(net), [Diagram(svg, _about(net))]))
+        groups.setdefault(group, []).append(Folded(_net_title(net), [Diagram(svg, _about(findings, net))]))
     blocks += [Folded(title, group) for title, group in groups.items()]
     return Section("Nets", blocks)
 
@@ -153,9 +153,10 @@ def _net_title(net: Net) -> str:
     return f"{net.side.title()} at {net.setting}: {net.view} view, {net.miner} miner"
 
 
-def _about(net: Net) -> str:
+def _about(findings: Findings, net: Net) -> str:
     """The view's description, with quotation marks around its examples."""
-    parts = VIEWS[net.view].about.split("`") if net.view in VIEWS else []
+    views = findings.study.game.views()
+    parts = views[net.view].about.split("`") if net.view in views else []
     return "".join(f"\u201c{part}\u201d" if place % 2 else part for place, part in enumerate(parts))
 
 
@@ -204,7 +205,7 @@ def turning_points(findings: Findings) -> Section:
         "Turning points",
         [
             f"A few decisions at {setting.name}, picked because they seem to matter. They are not typical. "
-            "Each sentence is marked with its source: the board, the search, the endgame tables or the mined model.",
+            "Each sentence is marked with its source: the board, the search, the referee or the mined model.",
             *(_answer(setting, game, ply) for game, ply in turning_plies(setting)),
         ],
     )

@@ -11,6 +11,7 @@ from whymove.experiments.study.decision_rules import rulebook_of
 from whymove.experiments.study.findings import ENOUGH_GAMES, Findings
 from whymove.experiments.study.plots import sweep
 from whymove.experiments.study.summary import agent_names
+from whymove.experiments.study.values import why_no_verdicts
 from whymove.report import Estimate
 
 Row = Mapping[Any, Any]
@@ -63,15 +64,12 @@ def _outcome(findings: Findings) -> Iterator[str]:
 
 def _blunders(findings: Findings) -> Iterator[str]:
     [row] = _main(findings, findings.results)
-    if pd.isna(row["table_pieces"]):
-        yield f"There are no blunder rates: the endgame tables do not hold under {findings.study.plan.rules} rules."
+    if reason := why_no_verdicts(findings.study):
+        yield f"There are no blunder rates: {reason}."
     elif not row["critical_moves"]:
-        yield f"There is no blunder rate{_at(findings)}: the endgame tables cover no critical move."
+        yield f"There is no blunder rate{_at(findings)}: no critical move could be judged."
     else:
-        reach = (
-            f" The tables reach {row['table_pieces']} pieces, and so judge only {row['covered_moves']:,} of its "
-            f"{row['moves']:,} moves."
-        )
+        reach = f" Only {row['covered_moves']:,} of its {row['moves']:,} moves could be judged."
         yield (
             f"The agent{_at(findings)} threw the result away in {row['blunders']:,} of the "
             f"{counted(row['critical_moves'], 'move')} where it could have: a blunder rate of "
