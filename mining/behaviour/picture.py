@@ -7,8 +7,7 @@ import graphviz
 
 from mining.behaviour.habit import Habit
 from mining.behaviour.model import Behaviour
-from mining.pictures.canvas import INK, MUTED, PLAIN, laid_out
-from mining.pictures.canvas import _markup as markup
+from mining.pictures.canvas import INK, MUTED, PLAIN, laid_out, markup
 
 _MARKED = "#fddbaa"
 _SHOWN, _SHOWN_IN_A_MODE = 8, 4  # habits
