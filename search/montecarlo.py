@@ -18,9 +18,10 @@ from search.lookahead import Lookahead
 from search.minimax import static_score
 from search.network import CERTAIN
 from search.nodes import DRAWN, MAX_TREE_DEPTH, NODE, SEARCH, Search
-from search.plain_tree import Node
+from search.plain_tree import Node, PlayOut
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prune_policy, spelt_out
 from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
+from search.rollout_reasons import Replayer
 from search.tree import SearchTree
 from search.workspace import FITTED, MATERIAL, UNLIMITED, Workspace, workspace
 
@@ -239,6 +240,9 @@ class HybridAgent(PolicyAgent):
             )
             work["nodes"] -= 1  # no move was played to reach the root
         return search
+
+    def replay_rollouts(self, position: Position, seed: int) -> PlayOut:
+        return Replayer(self).play_out
 
     def rollout(self, position: Position) -> tuple[str, ...]:
         """The moves of the rollout from this position."""

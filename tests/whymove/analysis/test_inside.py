@@ -9,8 +9,8 @@ import pytest
 import whymove
 from checkers.position import Position
 from mining.files.readers import read_log
+from search.rollout_reasons import MinimaxMove
 from whymove.analysis.inside.branches import pruned
-from whymove.analysis.inside.choices import Choice
 
 SMALL = "hybrid:iterations=150,simulation_depth=8"
 TEXTBOOK = whymove.agent(SMALL, textbook=True)
@@ -78,7 +78,7 @@ def test_a_repeating_position_has_drawn_rollouts():
 
 @pytest.mark.parametrize("position", POSITIONS)
 def test_every_rollout_move_has_the_best_score_and_lines_that_replay(position):
-    for number in 1, 2, inside(position).tree.iterations:
+    for number in 1, 2, inside(position).iterations:
         for choice in inside(position).rollout(number).choices:
             assert choice.score == max(choice.scores.values())
             for option in choice.to_dict()["options"]:
@@ -106,11 +106,11 @@ def test_a_rollout_by_number_is_that_case_of_the_log():
     ],
 )
 def test_says_why_minimax_picked_a_move(fen, move, text):
-    assert str(Choice(TEXTBOOK, Position.from_fen(fen), move)).startswith(text)
+    assert str(MinimaxMove(TEXTBOOK, Position.from_fen(fen), move)).startswith(text)
 
 
 def test_close_scores_are_told_apart():
-    choice = Choice(TEXTBOOK, Position.from_fen("B:W32:B1"), "1-5")
+    choice = MinimaxMove(TEXTBOOK, Position.from_fen("B:W32:B1"), "1-5")
     vars(choice)["scores"] = {"1-5": 0.1012, "1-6": 0.0987}
     assert re.fullmatch(r"better position: it scores \+0.1012, but 1-6 .* scores \+0.0987", str(choice))
 

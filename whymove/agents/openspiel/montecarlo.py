@@ -11,6 +11,8 @@ from open_spiel.python.algorithms import mcts
 
 from search.agent import BudgetedAgent, number
 from search.decision import Candidate, Decision
+from search.plain_tree import PlayOut
+from whymove.agents.openspiel.replay import RecordedRollouts
 from whymove.agents.openspiel.rollouts import SEEDS, OutOfCallsError, Rollouts
 from whymove.agents.openspiel.tree import convert_tree, read_root
 from whymove.games.openspiel.adapter import action_numbers, spiel_of
@@ -136,3 +138,10 @@ class HybridAgent(TreeAgent):
     def _bot(self, game: Any, rng: Random, actions: list[int]) -> _WatchedBot:
         rollouts = Rollouts(game, rng, self.budget, self.simulation_depth, self.minimax_depth)
         return _WatchedBot(game, self.exploration, self.iterations, rollouts, actions)
+
+    def replay_rollouts(self, position: State, seed: int) -> PlayOut:
+        """The rollouts are partly random, so the search runs again with the same seed and records them."""
+        (game, state), rng = spiel_of(position), Random(self._checked(position, seed))
+        rollouts = RecordedRollouts(game, rng, self.budget, self.simulation_depth, self.minimax_depth)
+        _WatchedBot(game, self.exploration, self.iterations, rollouts, action_numbers(position)).grow(state)
+        return rollouts.play_out

@@ -82,6 +82,17 @@ class Rollouts:
             if not untried or not self._wins(children[index], movers[index], 1 - player, self.depth - 1):
                 return children[index], movers[index]
 
+    def scores(self, state: Any) -> list[int]:
+        """What `step` sees of each legal move: 1 if it wins by force, -1 if it loses, and else 0."""
+        player, (_, children, movers) = state.current_player(), self._expand(state)
+        scores = [
+            self._wins(child, mover, player, self.depth - 1)
+            - self._wins(child, mover, 1 - player, self.depth - 1)
+            for child, mover in zip(children, movers, strict=True)
+        ]
+        self._expanded.clear()
+        return scores
+
     def _expand(self, state: Any) -> tuple[Any, list[Any], list[int]]:
         """The state, its children and their players. Holding the state keeps its id from being used again."""
         if (entry := self._expanded.get(id(state))) is None:

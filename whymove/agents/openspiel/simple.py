@@ -1,12 +1,13 @@
-"""The agents that grow no tree: `flat` and `greedy`."""
+"""The agents that look one move ahead: `flat` and `greedy`."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from random import Random
 
 from search.agent import Agent, BudgetedAgent, number
 from search.decision import Candidate, Decision
+from search.plain_tree import Node
 from whymove.agents.openspiel.rollouts import OutOfCallsError, Rollouts
 from whymove.agents.openspiel.tree import error_of, proof_of
 from whymove.games.openspiel.adapter import action_numbers, spiel_of
@@ -20,6 +21,11 @@ class FlatAgent(BudgetedAgent):
     name = "flat"
 
     iterations: int = number(500, 1, 1_000_000)
+
+    def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
+        decision = self.decide(position, seed)
+        moves = [Node(str(one.move), one.visits, one.value, error=one.error) for one in decision.candidates]
+        return replace(decision, tree=Node(visits=decision.iterations, children=moves))
 
     def _decide(self, position: State, seed: int) -> Decision:
         (game, state), rng = spiel_of(position), Random(seed)

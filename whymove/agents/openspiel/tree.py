@@ -5,7 +5,7 @@ from math import sqrt
 from typing import Any, Literal
 
 from search.decision import Candidate
-from search.plain_tree import MAX_NODES, Node, copy_tree
+from search.plain_tree import Node, copy_tree
 from whymove.games.openspiel.adapter import action_numbers, line_of, spiel_of
 from whymove_base.state import Move, State
 
@@ -41,8 +41,8 @@ def read_root(position: State, root: Any) -> tuple[Move, tuple[Candidate, ...]]:
     return moves[root.best_child().action], candidates
 
 
-def convert_tree(position: State, root: Any, limit: int = MAX_NODES, proofs: bool = True) -> Node:
-    """The most visited part of a tree as Nodes. OpenSpiel, too, scores a node for the player who makes its move."""
+def convert_tree(position: State, root: Any, limit: int | None = None, proofs: bool = True) -> Node:
+    """A tree as Nodes, or its most visited part. OpenSpiel, too, scores a node for the player who makes its move."""
     scale = spiel_of(position)[0].max_utility()
 
     def children_of(here: State, parent: Any) -> Iterator[tuple[Node, Any]]:

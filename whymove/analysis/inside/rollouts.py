@@ -1,4 +1,4 @@
-"""The rollouts of one decision. Minimax plays the same way each time, so the tree is enough to replay them."""
+"""The rollouts of one decision, as text and as an event log."""
 
 from __future__ import annotations
 
@@ -6,17 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from checkers.bitboard import Board
-from checkers.position import Position
-from checkers.rules import Side, other
-from search.montecarlo import HybridAgent
+from search.plain_tree import PlayOut, RolloutMove
 from whymove.analysis.inside.branches import Branch
-from whymove.analysis.inside.choices import Choice
+from whymove.common.terminal import printable
+from whymove_base.state import State
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_REMEMBERED = 100_000  # positions; rollouts run into each other, so most moves need explaining only once
 _EVENTS_AT_ONCE = 100_000
 
 
@@ -24,60 +21,36 @@ _EVENTS_AT_ONCE = 100_000
 class Rollout:
     number: int
     path: tuple[str, ...]  # the moves in the tree that lead to its start
-    choices: tuple[Choice, ...]
+    choices: tuple[RolloutMove, ...]
     ending: str
 
     def __str__(self) -> str:
         lines = [f"Rollout {self.number:,} starts after {' '.join(self.path)}."]
         width = max((len(choice.move) for choice in self.choices), default=0)
+        sides = max([5, *(len(choice.position.side) for choice in self.choices)])
         for ply, choice in enumerate(self.choices, start=len(self.path) + 1):
-            lines.append(f"{ply:4}. {choice.position.side:5} {choice.move:{width}}  {choice}")
-        return "\n".join([*lines, f"At its end: {self.ending}."])
+            lines.append(f"{ply:4}. {choice.position.side:{sides}} {choice.move:{width}}  {choice}")
+        return printable([*lines, f"At its end: {self.ending}."])
 
     def to_dict(self) -> dict[str, Any]:
         moves = [choice.to_dict() for choice in self.choices]
         return {"number": self.number, "path": self.path, "moves": moves, "ending": self.ending}
 
 
-class Replayer:
-    def __init__(self, agent: HybridAgent, root: Position) -> None:
-        self._agent, self._root = agent, root
-        self._known: dict[tuple[Board, Side], Choice] = {}
-
-    def rollouts(self, branches: Sequence[Branch]) -> Iterator[Rollout]:
-        path, positions = list[str](), [self._root]
-        for branch in branches:
-            path[branch.depth - 1 :] = [branch.move]
-            positions[branch.depth :] = [positions[branch.depth - 1].play(branch.move)]
-            choices, ending = self.play_out(branch, positions[-1])
+def all_rollouts(play_out: PlayOut, root: State, branches: Sequence[Branch]) -> Iterator[Rollout]:
+    """One for each iteration, in the order of the tree."""
+    path, positions = list[str](), [root]
+    for branch in branches:
+        path[branch.depth - 1 :] = [branch.move]
+        positions[branch.depth :] = [positions[branch.depth - 1].play(branch.move)]
+        if branch.rollout and branch.rollouts:
+            moves, ending = play_out(positions, branch.drawn)
             for number in range(branch.rollout, branch.rollout + branch.rollouts):
-                yield Rollout(number, tuple(path), choices, ending)
-
-    def play_out(self, branch: Branch, position: Position) -> tuple[tuple[Choice, ...], str]:
-        if branch.drawn:
-            return (), "drawn"
-        if len(self._known) > _REMEMBERED:
-            self._known.clear()
-        choices = []
-        for move in self._agent.rollout(position):
-            if (key := (position.board, position.side)) not in self._known:
-                self._known[key] = Choice(self._agent, position, move)
-            choices.append(self._known[key])
-            position = choices[-1].after
-        return tuple(choices), _ending(position)
-
-
-def _ending(position: Position) -> str:
-    if not position.legal_moves():
-        return f"{other(position.side)} wins"
-    own, enemy = (pieces.bit_count() for pieces in position.board[:2])
-    if own == enemy:
-        return "equal pieces"
-    return f"{position.side if own > enemy else other(position.side)} has more pieces"
+                yield Rollout(number, tuple(path), moves, ending)
 
 
 def event_tables(rollouts: Iterable[Rollout]) -> Iterator[pd.DataFrame]:
-    """A case per rollout: the move at the root, minimax's reason for each move, and the ending. In parts."""
+    """Yield the log in parts. A case is a rollout: the move at the root, each move's reason, and the ending."""
     rows: list[tuple] = []
     for rollout in rollouts:
         if len(rows) >= _EVENTS_AT_ONCE:

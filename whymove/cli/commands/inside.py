@@ -41,15 +41,12 @@ def inside(
 
     With --json, every node of the tree is printed.
     """
-    from search.montecarlo import HybridAgent
     from whymove.analysis.inside.inspection import look_inside
     from whymove.analysis.locating import locate
 
     location = locate(fen, moves, rules=rules, study=study or True, game=game, ply=ply)
     search = look_inside(location, agent=agent, seed=seed, study=True)
-    explained = (
-        search.rollout(rollout) if rollout is not None or isinstance(search.agent, HybridAgent) else None
-    )
+    explained = search.rollout(rollout) if rollout is not None or search.has_rollouts else None
     if log:
         search.write_log(log)
         note(f"Saved {log}. `whymove mine` takes it.")

@@ -1,17 +1,23 @@
-"""Why a rollout's minimax picks a move: what it keeps or gains, compared with the next best move."""
+"""The hybrid's rollouts, played again, with what each move keeps or gains compared with the next best."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from checkers.bitboard import Board
 from checkers.move import line_of
 from checkers.movegen import pass_turn, play
 from checkers.position import Position
+from checkers.rules import Side, other
 from search.lookahead import Lookahead
-from search.montecarlo import HybridAgent
-from whymove.common.wording import listed
 
+if TYPE_CHECKING:
+    from search.montecarlo import HybridAgent
+
+_REMEMBERED = 100_000  # positions; rollouts run into each other, so most moves need explaining only once
 _NAMED_EQUALS = 3
 _SHOWN_BY_OWN_LINE = ("sees a win", "cannot avoid defeat", "wins material", "gains a king")
 
@@ -25,7 +31,7 @@ class Foresight(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class MinimaxMove:
     """One move of a rollout."""
 
     agent: HybridAgent
@@ -99,7 +105,9 @@ class Choice:
             self._outcome(self.move) if self.reason in _SHOWN_BY_OWN_LINE else f"it scores {self._scored()}"
         )
         if equals := self.equals:
-            named = listed(equals) if len(equals) <= _NAMED_EQUALS else f"{len(equals)} other moves"
+            named = " and ".join(", ".join(equals).rsplit(", ", 1))
+            if len(equals) > _NAMED_EQUALS:
+                named = f"{len(equals)} other moves"
             text += f" (as {'does' if len(equals) == 1 else 'do'} {named})"
         return f"{text}, but {self._outcome(self.rival)}" if self.rival else text
 
@@ -126,6 +134,35 @@ class Choice:
         ]
         facts = {"fen": self.position.fen(), "side": self.position.side, "move": self.move}
         return facts | {"reason": self.reason, "rival": self.rival, "text": str(self), "options": options}
+
+
+class Replayer:
+    """Minimax plays the same way each time, so the search need keep no record of its rollouts."""
+
+    def __init__(self, agent: HybridAgent) -> None:
+        self._agent = agent
+        self._known: dict[tuple[Board, Side], MinimaxMove] = {}
+
+    def play_out(self, positions: Sequence[Position], drawn: bool) -> tuple[tuple[MinimaxMove, ...], str]:
+        if drawn:
+            return (), "drawn"
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        position, moves = positions[-1], []
+        for move in self._agent.rollout(position):
+            if (key := (position.board, position.side)) not in self._known:
+                self._known[key] = MinimaxMove(self._agent, position, move)
+            moves.append(self._known[key])
+            position = moves[-1].after
+        return tuple(moves), _ending(position)
+
+
+def _ending(position: Position) -> str:
+    if not position.legal_moves():
+        return f"{other(position.side)} wins"
+    if lead := _lead(position.board)[0]:
+        return f"{position.side if lead > 0 else other(position.side)} has more pieces"
+    return "equal pieces"
 
 
 def _lead(board: Board) -> tuple[int, int]:
