@@ -57,10 +57,26 @@ def branches_of(position: State, root: Node, line: Sequence[str], numbered: bool
         if depth:
             own_id, drawn = len(branches) + 1, node.proof == "draw"
             started = node.visits - sum(child.visits for child in node.children)
-            place = own_id, parent, depth, position.side, str(node.move)
-            figures = node.visits, node.value, node.error, None if drawn else node.proof, node.plies, drawn
-            rollouts = (rollout, started) if numbered and node.visits else (None, None)
-            branches.append(Branch(*place, *figures, expected, *rollouts, node.prior))
+            has_number = numbered and node.visits > 0
+            branches.append(
+                Branch(
+                    own_id,
+                    parent,
+                    depth,
+                    position.side,
+                    str(node.move),
+                    node.visits,
+                    node.value,
+                    node.error,
+                    None if drawn else node.proof,
+                    node.plies,
+                    drawn,
+                    expected,
+                    rollout if has_number else None,
+                    started if has_number else None,
+                    node.prior,
+                )
+            )
             rollout += started
             if node.children:  # only playing the move tells who is next
                 position = position.play(node.move)
