@@ -39,6 +39,7 @@ def one_of(default: str, *others: str) -> Any:
 @dataclass(frozen=True)
 class Agent(ABC):
     name: ClassVar[str]
+    state_type: ClassVar[type] = object  # a compiled agent takes only the positions of checkers
     draws_lot: ClassVar[bool] = False  # it makes one random choice for a whole game
 
     def __post_init__(self) -> None:
@@ -101,9 +102,13 @@ class Agent(ABC):
         """
         return None
 
-    @staticmethod
-    def _checked(position: State, seed: int) -> int:
-        """Refuse a finished game, and return the seed as an int64."""
+    def _checked(self, position: State, seed: int) -> int:
+        """Refuse another game or a finished one, and return the seed as an int64."""
+        if not isinstance(position, self.state_type):
+            raise InvalidAgentError(
+                f"this {self.name} agent plays only checkers; "
+                f"make one for {position.rules} with whymove.agent(NAME, rules={str(position.rules)!r})"
+            )
         if outcome := position.outcome():
             ending = f"{outcome.winner} has won" if outcome.winner else f"it is drawn by {outcome.reason}"
             raise GameOverError(f"the game is over: {ending}")

@@ -19,6 +19,7 @@ class AlphaBetaAgent(BudgetedAgent):
     """Iterative deepening until `depth`, or until `nodes` positions have been visited. Each visit is a call."""
 
     name = "alphabeta"
+    state_type = Position
 
     depth: int = number(7, 1, MAX_DEPTH)
     nodes: int = number(0, 0, 10**12)  # 0 sets no limit

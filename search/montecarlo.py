@@ -33,6 +33,8 @@ _spare = threading.local()
 
 @dataclass(frozen=True)
 class TreeAgent(BudgetedAgent):
+    state_type = Position
+
     iterations: int = number(3000, 1, MAX_ITERATIONS)
 
     @property

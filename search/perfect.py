@@ -19,6 +19,7 @@ class PerfectAgent(Agent):
     """The fastest win, else a draw, else the slowest loss. The seed chooses among equal moves."""
 
     name = "perfect"
+    state_type = Position
 
     def _decide(self, position: Position, seed: int) -> Decision:
         on_board, verdicts = probe_moves(position), judge(position)

@@ -26,6 +26,7 @@ class GreedyAgent(Agent):
     """A move that wins at once, or else one that earns the most points now."""
 
     name = "greedy"
+    state_type = Position
 
     def _decide(self, position: Position, seed: int) -> Decision:
         candidates = []

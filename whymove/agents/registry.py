@@ -60,9 +60,10 @@ def agent(spec: Any = "hybrid", **options: Any) -> Agent:
 
     Parameters
     ----------
-    spec : str, Path, class or instance
-        A name with options, such as `hybrid:iterations=300`, a saved `FILE.json`, your own `FILE.py:CLASS`, or
-        your own class with a method `decide`, or an instance of it.
+    spec : str, Path, class, instance or function
+        A name with options, such as `hybrid:iterations=300`, a saved `FILE.json`, or your own `FILE.py:NAME`.
+        Or your own class with a method `decide`, or an instance of it. Or an OpenSpiel bot, its class, or a
+        function that makes one.
     **options
         These take precedence over the options in `spec`. For a built-in agent, `rules` names the game that it is
         to play, which by default is checkers.
@@ -76,7 +77,9 @@ def agent(spec: Any = "hybrid", **options: Any) -> Agent:
     ValueError
         If there is no such agent or option, or the agent cannot be loaded.
     """
-    is_named = isinstance(spec, str) and is_built_in(spec.strip().lower())
+    is_named = isinstance(spec, str) and (is_built_in(spec.strip().lower()) or _SAVED.fullmatch(spec.strip()))
+    if _is_ours(spec) and is_built_in(spec.spec):  # It keeps the game that it was made for.
+        return _made(type(spec), _listed_options(spec.spec.partition(":")[2]) | options) if options else spec
     return agent_for(game_named(options.pop("rules", None) if is_named else None), spec, **options)
 
 
@@ -84,19 +87,32 @@ def agent_for(game: Game, spec: Any, /, **options: Any) -> Agent:
     """Do what `agent` does, for a given game."""
     if isinstance(spec, str | Path):
         return _named(game, str(spec).strip(), options)
-    # Someone's subclass of an agent of ours is their own agent, and must not pass under our name.
-    is_ours = isinstance(spec, Agent) and type(spec).__module__.partition(".")[0] in PACKAGES
-    if is_ours and not options:
+    if _is_ours(spec) and is_built_in(spec.spec):
+        _check_plays(game, spec)
+        return agent(spec, **options)
+    if _is_ours(spec) and not options:
         return spec
-    if is_ours and is_built_in(spec.spec):
-        return agent_for(game, spec.spec, **options)
     from whymove.agents.own.agent import OwnAgent
 
     if isinstance(spec, OwnAgent):
         return spec.with_options(options)
-    if not hasattr(spec, "decide"):
-        raise InvalidAgentError(f"an agent is a name, or has a method decide, unlike {str(spec)[:40]!r}")
     return OwnAgent.of(spec).with_options(options)
+
+
+def _is_ours(thing: Any) -> bool:
+    """Someone's subclass of an agent of ours is their own agent, and must not pass under our name."""
+    return isinstance(thing, Agent) and type(thing).__module__.partition(".")[0] in PACKAGES
+
+
+def _check_plays(game: Game, player: Agent) -> None:
+    known, kind = built_in_agents(game), type(player)
+    if player.name not in known:
+        raise InvalidAgentError(f"agent {player.name} plays only checkers, not {game}")
+    if known[player.name] != f"{kind.__module__}:{kind.__name__}":
+        raise InvalidAgentError(
+            f"this {player.name} agent was made for another game; "
+            f"make it with whymove.agent({player.name!r}, rules={game.name!r}), or give its name"
+        )
 
 
 def untrusted_agent(spec: str, files: bool = False, game: Game | None = None) -> Agent:
@@ -170,19 +186,25 @@ def built_in_agents(game: Game) -> dict[str, str]:
 
 def _built(game: Game, name: str, options: dict[str, Any]) -> Agent:
     known = built_in_agents(game)
+    if name in AGENTS and name not in known:
+        raise InvalidAgentError(
+            f"agent {name} plays only checkers; for {game}, choose from {', '.join(known)}"
+        )
     if name not in known:
         raise InvalidAgentError(
             f"unknown agent {name[:40]!r}; choose from {', '.join(known)}, or give FILE.json or FILE.py:CLASS"
         )
     module, _, class_name = known[name].partition(":")
-    kind = getattr(import_module(module), class_name)
+    return _made(getattr(import_module(module), class_name), options)
 
+
+def _made(kind: Any, options: dict[str, Any]) -> Agent:
     types = {option.name: option.type for option in fields(kind)}
     values = {}
     for option, value in options.items():
         if option not in types:
             advice = f"its options are {', '.join(types)}" if types else "it takes none"
-            raise InvalidAgentError(f"agent {name} has no option {option!r}; {advice}")
+            raise InvalidAgentError(f"agent {kind.name} has no option {option!r}; {advice}")
         values[option] = _converted(option, str(value).strip(), types[option])
     if values.get("file"):
         _check_allowed("files")

@@ -144,6 +144,9 @@ def test_a_fault_is_reported_with_the_position(how, cause):
     ("answer", "cause"),
     [
         (None, "None is not a move"),
+        (Decision("11-15", (Candidate("11-15", prior=-2.5),)), "that of 11-15 is -2.5"),
+        (Decision("11-15", tree={}), "a tree must be a Node"),
+        (whymove.Node(children=[whymove.Node("11-15", 2), whymove.Node("11-19")]), "11-19 is illegal"),
         (("11-15", [1, 2]), "one for each legal move: 5, not 2"),
         (Decision("11-15", (Candidate("11-15", line=("11-15", "11-15")),)), "11-15.*no piece on 11"),
     ],

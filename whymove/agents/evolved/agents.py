@@ -16,6 +16,8 @@ EXAMPLES = Path(__file__).with_name("examples")
 
 @dataclass(frozen=True)
 class _SavedAgent(Agent):
+    state_type = Position
+
     file: str = ""
 
     def __post_init__(self) -> None:

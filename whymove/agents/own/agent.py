@@ -20,9 +20,10 @@ from uuid import uuid4
 import cloudpickle
 
 from search.agent import Agent, AgentFailedError, InvalidAgentError
-from search.decision import Candidate, Decision
+from search.decision import Decision
 from whymove.agents.own import host
-from whymove.agents.own.host import Fault, Recipe
+from whymove.agents.own.answers import Answer
+from whymove.agents.own.host import Fault, Recipe, is_bot, is_factory
 from whymove.agents.own.module_state import attributes_used_by
 from whymove.agents.own.payload import Payload, digest_of
 from whymove.agents.own.reads import Read, changed_file
@@ -92,20 +93,30 @@ class OwnAgent(Agent):
 
     @classmethod
     def of(cls, thing: Any) -> "OwnAgent":
-        """From a class or an instance."""
-        kind = thing if isinstance(thing, type) else type(thing)
+        """From a class, an instance, or a function that makes an OpenSpiel bot."""
+        if not (hasattr(thing, "decide") or is_bot(thing) or is_factory(thing)):
+            raise InvalidAgentError(
+                f"an agent is a name, has a method decide, or is an OpenSpiel bot, unlike {str(thing)[:40]!r}"
+            )
+        is_instance = not (isinstance(thing, type) or is_factory(thing))
+        named = type(thing) if is_instance else thing.func if isinstance(thing, partial) else thing
+        module, name = named.__module__, named.__name__.strip("<>")
         try:
-            pickled = Payload.of((thing, attributes_used_by(thing)))
-            attributes = thing is not kind and thing.__getstate__()
-            state = digest_of(attributes)[:8] if attributes else ""
+            sent, state = _sendable(thing) if is_instance else (thing, _bound_values(thing))
+            pickled = Payload.of((sent, attributes_used_by(sent, module)))
+            digest = digest_of(state)[:8] if state else ""
         except OSError:
             raise
         except Exception as error:
-            instead = "name it as FILE.py:CLASS" if thing is kind else "give its class, or FILE.py:CLASS,"
+            instead = "name it as FILE.py:NAME"
+            if is_instance:
+                instead = (
+                    f"give {'a function that makes it' if is_bot(thing) else 'its class'}, or {instead},"
+                )
             raise InvalidAgentError(
-                f"{kind.__name__} cannot be sent to another process ({error}); {instead} instead"
+                f"{name} cannot be sent to another process ({error}); {instead} instead"
             ) from None
-        return cls(Recipe(kind.__module__, kind.__name__, str(Path.cwd()), pickled=pickled, state=state))
+        return cls(Recipe(module, name, str(Path.cwd()), pickled=pickled, state=digest))
 
     def with_options(self, options: dict[str, Any]) -> "OwnAgent":
         """The agent with these keywords for its class. It is loaded once now, so that a mistake shows at once."""
@@ -143,17 +154,22 @@ class OwnAgent(Agent):
     def spec(self) -> str:
         options = ",".join(f"{name}={value}" for name, value in self.recipe.options)
         state = self.recipe.state and f"state={self.recipe.state}"
-        return ":".join(filter(None, (self.recipe.where, self.name, options or state)))
+        return ":".join(
+            filter(None, (self.recipe.where, self.name, ",".join(filter(None, (state, options)))))
+        )
 
     @property
     def fingerprint(self) -> str:
         return self.digest
 
-    def _decide(self, position: State, seed: int) -> Decision:
+    def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
+        return self._decide(position, self._checked(position, seed), with_tree=True)
+
+    def _decide(self, position: State, seed: int, with_tree: bool = False) -> Decision:
         seed %= SEEDS
         try:
             running = _wake(self.loading) or _Host(self)
-            chosen, figures, effort = running.decide(_without_caches(position), seed, self.move_timeout)
+            answer = running.decide(_without_caches(position), seed, with_tree, self.move_timeout)
         except Fault as fault:
             place = game_of(position).describe(position) or "the start"
             raise AgentFailedError(
@@ -161,13 +177,11 @@ class OwnAgent(Agent):
             ) from None
         reads = running.reads
         _rest(self.loading, running)
-        moves = position.legal_moves()
-        candidates = tuple([Candidate(move, *told) for move, told in zip(moves, figures, strict=True)])
-        decision = Decision(moves[chosen], candidates, *effort)
+        decision = answer.decision(position)
         if (observed := _observed.get()) is not None:  # whoever observes compares the files of all processes
             mine = observed.setdefault(self.spec, Observed())
             mine.reads |= reads
-            if len(moves) > 1:
+            if len(decision.candidates) > 1:
                 mine.decisions.append((position, seed, decision))
         elif reads != self.reads and (file := changed_file(reads | self.reads)):
             raise AgentFailedError(f"{file} has changed since agent {self.spec} was loaded; load it again")
@@ -184,11 +198,11 @@ class _Host:
         threading.Thread(target=self._watch, daemon=True).start()
         self.digest: str = self._call(max(LOAD_TIMEOUT, agent.move_timeout), host.load, agent.recipe)
 
-    def decide(self, position: State, seed: int, seconds: float) -> host.Answer:
+    def decide(self, position: State, seed: int, with_tree: bool, seconds: float) -> Answer:
         if not self._has_moved:
             self._call(WARM_UP_TIMEOUT, host.warm_up, position)
             self._has_moved, seconds = True, seconds * FIRST_MOVE
-        return self._call(seconds, host.decide, position, seed)
+        return self._call(seconds, host.decide, position, seed, with_tree)
 
     def _call(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> Any:
         task = cloudpickle.dumps(partial(host.with_reads, work, *arguments))
@@ -250,6 +264,21 @@ def _close_resting() -> None:
     with _resting_lock:
         while _resting:
             _resting.pop()[1].worker.close()
+
+
+def _sendable(instance: Any) -> tuple[Any, Any]:
+    """What to pickle for an instance, and the attributes that tell it from others of its class."""
+    if not is_bot(instance):
+        return instance, instance.__getstate__()
+    from whymove.agents.own.bots import PicklableBot
+
+    return PicklableBot(instance), vars(instance)
+
+
+def _bound_values(maker: Any) -> Any:
+    """What tells a function from others of its name, if anything does."""
+    is_plain = getattr(maker, "__name__", "").isidentifier() and not getattr(maker, "__closure__", None)
+    return None if is_plain else maker
 
 
 def _without_caches(position: State) -> State:

@@ -1,15 +1,16 @@
-"""What runs in the process of someone's own agent: loading it, asking it, and checking its answer."""
+"""What runs in the process of someone's own agent: loading it and asking it."""
 
 import inspect
-import math
 import random
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -17,24 +18,19 @@ from typing import Any
 import numpy as np
 
 from search.agent import Agent
-from search.decision import Candidate, Decision
+from whymove.agents.own.answers import Answer, checked_answer
 from whymove.agents.own.module_state import StateError, restore
 from whymove.agents.own.neighbours import Neighbours
 from whymove.agents.own.payload import Payload
 from whymove.agents.own.reads import Read, Recorder, is_users
-from whymove_base.state import Move, State
+from whymove_base.state import State
 
-MAX_VALUE = 1e9  # JSON has no infinity
 _FILE_MODULE = "own_agent"
 _QUOTED = 200  # characters of an agent's own text in a message
 
 
 class Fault(Exception):
     """What the agent did wrong, as the rest of a sentence that begins with its name."""
-
-
-# The chosen move's place among the legal ones, each one's fields of a Candidate, and the other fields of a Decision.
-Answer = tuple[int, list[tuple], tuple[int, float, float]]
 
 
 @dataclass(frozen=True)
@@ -65,13 +61,8 @@ def load(recipe: Recipe) -> str:
     _seed_libraries(0)
     sys.addaudithook(_recorder)
     with _blamed("could not be loaded:"):
-        found = _unpickled(recipe.pickled) if recipe.pickled else _find_class(recipe, neighbours)
-        if recipe.options and not isinstance(found, type):
-            raise Fault("is an instance, so it takes no options; give its class instead")
-        player = _instance(found, dict(recipe.options)) if isinstance(found, type) else found
-    if not callable(getattr(player, "decide", None)):
-        raise Fault("needs a method decide(self, position, seed) that returns a legal move")
-    _decide = _taking_seed(player.decide)
+        found = _unpickled(recipe.pickled) if recipe.pickled else _find(recipe, neighbours)
+        _decide = _taking_seed(_player(found, dict(recipe.options)).decide)
     given = recipe.pickled.digest.encode() if recipe.pickled else recipe.source or b""
     return sha256(b"\0".join([given, *_imported_code(recipe)])).hexdigest()[:16]
 
@@ -95,20 +86,41 @@ def warm_up(position: State) -> None:
     position.play(position.legal_moves()[0]).outcome()
 
 
-def decide(position: State, seed: int) -> Answer:
+def decide(position: State, seed: int, with_tree: bool = False) -> Answer:
     _seed_libraries(seed)
     with _blamed("raised"):
         answer = _decide(position, seed)
     try:
-        return _plain(position, answer)
+        return checked_answer(position, answer, with_tree)
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise Fault(f"gave a wrong answer: {str(error)[:_QUOTED]}") from None
 
 
-def _instance(kind: type, options: dict[str, Any]) -> Any:
-    if issubclass(kind, Agent) and kind.decide is not Agent.decide:
-        kind.__abstractmethods__ -= {"_decide"}  # which only Agent.decide would call
-    return kind(**options)
+def _player(found: Any, options: dict[str, Any]) -> Any:
+    """An object with the method `decide`."""
+    if options and not (isinstance(found, type) or is_factory(found)):
+        raise Fault("is an instance, so it takes no options; give its class instead")
+    if isinstance(found, type) and not is_bot(found):
+        if issubclass(found, Agent) and found.decide is not Agent.decide:
+            found.__abstractmethods__ -= {"_decide"}  # Only Agent.decide would call it.
+        found = found(**options)
+    if callable(getattr(found, "decide", None)):
+        return found
+    if not (is_bot(found) or (is_factory(found) and find_spec("pyspiel"))):
+        raise Fault("needs a method decide(self, position, seed) that returns a legal move")
+    from whymove.agents.own.bots import BotPlayer
+
+    return BotPlayer(found, options)
+
+
+def is_bot(thing: Any) -> bool:
+    """Whether it is an OpenSpiel bot, or the class of one."""
+    return hasattr(thing, "step") and not hasattr(thing, "decide")
+
+
+def is_factory(thing: Any) -> bool:
+    """Whether it is a function, which can be an agent only by making an OpenSpiel bot."""
+    return inspect.isroutine(thing) or isinstance(thing, partial)
 
 
 def _taking_seed(decide: Callable[..., Any]) -> Callable[[State, int], Any]:
@@ -140,7 +152,7 @@ def _seed_libraries(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _find_class(recipe: Recipe, neighbours: Neighbours) -> Any:
+def _find(recipe: Recipe, neighbours: Neighbours) -> Any:
     if recipe.source is None:
         module = import_module(neighbours.name_of(recipe.where))
     else:
@@ -149,7 +161,9 @@ def _find_class(recipe: Recipe, neighbours: Neighbours) -> Any:
         exec(compile(recipe.source, module.__file__, "exec"), module.__dict__)
     if not hasattr(module, recipe.class_name):
         known = [
-            name for name, one in vars(module).items() if isinstance(one, type) and hasattr(one, "decide")
+            name
+            for name, one in vars(module).items()
+            if isinstance(one, type) and (hasattr(one, "decide") or is_bot(one))
         ]
         raise Fault(f"does not exist: {recipe.where} has {', '.join(known) or 'no class that decides'}")
     return getattr(module, recipe.class_name)
@@ -167,49 +181,3 @@ def _blamed(verb: str) -> Iterator[None]:
         said = f"{type(error).__name__}: {str(error)[:_QUOTED]}".removesuffix(": ")
         hint = "; name it as PACKAGE.MODULE:CLASS" if "no known parent package" in said else ""
         raise Fault(f"{verb} {said}{place}{hint}") from None
-
-
-def _plain(position: State, answer: Any) -> Answer:
-    """A move, a move with the values of some moves, or a Decision, checked and put in plain types."""
-    if isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping | list | np.ndarray):
-        answer = Decision(answer[0], _valued(position, answer[1]))
-    elif answer is None:
-        raise TypeError("None is not a move")
-    elif not isinstance(answer, Decision):
-        answer = Decision(answer, ())
-    chosen, moves = position.parse_move(answer.move), position.legal_moves()
-    given = dict(_checked(position, candidate) for candidate in answer.candidates)
-    figures = [given.get(move) or (0, None, (str(move),)) for move in moves]
-    effort = int(answer.iterations), _figure(answer.budget_used) or 0.0, _figure(answer.settled) or 0.0
-    return moves.index(chosen), figures, effort
-
-
-def _valued(position: State, values: Mapping | list | np.ndarray) -> tuple[Candidate, ...]:
-    if not isinstance(values, Mapping):
-        if len(values) != len(moves := position.legal_moves()):
-            raise ValueError(
-                f"a list of values needs one for each legal move: {len(moves)}, not {len(values)}"
-            )
-        values = dict(zip(moves, values, strict=True))
-    return tuple(Candidate(move, value=value) for move, value in values.items())
-
-
-def _checked(position: State, candidate: Candidate) -> tuple[Move, tuple]:
-    """The move, and its figures with a line that can be played. A proof that nobody can check is left out."""
-    move, line = position.parse_move(candidate.move), []
-    for step in candidate.line:
-        position = position.play(step)
-        line.append(str(position.last_move))
-    if line[:1] not in ([], [str(move)]):
-        raise ValueError(f"the line of {move} starts with {line[0]}")
-    figures = (
-        int(candidate.visits),
-        _figure(candidate.value),
-        tuple(line) or (str(move),),
-        _figure(candidate.error),
-    )
-    return move, figures
-
-
-def _figure(value: Any) -> float | None:
-    return None if value is None or math.isnan(value) else max(-MAX_VALUE, min(MAX_VALUE, float(value)))

@@ -36,13 +36,13 @@ class Attribute(NamedTuple):
         return ".".join((self.module, *self.path))
 
 
-def attributes_used_by(thing: Any) -> list[Attribute]:
+def attributes_used_by(thing: Any, module: str) -> list[Attribute]:
     """The globals and class attributes of the user's modules that the thing's code names, directly or not."""
-    search = _Search(thing.__module__.partition(".")[0])
+    search = _Search(module.partition(".")[0])
     search.look_into(thing)
     while waiting := [key for key in search.places() if key not in search.found]:
-        for module, path in waiting:
-            search.add(module, path)
+        for place in waiting:
+            search.add(*place)
     return [attribute for _, attribute in sorted(search.found.items()) if attribute]
 
 

@@ -46,7 +46,7 @@ class Sampled(NamedTuple):
     rules: str
     position: str  # as `Game.serialize` writes it
     move: str
-    figures: tuple[float | None, ...]  # each legal move's visits and value
+    figures: tuple[float | None, ...]  # each legal move's visits, value and prior
 
     @classmethod
     def of(cls, position: State, seed: int, decision: Decision) -> "Sampled":
@@ -59,9 +59,10 @@ class Sampled(NamedTuple):
 
     def agrees_with(self, decision: Decision) -> bool:
         """The last digits of a network's output depend on its number of threads."""
-        return self.move == str(decision.move) and all(
+        figures = _figures(decision)
+        return (self.move, len(self.figures)) == (str(decision.move), len(figures)) and all(
             one == two or (one is not None and two is not None and math.isclose(one, two, **_TOLERANCE))
-            for one, two in zip(self.figures, _figures(decision), strict=True)
+            for one, two in zip(self.figures, figures, strict=True)
         )
 
 
@@ -69,7 +70,9 @@ _TOLERANCE = {"rel_tol": 1e-4, "abs_tol": 1e-5}
 
 
 def _figures(decision: Decision) -> tuple[float | None, ...]:
-    return tuple(figure for option in decision.candidates for figure in (option.visits, option.value))
+    return tuple(
+        figure for option in decision.candidates for figure in (option.visits, option.value, option.prior)
+    )
 
 
 @dataclass
