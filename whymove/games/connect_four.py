@@ -15,10 +15,12 @@ from html import escape
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from whymove.common.wording import listed, number
 from whymove.games import facts, notation
 from whymove.games.facts import Measure, Phrase
 from whymove.games.openspiel import Action, OpenSpielGame, Position
 from whymove.games.referee import Referee, value_table
+from whymove.games.remarks import Remark
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move, Outcome
 from whymove_base.verdict import Verdict
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
     from mining.rules import Decisions
     from mining.rules.learning import Vocabulary
+    from whymove.games.observer import Observer
 
 
 class Facts(NamedTuple):
@@ -107,10 +110,14 @@ class Board:
                 threats |= empty
         return threats
 
+    def after(self, column: int) -> tuple[int, int]:
+        """The mover's threats and the playable cells, once it has played in a column."""
+        cell, above = self.landing(column), self.game.cell(column, self.heights[column] + 1)
+        return self.own_threats | self.threats_made(cell), self.playable ^ cell | above
+
     def facts(self, column: int) -> Facts:
         game, cell, row = self.game, self.landing(column), self.heights[column] + 1
-        above, lines = game.cell(column, row), game.lines[cell]
-        threats, playable = self.own_threats | self.threats_made(cell), self.playable ^ cell | above
+        above, lines, (threats, playable) = cell << 1, game.lines[cell], self.after(column)
         wins = any(line & ~self.own == cell for line in lines)
         loses = not wins and bool(self.enemy_threats & playable)
         blocks, under = bool(self.enemy_threats & cell), not wins and bool(self.enemy_threats & above)
@@ -136,6 +143,7 @@ class Board:
 class ConnectFour(OpenSpielGame):
     short_name = "connect_four"
     sides = ("red", "yellow")
+    alternates = True
     intents: ClassVar[Sequence[str]] = (
         *("win", "miss a win", "block", "play under a threat", "allow a win"),
         *("double threat", "force a block", "odd threat", "even threat", "centre", "other"),
@@ -145,11 +153,12 @@ class ConnectFour(OpenSpielGame):
         super().__init__(*args)
         given = self.parameters.get
         self.width, self.height, self.length = given("columns", 7), given("rows", 6), given("x_in_row", 4)
+        self.is_standard = (self.width, self.height, self.length) == (7, 6, 4)
 
     # Notation
 
-    def move_name(self, number: int, spelling: str) -> str:
-        return str(number + 1)
+    def move_name(self, action: int, spelling: str) -> str:
+        return str(action + 1)
 
     def why_illegal(self, position: Position, text: str) -> str:
         if text in map(str, range(1, self.width + 1)):
@@ -220,9 +229,53 @@ class ConnectFour(OpenSpielGame):
             moves, pd.concat(pd.Series(e, moves.index[rows], "str") for e, rows in happens.items())
         )
 
+    def observer(self) -> Observer:
+        from whymove.games.connect_four_observer import ConnectFourObserver
+
+        return ConnectFourObserver(self) if self.is_standard else super().observer()
+
+    # Explanations
+
     @property
     def referee(self) -> Solver:
         return Solver()
+
+    def remarks(self, position: Any, move: Move) -> list[Remark]:
+        board, enemy = Board(self, position.moves_played), self.other(position.side)
+        fact, cell = board.facts(move.number), board.landing(move.number)
+        threats, playable = board.after(move.number)
+        urgent, remarks = threats & playable, []
+
+        def remark(kind: str, text: str, cells: int, slight: bool = False) -> None:
+            places = sorted((c + 1, r + 1) for c, r in self._places() if self.cell(c, r) & cells)
+            where = listed(f"{'in ' if n else ''}column {c} (row {r})" for n, (c, r) in enumerate(places))
+            remarks.append(Remark(kind, text.format(where), {"cells": places}, slight=slight))
+
+        if fact.wins:
+            remark("connects", f"connects {number(self.length)} in {{}}", cell)
+            return remarks
+        if missed := board.own_threats & board.playable:
+            remark("misses-win", "misses the win in {}", missed)
+        if fact.blocks:
+            remark("blocks", f"blocks {enemy}'s threat to win in {{}}", cell)
+        if unblocked := board.enemy_threats & board.playable & ~cell:
+            remark("leaves-threat", f"leaves {enemy}'s threat to win in {{}}", unblocked)
+        if fact.under_threat:
+            remark("under-threat", f"plays under {enemy}'s threat, which opens {{}}", cell << 1)
+        if missed or fact.loses:
+            return remarks
+        if fact.double_threat:
+            remark("double-threat", "makes a double threat, in {}", urgent | urgent << 1 & threats)
+        elif fact.wastes_threat:
+            remark("wastes-threat", f"wastes your threat in {{}}, which {enemy} can now block", urgent)
+        elif fact.forces:
+            remark("forces-block", f"threatens to win in {{}}, so {enemy} must block", urgent)
+        for parity, rows in ("odd", self.odd_rows), ("even", ~self.odd_rows):
+            if (waiting := threats & ~board.own_threats & ~playable & rows) and not fact.double_threat:
+                remark(f"{parity}-threat", f"makes an {parity}-row threat for later, in {{}}", waiting)
+        if not (remarks or fact.off_centre):
+            remark("centre", "plays in the centre", cell, slight=True)
+        return remarks
 
     # Pictures
 
@@ -312,7 +365,7 @@ class Solver(Referee):
 
     def why_not_covered(self, position: Position) -> str | None:
         game: Any = position.rules
-        if (game.width, game.height, game.length) != (7, 6, 4):
+        if not game.is_standard:
             return "the solver knows only four in a row on 7 columns and 6 rows"
         if not _installed():
             return "the solver is not installed; add it with pip install bitbully"
@@ -338,11 +391,12 @@ class Solver(Referee):
         """Leave out the plies to the end, which take over ten times as long to find as the results."""
         import numpy as np
 
-        plies, result, options = facts.plies_of(moves) if self.covers(start) else (), cache(_result), []
+        plies, options, after = facts.plies_of(moves) if self.covers(start) else (), [], 0
         positions, played = facts.replay_plies(plies, lambda row: start if plies[row][1] == 1 else None)
         for row, (position, move) in enumerate(zip(positions, played, strict=True)):
             before = _columns(position)
-            best, after = result(before), -result((*before, move.number))
+            best = _result(before) if position is start else -after
+            after = -_result((*before, move.number), at_least=-best)
             options += [(row, True, after, after, 0), (row, False, best, best, 0)]
             if after == best > -1 and _can_err(before, best):
                 options.append((row, False, -1, -1, 0))
@@ -381,7 +435,8 @@ def _scores(columns: tuple[int, ...]) -> list[int]:
     return _engine().scoreMoves(_board(columns))
 
 
-def _reaches(columns: Sequence[int], result: int) -> bool:
+@lru_cache(maxsize=4096)
+def _reaches(columns: tuple[int, ...], result: int) -> bool:
     """Whether the side to move gets at least a draw (0) or a win (1). Such a test is far faster than a score."""
     board = _board(columns)
     if board.hasWin() or not board.movesLeft():
@@ -389,8 +444,8 @@ def _reaches(columns: Sequence[int], result: int) -> bool:
     return board.canWin() or _engine().negamax(board, result - 1, result, 0) >= result
 
 
-def _result(columns: Sequence[int]) -> int:
-    return 1 if _reaches(columns, 1) else 0 if _reaches(columns, 0) else -1
+def _result(columns: tuple[int, ...], at_least: int = -1) -> int:
+    return next((result for result in range(1, at_least, -1) if _reaches(columns, result)), at_least)
 
 
 def _can_err(columns: tuple[int, ...], best: int) -> bool:

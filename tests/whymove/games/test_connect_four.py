@@ -108,6 +108,30 @@ def test_intents_and_events():
     assert events.tolist() == ["double threat", "enemy: block", "miss a win"]
 
 
+@pytest.mark.parametrize(
+    ("moves", "expected"),
+    [
+        ("4", ["plays in the centre"]),
+        ("44553", ["makes a double threat, in column 2 (row 1) and in column 6 (row 1)"]),
+        ("12121", ["threatens to win in column 1 (row 4), so yellow must block"]),
+        ("121211", ["blocks red's threat to win in column 1 (row 4)"]),
+        ("121213", ["leaves red's threat to win in column 1 (row 4)"]),
+        ("1212121", ["connects four in column 1 (row 4)"]),
+        (
+            "1212127",
+            ["misses the win in column 1 (row 4)", "leaves yellow's threat to win in column 2 (row 4)"],
+        ),
+        ("112273", []),
+        ("11227373", ["makes an even-row threat for later, in column 4 (row 2)"]),
+        ("112273734", ["plays under yellow's threat, which opens column 4 (row 2)"]),
+        ("1122737364", ["wastes your threat in column 4 (row 2), which red can now block"]),
+    ],
+)
+def test_remarks(moves, expected):
+    position = GAME.start(moves[:-1])
+    assert [remark.text for remark in GAME.remarks(position, position.parse_move(moves[-1]))] == expected
+
+
 def test_every_spelling_means_the_same_column():
     position = GAME.start("4 4 5 3")
     assert position.state.history() == [3, 3, 4, 2]

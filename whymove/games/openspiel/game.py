@@ -79,9 +79,9 @@ class OpenSpielGame(Game):
     def initial_state(self) -> Position:
         return Position(self, self.spiel.new_initial_state())
 
-    def move_name(self, number: int, spelling: str) -> str:
+    def move_name(self, action: int, spelling: str) -> str:
         """Our name, without spaces, for the action that OpenSpiel spells so."""
-        return without_spaces(spelling) or f"#{number}"
+        return without_spaces(spelling) or f"#{action}"
 
     def why_illegal(self, position: Position, text: str) -> str:
         """The reason to give when `text` names no legal move."""
