@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from whymove.games import gamefile, notation
+from whymove.games.labels import Labels
 from whymove.games.remarks import Remark, turn_remarks
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move, Outcome, State
@@ -206,6 +207,10 @@ class Game(ABC):
         from whymove.games.tactics import Tactics, Terms
 
         return Tactics(Terms(self.alternates), self.referee)
+
+    def labels(self, start: Any) -> Labels:
+        """What `views` call the moves of one position. A game that changes `paper` or `intent` overrides this."""
+        return Labels(self, start)
 
     # Pictures
 

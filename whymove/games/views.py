@@ -6,6 +6,7 @@ import pandas as pd
 
 from mining.views import View, label_rows, lead_up, results_of, view
 from whymove.games.game import Game
+from whymove.games.labels import paper_label
 
 _VIEWS: dict[str, View] = {}
 
@@ -30,10 +31,6 @@ def intent_events(moves: pd.DataFrame) -> pd.Series:
 def by_side(moves: pd.DataFrame, events: pd.Series) -> pd.Series:
     """The events of some rows, with `enemy: ` before those that are not the side's own."""
     return events.where(moves["own"].loc[events.index].to_numpy(), ("enemy: " + events).to_numpy())
-
-
-def paper_label(enemy_move: str, move: str, reward: int) -> str:
-    return f"{enemy_move or 'start'} / {move} +{reward}"
 
 
 @view(into=_VIEWS, every_game=False, needs_values=True)

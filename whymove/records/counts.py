@@ -11,11 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from checkers.rules import Side
-from whymove.games import game_named
-from whymove.games.checkers.labels import direction_label
+from whymove.games.labels import Labels
 from whymove.records import record
-from whymove.records.study import SIDES, Setting, read_study
+from whymove.records.study import Setting, read_study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +38,7 @@ class Counts:
     def __init__(self, text: bytes | mmap.mmap) -> None:
         self._text = text
 
-    def after(self, side: Side, view: str, context: str = "") -> dict[str, Tally]:
+    def after(self, side: str, view: str, context: str = "") -> dict[str, Tally]:
         """What the side did in this context."""
         key = f"\n{side}\t{view}\t{context}\t".encode()
         found, start = {}, self._text.find(key, 0)
@@ -73,62 +71,45 @@ def _recounted(moves: Path, changed: int) -> Counts:
     return Counts(counts_text(read_study(moves.parent.parent).setting(moves.parent.name)).encode())
 
 
-def cue(enemy_piece: int, enemy_direction: str) -> str:
-    """The context of an activity in the paper's view: the enemy's last move."""
-    return direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
-
-
-def forces(fen: str, side: Side) -> str:
-    """The men and kings of `side`, and then of its enemy: `2+1 v 3+0`."""
-    white, red = (listed[1:].split(",") for listed in fen.split(":")[1:])
-    kings = [sum(square.startswith("K") for square in squares) for squares in (red, white)]
-    armies = [
-        f"{len(squares) - crowned}+{crowned}" for squares, crowned in zip((red, white), kings, strict=True)
-    ]
-    return " v ".join(armies if side == "red" else armies[::-1])
-
-
 def counts_text(setting: Setting) -> str:
-    from whymove.games.checkers.features import add_features
-
-    moves = add_features(setting.move_table(1, counted_games(setting)), setting.study.plan.rules)
-    lines = sorted(line for side in SIDES for line in _lines(moves, side))
+    game, start = setting.study.game, setting.study.start
+    moves = game.add_facts(setting.move_table(1, counted_games(setting)), start)
+    lines = sorted(line for side in game.sides for line in _lines(game.labels(start), moves, side))
     return "\n".join([_HEADER, *lines, _END, ""])
 
 
-def _lines(moves: pd.DataFrame, side: Side) -> list[str]:
+def _lines(labels: Labels, moves: pd.DataFrame, side: str) -> list[str]:
     from mining.views import events_of
 
     def activities(view: str) -> pd.Series:
-        return cast("pd.Series", events_of(moves, game_named().views()[view], side, SIDES))
+        return cast("pd.Series", events_of(moves, game.views()[view], side, game.sides))
 
-    own = moves[moves["side"] == side]
+    game, own = labels.game, moves[moves["side"] == side]
     if own.empty:
         return []
     rewards = own.groupby("game")["reward"]
-    won, lost = ("1-0", "0-1") if side == "red" else ("0-1", "1-0")
+    won, lost = ("1-0", "0-1") if side == game.sides[0] else ("0-1", "1-0")
     rows = own[["game"]].assign(
         paid=sum(rewards.shift(-later, fill_value=0) for later in range(1, SOON + 1)) > 0,
         wins=own["result"] == won,
         draws=own["result"] == "1/2-1/2",
         losses=own["result"] == lost,
     )
-    cues = list(zip(own["enemy_piece"], own["enemy_direction"], strict=True))
+    keys = own[game.position_column]
     tables = {
-        "position": rows.assign(context=own["fen"], activity=own["move"]),
-        "paper": rows.assign(context=[cue(*last) for last in cues], activity=activities("paper")),
-        **{
-            view: rows.assign(context="", activity=activities(view)) for view in ("material-intent", "intent")
-        },
+        "position": rows.assign(context=keys, activity=own["move"]),
+        "paper": rows.assign(context=labels.cues(own), activity=activities("paper")),
+        **{view: rows.assign(context="", activity=activities(view)) for view in labels.coarse_views},
     }
 
     # Each game's next milestone, from the first time that the side is to move with given forces.
-    balance = own["fen"].map({fen: forces(fen, side) for fen in own["fen"].unique()})
-    reached = rows.assign(context=balance).drop_duplicates(["game", "context"])
-    milestones = activities("milestones")
-    tables["milestones"] = reached.assign(
-        activity=milestones.to_numpy()[milestones.index.searchsorted(reached.index)]
-    )
+    if labels.forces(keys.iloc[0], side):
+        balance = keys.map({key: labels.forces(key, side) for key in keys.unique()})
+        reached = rows.assign(context=balance).drop_duplicates(["game", "context"])
+        milestones = activities("milestones")
+        tables["milestones"] = reached.assign(
+            activity=milestones.to_numpy()[milestones.index.searchsorted(reached.index)]
+        )
     return [f"{side}\t{view}\t{line}" for view, table in tables.items() for line in _tallied(table)]
 
 

@@ -27,7 +27,7 @@ from whymove.analysis.explain.claims.model import (
     ViewName,
 )
 from whymove.games.checkers.labels import material_intent_label, paper_label
-from whymove.records.counts import Counts, Tally, counted_games, cue, forces, read_counts
+from whymove.records.counts import Counts, Tally, counted_games, read_counts
 from whymove.records.study import Setting
 
 if TYPE_CHECKING:
@@ -110,7 +110,9 @@ class Evidence:
         position, moves = self.position, self.position.legal_moves()
         if self.numbered:
             labels = {move: _paper_activity(position, move) for move in moves}
-            reading = self._reading("paper", cue(*_last_move(position)), labels.__getitem__)
+            reading = self._reading(
+                "paper", self.setting.study.game.labels(None).cue(position), labels.__getitem__
+            )
             if by_net and (enabled := self._enabled()):
                 allowed = {name: tally for name, tally in reading.tallies.items() if name in enabled}
                 yield reading._replace(tallies=allowed, net=True)
@@ -244,7 +246,7 @@ class Evidence:
         return [Standing(side=self.side, trace=trace, impossible=impossible, **net)]
 
     def outlook(self) -> Claim:
-        balance = forces(self.position.fen(), self.side)
+        balance = str(self.setting.study.game.labels(None).forces(self.position.fen(), self.side))
         tallies = self.counts.after(self.side, "milestones", balance)
         if not tallies:
             return self.nothing("forces")

@@ -12,6 +12,7 @@ from checkers.facts import INTENTS
 from checkers.position import Position
 from checkers.rules import STARTS, Rules, rules_named
 from whymove.games.checkers import gamefile, movetable, notation
+from whymove.games.checkers.labels import CheckersLabels
 from whymove.games.game import Game
 from whymove.games.gamefile import RecordedGame
 from whymove_base.arrow import Arrow
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from whymove.games.checkers.features import Choices
     from whymove.games.checkers.referee import Tables
     from whymove.games.observer import Observer
+    from whymove.games.remarks import Remark
+    from whymove.games.tactics import Tactics
 
 
 def checkers_game(rules: str | Rules) -> Checkers:
@@ -44,6 +47,7 @@ class Checkers(Game):
     position_column = "fen"
     log_columns = ("ply", "enemy_piece", "enemy_direction", "piece", "direction", "reward", "move")
     intents = INTENTS
+    alternates = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.rules.name)
@@ -139,6 +143,19 @@ class Checkers(Game):
         from whymove.games.checkers.referee import Tables
 
         return Tables()
+
+    def remarks(self, position: Any, move: Move) -> Sequence[Remark]:
+        from whymove.games.checkers.remarks import effects
+
+        return effects(position, move)
+
+    def tactics(self) -> Tactics:
+        from whymove.games.checkers.tactics import TERMS, CheckersTactics
+
+        return CheckersTactics(TERMS, self.referee)
+
+    def labels(self, start: Any) -> CheckersLabels:
+        return CheckersLabels(self, start)
 
     def text(self, position: Any, color: bool = False) -> str:
         return picture.board_text(position, color)

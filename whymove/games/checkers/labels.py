@@ -1,7 +1,83 @@
-"""The words of single activities. Importing this needs no library.
+"""The words of single activities. Importing this needs no pandas.
 
 Parameters are named after the columns that a view takes them from.
 """
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from checkers.facts import INTENTS, facts_of
+from checkers.move import Move
+from checkers.position import Position
+from whymove.games.labels import Labels
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class CheckersLabels(Labels):
+    coarse_views = ("material-intent", "intent")
+
+    def can_reach(self, position: Position) -> bool:
+        return len(position.pieces()) <= len(self.start.pieces())
+
+    def fit(self, history: Sequence[Position]) -> bool:
+        """The pieces must have the study's numbers. Of a position that was played into, that is taken on trust."""
+        return not history or history[0].setup == self.start.setup
+
+    def cue(self, position: Position) -> str:
+        return _cue(*_last_move(position))
+
+    def cues(self, moves: pd.DataFrame) -> list[str]:
+        return list(map(_cue, moves["enemy_piece"], moves["enemy_direction"]))
+
+    def paper(self, position: Position) -> dict[Move, str]:
+        return {
+            move: paper_label(*_last_move(position), move.piece, move.direction, move.reward)
+            for move in position.legal_moves()
+        }
+
+    def coarse(self, position: Position) -> dict[str, dict[Move, str]]:
+        facts = facts_of(position)
+        intents = {move: INTENTS[facts[move].intent] for move in position.legal_moves()}
+        stances = {move: material_intent_label(facts[move].lead, intent) for move, intent in intents.items()}
+        return {"material-intent": stances, "intent": intents}
+
+    def forces(self, key: str, side: str) -> str:
+        """The men and kings of `side`, and then of its enemy: `2+1 v 3+0`."""
+        white, red = (listed[1:].split(",") for listed in key.split(":")[1:])
+        armies = []
+        for squares in (red, white) if side == "red" else (white, red):
+            kings = sum(square.startswith("K") for square in squares)
+            armies.append(f"{len(squares) - kings}+{kings}")
+        return " v ".join(armies)
+
+    def milestones(self, history: Sequence[Position], side: str) -> tuple[str, ...]:
+        trace = []
+        for after in history[1:]:
+            move, own = after.last_move, after.side != side
+            assert move
+            if move.captured:
+                trace.append("capture" if own else "lose a piece")
+            if move.crowns:
+                trace.append("crown" if own else "enemy crowns")
+        return tuple(trace)
+
+    def impossible(self, position: Position) -> tuple[str, ...]:
+        own, enemy, kings = position.board
+        return tuple(
+            name for name, pieces in (("crown", own), ("enemy crowns", enemy)) if not pieces & ~kings
+        )
+
+
+def _last_move(position: Position) -> tuple[int, str]:
+    return (last.piece, last.direction) if (last := position.last_move) else (0, "")
+
+
+def _cue(enemy_piece: int, enemy_direction: str) -> str:
+    return direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
 
 
 def direction_label(piece: int, direction: str) -> str:
@@ -9,8 +85,7 @@ def direction_label(piece: int, direction: str) -> str:
 
 
 def paper_label(enemy_piece: int, enemy_direction: str, piece: int, direction: str, reward: int) -> str:
-    before = direction_label(enemy_piece, enemy_direction) if enemy_piece else "start"
-    return f"{before} / {direction_label(piece, direction)} +{reward}"
+    return f"{_cue(enemy_piece, enemy_direction)} / {direction_label(piece, direction)} +{reward}"
 
 
 def distance_label(distance: int, distance_change: int) -> str:
