@@ -77,10 +77,10 @@ class AlphaBetaAgent(BudgetedAgent):
                 candidates.append(Candidate(move, int(searched), 0.0 if searched else None, (str(move),)))
                 continue
             score, plies = proven[action]
-            rest = line_of(position, _proving_line(game, state, action, plies))[1:] if score else ()
+            line = line_of(position, move, _proving_line(game, state, action, plies)[1:] if score else ())
             value = score / game.max_utility()
             candidates.append(
-                Candidate(move, 1, value, (str(move), *rest), None, proof_of(score), plies if score else None)
+                Candidate(move, 1, value, line, None, proof_of(score), plies if score else None)
             )
         whole, calls = self.budget or limit or meter.calls, meter.calls
         return Decision(moves[choice], tuple(candidates), calls, calls / whole, settled / whole, calls)

@@ -77,7 +77,7 @@ class TreeAgent(BudgetedAgent):
         place = position.legal_moves().index(position.parse_move(move))
         bot = agent._bot(game, Random(seed), [action_numbers(position)[place]])
         bot.grow(state)
-        return read_root(position, bot.root)[1][place], agent.iterations
+        return read_root(position, bot.root, built_in=True)[1][place], agent.iterations
 
     def _decide(self, position: State, seed: int) -> Decision:
         return self._search(position, seed)[0]
@@ -92,7 +92,7 @@ class TreeAgent(BudgetedAgent):
             used, settled = calls / self.budget, bot.settled[1] / self.budget
         else:
             used, settled, calls = done / self.iterations, bot.settled[0] / self.iterations, None
-        return Decision(*read_root(position, bot.root), done, used, settled, calls), bot.root
+        return Decision(*read_root(position, bot.root, built_in=True), done, used, settled, calls), bot.root
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class UctAgent(TreeAgent):
         done = root.explore_count - 1
         # The C++ bot does not tell when its choice settled, so the latest time that it can have is given.
         return Decision(
-            *read_root(position, root), done, done / self.iterations, done / self.iterations
+            *read_root(position, root, built_in=True), done, done / self.iterations, done / self.iterations
         ), root
 
 

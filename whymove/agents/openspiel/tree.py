@@ -21,24 +21,23 @@ def error_of(value: float, visits: int) -> float | None:
     return sqrt(max(1 - value * value, 0) / (visits - 1)) if visits > 1 else None
 
 
-def read_root(position: State, root: Any) -> tuple[Move, tuple[Candidate, ...]]:
+def read_root(position: State, root: Any, built_in: bool = False) -> tuple[Move, tuple[Candidate, ...]]:
     """The move that a search chooses, and a candidate for each legal one.
 
-    Parameters
-    ----------
-    position : State
-        Where the search began.
-    root : pyspiel.SearchNode or open_spiel.python.algorithms.mcts.SearchNode
-        A root that has children.
+    A `built_in` search has no priors and never frees a node, so it is read faster.
     """
-    scale = spiel_of(position)[0].max_utility()
-    nodes = {node.action: node for node in root.children}
+    scale, children = spiel_of(position)[0].max_utility(), root.children
+    if not children:
+        raise ValueError("the root of the tree has no children; OpenSpiel's search needs two simulations")
+    nodes = {node.action: node for node in children}
     moves = dict(zip(action_numbers(position), position.legal_moves(), strict=True))
-    candidates = tuple(_candidate(position, move, nodes.get(number), scale) for number, move in moves.items())
-    if _has_priors(list(nodes.values())):
+    candidates = [
+        _candidate(position, move, nodes.get(number), scale, built_in) for number, move in moves.items()
+    ]
+    if not built_in and _has_priors(children):
         for number, candidate in zip(moves, candidates, strict=True):
             candidate.prior = float(nodes[number].prior) if number in nodes else None
-    return moves[root.best_child().action], candidates
+    return moves[root.best_child().action], tuple(candidates)
 
 
 def convert_tree(position: State, root: Any, limit: int | None = None, proofs: bool = True) -> Node:
@@ -59,7 +58,9 @@ def convert_tree(position: State, root: Any, limit: int | None = None, proofs: b
                 if proofs:
                     node.proof = proof_of(score)
                 if proofs and score:
-                    node.plies = len(_proving_line(child, child.player if score > 0 else 1 - child.player))
+                    node.plies = 1 + len(
+                        _proving_line(child, child.player if score > 0 else 1 - child.player)
+                    )
             elif visits:
                 node.value = float(child.total_reward) / visits / scale
                 node.error = error_of(node.value, visits)
@@ -73,37 +74,34 @@ def _has_priors(siblings: list[Any]) -> bool:
     return len({node.prior for node in siblings}) > 1
 
 
-def _candidate(position: State, move: Move, node: Any, scale: float) -> Candidate:
+def _candidate(position: State, move: Move, node: Any, scale: float, built_in: bool) -> Candidate:
     if node is None or not (visits := node.explore_count):
-        return Candidate(move, line=(str(move),))
+        return Candidate(move, 0, None, (str(move),))
     if outcome := node.outcome:
-        score = outcome[node.player]
-        if not score:
+        if not (score := outcome[node.player]):
             return Candidate(move, visits, 0.0, (str(move),), None, "draw")
         actions = _proving_line(node, node.player if score > 0 else 1 - node.player)
-        return Candidate(
-            move, visits, score / scale, _line(position, move, actions), None, proof_of(score), len(actions)
-        )
-    value, actions, below = node.total_reward / visits / scale, [node.action], visits
-    # A node that is not proven gets its children on its second visit.
-    while below > 1 and len(actions) < MAX_LINE and not node.outcome:
-        node = node.best_child()
-        if below := node.explore_count:
-            actions.append(node.action)
-    return Candidate(move, visits, value, _line(position, move, actions), error_of(value, visits))
-
-
-def _line(position: State, move: Move, actions: list[int]) -> tuple[str, ...]:
-    return (str(move), *line_of(position, actions)[1:]) if len(actions) > 1 else (str(move),)
+        line = line_of(position, move, actions)
+        return Candidate(move, visits, score / scale, line, None, proof_of(score), len(actions) + 1)
+    value = node.total_reward / visits / scale
+    if visits == 1:
+        return Candidate(move, 1, value, (str(move),))
+    # An unproven node gets its children on its second visit. Asking C++ for the best of none would crash.
+    actions = []
+    while (built_in or node.children) and (below := (node := node.best_child()).explore_count):
+        actions.append(node.action)
+        if below == 1 or len(actions) == MAX_LINE - 1 or node.outcome:
+            break
+    return Candidate(move, visits, value, line_of(position, move, actions), error_of(value, visits))
 
 
 def _proving_line(node: Any, winner: int) -> list[int]:
-    """The fastest win in the tree, against the longest defence."""
+    """The actions after a proven node: the fastest win in the tree, against the longest defence."""
     if not (children := node.children):
-        return [node.action]
+        return []
     lines = [
-        _proving_line(child, winner)
+        [child.action, *_proving_line(child, winner)]
         for child in children
         if (outcome := child.outcome) and outcome[winner] > 0
     ]
-    return [node.action, *(min if children[0].player == winner else max)(lines, key=len)]
+    return (min if children[0].player == winner else max)(lines, key=len)

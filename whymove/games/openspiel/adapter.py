@@ -1,6 +1,6 @@
 """Any `State` as one of OpenSpiel's, so that its searches also play a game that is not written for it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -50,19 +50,21 @@ def action_numbers(position: State) -> list[int]:
     return [move.number for move in moves] if isinstance(position, Position) else list(range(len(moves)))
 
 
-def line_of(position: State, numbers: Iterable[int]) -> tuple[str, ...]:
-    """The names of a run of OpenSpiel's actions."""
-    line = list[Move]()
-    if isinstance(position, Position):
-        state, action = position.state.clone(), position.rules.action
-        for number in numbers:
-            line.append(action(state, number))
+def line_of(position: State, move: Move, numbers: Sequence[int]) -> tuple[str, ...]:
+    """The names of a legal move and of OpenSpiel's actions that follow it."""
+    line = [str(move)]
+    if numbers and isinstance(position, Position):
+        # Each decision names a line for every move, so no more is played than the names need.
+        state, action = position.state.child(move.number), position.rules.action
+        for number in numbers[:-1]:
+            line.append(str(action(state, number)))
             state.apply_action(number)
-    else:
-        for number in numbers:
-            line.append(position.legal_moves()[number])
-            position = position.play(line[-1])
-    return tuple(map(str, line))
+        return *line, str(action(state, numbers[-1]))
+    for number in numbers:
+        position = position.play(move)
+        move = position.legal_moves()[number]
+        line.append(str(move))
+    return tuple(line)
 
 
 class _Shared:
