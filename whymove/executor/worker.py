@@ -50,7 +50,7 @@ class Worker:
             raise WorkerLostError(f"exit status {self.process.returncode}") from None
 
     def kill(self) -> None:
-        """With the processes that its tasks have started, which would keep its pipes open."""
+        """Kill the worker, and the processes that its tasks have started, which would keep its pipes open."""
         if sys.platform == "win32":
             self.process.kill()
         elif self.process.returncode is None:  # until it is waited for, no other process can get its number

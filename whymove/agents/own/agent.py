@@ -75,9 +75,8 @@ class OwnAgent(Agent):
     digest: str = ""  # of its code
     move_timeout: float = MOVE_TIMEOUT
     reads: frozenset[Read] = field(default=frozenset(), repr=False)  # while it was first loaded
-    loading: str = field(
-        default="", repr=False
-    )  # no process serves two, since a file may change between them
+    # Each loading has its own processes, since a file may change between two of them.
+    loading: str = field(default="", repr=False)
 
     @classmethod
     def named(cls, where: str, class_name: str) -> "OwnAgent":
@@ -225,7 +224,7 @@ class _Host:
         return answer
 
     def _watch(self) -> None:
-        """One thread for all moves, since starting a timer would cost more than a simple agent's move."""
+        """One thread times all moves, since starting a timer would cost more than a simple agent's move."""
         while self.worker.process.returncode is None:
             sleep(_WATCH_SECONDS)
             if monotonic() >= self._deadline:

@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from importlib import import_module
@@ -43,7 +43,7 @@ class Recipe:
     source: bytes | None = None  # of the file
     pickled: Payload | None = None  # a class or an instance that was given in Python, with its modules' state
     state: str = ""  # a digest of the instance's attributes, which tells it from others of its class
-    options: tuple[tuple[str, Any], ...] = ()
+    options: tuple[tuple[str, Any], ...] = field(default=(), hash=False)  # a value may be a list
 
 
 _decide: Callable[[State, int], Any]  # of the one agent that lives in this process
@@ -134,7 +134,7 @@ def _taking_seed(decide: Callable[..., Any]) -> Callable[[State, int], Any]:
 
 
 def _imported_code(recipe: Recipe) -> Iterator[bytes]:
-    """Of the agent's module, and of the user's other modules that it has imported."""
+    """The code of the agent's module, and of the user's other modules that it has imported."""
     for name, module in sorted(sys.modules.items()):
         file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
         if (
@@ -147,7 +147,7 @@ def _imported_code(recipe: Recipe) -> Iterator[bytes]:
 
 
 def _seed_libraries(seed: int) -> None:
-    """So that an agent that just calls `random.choice` plays the same game twice."""
+    """This lets an agent that just calls `random.choice` play the same game twice."""
     random.seed(seed)
     np.random.seed(seed)
 

@@ -47,7 +47,7 @@ def attributes_used_by(thing: Any, module: str) -> list[Attribute]:
 
 
 def restore(attributes: list[Attribute]) -> None:
-    """Set those that the import left different. The others keep their identity, as a sentinel must."""
+    """Set the attributes that the import left different. The others keep their identity, as a sentinel must."""
     for attribute in attributes:
         *classes, name = attribute.path
         owner = reduce(getattr, classes, import_module(attribute.module))
@@ -147,7 +147,7 @@ def _is_slot(value: Any) -> bool:
 
 
 def _functions(value: Any) -> list[FunctionType]:
-    """Those behind a method, a property or a decorator."""
+    """The functions behind a method, a property or a decorator."""
     if isinstance(value, property):
         parts = [value.fget, value.fset]
     elif isinstance(value, cached_property):
@@ -167,7 +167,13 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _code_digest(value: Any) -> str:
-    return digest_of(repr([_described(function.__code__) for function in _functions(value)]))
+    return digest_of(repr([(_described(one.__code__), _plain_defaults(one)) for one in _functions(value)]))
+
+
+def _plain_defaults(function: FunctionType) -> list[Any]:
+    """The defaults whose text is the same in every process."""
+    defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+    return [default for default in defaults if isinstance(default, int | float | str | None)]
 
 
 def _described(constant: Any) -> Any:

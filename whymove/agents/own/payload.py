@@ -35,7 +35,7 @@ class Digester:
 
 
 def digest_of(thing: Any, copy: IO[bytes] | None = None) -> str:
-    """Of the thing's pickle, which is also written to `copy`."""
+    """The digest of the thing's pickle, which is also written to `copy`."""
     digester = Digester(copy)
     cloudpickle.dump(thing, digester)
     return digester.digest
@@ -63,7 +63,7 @@ class Payload:
 
 
 def _temporary() -> Payload:
-    """Its file is deleted with it."""
+    """An empty payload, whose file is deleted with it."""
     handle, path = tempfile.mkstemp(prefix="whymove-agent-", suffix=".pickle")
     os.close(handle)
     payload = Payload(path, "")
@@ -72,7 +72,7 @@ def _temporary() -> Payload:
 
 
 def _delete(path: str, owner: int) -> None:
-    if os.getpid() == owner:  # and not a fork that ends
+    if os.getpid() == owner:  # A forked child must leave the file alone.
         Path(path).unlink(missing_ok=True)
 
 

@@ -1,4 +1,4 @@
-"""Is this stored result this agent's? Every runner, and whatever cites a study, asks here.
+"""Deciding whether a stored result is that of an own agent as it is now.
 
 Beside each result lies what its own agents read, and a sample of what they decided. The result is an agent's only
 if those files are unchanged and the agent makes those decisions again. The sample stands in for all that cannot be
@@ -11,7 +11,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, TypeVar
@@ -37,6 +36,10 @@ _DOUBTS = {
     "chance": "has a source of chance of its own, a clock or a memory",
     "changed": "changed while those games were played",
 }
+
+
+class AgentChangedError(AgentFailedError):
+    """An own agent is no longer the one that began the run, so the same command would not resume it."""
 
 
 class Sampled(NamedTuple):
@@ -77,7 +80,7 @@ def _figures(decision: Decision) -> tuple[float | None, ...]:
 
 @dataclass
 class Provenance:
-    """Of one agent's part in a result."""
+    """What one agent read and decided for a result."""
 
     files: list[Read] = field(default_factory=list)
     decisions: list[Sampled] = field(default_factory=list)
@@ -85,13 +88,13 @@ class Provenance:
 
 
 def own_agents(players: Iterable[Agent]) -> dict[str, OwnAgent]:
-    """By their specs, with those in a portfolio."""
+    """The own agents among these players and in their portfolios, by spec."""
     members = (member for player in players for member in getattr(player, "members", [player]))
     return {member.spec: member for member in members if isinstance(member, OwnAgent)}
 
 
 def read_provenance(path: Path) -> dict[str, Provenance] | None:
-    """By spec. None if the file is missing or damaged, so that it vouches for nothing."""
+    """Each agent's provenance by its spec, or None if the file is missing or damaged."""
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
@@ -119,20 +122,28 @@ def difference(
             continue
         if one.doubt:
             return f"{player.name} {_DOUBTS[one.doubt]}"
-        read = inputs([*one.files, *player.reads])
-        present = [(file, digest_of_file(Path(player.recipe.folder, file))) for file, _ in read]
-        if file := changed_file([*read, *present]):
+        if file := _edited_file(player, one.files):
             return f"{file} has changed since"
         if not (_repeats_quickly if quick else _repeats)(player, one.decisions):
             return f"{player.name} now decides differently"
     return None
 
 
+def _edited_file(player: OwnAgent, earlier: Iterable[Read] = ()) -> str | None:
+    """A file that is no longer as the agent read it, earlier or while it was loaded."""
+    read = inputs([*earlier, *player.reads])
+    return changed_file(
+        [*read, *((file, digest_of_file(Path(player.recipe.folder, file))) for file, _ in read)]
+    )
+
+
 def check_not_mixed(path: Path) -> None:
     """Refuse a result whose agent changed under it, even if no agent is named now."""
     for spec, one in (read_provenance(path) or {}).items():
         if one.doubt == "changed":
-            raise AgentFailedError(f"{path.parent} is of no one agent, as {spec} {_DOUBTS[one.doubt]}")
+            raise AgentChangedError(
+                f"{path.parent} may hold the games of two agents, as {spec} {_DOUBTS[one.doubt]}"
+            )
 
 
 def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = math.inf) -> bool:
@@ -152,7 +163,7 @@ _repeated: WeakKeyDictionary[OwnAgent, dict[str, bool]] = WeakKeyDictionary()
 
 
 def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
-    """Once for each loading of an agent, since the page asks at every click."""
+    """The answer is kept while the agent is loaded, since the page asks at every click."""
     known, key = _repeated.setdefault(player, {}), repr(decisions)
     if key not in known:
         known[key] = _repeats(player, decisions, _QUICK_SECONDS)
@@ -162,14 +173,18 @@ def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
 def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
     """Whether the agent answers one question in two ways, in one process or in two."""
     first, second = player.restarted(), player.restarted()
-    questions = [one.question() for one in decisions]
-    answers = [(*question, Sampled.of(*question, first.decide(*question))) for question in questions]
-    deadline = monotonic() + _CHANCE_SECONDS
-    for done in count(1):
-        answers.reverse()
-        if not all(answer.agrees_with(second.decide(at, seed)) for at, seed, answer in answers):
+    answers = []
+    for one in decisions:
+        question = one.question()
+        answers.append((question, Sampled.of(*question, first.decide(*question))))
+        if not answers[-1][1].agrees_with(second.decide(*question)):
             return True
-        if done == _CHANCE_ROUNDS or monotonic() > deadline:
+    deadline = monotonic() + _CHANCE_SECONDS
+    for _ in range(_CHANCE_ROUNDS):
+        answers.reverse()  # An agent with a memory answers differently in another order.
+        if not all(answer.agrees_with(second.decide(*question)) for question, answer in answers):
+            return True
+        if monotonic() > deadline:
             break
     return False
 
@@ -183,6 +198,9 @@ class Watched:
         self._players = own_agents(players)
         self._stored = ({} if trial else read_provenance(path)) or {}
         self._played: set[str] = set()
+        for spec, player in self._players.items():
+            if file := _edited_file(player):
+                raise AgentChangedError(f"{file} has changed since agent {spec} was loaded; load it again")
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         if not self._players:
@@ -208,7 +226,7 @@ class Watched:
             stored.doubt = "chance" if _is_erratic(player, stored.decisions) else "changed"
             self.save()
             if stored.doubt == "changed":
-                raise AgentFailedError(
+                raise AgentChangedError(
                     f"agent {spec} changed during the run, as it no longer makes the decisions that it made; "
                     f"the games in {self._path.parent} may be of two agents, so run it again"
                 )
@@ -222,7 +240,7 @@ class Watched:
         write_text(self._path, json.dumps({"format": FORMAT, "agents": agents}) + "\n")
 
     def _check_files(self, observed: dict[str, Observed]) -> None:
-        """Of all agents together, since each setting of a sweep has its own."""
+        """Compare the files of all agents together, since each setting of a sweep has its own agent."""
         reads: list[Read] = []
         for spec, player in self._players.items():
             earlier = self._stored[spec].files if spec in self._stored else ()
@@ -230,12 +248,16 @@ class Watched:
             folder = player.recipe.folder
             reads += [(str(Path(folder, file)), digest) for file, digest in {*player.reads, *earlier, *now}]
         if file := changed_file(reads):
-            raise AgentFailedError(
-                f"{file} changed during the run, and the agent with it; undo that to go on with the same games"
+            raise AgentChangedError(
+                f"{file} changed during the run, so the agent did too; undo that to go on with the same games, "
+                "or run the command again to begin anew"
             )
 
     def _add(self, spec: str, observed: Observed) -> bool:
-        """Whether that changed anything. The sample has the lowest seeds, whichever games ended first."""
+        """Add to an agent's provenance, and return whether it changed.
+
+        The sample keeps the lowest seeds, so it does not depend on which games ended first.
+        """
         self._played.add(spec)
         old = self._stored.get(spec)
         new = replace(old or Provenance())

@@ -63,7 +63,7 @@ def _digest(path: Path, version: tuple[int, ...]) -> str:
 
 
 def inputs(reads: Iterable[Read]) -> list[Read]:
-    """Without the files that the agent wrote."""
+    """The reads of files that the agent never wrote."""
     ordered = sorted(set(reads))
     written = {file for file, digest in ordered if digest == WRITTEN}
     return [(file, digest) for file, digest in ordered if file not in written]
