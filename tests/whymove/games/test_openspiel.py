@@ -343,5 +343,5 @@ def test_the_tree_is_the_one_behind_the_decision(agent):
     figures = {str(option.move): (option.visits, option.value) for option in decision.candidates}
     assert figures == {node.move: (node.visits, node.value) for node in root.children}
     assert root.visits == decision.iterations == 50
-    again, allowed = agent.search_again(position, "o0", 7, 30)
-    assert (str(again.move), again.visits, allowed) == ("o0", 30, 30)
+    again, allowed = agent.search_again(position, "1", 7, 30)
+    assert (str(again.move), again.visits, allowed) == ("1", 30, 30)

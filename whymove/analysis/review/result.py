@@ -1,6 +1,5 @@
 """A review as objects, JSON, annotated PDN and files."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,18 +7,23 @@ from typing import Any
 from checkers.pdn import Game, Problem, format_game
 from checkers.rules import Side
 from whymove.analysis.explain.claims.base import Claim
-from whymove.analysis.review.grading import GRADES, MARKS, GradedMove
+from whymove.analysis.review.grading import MARKS, GradedMove
 from whymove.analysis.review.hindsight import Standing
 from whymove.analysis.review.plot import plot
-from whymove.analysis.review.text import game_lines, review_lines
+from whymove.analysis.review.text import grade_counts, move_blocks
 from whymove.common.ledger import save_texts
-from whymove.common.terminal import printable
+from whymove.common.terminal import counted, printable
+from whymove.report import Block, Bullets
+from whymove.report.text import render_text
 
+IN_FULL = 5  # a file of more games gets a line for each
 SIGNATURE = "whymove:"  # opens our part of a comment, so that a second review can replace it
 
 
 @dataclass(frozen=True, repr=False)
 class GameReview:
+    """One game with a grade for each move. It shows as a plot in Jupyter."""
+
     game: Game
     start: Standing
     moves: tuple[GradedMove, ...]
@@ -40,8 +44,8 @@ class GameReview:
         return [move for move in self.moves if move.is_turning_point]
 
     def grades(self, side: Side) -> dict[str, int]:
-        counts = Counter(move.grade for move in self.moves if move.position.side == side)
-        return {grade: counts[grade] for grade in GRADES}
+        """How many of a side's moves got each grade."""
+        return grade_counts(self.moves, side)
 
     def annotated(self) -> Game:
         """The game with our marks and comments added to those that it had."""
@@ -56,7 +60,7 @@ class GameReview:
         return replace(self.game, comments=kept, marks=marks | dict(self.game.marks))
 
     def svg(self) -> str:
-        """The course of the game."""
+        """Plot the course of the game."""
         return plot(printable([self.title]), self.start, self.moves)
 
     def to_dict(self) -> dict[str, Any]:
@@ -73,8 +77,15 @@ class GameReview:
             "outlook": self.outlook.to_dict() if self.outlook else None,
         }
 
+    def _blocks(self) -> list[Block]:
+        return [self.title, *move_blocks(self.moves), self.closing]
+
+    def _in_brief(self) -> str:
+        turns = ", ".join(move.label for move in self.turning_points) or "no turning point found"
+        return f"{self.title}: {turns if self.moves else self.closing}"
+
     def __repr__(self) -> str:
-        return printable(game_lines(self))
+        return render_text(self._blocks(), {})
 
     def _repr_svg_(self) -> str | None:
         return self.svg() if self.moves else None
@@ -82,6 +93,8 @@ class GameReview:
 
 @dataclass(frozen=True, repr=False)
 class Review:
+    """The reviews of a file's games, and the games that could not be read."""
+
     name: str
     games: tuple[GameReview, ...]
     skipped: tuple[Problem, ...]
@@ -101,4 +114,19 @@ class Review:
         return save_texts(Path(folder), self.name, {"reviewed.pdn": self.pdn(), **plots})
 
     def __repr__(self) -> str:
-        return printable(review_lines(self))
+        plies = counted(sum(len(game.moves) for game in self.games), "ply", "plies")
+        turns = sum(len(game.turning_points) for game in self.games)
+        skipped = f"; {len(self.skipped):,} skipped" if self.skipped else ""
+        summary = [
+            *(f"Skipped {problem}" for problem in self.skipped),
+            f"Reviewed {counted(len(self.games), 'game')} ({plies}, {counted(turns, 'turning point')}){skipped}.",
+        ]
+        if len(self.games) <= IN_FULL:
+            blocks = [block for game in self.games for block in game._blocks()]
+        else:
+            blocks = [Bullets([game._in_brief() for game in self.games])]
+            if turns:
+                summary.append(
+                    "?? is proven and ? is an estimate. The reasons are in the annotated PDN; --game N prints them."
+                )
+        return render_text([*blocks, Bullets(summary)], {})

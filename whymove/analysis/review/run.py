@@ -28,8 +28,27 @@ def review_games(
 ) -> Review:
     """Grade each move of a PDN file's games. Print the result, or `.save(folder)` it.
 
-    `games` picks some by their place in the file, as numbers or as text such as "3,10-12". `nodes` is the
-    search's budget for each position. The endgame tables are used where they apply, if they are built.
+    Parameters
+    ----------
+    source : str, Path, Game or list of Game
+        A PDN file, or games that were read from one.
+    games : int, str or list of int, optional
+        Only these, by their place in the file, as numbers or as text such as "3,10-12".
+    nodes : int
+        The search's budget for each position.
+    tables : bool
+        Use the endgame tables where they apply, if they are built.
+    progress : callable, optional
+        Is called with a label, the number of games done and their total.
+
+    Returns
+    -------
+    Review
+
+    Raises
+    ------
+    ValueError
+        If `nodes` is out of range, or the file or `games` leaves no game to review.
     """
     if not MIN_NODES <= nodes <= MAX_NODES:
         raise ValueError(f"nodes must be from {MIN_NODES:,} to {MAX_NODES:,}, not {nodes:,}")
@@ -59,7 +78,7 @@ def review_games(
 
 
 def _numbered(games: list[Game]) -> list[Game]:
-    """Games made in Python all have the same number, and each needs its own."""
+    """Give each game a number of its own, since those made in Python all have the same."""
     if len({game.number for game in games}) == len(games):
         return games
     return [replace(game, number=number) for number, game in enumerate(games, start=1)]
