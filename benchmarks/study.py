@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.measure import report, run_command
 from whymove.executor import local_executor
-from whymove.experiments.study.claim import claim
+from whymove.experiments.study.claim import open_folder
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.play import play_missing
 
@@ -89,7 +89,10 @@ def workers(out: Path) -> None:
 
     def games_per_second(count: int) -> float:
         moments: list[float] = []
-        with local_executor(count) as executor, claim(out / "logs" / str(count), plan) as study:
+        with (
+            local_executor(count) as executor,
+            open_folder([out / "logs" / str(count)], plan, {}, executor) as study,
+        ):
             play_missing(study, executor, lambda *_: moments.append(time.perf_counter()))
         return (len(moments) - 1) / (moments[-1] - moments[0])
 

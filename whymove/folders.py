@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -21,7 +21,7 @@ from whymove.common.ledger import OccupiedError, foreign_files, save_files
 if TYPE_CHECKING:
     import pandas as pd
 
-    from search.agent import Agent
+Claimed = TypeVar("Claimed")
 
 FORMAT = 1
 RECORD = "result.json"  # where a study has study.json
@@ -33,7 +33,9 @@ NAME = re.compile(r"\w[\w .+-]{0,79}(?<![ .])")
 class Folders:
     logs: Path
     figures: Path
-    identity: str  # a digest of all that decides the result
+    identity: str  # a digest of all that decides the result, this version of whymove included
+    version: str  # of the whymove that began it
+    journal: Path  # the games of an unfinished run
     was_finished: bool  # by an earlier run, whose files a part of this one must not replace
 
     @property
@@ -45,8 +47,19 @@ class Folders:
         return self.figures / "report.html"
 
     @property
-    def journal(self) -> Path:
-        return self.logs / f".unfinished-{self.identity}.sqlite"
+    def is_inherited(self) -> bool:
+        """Whether another version of whymove left this result unfinished."""
+        return self.version != whymove.__version__
+
+    @property
+    def has_games(self) -> bool:
+        shown = _contents(self.logs, self.figures)
+        return self.journal.exists() or self.archive.exists() or any(path.name != RECORD for path in shown)
+
+    @property
+    def archive(self) -> Path:
+        """The file that keeps a finished run's games, so that they are not played again."""
+        return self.logs / f".finished-{self.identity}.gz"
 
     @property
     def provenance(self) -> Path:
@@ -56,7 +69,7 @@ class Folders:
         return {"logs": str(self.logs), "figures": str(self.figures), "report": str(self.report)}
 
     def lines(self) -> list[str]:
-        """With which a command's output ends."""
+        """Return the last lines of a command's output."""
         return ["", f"Tables: {self.logs}", f"Report: {self.report}"]
 
     def save(
@@ -76,108 +89,120 @@ def claim_folders(
     command: str,
     settings: Mapping[str, Any],
     name: str | None = None,
-    players: Iterable[Agent] = (),
+    check: Callable[[Folders], None] = lambda _: None,
 ) -> Iterator[Folders]:
     """Hold the folders of one result. `settings` is all that decides it, as plain JSON values.
 
     Without a name they are the first of COMMAND, COMMAND-2... that are empty or hold this very result, unedited.
-    Stored games must also be those of `players` as they are now.
+    `check` may turn folders down by raising OccupiedError.
     The record says `"finished": true` only once the block has ended without an error.
     """
-    players = list(players)
-    names = numbered(command) if name is None else [checked_name(name)]
-    root = Path(out).expanduser()
     record = {"format": FORMAT, "version": whymove.__version__, "command": command, "settings": settings}
     record = json.loads(json.dumps(record))
-    identity = sha256(json.dumps(record).encode()).hexdigest()[:16]
-    with ExitStack() as held:
-        for chosen in names:
-            folders = Folders(root / "logs" / chosen, root / "figures" / chosen, identity, was_finished=False)
-            try:
-                held.enter_context(locked(folders.logs, partial(_check_may_use, folders, record)))
-                _check_players(folders, players)
-                break
-            except OccupiedError:
-                held.close()
-                if name:
-                    raise
-        clear_drafts(folders.logs, folders.figures)
-        if _contents(folders) and json.loads((folders.logs / RECORD).read_bytes())["finished"]:
-            folders = replace(folders, was_finished=True)
-        folders.save({RECORD: _described(record, folders.was_finished)})
+
+    def accept(logs: Path) -> Folders:
+        stored = _stored_record(logs, record)
+        journal = logs / f".unfinished-{_identity(record | {'version': stored['version']})}.sqlite"
+        found = Folders(
+            logs, figures_of(logs), _identity(record), stored["version"], journal, stored["finished"]
+        )
+        check(found)
+        return found
+
+    choices = candidates(out, command, name)
+    with claim_first(choices, partial(_stored_record, record=record), accept) as folders:
+        folders.save({RECORD: _described(record | {"version": folders.version}, folders.was_finished)})
         try:
             yield folders
         except BaseException:
-            if _contents(folders) == [folders.logs / RECORD]:
-                (folders.logs / RECORD).unlink()  # nothing was saved, so the name stays free
+            if not folders.has_games:
+                (folders.logs / RECORD).unlink()  # the name stays free
             raise
         folders.save({RECORD: _described(record, finished=True)})
 
 
-def checked_name(name: str, error: type[ValueError] = ValueError) -> str:
-    if not NAME.fullmatch(name):
-        raise error(f"a name has up to 80 letters, digits, spaces or _.+-, unlike {name[:90]!r}")
-    return name
-
-
-def numbered(stem: str) -> Iterator[str]:
-    return chain([stem], (f"{stem}-{number}" for number in count(2)))
+def candidates(out: str | Path, stem: str, name: str | None) -> Iterable[Path]:
+    """The folder with this name, or else STEM, STEM-2 and so on without end, those that hold something first."""
+    logs = Path(out).expanduser() / "logs"
+    if name is not None:
+        if not NAME.fullmatch(name):
+            raise ValueError(f"a name has up to 80 letters, digits, spaces or _.+-, unlike {name[:90]!r}")
+        return [logs / name]
+    numbered = (one for one in logs.glob(f"{stem}*") if re.fullmatch(r"(-[0-9]+)?", one.name[len(stem) :]))
+    used = sorted(filter(_contents, numbered), key=lambda one: (len(one.name), one.name))
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return chain(used, (logs / one for one in names if logs / one not in used))
 
 
 @contextmanager
-def locked(
-    folder: Path, check: Callable[[], None], error: type[ValueError] = OccupiedError
-) -> Iterator[None]:
-    """Keep other runs out of the folder. `check` raises if this run may not use it."""
-    check()
-    folder.mkdir(parents=True, exist_ok=True)
+def claim_first(
+    choices: Iterable[Path],
+    check: Callable[[Path], object],
+    accept: Callable[[Path], Claimed],
+    in_use: type[ValueError] = OccupiedError,
+) -> Iterator[Claimed]:
+    """Lock the first of these folders that a run may use, and yield what `accept` makes of it.
+
+    `check` only reads, and `accept` runs under the lock. Either passes a folder over by raising OccupiedError, and
+    the last folder's error is raised. A folder that another run holds raises `in_use`.
+    """
+    for folder in choices:
+        with ExitStack() as held:
+            try:
+                check(folder)
+                folder.mkdir(parents=True, exist_ok=True)
+                held.enter_context(_lock(folder, in_use))
+                check(folder)  # another run may have begun and ended since the first look
+                claimed = accept(folder)
+            except OccupiedError as error:
+                refusal = error
+                continue
+            for draft in (*folder.rglob(".*.part"), *figures_of(folder).rglob(".*.part")):
+                draft.unlink()  # a killed run was writing it
+            yield claimed
+            return
+    raise refusal
+
+
+def figures_of(logs: Path) -> Path:
+    """Return figures/NAME for logs/NAME."""
+    return logs.parent.parent / "figures" / logs.name
+
+
+def _lock(folder: Path, in_use: type[ValueError]) -> AbstractContextManager:
     try:
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
+        return FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
-        raise error(f"{folder} is in use by another run; wait for it, or choose another name") from None
-    with lock:
-        check()  # another run may have begun and ended since the first look
-        yield
+        raise in_use(f"{folder} is in use by another run; wait for it, or choose another name") from None
 
 
-def clear_drafts(*folders: Path) -> None:
-    """Delete the files that a killed run was writing."""
-    for folder in folders:
-        for draft in folder.rglob(".*.part"):
-            draft.unlink()
-
-
-def _check_may_use(folders: Folders, record: dict[str, Any]) -> None:
-    if not (contents := _contents(folders)):
-        return
+def _stored_record(logs: Path, record: dict[str, Any]) -> dict[str, Any]:
+    """Return the record that a folder holds, or a new one. Raise OccupiedError if it holds anything else."""
+    if not (contents := _contents(logs, figures_of(logs))):
+        return record | {"finished": False}
     try:
-        stored = json.loads((folders.logs / RECORD).read_bytes())
-        is_same = all(stored[key] == value for key, value in record.items())
+        stored = json.loads((logs / RECORD).read_bytes())
+        differing = [key for key, value in record.items() if stored[key] != value]
+        finished = stored["finished"]
     except (OSError, ValueError, KeyError, TypeError):
-        holder = "a study" if (folders.logs / "study.json").exists() else contents[0].name
+        holder = "a study" if (logs / "study.json").exists() else contents[0].name
         raise OccupiedError(f"{contents[0].parent} already holds {holder}; choose another name") from None
-    if not is_same:
-        raise OccupiedError(f"{folders.logs} holds a different result; choose another name")
-    if foreign := foreign_files(folders.logs) + foreign_files(folders.figures):
+    if differing not in ([], ["version"]):
+        raise OccupiedError(f"{logs} holds a different result; choose another name")
+    if differing and finished:
+        raise OccupiedError(f"{logs} holds this result from whymove {stored['version']}; choose another name")
+    if foreign := foreign_files(logs) + foreign_files(figures_of(logs)):
         raise OccupiedError(f"{foreign[0]} was added or edited since; move it, or choose another name")
+    return stored
 
 
-def _check_players(folders: Folders, players: list[Agent]) -> None:
-    if not players:
-        return
-    from whymove.agents.own.provenance import difference, read_provenance
-
-    has_result = any(path.name != RECORD for path in _contents(folders))
-    if not (has_result or (folders.journal.exists() and folders.provenance.exists())):
-        folders.provenance.unlink(missing_ok=True)
-    elif cause := difference(read_provenance(folders.provenance), players):
-        raise OccupiedError(f"{folders.logs} holds games of these agents, but {cause}; choose another name")
+def _contents(*folders: Path) -> list[Path]:
+    """List what the folders show. A file that has a folder's name counts too."""
+    return [path for one in folders for path in ([one] if one.is_file() else sorted(one.glob("[!.]*")))]
 
 
-def _contents(folders: Folders) -> list[Path]:
-    """What the two folders show. A file that has a folder's name counts too."""
-    both = folders.logs, folders.figures
-    return [path for one in both for path in ([one] if one.is_file() else sorted(one.glob("[!.]*")))]
+def _identity(record: dict[str, Any]) -> str:
+    return sha256(json.dumps(record).encode()).hexdigest()[:16]
 
 
 def _described(record: dict[str, Any], finished: bool) -> str:

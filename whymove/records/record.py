@@ -3,7 +3,7 @@
 import csv
 import io
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,10 @@ from whymove_base.state import Outcome, State
 MOVES, CANDIDATES = "moves.csv", "candidates.csv"
 TABLES = MOVES, CANDIDATES
 _CANDIDATE_COLUMNS = ("game", "ply", "agent", "move", "visits", "value", "error", "proof", "plies", "line")
+PRIOR_COLUMNS = (
+    "prior",
+    "sampled",
+)  # follow those of candidates.csv if any decision of the setting has either
 
 
 class Turn(NamedTuple):
@@ -52,10 +56,43 @@ def played_rows(number: int, game: PlayedGame) -> Iterator[tuple]:
 
 
 def candidate_rows(number: int, game: PlayedGame) -> Iterator[tuple]:
+    """Yield a game's rows of candidates.csv. They have the `PRIOR_COLUMNS` only if this game needs them."""
+    decisions = [turn.decision for turn in game.turns]
+    is_wide = any(one.sampled for one in decisions) or any(
+        option.prior is not None for one in decisions for option in one.candidates
+    )
     for ply, (agent, _, decision) in enumerate(game.turns, start=1):
         for option in decision.candidates:
-            sampled = option.visits, _rounded(option.value), _rounded(option.error)
-            yield number, ply, agent, option.move, *sampled, option.proof, option.plies, " ".join(option.line)
+            figures = option.visits, _rounded(option.value), _rounded(option.error)
+            row = number, ply, agent, option.move, *figures, option.proof, option.plies, " ".join(option.line)
+            if is_wide:
+                yield (
+                    *row,
+                    _rounded(option.prior),
+                    1 if decision.sampled and option.move == decision.move else None,
+                )
+            else:
+                yield row
+
+
+def candidates_table(games: Callable[[], Iterable[bytes]]) -> Iterator[bytes]:
+    """Yield candidates.csv in parts. Each call of `games` gives every game's `candidate_rows`, as bytes."""
+    has_priors = any(map(_is_wide, games()))
+    yield csv_bytes([_CANDIDATE_COLUMNS + PRIOR_COLUMNS if has_priors else _CANDIDATE_COLUMNS])
+    for rows in games():
+        yield rows.replace(b"\n", b",,\n") if has_priors and not _is_wide(rows) else rows
+
+
+def stored_rows(folder: Path, game: int) -> tuple[bytes, bytes]:
+    """Read a game's rows of both tables, as `played_rows` and `candidate_rows` gave them."""
+    moves, candidates = (read_games(folder / table, game, game).partition(b"\n")[2] for table in TABLES)
+    if _is_wide(candidates) and candidates.count(b",,\n") == candidates.count(b"\n"):
+        candidates = candidates.replace(b",,\n", b"\n")
+    return moves, candidates
+
+
+def _is_wide(rows: bytes) -> bool:
+    return len(next(csv.reader([rows[: rows.find(b"\n")].decode()]))) > len(_CANDIDATE_COLUMNS)
 
 
 def recorded_decision(position: State, played: dict[str, str], options: list[dict[str, Any]]) -> Decision:
@@ -69,11 +106,13 @@ def recorded_decision(position: State, played: dict[str, str], options: list[dic
             error=float(option["error"]) if option["error"] else None,
             proof=option["proof"] or None,
             plies=int(option["plies"]) if option["plies"] else None,
+            prior=float(option["prior"]) if option.get("prior") else None,
         )
         for option in options
     )
     effort = int(played["iterations"]), float(played["budget_used"]), float(played["settled"])
-    return Decision(position.parse_move(played["move"]), candidates, *effort)
+    sampled = any(option.get("sampled") for option in options)
+    return Decision(position.parse_move(played["move"]), candidates, *effort, sampled=sampled)
 
 
 def read_games(path: Path, first: int, last: int) -> bytes:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from search.agent import Agent
 from search.decision import Decision
 from whymove.agents.registry import is_built_in, untrusted_agent
+from whymove.common.ledger import OccupiedError
 from whymove.games import Game, game_named
 from whymove.records import record
 from whymove.records.movetable import parse_move_table
@@ -38,6 +39,10 @@ PROVENANCE = ".agents.json"
 
 class StudyError(ValueError):
     """A study is missing, damaged, in use, or not the one that was asked for."""
+
+
+class OtherStudyError(StudyError, OccupiedError):
+    """A folder holds something other than the study that is to be played."""
 
 
 class GameNotAtHandError(StudyError):
@@ -258,7 +263,9 @@ def _game_rows(game: Game, path: Path, number: int) -> list[dict[str, str]]:
         rows = record.read_game(path, number)
     except ValueError:
         raise _damaged(path) from None
-    if not rows or any(tuple(row) != record.header(game, path.name) or None in row.values() for row in rows):
+    header = record.header(game, path.name)
+    headers = header, header + record.PRIOR_COLUMNS
+    if not rows or any(tuple(row) not in headers or None in row.values() for row in rows):
         raise _damaged(path)
     return rows
 

@@ -2,11 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from search.agent import AgentFailedError
-from whymove.folders import Folders
+Row = tuple[bytes, ...]  # one game, with an entry for each column
 
 
 class Journal:
@@ -24,13 +23,17 @@ class Journal:
             )
             self.kept: set[int] = {game for (game,) in self._games.execute("SELECT game FROM games")}
 
-    def keep(self, game: int, *columns: bytes) -> None:
+    def keep(self, game: int, row: Row) -> None:
         with self._guarded():
-            self._games.execute(f"INSERT INTO games VALUES (?{', ?' * len(columns)})", (game, *columns))
+            self._games.execute(f"INSERT INTO games VALUES (?{', ?' * len(row)})", (game, *row))
         self.kept.add(game)
 
+    def row(self, game: int) -> Row:
+        with self._guarded():
+            return self._games.execute("SELECT * FROM games WHERE game = ?", (game,)).fetchone()[1:]
+
     def column(self, name: str) -> Iterator[bytes]:
-        """Of every game, in order."""
+        """Yield one column of every game, in order."""
         with self._guarded():
             for (content,) in self._games.execute(f"SELECT {name} FROM games ORDER BY game"):
                 yield content
@@ -49,18 +52,3 @@ class Journal:
 def discard(journal: Path) -> None:
     for path in journal.parent.glob(f"{journal.name}*"):  # and its write-ahead log
         path.unlink()
-
-
-@contextmanager
-def kept_games(folders: Folders, columns: Sequence[str]) -> Iterator[Journal]:
-    """The journal of a result that is not a study. It stays until the block has succeeded, so save in there."""
-    with closing(Journal(folders.journal, columns)) as journal:
-        try:
-            yield journal
-        except AgentFailedError as error:
-            if not journal.kept:
-                raise
-            raise AgentFailedError(
-                f"{error}. Finished games kept in {folders.logs}: {len(journal.kept):,}"
-            ) from None
-    discard(folders.journal)

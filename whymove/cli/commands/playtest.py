@@ -1,18 +1,15 @@
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
-from whymove.cli.output import JsonFlag, progress_bar, show
+from whymove.cli.options import CHECKERS, given, option, run_command
 
 app = typer.Typer()
 
 
 @app.command()
+@run_command(**CHECKERS)
 def playtest(
-    start: Start = None,
-    rules: RulesName = None,
     capture_points: Annotated[
         int | None, option("--capture-points", "N", "The reward for each piece taken.  [default: 7]")
     ] = None,
@@ -42,29 +39,13 @@ def playtest(
             "Search for starts that give red this score, such as 70%; a draw counts half.",
         ),
     ] = None,
-    seed: Seed = None,
-    name: Name = None,
-    out: Out = Path(),
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    as_json: JsonFlag = False,
-) -> None:
+    **options: Any,
+) -> Any:
     """Test a start, rules and rewards: balance, game length, a king's worth, shortest routes and exploits.
 
-    The same command resumes a playtest that was stopped.
+    The same command resumes a playtest that was stopped, and never plays a finished one again.
     """
     from whymove.experiments.playtest.run import run_playtest
 
-    with progress_bar() as progress:
-        found = run_playtest(
-            capture_points=capture_points,
-            crown_points=crown_points,
-            target=target,
-            name=name,
-            out=out,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-            **given(start=start, rules=rules, agents=agents, games=games, goals=goals, seed=seed),
-        )
-    show(found, as_json)
+    options |= given(agents=agents, games=games, goals=goals, target=target)
+    return run_playtest(capture_points=capture_points, crown_points=crown_points, **options)

@@ -3,20 +3,19 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, option
-from whymove.cli.output import JsonFlag, print_json, progress_bar
+from whymove.cli.options import argument, option, run_command
 
 app = typer.Typer()
 
 
 @app.command()
+@run_command()
 def study(
     source: Annotated[
         str | None,
-        typer.Argument(
-            metavar="[paper | trials | FILE.toml | STUDY]",
-            help="The paper's trials, the same under English rules, a settings file, or a stored study.",
-            show_default=False,
+        argument(
+            "[paper | trials | FILE.toml | STUDY]",
+            "The paper's trials, the same under English rules, a settings file, or a stored study.",
         ),
     ] = None,
     iterations: Annotated[list[str] | None, option("--iterations", "N,N..", "Iterations to try.")] = None,
@@ -39,9 +38,6 @@ def study(
             "--side", "SIDE", "Its side against an opponent: red or white; in other games, first or second."
         ),
     ] = None,
-    start: Start = None,
-    rules: RulesName = None,
-    seed: Seed = None,
     views: Annotated[
         list[str] | None, option("--view", "VIEW,..", "Mine only these: names, or FILE.py:FUNCTION.")
     ] = None,
@@ -53,12 +49,8 @@ def study(
     paper_layout: Annotated[
         bool, typer.Option("--paper-layout", help="Also write the paper's episode and event-log CSVs.")
     ] = False,
-    name: Name = None,
-    out: Out = Path(),
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    as_json: JsonFlag = False,
-) -> None:
+    **options: Any,
+) -> Any:
     """Play games, log them, mine and draw the models, and explain a move.
 
     Without arguments this is a small sweep. The same command resumes a study that was stopped, and never
@@ -74,27 +66,6 @@ def study(
     listed: dict[str, Any] = {key: ",".join(values) for key, values in lists.items() if values}
     from whymove.experiments.study.run import run_study
 
-    with progress_bar() as progress:
-        findings = run_study(
-            source,
-            out=out,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-            games=games,
-            agent=agent,
-            opponent=opponent,
-            side=side,
-            start=start,
-            rules=rules,
-            seed=seed,
-            engine=engine,
-            facts=facts,
-            paper_layout=paper_layout or None,
-            name=name,
-            **listed,
-        )
-    if as_json:
-        print_json(findings.to_dict())
-    else:
-        print(findings)
+    players = {"agent": agent, "opponent": opponent, "side": side}
+    analysis = {"engine": engine, "facts": facts, "paper_layout": paper_layout or None}
+    return run_study(source, games=games, **players, **analysis, **listed, **options)

@@ -1,23 +1,18 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.options import Name, Out, RulesName, Scheduler, Seed, Start, Workers, given, option
-from whymove.cli.output import JsonFlag, progress_bar, show
+from whymove.cli.options import argument, given, option, run_command
 
 app = typer.Typer()
 
 
 @app.command()
+@run_command()
 def tournament(
     agents: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="AGENT...",
-            help="Two or more, such as hybrid uct:iterations=300 random.",
-            show_default=False,
-        ),
+        list[str] | None, argument("AGENT...", "Two or more, such as hybrid uct:iterations=300 random.")
     ] = None,
     payoffs: Annotated[
         Path | None,
@@ -27,8 +22,6 @@ def tournament(
         int | None,
         option("--games", "N", "For each pair; with --payoffs, those behind a percentage.  [default: 40]"),
     ] = None,
-    start: Start = None,
-    rules: RulesName = None,
     epsilon: Annotated[
         float | None, option("--epsilon", "P", "How often epsilon-nash exploits.  [default: 0.4]")
     ] = None,
@@ -38,32 +31,14 @@ def tournament(
     by_rate: Annotated[
         bool, typer.Option("--by-rate", help="Let alpha-greedy go by win rate, not by number of wins.")
     ] = False,
-    seed: Seed = None,
-    name: Name = None,
-    out: Out = Path(),
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    as_json: JsonFlag = False,
-) -> None:
+    **options: Any,
+) -> Any:
     """Play a round robin: payoffs, ratings, the Nash mixture, dominance, and a contest of ways of choosing.
 
-    Each pair plays varied starts with both colours. The same command resumes a tournament that was stopped.
+    Each pair plays varied starts from both sides. The same command resumes a tournament that was stopped, and
+    never plays a finished one again.
     """
     from whymove.experiments.tournament.run import run_tournament
 
-    with progress_bar() as progress:
-        found = run_tournament(
-            agents or (),
-            payoffs=payoffs,
-            games=games,
-            start=start,
-            rules=rules,
-            by_rate=by_rate,
-            name=name,
-            out=out,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-            **given(epsilon=epsilon, alpha=alpha, seed=seed),
-        )
-    show(found, as_json)
+    options |= given(payoffs=payoffs, games=games, epsilon=epsilon, alpha=alpha)
+    return run_tournament(agents or (), by_rate=by_rate, **options)

@@ -8,7 +8,7 @@ from search.agent import MAX_BUDGET, Agent, BudgetedAgent
 from search.montecarlo import PolicyAgent
 from search.policy import prunings
 from whymove.games import Game, game_of
-from whymove.runs.options import described, game_settings, named_agent, whole, whole_seed
+from whymove.runs.options import described, game_settings, named_agent, whole
 
 BUDGET = 10_000
 GAMES = 20
@@ -48,7 +48,7 @@ class Plan:
         seed: int,
     ) -> "Plan":
         budget = whole("budget", budget, MIN_BUDGET, MAX_BUDGET)
-        games, seed = whole("games", games, 1, MAX_PAIR_GAMES), whole_seed(seed)
+        games = whole("games", games, 1, MAX_PAIR_GAMES)
         if not agents and not ablate:
             raise ValueError("name the agents to compare, such as `hybrid uct alphabeta`, or give --ablate")
         game = game_of(start)

@@ -9,14 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mining.files.writers import FORMULA
-from whymove.agents.own.provenance import Watched
-from whymove.common.progress import Progress
-from whymove.executor import Executor
 from whymove.experiments.compare.plan import Plan
 from whymove.experiments.compare.shadowing import GAME_COLUMNS, decision_columns, shadowed_game
-from whymove.folders import Folders
 from whymove.records.record import csv_bytes
-from whymove.runs.journal import discard, kept_games
+from whymove.runs.journal import Journal
+from whymove.runs.result import Run
 
 GAMES, DECISIONS = "games.csv", "decisions.csv"
 
@@ -33,27 +30,22 @@ class Shadowed(NamedTuple):
     shadows: list[Row]  # in the order of the plan
 
 
-def complete_record(plan: Plan, folders: Folders, executor: Executor, progress: Progress) -> None:
+def complete_record(plan: Plan, run: Run) -> None:
     """Play the games that are missing. However that ends, the finished ones are written out."""
-    total = plan.games * len(plan.entrants)
-    if all((folders.logs / name).is_file() for name in (GAMES, DECISIONS)) and (
-        len(read_games(folders.logs)) == total
-    ):
-        discard(folders.journal)  # left by a kill just after the last game was saved
+    total, logs = plan.games * len(plan.entrants), run.folders.logs
+    is_whole = all((logs / name).is_file() for name in (GAMES, DECISIONS)) and len(read_games(logs)) == total
+    if is_whole and not run.folders.journal.exists():
         return
-    watched = Watched(executor, folders.provenance, plan.players)
-    with kept_games(folders, ["summary", "decisions"]) as journal:
-        missing = [number for number in range(total) if number not in journal.kept]
-        try:
-            for finished in watched.run(partial(shadowed_game, plan, _cells(plan), one) for one in missing):
-                journal.keep(*finished)
-                progress("Shadowing", len(journal.kept), total)
-        finally:
-            if journal.kept:
-                # The games come last, since their number tells whether the record is whole.
-                folders.save({DECISIONS: _text(decision_columns(plan.game), journal.column("decisions"))})
-                folders.save({GAMES: _text(GAME_COLUMNS, journal.column("summary"))})
-    watched.confirm()
+
+    def files(journal: Journal) -> dict[str, str]:
+        return {
+            DECISIONS: _text(decision_columns(plan.game), journal.column("decisions")),
+            GAMES: _text(GAME_COLUMNS, journal.column("summary")),
+        }
+
+    cells = _cells(plan)
+    with run.schedule(files, ["summary", "decisions"]) as schedule:
+        schedule.play([partial(shadowed_game, plan, cells, number) for number in range(total)], "Shadowing")
 
 
 def read_games(folder: Path) -> list[Row]:

@@ -1,11 +1,8 @@
 """A comparison from start to end."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-from whymove.common.progress import Progress, silent
-from whymove.executor import open_executor
 from whymove.experiments.compare import figures
 from whymove.experiments.compare.disagreements import MAX_SHOWN, SHOWN, sharpest
 from whymove.experiments.compare.measures import measure
@@ -14,8 +11,9 @@ from whymove.experiments.compare.record import complete_record, read_games, read
 from whymove.experiments.compare.report import save
 from whymove.experiments.compare.result import Comparison
 from whymove.experiments.compare.verdicts import verdicts
-from whymove.folders import Folders, claim_folders
-from whymove.runs.options import listed, opening, whole
+from whymove.folders import Folders
+from whymove.runs.options import RunOptions, listed, opening, whole
+from whymove.runs.result import open_run
 
 
 def compare(
@@ -25,29 +23,46 @@ def compare(
     budget: int = BUDGET,
     games: int = GAMES,
     opponent: Any = OPPONENT,
-    start: str | None = None,
-    rules: Any = None,
     disagreements: int = SHOWN,
-    seed: int = 0,
-    name: str | None = None,
-    out: str | Path = ".",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
+    **options: Any,
 ) -> Comparison:
-    """Let each agent play `games` games against `opponent`, while all of them decide on its positions.
+    """Let each agent play games against one opponent, while all of them decide on its positions.
 
-    `budget` is the calls of the forward model that a decision may take. With `ablate`, the first agent enters
-    with every pruning of its tree policy. Games that an earlier run has finished are not played again.
+    Games that an earlier run has finished are not played again.
+
+    Parameters
+    ----------
+    agents : an agent or a sequence of them
+        Anything that `agent` takes.
+    ablate : bool
+        Enter the first agent with every pruning of its tree policy. This is for checkers alone.
+    budget : int
+        The calls of the forward model that a decision may take.
+    games : int
+        The games that each agent plays.
+    opponent : str or Agent
+        The agent that they all play against.
+    disagreements : int
+        How many of the sharpest to explain.
+    **options
+        `rules`, `start`, `seed`, `name`, `out`, `workers`, `scheduler` and `progress`: see `RunOptions`.
+
+    Returns
+    -------
+    Comparison
+        Print it, or use `to_dict()` or its tables.
+
+    Raises
+    ------
+    ValueError
+        If an argument is invalid, an agent fails, or the name holds another result.
     """
-    disagreements = whole("disagreements", disagreements, 0, MAX_SHOWN)
-    plan = Plan.of(listed(agents), ablate, opponent, opening(start, rules), budget, games, seed)
-    with (
-        open_executor(workers, scheduler) as executor,
-        claim_folders(out, "compare", plan.settings(), name, plan.players) as folders,
-    ):
-        complete_record(plan, folders, executor, progress)
-        found = _analyse(plan, folders, disagreements)
+    shared, disagreements = RunOptions(**options), whole("disagreements", disagreements, 0, MAX_SHOWN)
+    start = opening(shared.start, shared.rules)
+    plan = Plan.of(listed(agents), ablate, opponent, start, budget, games, shared.seed)
+    with open_run("compare", plan.settings(), shared, plan.players) as run:
+        complete_record(plan, run)
+        found = _analyse(plan, run.folders, disagreements)
         save(found, disagreements)
     return found
 

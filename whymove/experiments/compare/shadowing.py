@@ -23,7 +23,7 @@ def decision_columns(game: Game) -> tuple[str, ...]:
     )
 
 
-def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[int, bytes, bytes]:
+def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[bytes, bytes]:
     """The game's rows of the two logs, in which `cells` stand for the agents. Games are numbered agent by agent."""
     main, game = number // plan.games, number % plan.games + 1
     player, opponent = plan.entrants[main].agent, plan.opponent.agent
@@ -49,7 +49,7 @@ def shadowed_game(plan: Plan, cells: Sequence[str], number: int) -> tuple[int, b
     outcome = "draw" if winner is None else "win" if winner == side else "loss"
     moves = " ".join(str(turn.decision.move) for turn in played.turns)
     summary = cells[main], game, side, plan.game.result(played.outcome), outcome, ending, seed, moves
-    return number, csv_bytes([summary]), csv_bytes(rows)
+    return csv_bytes([summary]), csv_bytes(rows)
 
 
 def is_open(position: State) -> bool:

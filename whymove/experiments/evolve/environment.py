@@ -10,7 +10,7 @@ from whymove.agents.evolved.agents import policy_of
 from whymove.agents.evolved.policy import Policy, choices
 from whymove.agents.registry import agent
 from whymove.experiments.evolve.batch import Match
-from whymove.runs.options import opening
+from whymove.runs.options import checkers_rules, opening
 
 MAX_GAMES = 100_000
 
@@ -38,9 +38,9 @@ class Environment:
         return "against {opponent}, from {start} under {rules} rules".format_map(self.settings)
 
 
-def environment_of(start: str | None, rules: str | None, opponent: str | Agent) -> Environment:
+def environment_of(start: str | None, rules: Any, opponent: str | Agent) -> Environment:
     """Check the options and make their environment. The default game is `3v3` under `english` rules."""
-    position, player = opening(start or "3v3", rules or "english"), agent(opponent)
+    position, player = opening(start, checkers_rules(rules, "evolve")), agent(opponent)
     names = (name for name in STARTS if Position.start(name).setup == position.setup)
     settings = {
         "start": next(names, position.fen()),

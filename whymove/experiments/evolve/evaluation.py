@@ -63,6 +63,22 @@ class Evaluation:
     def met(self) -> bool:
         return not any(result.shortfall for result in self.constraints)
 
+    def to_json(self) -> tuple:
+        return [result[1:] for result in self.constraints], self.samples, self.steps, self.examples
+
+    @classmethod
+    def from_json(cls, asked: list[SoftConstraint], stored: list) -> "Evaluation":
+        results, samples, steps, examples = stored
+        return cls(
+            [
+                ConstraintResult(one, Share(*share), sides)
+                for one, (share, sides) in zip(asked, results, strict=True)
+            ],
+            {name: np.array(sample) for name, sample in samples.items()},
+            np.array(steps),
+            {name: Example(tuple(moves), *rest) for name, (moves, *rest) in examples.items()},
+        )
+
 
 def share_of(sample: np.ndarray) -> Share:
     """Return the mean of scores, or the share of true values, with its 95% interval."""

@@ -16,12 +16,12 @@ from checkers.position import Position
 from whymove.agents.evolved.policy import Policy, choices
 from whymove.common.progress import Progress
 from whymove.common.seeds import child_seed
-from whymove.executor import Executor
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.constraints import Constraints, SoftConstraint
 from whymove.experiments.evolve.environment import Environment
 from whymove.experiments.evolve.operators import crossover, initial_policy, mutate
 from whymove.experiments.evolve.opponents import FEINTER, HUNTER
+from whymove.runs.result import Schedule
 
 DIFFERENT = 0.02  # two controllers must choose different intents in this share of the probe games' turns
 PROBES = 20  # random games in which controllers are compared
@@ -83,9 +83,16 @@ class Individual(NamedTuple):
     behaviour: np.ndarray  # its intent at each turn of the probe games
     passed: bool  # whether it passed every stage
 
+    @classmethod
+    def from_json(cls, shortfall: float, policy: list, behaviour: list[int], passed: bool) -> "Individual":
+        kind, table, ranks, *switches, _ = policy  # a controller has no weights
+        return cls(
+            shortfall, Policy(kind, np.array(table), np.array(ranks), *switches), np.array(behaviour), passed
+        )
+
 
 def evolve_controllers(
-    evaluator: Evaluator, wanted: int, seed: int, executor: Executor, progress: Progress
+    evaluator: Evaluator, wanted: int, seed: int, schedule: Schedule, progress: Progress
 ) -> tuple[list[Individual], int]:
     """Return the accepted controllers and the number of generations. If too few pass, the nearest misses fill up."""
     accepted, parents, misses = list[Individual](), list[Individual](), list[Individual]()
@@ -98,10 +105,10 @@ def evolve_controllers(
         cutoff = _CUTOFF * parents[-1].shortfall if parents else _FIRST_CUTOFF
         offspring = min(_CHILDREN, _PER_PLACE * (wanted - len(accepted)))
         seeds = (child_seed(seed, generation, task) for task in range(offspring // _PER_TASK))
-        made = dict(
-            executor.run(partial(_make_children, evaluator, pool, taken, cutoff, one) for one in seeds)
+        made = schedule.map(
+            partial(_make_children, evaluator, pool, taken, cutoff, one) for one in sorted(seeds)
         )
-        children = sorted((child for one in sorted(made) for child in made[one]), key=_shortfall)
+        children = sorted((Individual.from_json(*child) for some in made for child in some), key=_shortfall)
         size = len(accepted)
         _accept(accepted, (child for child in children if child.passed), wanted, evaluator)
         parents = sorted(parents + children, key=_shortfall)[:_PARENTS]
@@ -149,9 +156,9 @@ def _probes(start: Position) -> list[list[int]]:
 
 def _make_children(
     evaluator: Evaluator, parents: list[Policy], taken: list[np.ndarray], cutoff: float, seed: int
-) -> tuple[int, list[Individual]]:
+) -> list[Individual]:
     rng = np.random.default_rng(seed)
-    return seed, [
+    return [
         _evaluate(evaluator, *_novel_child(evaluator, parents, taken, rng), cutoff, rng)
         for _ in range(_PER_TASK)
     ]

@@ -29,7 +29,7 @@ from whymove.experiments.evolve.environment import environment_of
 from whymove.games.checkers.movetable import move_table, rows_of_plies
 from whymove.games.checkers.words import Phrase
 from whymove.report import Code, Estimate, Report, Section, Table
-from whymove.runs.options import listed, named_agent, whole, whole_seed
+from whymove.runs.options import RunOptions, listed, named_agent, whole
 
 ENOUGH = 0.9  # the mined machine must predict this share of a controller's held-out intents
 STRONGEST = 3  # the mined rules must show so many of a utility agent's strongest terms
@@ -111,7 +111,7 @@ def known_answers(
     opponent : str or Agent
         `random`, or an `fsm` or `utility` agent.
     seed, workers, scheduler, progress
-        As for `run_study`.
+        As in `RunOptions`.
 
     Returns
     -------
@@ -123,7 +123,7 @@ def known_answers(
     ValueError
         If an argument is invalid, an agent is of another kind, or all of an agent's weights are 0.
     """
-    games, seed = whole("games", games, 10, MAX_GAMES), whole_seed(seed)
+    games, seed = whole("games", games, 10, MAX_GAMES), RunOptions(seed=seed).seed
     tasks = []
     for number, (name, player) in enumerate(map(named_agent, listed(agents))):
         if not isinstance(player, FsmAgent | UtilityAgent):

@@ -12,11 +12,10 @@ from whymove.agents.evolved.agents import UtilityAgent
 from whymove.agents.evolved.policy import TERMS, UTILITY, Policy
 from whymove.agents.evolved.saved import Utility
 from whymove.common.intervals import Share, as_json, mean_score
-from whymove.common.progress import Progress, silent
+from whymove.common.progress import Progress
 from whymove.common.seeds import child_seed
-from whymove.executor import Executor, open_executor
 from whymove.experiments.evolve.environment import MAX_GAMES, Environment, environment_of
-from whymove.folders import Folders, claim_folders
+from whymove.folders import Folders
 from whymove.report import (
     COLOURS,
     Code,
@@ -28,7 +27,8 @@ from whymove.report import (
     Table,
     command_line,
 )
-from whymove.runs.options import whole, whole_seed
+from whymove.runs.options import RunOptions, whole
+from whymove.runs.result import Schedule, open_run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -143,16 +143,11 @@ def evolve_utility(
     generations: int = 30,
     games: int = 2000,
     opponent: str | Agent = "random",
-    start: str | None = None,
-    rules: str | None = None,
-    seed: int = 0,
-    name: str | None = None,
-    out: str | Path = ".",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
+    **options: Any,
 ) -> UtilityResult:
     """Train the weights of a softmax policy, measure it at each temperature, and save it.
+
+    A stopped run goes on where it was, and a finished one is not played again.
 
     Parameters
     ----------
@@ -162,12 +157,8 @@ def evolve_utility(
         The fresh games at each temperature.
     opponent : str or Agent
         `random`, or an `fsm` or `utility` agent.
-    start, rules : str, optional
-        The game to evolve for. The default is `3v3` under `english` rules.
-    seed : int
-        The same seed gives the same files, whatever the workers.
-    name, out, workers, scheduler, progress
-        As for `run_study`.
+    **options
+        `rules`, `start`, `seed`, `name`, `out`, `workers`, `scheduler` and `progress`: see `RunOptions`.
 
     Returns
     -------
@@ -180,21 +171,21 @@ def evolve_utility(
         If an argument is invalid.
     """
     generations, games = whole("generations", generations, 1, 10_000), whole("games", games, 2, MAX_GAMES)
-    environment, seed = environment_of(start, rules, opponent), whole_seed(seed)
+    shared = RunOptions(**options)
+    environment, seed = environment_of(shared.start, shared.rules, opponent), shared.seed
     settings = environment.settings | {"generations": generations, "games": games, "seed": seed}
-    with (
-        open_executor(workers, scheduler) as executor,
-        claim_folders(out, "utility", settings, name) as folders,
-    ):
-        progress("Training", 0, generations)
+    with open_run("utility", settings, shared) as run:
+        shared.progress("Training", 0, generations)
         environment.compile()
-        weights, learning = _train(environment, generations, seed, executor, progress)
-        saved = Utility(
-            start=environment.settings["start"], rules=environment.start.rules.name, weights=weights
-        )
-        folders.save({FILE: saved.to_json()})
-        policies = [saved.policy(temperature) for temperature in TEMPERATURES]
-        scores = _scores(environment, policies, games, child_seed(seed, "fresh"), executor)
+        folders = run.folders
+        with run.schedule() as schedule:
+            weights, learning = _train(environment, generations, seed, schedule, shared.progress)
+            saved = Utility(
+                start=environment.options["start"], rules=environment.options["rules"], weights=weights
+            )
+            folders.save({FILE: saved.to_json()})
+            policies = [saved.policy(temperature) for temperature in TEMPERATURES]
+            scores = _scores(environment, policies, games, child_seed(seed, "fresh"), schedule)
         trained = UtilityResult(
             saved, dict(zip(TEMPERATURES, scores, strict=True)), learning, environment, settings, folders
         )
@@ -203,7 +194,7 @@ def evolve_utility(
 
 
 def _train(
-    environment: Environment, generations: int, seed: int, executor: Executor, progress: Progress
+    environment: Environment, generations: int, seed: int, schedule: Schedule, progress: Progress
 ) -> tuple[dict[str, float], list[float]]:
     from cmaes import CMA
 
@@ -213,14 +204,16 @@ def _train(
         tried = [strategy.ask() for _ in range(_POPULATION)]
         policies = [Policy(UTILITY, weights=weights) for weights in tried]
         shares = _scores(
-            environment, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), executor
+            environment, policies, _TRAINING_GAMES, child_seed(seed, "generation", generation), schedule
         )
         scores = [share.value for share in shares]
         strategy.tell([(one, _DECAY * one @ one - score) for one, score in zip(tried, scores, strict=True)])
         learning.append(round(float(np.mean(scores)), 4))
         progress("Training", generation, generations)
-    weights = _without_idle_terms(environment, strategy.mean.round(2), child_seed(seed, "idle"))
-    return dict(zip(TERMS, (weights + 0.0).tolist(), strict=True)), learning
+    [weights] = schedule.map(
+        [partial(_without_idle_terms, environment, strategy.mean.round(2), child_seed(seed, "idle"))]
+    )
+    return {term: weight + 0.0 for term, weight in zip(TERMS, weights, strict=True)}, learning
 
 
 def _without_idle_terms(environment: Environment, weights: np.ndarray, seed: int) -> np.ndarray:
@@ -235,13 +228,11 @@ def _without_idle_terms(environment: Environment, weights: np.ndarray, seed: int
 
 
 def _scores(
-    environment: Environment, policies: list[Policy], games: int, seed: int, executor: Executor
+    environment: Environment, policies: list[Policy], games: int, seed: int, schedule: Schedule
 ) -> list[Share]:
-    tasks = (
-        partial(_score, place, environment, policy, games, seed) for place, policy in enumerate(policies)
-    )
-    return [score for _, score in sorted(executor.run(tasks))]
+    tasks = (partial(_score, environment, policy, games, seed) for policy in policies)
+    return [Share(*score) for score in schedule.map(tasks)]
 
 
-def _score(place: int, environment: Environment, policy: Policy, games: int, seed: int) -> tuple[int, Share]:
-    return place, mean_score(environment.match(policy, seed).tallies(games)["score"])
+def _score(environment: Environment, policy: Policy, games: int, seed: int) -> Share:
+    return mean_score(environment.match(policy, seed).tallies(games)["score"])

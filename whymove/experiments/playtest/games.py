@@ -9,7 +9,8 @@ from checkers.position import Position
 from search.agent import Agent
 from whymove.common.intervals import Share, mean_score, student, wilson
 from whymove.common.seeds import child_seed
-from whymove.runs.matches import Fixture, Played, Schedule
+from whymove.runs.matches import Fixture, Played, play_fixtures
+from whymove.runs.result import Schedule
 
 
 class SelfPlay:
@@ -28,7 +29,7 @@ class SelfPlay:
         fixtures = [
             Fixture(start, player, player, child_seed(self._seed, game), tags) for game, start in numbered
         ]
-        games = self._schedule.play(fixtures, part.capitalize(), total)
+        games = play_fixtures(self._schedule, fixtures, part.capitalize(), total)
         for start, fixture, game in zip(starts, fixtures, games, strict=True):
             self._rows.append((len(self._rows) + 1, part, name, start.fen(), fixture.seed, *game[:-1]))
         return games

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -14,9 +13,7 @@ from checkers.rules import Rules
 from checkers.tables.probe import covers
 from search.agent import Agent
 from search.perfect import PerfectAgent
-from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
-from whymove.executor import open_executor
 from whymove.experiments.playtest.exploits import find_exploits
 from whymove.experiments.playtest.games import Balance, SelfPlay
 from whymove.experiments.playtest.material import advantage, king_in_men, random_material
@@ -24,18 +21,18 @@ from whymove.experiments.playtest.report import save
 from whymove.experiments.playtest.result import Level, Playtest
 from whymove.experiments.playtest.routes import GOALS, Route, shortest_route
 from whymove.experiments.playtest.tuning import tune
-from whymove.folders import claim_folders
 from whymove.games import game_named
-from whymove.runs.matches import open_schedule
+from whymove.runs.matches import games_file
 from whymove.runs.options import (
+    RunOptions,
     checkers_rules,
     described,
     distinct_agents,
     listed,
     opening,
     whole,
-    whole_seed,
 )
+from whymove.runs.result import open_run
 
 LEVELS = ("random", "greedy", "hybrid:iterations=20", "hybrid:iterations=200")
 MAX_LEVELS = 10
@@ -44,8 +41,8 @@ MAX_POINTS = 1_000_000
 
 
 def run_playtest(
-    start: str = "3v3",
-    rules: str | Rules = "english",
+    start: str | None = None,
+    rules: Any = None,
     *,
     capture_points: int | None = None,
     crown_points: int | None = None,
@@ -53,21 +50,44 @@ def run_playtest(
     games: int = 100,
     goals: Sequence[str] = ("crown", "capture"),
     target: float | str | None = None,
-    seed: int = 0,
-    name: str | None = None,
-    out: str | Path = ".",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
+    **options: Any,
 ) -> Playtest:
-    """Measure balance, length and a king's worth for each agent, and search for routes and reward exploits.
+    """Measure balance, length and a king's worth in checkers, and search for routes and reward exploits.
 
-    With `target`, such as `0.7` or `"70%"`, also search for starts from which red scores that.
+    Games that an earlier run has finished are not played again.
+
+    Parameters
+    ----------
+    start, rules : optional
+        As in `RunOptions`. `rules` may also be a `checkers.rules.Rules`.
+    capture_points, crown_points : int, optional
+        The rewards to test. The default is 7 for each.
+    agents : an agent or a sequence of them
+        The skill levels, weakest first. Each plays against itself.
+    games : int
+        From the start, for each level.
+    goals : sequence of str
+        Find the shortest route to each of these: `crown`, `capture` or `win`.
+    target : float or str, optional
+        Also search for starts from which red scores this, such as `0.7` or `"70%"`.
+    **options
+        `seed`, `name`, `out`, `workers`, `scheduler` and `progress`: see `RunOptions`.
+
+    Returns
+    -------
+    Playtest
+        Print it, or use `to_dict()`.
+
+    Raises
+    ------
+    ValueError
+        If an argument is invalid, an agent fails, or the name holds another result.
     """
+    shared = RunOptions(**options)
     priced = _priced(checkers_rules(rules, "playtest"), capture_points, crown_points)
     first, levels = opening(start, priced), _levels(listed(agents), priced)
     wanted, goals = None if target is None else _share(target), _goals(goals)
-    games, seed = whole("games", games, 2, MAX_GAMES), whole_seed(seed)
+    games, seed = whole("games", games, 2, MAX_GAMES), shared.seed
     settings = {
         "start": first.fen(),
         "rules": asdict(priced),
@@ -77,35 +97,25 @@ def run_playtest(
         "target": wanted,
         "seed": seed,
     }
-    with (
-        open_executor(workers, scheduler) as executor,
-        claim_folders(out, "playtest", settings, name, levels.values()) as folders,
-        open_schedule(folders, game_named(priced), levels.values(), executor, progress) as schedule,
-    ):
-        self_play = SelfPlay(schedule, seed)
-        measured = _measure(first, levels, games, Random(child_seed(seed, "material")), self_play)
-        tuning = None
-        if wanted is not None:
-            label, player = list(levels.items())[len(levels) // 2]
-            tuning = tune(
-                first,
-                wanted,
-                label,
-                games,
-                child_seed(seed, "tuning"),
-                partial(self_play.play, label, player),
-                covers if isinstance(player, PerfectAgent) else lambda _: True,
-            )
-        schedule.confirm()
+    with open_run("playtest", settings, shared, levels.values()) as run:
+        with run.schedule(partial(games_file, game_named(priced))) as schedule:
+            self_play = SelfPlay(schedule, seed)
+            measured = _measure(first, levels, games, Random(child_seed(seed, "material")), self_play)
+            tuning = None
+            if wanted is not None:
+                label, player = list(levels.items())[len(levels) // 2]
+                play = partial(self_play.play, label, player)
+                can_play = covers if isinstance(player, PerfectAgent) else lambda _: True
+                tuning = tune(first, wanted, label, games, child_seed(seed, "tuning"), play, can_play)
         searches = [partial(shortest_route, first, goal, side) for goal in goals for side in ("red", "white")]
         routes: list[Route] = []
-        for route in executor.run(searches):
+        for route in run.executor.run(searches):
             routes.append(route)
-            progress("Routes", len(routes), len(searches))
+            shared.progress("Routes", len(routes), len(searches))
         routes.sort(key=lambda route: (goals.index(route.goal), route.side))
         exploits = find_exploits(first, child_seed(seed, "exploits"))
         found = Playtest(
-            first, measured, tuple(routes), exploits, tuning, self_play.table(), settings, folders
+            first, measured, tuple(routes), exploits, tuning, self_play.table(), settings, run.folders
         )
         save(found)
         return found

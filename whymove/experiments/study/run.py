@@ -1,5 +1,7 @@
 """A study from start to end."""
 
+import re
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -7,9 +9,8 @@ from typing import Any
 
 from search.agent import Agent
 from whymove.agents.registry import agent_for
-from whymove.common.progress import Progress, silent
 from whymove.executor import cluster_executor, local_executor
-from whymove.experiments.study.claim import claim_first, named_folder, unnamed_folders
+from whymove.experiments.study.claim import open_folder
 from whymove.experiments.study.compiling import compile_if_needed
 from whymove.experiments.study.derive import derive
 from whymove.experiments.study.findings import Findings
@@ -17,37 +18,53 @@ from whymove.experiments.study.jobs import forget_other_facts
 from whymove.experiments.study.models import wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, Options, read_options
 from whymove.experiments.study.play import play_missing
+from whymove.folders import candidates
 from whymove.games import Game
 from whymove.games.extension import with_own_facts
 from whymove.records.study import Plan, Study, StudyError, find_study, read_study
+from whymove.runs.options import RunOptions
 
 Players = dict[str, Agent]
 
 
 def run_study(
     source: str | Path | None = None,
-    *,
-    out: str | Path = ".",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
     **options: Any,
 ) -> Findings:
     """Play whatever games a study lacks, and derive whatever is missing from them.
 
-    `source` is `paper`, `trials`, a TOML file, or the name or folder of a stored study. `options` are the keys
-    of a TOML file, and override it: `run_study(iterations=[100, 300], games=50)`. With a `scheduler`, the games
-    are played on that Dask cluster.
+    Parameters
+    ----------
+    source : str or Path, optional
+        `paper`, `trials`, a TOML file, or the name or folder of a stored study. The default is a small sweep.
+    **options
+        The keywords of `RunOptions`, and the keys of a TOML file, which they override, as in
+        `run_study(iterations=[100, 300], games=50)`.
+
+    Returns
+    -------
+    Findings
+        Print it, or use `to_dict()` or its tables.
+
+    Raises
+    ------
+    ValueError
+        If an option is invalid, an agent fails, or the name holds another study.
     """
     given = {name: value for name, value in options.items() if value is not None}
+    # The other run options are keys of a settings file too, so `Options` takes them.
+    run = RunOptions(
+        **{name: given.pop(name) for name in ("out", "workers", "scheduler", "progress") if name in given}
+    )
+    progress = run.progress
     with ExitStack() as stack:
-        local = stack.enter_context(local_executor(workers))
-        folders, plan, players, analysis, game = _resolve(source, Path(out).expanduser(), given)
+        local = stack.enter_context(local_executor(run.workers))
+        folders, plan, players, analysis, game = _resolve(source, Path(run.out).expanduser(), given)
         if analysis.facts is not None:
             game = with_own_facts(game, analysis.facts)
         wanted_models(analysis, game)  # a wrong name must not wait until the games are played
-        playing = local if scheduler is None else stack.enter_context(cluster_executor(scheduler))
-        study = stack.enter_context(claim_first(folders, plan, players, playing))
+        playing = local if run.scheduler is None else stack.enter_context(cluster_executor(run.scheduler))
+        study = stack.enter_context(open_folder(folders, plan, players, playing))
         compile_if_needed(study, local, progress)
         played = play_missing(study, playing, progress)
         study = replace(study, named_game=game)
@@ -57,7 +74,7 @@ def run_study(
 
 def _resolve(
     source: str | Path | None, root: Path, given: dict[str, Any]
-) -> tuple[list[Path], Plan, Players, Options, Game]:
+) -> tuple[Iterable[Path], Plan, Players, Options, Game]:
     """Where the study may live, what it plays and with whom, and what to derive."""
     if source is not None and source not in PRESETS and (folder := find_study(source, root)):
         options = read_options(None, given)
@@ -70,10 +87,8 @@ def _resolve(
             raise StudyError(f"{folder} is a stored study, so its rules cannot be changed")
         return [stored.folder], stored.plan, _stored_players(stored, given), options, stored.game
     options = read_options(source, given)
-    plan, players = options.plan(), options.players
-    if options.name is not None:
-        return [named_folder(root, options.name)], plan, players, options, options.game
-    return unnamed_folders(root, Path(source or "default").stem, plan), plan, players, options, options.game
+    stem = re.sub(r"[^\w+-]+", "-", Path(source or "default").stem)[:70].strip("+-") or "default"
+    return candidates(root, stem, options.name), options.plan(), options.players, options, options.game
 
 
 def _stored_players(study: Study, given: dict[str, Any]) -> Players:

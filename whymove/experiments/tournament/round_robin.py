@@ -10,7 +10,8 @@ from search.agent import Agent
 from whymove.agents.portfolio.agent import PortfolioAgent
 from whymove.common.seeds import child_seed
 from whymove.games import game_of
-from whymove.runs.matches import Fixture, Schedule
+from whymove.runs.matches import Fixture, play_fixtures
+from whymove.runs.result import Schedule
 from whymove_base.state import State
 
 
@@ -57,7 +58,7 @@ def play_round_robin(
                     tags = {"Event": "whymove tournament", "Round": str(number), **names}
                     fixtures.append(Fixture(start, seats[0].player, seats[1].player, game_seed, tags))
                     described.append({"round": number, **place, **names, **picks, "seed": game_seed})
-        games = schedule.play(fixtures, "Playing", 2 * len(pairs) * len(starts))
+        games = play_fixtures(schedule, fixtures, "Playing", 2 * len(pairs) * len(starts))
         for (first, second), there, back in zip(pairs, games[::2], games[1::2], strict=False):
             score = (there.red_score + 1 - back.red_score) / 2
             first.learn(second, score)

@@ -1,6 +1,7 @@
 """A tournament from start to end."""
 
 from collections.abc import Iterable
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -10,16 +11,23 @@ import numpy as np
 from whymove.agents.portfolio.choosing import ALPHA, EPSILON, Chooser
 from whymove.agents.portfolio.metagame import dominance
 from whymove.agents.portfolio.payoffs import Payoffs, read_payoffs
-from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
-from whymove.executor import open_executor
 from whymove.experiments.tournament.report import save
 from whymove.experiments.tournament.result import Tournament, given, measured
 from whymove.experiments.tournament.round_robin import play_round_robin, scores_by_start
 from whymove.folders import claim_folders
 from whymove.games import game_named
-from whymove.runs.matches import open_schedule
-from whymove.runs.options import described, distinct_agents, game_settings, listed, opening, whole, whole_seed
+from whymove.runs.matches import games_file
+from whymove.runs.options import (
+    RunOptions,
+    described,
+    distinct_agents,
+    game_settings,
+    listed,
+    opening,
+    whole,
+)
+from whymove.runs.result import open_run
 
 GAMES = 40
 MAX_AGENTS = 40
@@ -31,23 +39,42 @@ def run_tournament(
     *,
     payoffs: str | Path | None = None,
     games: int | None = None,
-    start: str | None = None,
-    rules: Any = None,
     epsilon: float = EPSILON,
     alpha: float = ALPHA,
     by_rate: bool = False,
-    seed: int = 0,
-    name: str | None = None,
-    out: str | Path = ".",
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
+    **options: Any,
 ) -> Tournament:
-    """Play a round robin with `games` games for each pair of agents, or analyse the matrix in the file `payoffs`.
+    """Play a round robin, or analyse a matrix of payoffs.
 
-    With a file, `games` is how many lie behind each percentage, if that is known.
+    Games that an earlier run has finished are not played again.
+
+    Parameters
+    ----------
+    agents : sequence
+        Two or more of anything that `agent` takes.
+    payoffs : str or Path, optional
+        A CSV file of win percentages. No games are then played.
+    games : int, optional
+        For each pair of agents, by default 40. With `payoffs`, how many lie behind each percentage, if that is known.
+    epsilon, alpha : float
+        How often epsilon-nash exploits, and how often alpha-greedy explores.
+    by_rate : bool
+        Let alpha-greedy go by its rate of wins, not by their number.
+    **options
+        `rules`, `start`, `seed`, `name`, `out`, `workers`, `scheduler` and `progress`: see `RunOptions`.
+
+    Returns
+    -------
+    Tournament
+        Print it, or use `to_dict()`.
+
+    Raises
+    ------
+    ValueError
+        If an argument or the file is invalid, an agent fails, or the name holds another result.
     """
-    agents, seed = listed(agents), whole_seed(seed)
+    agents, asked = listed(agents), RunOptions(**options)
+    seed = asked.seed
     for option, chance in ("epsilon", epsilon), ("alpha", alpha):
         if not 0 <= chance <= 1:
             raise ValueError(f"{option} must be from 0 to 1, not {chance}")
@@ -61,27 +88,24 @@ def run_tournament(
         return found
 
     if payoffs is not None:
-        if agents or start or rules:
+        if agents or asked.start or asked.rules:
             raise ValueError("--payoffs plays no games, so it takes no agents, --start or --rules")
         games = None if games is None else whole("games", games, 1, 10**12)
         matrix = read_payoffs(payoffs)
         digest = sha256(repr((matrix.names, matrix.scores.tolist())).encode()).hexdigest()[:16]
         settings = {"payoffs": str(payoffs), "digest": digest, "games": games, **shared}
-        with claim_folders(out, "tournament", settings, name) as folders:
+        with claim_folders(asked.out, "tournament", settings, asked.name) as folders:
             return conclude(matrix, given(matrix, games), None)
 
     games = GAMES if games is None else whole("games", games, 2, MAX_GAMES)
     _check_size(len(agents), games)
-    game = game_named(rules)
-    entrants, first = distinct_agents(agents, game), opening(start, game)
+    game = game_named(asked.rules)
+    entrants, first = distinct_agents(agents, game), opening(asked.start, game)
     settings = {"agents": described(entrants), "games": games, **game_settings(first), **shared}
-    with (
-        open_executor(workers, scheduler) as executor,
-        claim_folders(out, "tournament", settings, name, entrants.values()) as folders,
-        open_schedule(folders, game, entrants.values(), executor, progress) as schedule,
-    ):
-        played = play_round_robin(entrants, game.varied_starts(first, games // 2, seed), seed, schedule)
-        schedule.confirm()
+    with open_run("tournament", settings, asked, entrants.values()) as run:
+        folders, starts = run.folders, game.varied_starts(first, games // 2, seed)
+        with run.schedule(partial(games_file, game)) as schedule:
+            played = play_round_robin(entrants, starts, seed, schedule)
         by_start = scores_by_start(played, list(entrants), game.sides)
         matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
         return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)

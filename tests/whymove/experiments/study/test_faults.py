@@ -10,7 +10,7 @@ import pytest
 
 import whymove
 from whymove.executor import InProcess
-from whymove.experiments.study.claim import claim
+from whymove.experiments.study.claim import open_folder
 from whymove.experiments.study.compiling import is_compiled
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.play import play_missing
@@ -43,7 +43,7 @@ def test_an_interrupted_study_keeps_its_games_and_takes_no_half_for_whole(findin
     with pytest.raises(KeyboardInterrupt):
         whymove.run_study(workers=0, progress=stop_after(7), **small)
     assert newest_study() is None
-    with claim(Path("logs/small"), findings.study.plan) as study:
+    with open_folder([Path("logs/small")], findings.study.plan, {}, InProcess()) as study:
         assert play_missing(study, InProcess(), stop_after(None)) == 13
     for setting, expected in zip(study.settings, findings.study.settings, strict=True):
         files = {path.name: path.read_bytes() for path in setting.folder.iterdir()}
@@ -119,7 +119,7 @@ def test_a_folder_of_other_files_is_left_alone(small):
 
 def test_a_second_run_on_one_folder_is_turned_away(small):
     with (
-        claim(Path("logs/small"), read_options(None, small).plan()),
+        open_folder([Path("logs/small")], read_options(None, small).plan(), {}, InProcess()),
         pytest.raises(StudyError, match="in use"),
     ):
         whymove.run_study(workers=0, **small)
