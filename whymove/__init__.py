@@ -33,6 +33,7 @@ _HOMES = {
     "serve": "whymove.web.server",
     "open_study": "whymove.records.study",
     "run_study": "whymove.experiments.study.run",
+    "RunOptions": "whymove.runs.options",
     "run_playtest": "whymove.experiments.playtest.run",
     "run_tournament": "whymove.experiments.tournament.run",
     "compare": "whymove.experiments.compare.run",

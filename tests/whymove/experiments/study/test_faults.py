@@ -125,13 +125,24 @@ def test_a_second_run_on_one_folder_is_turned_away(small):
         whymove.run_study(workers=0, **small)
 
 
-def test_games_of_two_versions_are_never_mixed(copied):
-    path = Path("logs/small/study.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"versions": {"whymove": "0.0.1"}}))
-    assert whymove.run_study("small", workers=0).games_played == 0
-    (copied.setting().folder / "moves.csv").unlink()
-    with pytest.raises(StudyError, match=r"begun by whymove 0\.0\.1"):
-        whymove.run_study("small", workers=0)
+def test_a_study_of_an_earlier_version_goes_on_only_if_its_games_repeat(copied, findings):
+    def reopened():
+        path = Path("logs/small/study.json")
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"versions": {"whymove": "0.0.1"}}))
+        return whymove.run_study("small", workers=0)
+
+    weak, strong = (setting.folder / "moves.csv" for setting in copied.settings)
+    assert reopened().games_played == 0
+    strong.unlink()
+    resumed = reopened()
+    assert (resumed.games_played, resumed.study.version) == (10, whymove.__version__)
+    assert strong.read_bytes() == (findings.study.settings[1].folder / "moves.csv").read_bytes()
+
+    strong.unlink()
+    weak.write_text(weak.read_text().replace(",hybrid,", ",hybrid,1", 1))  # one seed
+    with pytest.raises(StudyError, match=r"begun by whymove 0\.0\.1, and its games do not come out the same"):
+        reopened()
+    assert not strong.exists()
 
 
 @pytest.mark.parametrize("table", ["moves.csv", "candidates.csv"])

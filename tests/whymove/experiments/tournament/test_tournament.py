@@ -74,14 +74,12 @@ def test_a_stopped_run_resumes_on_workers_with_the_same_bytes(played, tmp_path):
     assert not list(tmp_path.rglob("*.sqlite*"))
 
 
-def test_stopping_a_second_run_loses_nothing_of_the_first(played, tmp_path):
-    def interrupt(stage, done, total):
-        raise KeyboardInterrupt
-
+def test_a_finished_tournament_is_not_played_again(played, tmp_path, monkeypatch):
+    monkeypatch.delattr("whymove.runs.matches.play_game")
     shutil.copytree(played.folders.logs.parents[1], ".", dirs_exist_ok=True)
     before = files_under(tmp_path)
-    with pytest.raises(KeyboardInterrupt):
-        whymove.run_tournament(iter(AGENTS), games=np.int64(8), workers=0, progress=interrupt)
+    Path("figures/tournament/report.html").unlink()
+    whymove.run_tournament(iter(AGENTS), games=np.int64(8), workers=0)
     assert files_under(tmp_path) == before
 
 
