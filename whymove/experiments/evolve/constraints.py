@@ -9,12 +9,11 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from whymove.agents.evolved.agents import EXAMPLES
 from whymove.agents.evolved.policy import AIMS
 from whymove.agents.evolved.saved import Aim, Level, States, Strict, no_boolean, state_name
 from whymove.common.settings import checked, read_settings
 
-EXAMPLE = EXAMPLES / "constraints.toml"
+EXAMPLE = Path(__file__).with_name("examples") / "constraints.toml"
 
 # Levels 2 and 3 exist for deceiving and being deceived. So each has a default: the level, and the least share.
 _BY_LEVEL = {"bait": (2, 0.05), "misled": (3, 0.05)}
