@@ -196,7 +196,7 @@ class Habit:
             return "avoids" if played < by_chance else "is unusually slow to play"
         if played >= 0.9 * occasions and occasions - played < (occasions - expected) / 3:
             return "nearly always plays" if played < occasions else "always plays"
-        return "prefers" if played > 1.1 * by_chance else "is unusually willing to play"
+        return "prefers" if played > 1.04 * by_chance else "is unusually willing to play"
 
     def __str__(self) -> str:
         return self.text

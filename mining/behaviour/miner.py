@@ -19,6 +19,7 @@ from mining.behaviour.search import Language, Search, columns_of
 
 MAX_HABITS = 20  # good play included
 MAX_DIFFERENCES = 8
+FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic players, boards are held out instead
 
 # The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
 _FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 20, 10_000, 50_000
@@ -40,6 +41,8 @@ class Split(NamedTuple):
     def of(cls, record: Record, chosen: np.ndarray, second: np.ndarray | None = None) -> "Split":
         """Split the plies that `chosen` marks. Games that are the same move for move stay together, as one group."""
         rows, groups = np.flatnonzero(chosen & (record.options.counts > 1)), game_groups(record)
+        if len(np.unique(groups[rows])) < FEWEST_GAMES:
+            groups = np.unique(record.boards, return_inverse=True)[1]
         player = np.zeros(len(record), bool) if second is None else second
         most = min(max(_FOR_EACH_GAME * int(record.first.sum()), _FEWEST_SEARCHED), _MOST_SEARCHED)
 
@@ -249,7 +252,7 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
         (gain, weight), (other_gain, other_weight) = (
             base.gain(values * own) for own in (is_second, ~is_second)
         )
-        if min(gain, other_gain) > _LEAST_GAIN and weight * other_weight > 0:
+        if min(gain, other_gain) > _LEAST_GAIN and 0.5 < weight / other_weight < 2:
             shared.append(habit)
             base = base.plus([values], [weight])
     search.between(second[split.searched.rows])

@@ -231,3 +231,12 @@ def test_a_player_of_a_pdn_file_is_compared_with_its_opponents(cli, pdn):
 def test_bad_input_is_one_line(cli, pdn, arguments, cause):
     result = cli(*arguments)
     assert result.returncode == 2 and cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_deterministic_player_is_read_from_its_one_game():
+    def first_listed(position, move):
+        return move == position.legal_moves()[0]
+
+    found = whymove.habits(played(Planted("first", "12v12", "random", first_listed), 20))
+    assert found.habits[0].text == "It always plays a move that comes first in the list of legal moves."
+    assert "only 1 different game" in str(found)

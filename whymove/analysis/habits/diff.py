@@ -117,7 +117,7 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
         predicate = f"{more.name} is more likely than {less.name} to play {habit.kind}"
     evidence = (
         f"{_leading(subject.name)} played such a move in {counts(tally)}, "
-        f"where {other.name} would have in {expectation(tally)}. "
+        f"where {other.name} would have done so in {expectation(tally)}. "
         f"In its own positions, {other.name} did so in {counts(others)}."
     )
     sample = Sample(subject.record, np.flatnonzero(subject.own & (subject.record.options.counts > 1)))

@@ -24,10 +24,9 @@ class Blunders(NamedTuple):
             self.blunders >= 5 and self.blunders * self.other_moves > 1.5 * self.other_blunders * self.moves
         )
 
-    @property
-    def rates(self) -> str:
+    def rates(self, others: str = "the others") -> str:
         here, elsewhere = rate(self.blunders, self.moves), rate(self.other_blunders, self.other_moves)
-        return f"{here} of {self.moves:,} moves, against {elsewhere} of the others"
+        return f"{here} of {self.moves:,} moves, against {elsewhere} of {others}"
 
 
 @dataclass(frozen=True)

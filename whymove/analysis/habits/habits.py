@@ -21,7 +21,7 @@ from whymove.common.wording import counted
 from whymove.report import Report
 
 _BLIND = 0.8  # of the count by chance
-_FEWEST_MISSED = 20
+_FEWEST = 20  # moves, for a comparison
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,10 +106,13 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     tally = cast(Tally, habit.tally)
     shunned, matches = tally.played < tally.expected, habit.matches(sample)
     evidence = f"It played such a move in {counts(tally)}, against {expectation(tally)} expected."
-    followed = sample.rows[(sample.decisions.total(matches) > 0) & (matches[sample.played] != shunned)]
-    cost = _blunders(games, sample, followed)
+    occasions, kept = sample.decisions.total(matches) > 0, matches[sample.played] != shunned
+    # Its exceptions are the fair comparison, if there are enough, as they come in positions of the same kind.
+    has_exceptions = np.count_nonzero(occasions & ~kept) >= _FEWEST
+    cost = _blunders(games, sample.rows[occasions | (not has_exceptions)], sample.rows[occasions & kept])
     if cost and cost.is_high:
-        evidence += f" Following this habit, it blundered in {cost.rates}."
+        others = "those in which it did not" if has_exceptions else "the others"
+        evidence += f" Following this habit, it blundered in {cost.rates(others)}."
     figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
     text = habit.text
     if shunned and (missed := _blind_spot(games, sample, habit)):
@@ -129,12 +132,12 @@ def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Habit | Non
     allowed = ~habit.values(sample)
     matches = other.matches(sample) & allowed
     by_chance = (sample.decisions.total(matches) / sample.decisions.total(allowed).clip(1)).sum()
-    return other if matches[sample.played].sum() >= _BLIND * by_chance >= _FEWEST_MISSED else None
+    return other if matches[sample.played].sum() >= _BLIND * by_chance >= _FEWEST else None
 
 
-def _blunders(games: PlayerGames, sample: Sample, rows: np.ndarray) -> Blunders | None:
+def _blunders(games: PlayerGames, among: np.ndarray, rows: np.ndarray) -> Blunders | None:
     blunder = games.judged[0]
-    these, all_moves = (values[~np.isnan(values)] for values in (blunder[rows], blunder[sample.rows]))
+    these, all_moves = (values[~np.isnan(values)] for values in (blunder[rows], blunder[among]))
     if not len(these):
         return None
     return Blunders(
@@ -143,7 +146,7 @@ def _blunders(games: PlayerGames, sample: Sample, rows: np.ndarray) -> Blunders 
 
 
 def _spot(games: PlayerGames, sample: Sample, spot: Spot, is_first: bool) -> Finding:
-    cost = cast(Blunders, _blunders(games, sample, spot.rows))
+    cost = cast(Blunders, _blunders(games, sample.rows, spot.rows))
     total = counted(cost.blunders + cost.other_blunders, "blunder")
     situation = situation_text(spot.when)
     if situation.startswith("for "):
@@ -152,4 +155,4 @@ def _spot(games: PlayerGames, sample: Sample, spot: Spot, is_first: bool) -> Fin
         situation = f"at any time {situation}"
     text = f"{'' if is_first else 'Another '}{cost.blunders:,} of its {total} come {situation}."
     examples = games.examples(spot.rows[games.judged[0][spot.rows] == 1])
-    return Finding(text, f"There it blundered in {cost.rates}.", cost._asdict(), examples)
+    return Finding(text, f"There it blundered in {cost.rates()}.", cost._asdict(), examples)

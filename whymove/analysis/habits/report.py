@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mining.behaviour.miner import FEWEST_GAMES
 from whymove.analysis.habits.findings import Finding, rate
 from whymove.analysis.habits.games import PlayerGames
 from whymove.common.files import write_text
@@ -106,7 +107,10 @@ def _share(share: float) -> str:
 
 
 def _too_few(games: PlayerGames) -> Iterator[str]:
-    if games.different < _FEW_GAMES:
+    if games.different < FEWEST_GAMES:
+        different = counted(games.different, "different game")
+        yield f"With only {different}, findings about {games.name} are confirmed on held-out positions instead."
+    elif games.different < _FEW_GAMES:
         yield f"{games.name} has only {counted(games.different, 'different game')}, so little can be confirmed."
 
 
@@ -141,7 +145,7 @@ def diff_report(found: Diff) -> Report:
 def _findings(findings: Sequence[Finding], caption: str) -> Iterator[Block]:
     numbered = list(enumerate(findings, start=1))
     if numbered:
-        yield caption
+        yield TerminalOnly([caption]) if caption.endswith(":") else caption
     for number, finding in numbered[:_SHOWN]:
         example = [f"   For example, {finding.examples[0]}."] if finding.examples else []
         yield TerminalOnly([Bullets([f"{number}. {finding.text}", f"   {finding.evidence}", *example])])
