@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.behaviour.habit import Situation
+from mining.behaviour.habit import Situation, situation_text
 from mining.behaviour.logit import is_surely_positive
 from mining.behaviour.miner import Split
 from mining.behaviour.modes import Mode, possible_modes
@@ -23,6 +23,14 @@ _LEAST_RATIO = 2.0  # of the rate of blunders in a spot to the rate elsewhere
 class Spot(NamedTuple):
     when: tuple[Situation, ...]
     rows: np.ndarray  # its judged plies, less those of the spots before it
+
+    @property
+    def text(self) -> str:
+        """The situation, as it follows "come"."""
+        text = situation_text(self.when)
+        if text.startswith("for "):
+            return f"in the {text.removeprefix('for ')}"
+        return f"at any time {text}" if text.startswith("except ") else text
 
 
 def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Spot]:

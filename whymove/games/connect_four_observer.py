@@ -1,4 +1,4 @@
-"""What a watcher sees of a Connect Four move: its column and row, what it lands on, and the lines that it touches.
+"""What a watcher sees of a Connect Four move: what it lands on and which lines it touches, on the usual board.
 
 A board is a set of bits, a column after another from the bottom left, with an empty bit over each column.
 """
@@ -51,15 +51,15 @@ def _shifted(shift: int) -> Relation:
     columns = ("one column", "two columns", "three columns")[abs(shift) - 1]
     words = f"drops {columns} to the {'right' if shift > 0 else 'left'} of {{}}, wrapping at the edge"
     return Relation(
-        f"{shift:+}", "to_column", "to_column", lambda now, then: (now - then - shift) % _COLUMNS == 0, words
+        f"{shift:+}", "column", "column", lambda now, then: (now - then - shift) % _COLUMNS == 0, words
     )
 
 
 class ConnectFourObserver(Observer):
-    identity = "to_column"
+    identity = "column"
     attributes = (
         Attribute(
-            "to_column",
+            "column",
             "drops in column {}",
             "drops in the same column as {}",
             scale=Scale(
@@ -78,7 +78,7 @@ class ConnectFourObserver(Observer):
             ),
         ),
         Attribute(
-            "to_row",
+            "row",
             "lands on row {} from the bottom",
             "lands on the same row as {}",
             scale=Scale(
@@ -93,7 +93,7 @@ class ConnectFourObserver(Observer):
             parity="lands on an {}-numbered row",
         ),
         Attribute(
-            "from_centre",
+            "off_centre",
             "drops {}",
             labels={
                 1: "next to the centre column",
@@ -115,30 +115,30 @@ class ConnectFourObserver(Observer):
     relations = (
         Relation(
             "mirrored",
-            "to_column",
-            "to_column",
+            "column",
+            "column",
             lambda now, then: now + then == _COLUMNS + 1,
             "drops in the column that mirrors {}",
         ),
         *map(_shifted, (1, -1, 2, -2, 3, -3)),
         Relation(
             "half",
-            "to_column",
-            "to_column",
+            "column",
+            "column",
             lambda now, then: (now - 4) * (then - 4) > 0,
             "drops in the same half as {}",
         ),
         Relation(
             "other half",
-            "to_column",
-            "to_column",
+            "column",
+            "column",
             lambda now, then: (now - 4) * (then - 4) < 0,
             "drops in the other half from {}",
         ),
         Relation(
             "distance",
-            "to_column",
-            "to_column",
+            "column",
+            "column",
             lambda now, then: abs(now - then),
             "drops nearest to {}",
             "drops furthest from {}",
@@ -154,10 +154,7 @@ class ConnectFourObserver(Observer):
         Term("touches an enemy disc", "enemy_line", ">=", 2),
         Term("cuts off a row of two enemy discs or more", "enemy_line", ">=", 3),
         Term("cuts off the enemy's longest row", "enemy_line", "highest"),
-        Term("threatens to win", "next_wins"),
-        Term("threatens to win in two ways", "next_wins", ">=", 2),
-        Term("leaves it the most winning cells", "winning_cells", "highest"),
-        Term("lands just under a winning cell of its own", "under_own"),
+        Term("leaves it the most threats", "winning_cells", "highest"),
         Term("lands beside a disc of its own", "beside_own"),
         Term("lands beside an enemy disc", "beside_enemy"),
         Term("drops in the column with most of its own discs", "own_in_column", "highest"),
@@ -165,15 +162,15 @@ class ConnectFourObserver(Observer):
     )
     halves = (("allows_diagonal", "allows_straight"),)
     events = (
-        Event("blocked", "it blocks a win", "the enemy blocks a win"),
-        Event("next_wins", "it threatens to win", "the enemy threatens to win"),
+        Event("blocks", "it blocks a win", "the enemy blocks a win"),
+        Event("forces", "it threatens to win", "the enemy threatens to win"),
         Event("own_line", "it makes three in a row", "the enemy makes three in a row", ">=", 3),
-        Event("from_centre", "it plays in an edge column", "the enemy plays in an edge column", "==", 3),
+        Event("off_centre", "it plays in an edge column", "the enemy plays in an edge column", "==", 3),
         Event("lands_on", "it covers an enemy disc", "the enemy covers one of its discs", "==", 2),
-        Event("to_row", "it fills a column", "the enemy fills a column", "==", _ROWS),
+        Event("row", "it fills a column", "the enemy fills a column", "==", _ROWS),
         *(
             Event(
-                "to_column",
+                "column",
                 f"it plays in column {column}",
                 f"the enemy plays in column {column}",
                 "==",
@@ -184,7 +181,7 @@ class ConnectFourObserver(Observer):
     )
     good_play = (
         *Observer.good_play,
-        Habit((Term("threatens to win in two ways", "next_wins", ">=", 2),), weight=1),
+        Habit((Term("makes a double threat", "double_threat"),), weight=1),
     )
 
     def attributes_of(self, positions: Sequence[Any]) -> dict[str, np.ndarray]:
@@ -201,20 +198,14 @@ class ConnectFourObserver(Observer):
         playable, winning = (taken + _FLOOR) & _BOARD, _completions(own | cell) & ~taken
         beside = cell << _STRIDE | cell >> _STRIDE
         facts = {
-            "to_column": column + 1,
-            "to_row": np.bitwise_count(taken & whole_column),
-            "from_centre": abs(column.astype(int) - _COLUMNS // 2),
             "lands_on": (own & cell >> 1 > 0) + 2 * (enemy & cell >> 1 > 0),
             "own_line": _line(cell, own),
             "enemy_line": _line(cell, enemy),
-            "next_wins": np.bitwise_count(winning & playable),
             "winning_cells": np.bitwise_count(winning),
-            "under_own": winning & cell << 1 > 0,
             "beside_own": own & beside > 0,
             "beside_enemy": enemy & beside > 0,
             "own_in_column": np.bitwise_count(own & whole_column),
             "enemy_in_column": np.bitwise_count(enemy & whole_column),
-            "blocked": _completions(enemy) & cell > 0,
         }
         goes_on = _completions(own) & cell == 0
         for line, steps in _STEPS.items():

@@ -12,11 +12,14 @@ import numpy as np
 
 from mining.behaviour import Habit, Sample
 from mining.behaviour.miner import Difference, Split, mine_differences, mine_habits
+from mining.behaviour.spots import mine_spots
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits import report
 from whymove.analysis.habits.findings import Finding, counts, expectation
 from whymove.analysis.habits.games import PlayerGames
 from whymove.report import Report
+
+_NEARLY_ALL, _SOME = 0.8, 0.5  # of a kind of move, and of the chances to make it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +49,7 @@ class Diff:
             "players": [player.name for player in self.players],
             "rules": game.name,
             "games": [player.count for player in self.players],
+            "results": [player.results for player in self.players],
             "blunders": [player.blunders._asdict() for player in self.players],
             "differences": [finding.to_dict(game) for finding in self.differences],
             "notes": self.notes,
@@ -97,6 +101,19 @@ def find_differences(first: PlayerGames, second: PlayerGames) -> Diff:
     )
 
 
+def _concentration(player: PlayerGames, habit: Habit) -> str:
+    """Say when a player makes a kind of move, if nearly all of them come in one situation and are rare outside it."""
+    split = Split.of(player.record, player.own)
+    matches, made = habit.matches(split.whole), np.full(len(player.record), np.nan)
+    occasions = split.whole.decisions.total(matches) > 0
+    made[split.whole.rows[occasions]] = matches[split.whole.played][occasions]
+    for spot in mine_spots(split, player.watcher.language(player.record), made)[:1]:
+        share = made[spot.rows].sum() / np.nansum(made)
+        if share >= _NEARLY_ALL and len(spot.rows) <= _SOME * occasions.sum():
+            return f"{share:.0%} of such moves by {player.name} come {spot.text}"
+    return ""
+
+
 def _leading(text: str) -> str:
     """Text that begins a sentence. A name keeps its case."""
     return f"T{text[1:]}" if text.startswith("the ") else text
@@ -115,6 +132,8 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
     else:
         (subject, tally), (other, others) = (more, often), (less, seldom)
         predicate = f"{more.name} is more likely than {less.name} to play {habit.kind}"
+    if not habit.when and (where := _concentration(more, habit)):
+        predicate += f"; {where}"
     evidence = (
         f"{_leading(subject.name)} played such a move in {counts(tally)}, "
         f"where {other.name} would have done so in {expectation(tally)}. "

@@ -10,7 +10,6 @@ from typing import Any, cast
 import numpy as np
 
 from mining.behaviour import Habit, Sample, Tally
-from mining.behaviour.habit import situation_text
 from mining.behaviour.miner import Split, mine_habits
 from mining.behaviour.spots import Spot, mine_spots
 from whymove.agents.behaviour import BehaviourModel
@@ -148,11 +147,6 @@ def _blunders(games: PlayerGames, among: np.ndarray, rows: np.ndarray) -> Blunde
 def _spot(games: PlayerGames, sample: Sample, spot: Spot, is_first: bool) -> Finding:
     cost = cast(Blunders, _blunders(games, sample.rows, spot.rows))
     total = counted(cost.blunders + cost.other_blunders, "blunder")
-    situation = situation_text(spot.when)
-    if situation.startswith("for "):
-        situation = f"in the {situation.removeprefix('for ')}"
-    if situation.startswith("except "):
-        situation = f"at any time {situation}"
-    text = f"{'' if is_first else 'Another '}{cost.blunders:,} of its {total} come {situation}."
+    text = f"{'' if is_first else 'Another '}{cost.blunders:,} of its {total} come {spot.text}."
     examples = games.examples(spot.rows[games.judged[0][spot.rows] == 1])
     return Finding(text, f"There it blundered in {cost.rates()}.", cost._asdict(), examples)

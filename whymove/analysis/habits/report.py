@@ -92,6 +92,12 @@ def _summary(found: Habits) -> Iterator[str]:
         yield f"It played no move that {found.games.judged[1]}."
 
 
+def _results(players: Sequence[PlayerGames]) -> Iterator[str]:
+    if all(any(player.results.values()) for player in players):
+        scores = ["{wins:,}, {draws:,} and {losses:,} for ".format(**one.results) + one.name for one in players]
+        yield f"Wins, draws and losses: {'; '.join(scores)}."
+
+
 def _blunder_rates(first: PlayerGames, second: PlayerGames) -> Iterator[str]:
     if (
         first.blunders.choices
@@ -131,7 +137,7 @@ def diff_report(found: Diff) -> Report:
     )
     return Report(
         title,
-        [lead, *_blunder_rates(first, second), *_too_few(first), *_too_few(second), *found.notes],
+        [lead, *_results(found.players), *_blunder_rates(first, second), *_too_few(first), *_too_few(second), *found.notes],
         [
             Section("Differences", [*_findings(found.differences, "Differences, the largest first:")]),
             Section("The two models", [PageOnly(picture)]),

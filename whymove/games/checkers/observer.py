@@ -13,7 +13,7 @@ from checkers.movegen import direction_of, origin, target
 from checkers.position import Position
 from checkers.rules import Rules, other
 from mining.behaviour import Habit, Record, Term
-from whymove.games.checkers.outlook import outlook_facts
+from whymove.games.checkers.outlook import are_mistakes, outlook_facts
 from whymove.games.game import Game
 from whymove.games.observer import Attribute, Event, Observer, Relation, Scale
 from whymove_base.jit import kernel
@@ -359,16 +359,16 @@ class CheckersObserver(Observer):
         from checkers.referee import judge_rows
         from whymove.games.checkers.features import Choices
 
-        verdicts = judge_rows(Choices.of(moves, self.rules).boards, np.flatnonzero(wanted))
-        played = np.isin(np.flatnonzero(wanted[record.options.owner]), record.played, kind="table")
-        proven, covered = verdicts.blunders[played], verdicts.covered[played]
-        # Two short searches of different kinds must agree, as each alone mistakes some sacrifices for losses.
-        gain = record.fact("gain")
-        worse = (gain < 0) & (gain < record.options.highest(gain)) | (record.fact("loses") > 0)
-        likely = (worse & (record.fact("mistake") > 0))[record.played[wanted]]
-        blunder = np.full(len(record), np.nan)
-        blunder[wanted] = np.where(covered, proven, likely)
-        by_tables, by_search = "throws away a win or a draw", "loses material to a short search"
+        choices, rows = Choices.of(moves, self.rules), np.flatnonzero(wanted)
+        verdicts = judge_rows(choices.boards, rows)
+        codes = choices.codes[choices.played]
+        played = verdicts.codes == codes[verdicts.rows]
+        blunder, covered = np.full(len(record), np.nan), verdicts.covered[played]
+        blunder[rows] = verdicts.blunders[played]
+        # A short search takes many a sacrifice for a loss, so it only names the suspects.
+        suspects = rows[~covered & (record.of_played("mistake")[rows] > 0)]
+        blunder[suspects] = are_mistakes(choices.boards.boards[suspects], codes[suspects], self.rules)
+        by_tables, by_search = "throws away a win or a draw", "looks clearly worse than another to a seven-ply search, as a deep sacrifice may"
         if covered.all() or not covered.any():
             return blunder, by_tables if covered.all() else by_search
         return blunder, f"{by_tables} or, beyond the endgame tables, {by_search}"
