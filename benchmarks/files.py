@@ -28,8 +28,8 @@ from checkers.pdn import Game, format_game, read_pdn
 from mining.files.writers import write_csv, write_xes
 from mining.log import ACTIVITY, CASE, Log
 from whymove.executor import local_executor
+from whymove.records.games import read_games_file
 from whymove.records.movetable import log_of
-from whymove.records.pdn import recorded_moves
 from whymove.runs.play import play_game
 
 PUBLIC = Path(__file__).parent.parent.parent / "shared" / "public"
@@ -132,8 +132,7 @@ def main() -> None:
             with local_executor() as executor:
                 tasks = (partial(played, "3v3", "hybrid:iterations=10", seed) for seed in range(GAMES))
                 pdn.write_text("\n".join(sorted(map(format_game, executor.run(tasks)))))
-        games = read_pdn(pdn).games
-        moves = recorded_moves(games)
+        moves = read_games_file(pdn).move_table()
         log_files(folder, moves[moves["game"] <= 1000])
         mine(folder, pdn, moves)
         review(folder)

@@ -181,7 +181,7 @@ def _tallied(split: Split, habits: Sequence[Habit]) -> list[Habit]:
     sample = split.whole
     fit, tallied = Logit.fit(sample), list[Habit]()
     for habit in sorted(habits, key=lambda habit: not habit.good_play):
-        habit = _facing(habit)
+        habit = _facing(habit, sample)
         wider = fit.plus([habit.values(sample)], [habit.weight])
         tallied.append(replace(habit, tally=_tally(habit, fit, _share(split, fit, wider))))
         fit = wider
@@ -196,10 +196,12 @@ def _share(split: Split, before: Logit, after: Logit) -> float:
     return round(max(float(gain / np.log(split.whole.decisions.counts[split.fresh]).sum()), 0), 5)
 
 
-def _facing(habit: Habit) -> Habit:
-    """The same habit as a liking, where its opposite has words of its own."""
+def _facing(habit: Habit, sample: Sample) -> Habit:
+    """The same habit as a liking, where its opposite has words of its own and is not most moves."""
     term, *others = habit.move
     if others or habit.weight > 0 or not term.opposite:
+        return habit
+    if not term.graded and term.values(sample).mean() < 0.4:
         return habit
     turned = replace(term, test="least", words=term.opposite, opposite=term.words) if term.graded else ~term
     return replace(habit, move=(turned,), weight=-habit.weight)

@@ -277,12 +277,6 @@ class ConnectFour(OpenSpielGame):
             remark("centre", "plays in the centre", cell, slight=True)
         return remarks
 
-    def observer(self) -> Observer:
-        from whymove.games.connect_four_observer import ConnectFourObserver
-
-        is_usual = (self.width, self.height, self.length) == (7, 6, 4)
-        return ConnectFourObserver(self) if is_usual else super().observer()
-
     # Pictures
 
     def _discs(self, moves: Iterable[Action]) -> dict[tuple[int, int], str]:

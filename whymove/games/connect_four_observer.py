@@ -181,6 +181,7 @@ class ConnectFourObserver(Observer):
     )
     good_play = (
         *Observer.good_play,
+        Habit((Term("leaves it more threats", "winning_cells", "most"),), weight=1),
         Habit((Term("makes a double threat", "double_threat"),), weight=1),
     )
 

@@ -41,7 +41,7 @@ _RECENT = (2, 3, 4, 5)  # own moves
 _MOST_VALUES = 64  # of an attribute; the commonest are used
 _FEW_VALUES = 12  # an earlier move's value is a situation only if the attribute has no more
 _MOST_EVENTS = 10
-_NEGATION = re.compile(r"\b(no|not|nothing|never)\b")
+_NEGATION = re.compile(r"\b(no|not|nothing|never|avoids|lacks)\b")
 
 
 class Watcher:

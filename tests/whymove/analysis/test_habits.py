@@ -13,7 +13,6 @@ from checkers.bitboard import row_and_column
 from mining.behaviour import Sample
 from whymove.agents.rules import SHIPPED_RULES
 from whymove.games import game_named
-from whymove.games.connect_four_observer import ConnectFourObserver
 from whymove.games.watcher import Watcher
 from whymove_base.state import replay
 
@@ -80,7 +79,8 @@ def test_diff_names_the_planted_habit_and_random_has_none(frozen):
 
 
 @pytest.mark.parametrize(
-    ("rules", "start"), [("english", "6v6"), ("paper", "3v3"), ("tic_tac_toe", "x(1,1)"), ("connect_four", "4")]
+    ("rules", "start"),
+    [("english", "6v6"), ("paper", "3v3"), ("tic_tac_toe", "x(1,1)"), ("connect_four", "4")],
 )
 def test_one_position_shows_what_the_whole_table_does(rules, start):
     game = game_named(rules)

@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 import whymove
-from checkers.pdn import Game, read_pdn
+from checkers.pdn import Game, format_game, read_pdn
 from mining.errors import LimitError
 from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
 from whymove.experiments.mine import run
 from whymove.games.checkers.movetable import move_rows, move_table
-from whymove.records.pdn import recorded_moves
+from whymove.records.games import read_games_file
 from whymove.runs.play import play_game
 
 QUICK = "directly-follows"
@@ -166,8 +166,11 @@ def test_recorded_games_give_the_move_table_of_the_games_played(start, rules):
         Game(game.positions[0], tuple(str(at.last_move) for at in game.positions[1:]), game.outcome.result)
         for game in played
     ]
-    plain = move_table(row for game in played for row in move_rows(1, game.positions))
-    pd.testing.assert_frame_equal(recorded_moves(games), plain)
+    Path("games.pdn").write_text("\n".join(map(format_game, games)))
+    plain = move_table(
+        row for number, game in enumerate(played, 1) for row in move_rows(number, game.positions)
+    )
+    pd.testing.assert_frame_equal(read_games_file("games.pdn").move_table(), plain)
 
 
 def test_the_letter_case_of_options_makes_no_difference(games):

@@ -108,9 +108,15 @@ class PlayerGames:
     @property
     def results(self) -> dict[str, int]:
         """Its wins, draws and losses, in the finished games in which it played one side."""
-        seats = self.moves.loc[self.own, ["game", "side", "result"]].drop_duplicates().drop_duplicates("game", keep=False)
+        seats = (
+            self.moves.loc[self.own, ["game", "side", "result"]]
+            .drop_duplicates()
+            .drop_duplicates("game", keep=False)
+        )
         first = seats["side"].eq(self.game.sides[0])
-        won, lost = (seats["result"].eq(np.where(first, *pair)).sum() for pair in (("1-0", "0-1"), ("0-1", "1-0")))
+        won, lost = (
+            seats["result"].eq(np.where(first, *pair)).sum() for pair in (("1-0", "0-1"), ("0-1", "1-0"))
+        )
         return {"wins": int(won), "draws": int(seats["result"].eq("1/2-1/2").sum()), "losses": int(lost)}
 
     @property

@@ -94,7 +94,9 @@ def _summary(found: Habits) -> Iterator[str]:
 
 def _results(players: Sequence[PlayerGames]) -> Iterator[str]:
     if all(any(player.results.values()) for player in players):
-        scores = ["{wins:,}, {draws:,} and {losses:,} for ".format(**one.results) + one.name for one in players]
+        scores = [
+            "{wins:,}, {draws:,} and {losses:,} for ".format(**one.results) + one.name for one in players
+        ]
         yield f"Wins, draws and losses: {'; '.join(scores)}."
 
 
@@ -137,7 +139,14 @@ def diff_report(found: Diff) -> Report:
     )
     return Report(
         title,
-        [lead, *_results(found.players), *_blunder_rates(first, second), *_too_few(first), *_too_few(second), *found.notes],
+        [
+            lead,
+            *_results(found.players),
+            *_blunder_rates(first, second),
+            *_too_few(first),
+            *_too_few(second),
+            *found.notes,
+        ],
         [
             Section("Differences", [*_findings(found.differences, "Differences, the largest first:")]),
             Section("The two models", [PageOnly(picture)]),

@@ -10,9 +10,10 @@ from whymove.analysis.habits.diff import Diff, find_differences
 from whymove.analysis.habits.games import PlayerGames
 from whymove.analysis.habits.habits import Habits, find_habits
 from whymove.common.wording import counted, listed
-from whymove.games import game_named
+from whymove.games import Game, game_named
 from whymove.games.extension import with_own_facts
-from whymove.records.pdn import read_recorded
+from whymove.records.games import read_games_file
+from whymove.records.players import Players
 from whymove.records.study import Setting, Study, open_setting
 from whymove.report import command_line
 
@@ -31,7 +32,7 @@ def habits(
     Parameters
     ----------
     source : str, Path, Study, Setting or PlayerGames, optional
-        `STUDY`, `STUDY/SETTING` or a PDN file. By default the newest study.
+        `STUDY`, `STUDY/SETTING` or a file of games, such as PDN. By default the newest study.
     player : str, optional
         Whose moves to take from a PDN file. A surname will do. By default, whoever played in every game.
     side : str, optional
@@ -90,7 +91,7 @@ def diff(
     _check_players(sources, names)
     waiting = iter(names * 2)  # one name serves both files
     players = [
-        _games(source, next(waiting, None) if _is_pdn(source) else None, side, facts) for source in sources
+        _games(source, next(waiting, None) if _is_file(source) else None, side, facts) for source in sources
     ]
     if len(players) == 1:
         players.append(_games(a, names[0] if names else None, side, facts, opponents=True))
@@ -103,7 +104,7 @@ def diff(
     )
 
 
-def _is_pdn(source: Source) -> bool:
+def _is_file(source: Source) -> bool:
     if not isinstance(source, str | Path):
         return False
     path = Path(source)
@@ -111,7 +112,7 @@ def _is_pdn(source: Source) -> bool:
 
 
 def _check_players(sources: Sequence[Source], names: Sequence[str]) -> None:
-    if len(names) > sum(map(_is_pdn, sources)):
+    if len(names) > sum(map(_is_file, sources)):
         raise ValueError("--player names one player of each PDN file; in a study, choose a setting or a side")
 
 
@@ -130,8 +131,8 @@ def _games(
         games = source
     elif isinstance(source, Study | Setting):
         games = _of_setting(source.setting() if isinstance(source, Study) else source, side, opponents)
-    elif source is not None and _is_pdn(source):
-        games = _of_pdn(Path(source), player, side)
+    elif source is not None and _is_file(source):
+        games = _of_file(Path(source), player, side)
     else:
         games = _of_setting(open_setting(source), side, opponents)
     game, own, name = games.game, games.own, games.name
@@ -158,17 +159,24 @@ def _of_setting(setting: Setting, side: str | None, opponents: bool) -> PlayerGa
     return PlayerGames(game, moves, own, name, study.start)
 
 
-def _of_pdn(path: Path, player: str | None, side: str | None) -> PlayerGames:
-    recorded, notes = read_recorded(path), []
-    if player is None and side:
-        name, own = f"{side} in {path.name}", np.ones(len(recorded.moves), bool)
-    else:
-        names = recorded.names_of(player)
-        name, own = player if player and names[1:] else names[0], recorded.rows_of(names)
-        if names[1:]:
-            notes.append(f"{listed(names)} are taken for one player.")
-    if skipped := recorded.skipped:
+def _of_file(path: Path, player: str | None, side: str | None) -> PlayerGames:
+    file, notes = read_games_file(path), []
+    if skipped := file.skipped:
         notes.append(
             f"{counted(len(skipped), 'game')} of {path.name} could not be read. The first: {skipped[0]}"
         )
-    return PlayerGames(game_named(recorded.rules), recorded.moves, own, name, notes=tuple(notes))
+    game, start = file.game, file.games[0].start
+    if (
+        game.position_column == Game.position_column
+        and len({game.describe(one.start) for one in file.games}) > 1
+    ):
+        raise ValueError(f"the games of {path} begin from different positions; split it")
+    moves, players = file.move_table(), Players(file)
+    if player is None and side:
+        name, own = f"{side} in {path.name}", np.ones(len(moves), bool)
+    else:
+        names = players.names_of(player)
+        name, own = player if player and names[1:] else names[0], players.rows_of(names, moves)
+        if names[1:]:
+            notes.append(f"{listed(names)} are taken for one player.")
+    return PlayerGames(game, moves, own, name, start, notes=tuple(notes))

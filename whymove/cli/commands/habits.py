@@ -25,7 +25,9 @@ def habits(
             metavar="[STUDY[/SETTING] | GAMES.pdn]", help="By default the newest study.", show_default=False
         ),
     ] = None,
-    player: Annotated[str | None, option("--player", "NAME", "Whose moves to take from a PDN file.")] = None,
+    player: Annotated[
+        str | None, option("--player", "NAME", "Whose moves to take from a file of games.")
+    ] = None,
     side: Side = None,
     facts: Facts = None,
     out: Out = Path(),

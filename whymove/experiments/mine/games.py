@@ -18,8 +18,8 @@ from whymove.experiments.mine.sources import Loaded, Perspective, is_pdn, stem
 from whymove.games import game_named
 from whymove.games.checkers.features import add_features
 from whymove.games.checkers.movetable import COLUMNS
+from whymove.records.games import read_games_file
 from whymove.records.movetable import STUDY_COLUMNS, log_of
-from whymove.records.pdn import read_recorded
 
 if TYPE_CHECKING:
     from whymove.records.study import Setting
@@ -105,8 +105,8 @@ def _from_setting(setting: "Setting") -> Games:
 
 
 def _from_pdn(path: Path) -> Games:
-    recorded = read_recorded(path)
-    return Games(recorded.moves, stem(path), recorded.rules, recorded.skipped)
+    file = read_games_file(path)
+    return Games(file.move_table(), stem(path), file.game.name, tuple(file.skipped))
 
 
 def _read_move_table(path: Path) -> pd.DataFrame:

@@ -368,7 +368,10 @@ class CheckersObserver(Observer):
         # A short search takes many a sacrifice for a loss, so it only names the suspects.
         suspects = rows[~covered & (record.of_played("mistake")[rows] > 0)]
         blunder[suspects] = are_mistakes(choices.boards.boards[suspects], codes[suspects], self.rules)
-        by_tables, by_search = "throws away a win or a draw", "looks clearly worse than another to a seven-ply search, as a deep sacrifice may"
+        by_tables, by_search = (
+            "throws away a win or a draw",
+            "looks clearly worse than another to a seven-ply search, as a deep sacrifice may",
+        )
         if covered.all() or not covered.any():
             return blunder, by_tables if covered.all() else by_search
         return blunder, f"{by_tables} or, beyond the endgame tables, {by_search}"

@@ -50,7 +50,11 @@ def are_mistakes(boards: np.ndarray, moves: np.ndarray, rules: Rules) -> np.ndar
     """Whether a deeper search also scores each move of its board `MISTAKE` or more below the best."""
     work, found = workspace(rules, FITTED), np.empty(len(moves), bool)
     for index, (board, move) in enumerate(zip(boards.tolist(), moves.tolist(), strict=True)):
-        score = -negamax(work, *play(board[0], board[1], board[2], move), DEEPER_PLIES - 1, -INFINITY, INFINITY, 0)
+        score = -negamax(
+            work, *play(board[0], board[1], board[2], move), DEEPER_PLIES - 1, -INFINITY, INFINITY, 0
+        )
         better = max(score, -CERTAIN) + MISTAKE
-        found[index] = negamax(work, board[0], board[1], board[2], DEEPER_PLIES, better - 1, better, 0) >= better
+        found[index] = (
+            negamax(work, board[0], board[1], board[2], DEEPER_PLIES, better - 1, better, 0) >= better
+        )
     return found

@@ -1,28 +1,25 @@
-"""The games of a PDN file as a move table, and who played each move."""
+"""Who played the moves of a file of games."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from checkers.pdn import Game, read_pdn
-from checkers.pdn.reader import replayed
-from whymove.games.checkers.movetable import move_table, rows_of_plies
+from whymove.records.games import GamesFile
 
-_GAMES_AT_ONCE = 500  # rows take several times the memory of their table
 _LISTED = 6  # names in a message
 
 
-class Recorded(NamedTuple):
-    moves: pd.DataFrame
-    rules: str
-    skipped: tuple[str, ...]  # why each game that is left out could not be read
-    players: dict[tuple[int, str], str]  # by game and side; empty where the file does not say
+class Players:
+    def __init__(self, file: GamesFile) -> None:
+        # By game and side; empty where the file does not say.
+        self.players = {
+            (one.number, side): one.tags.get(side, "").strip(" ?")
+            for one in file.games
+            for side in file.game.sides
+        }
 
     def names_of(self, wanted: str | None) -> list[str]:
         """The names of the one player who has these words in it, commonest first. By default, who is in every game.
@@ -49,9 +46,9 @@ class Recorded(NamedTuple):
             return found
         raise ValueError(f"several players are called {wanted!r}; choose from {_some(found)}")
 
-    def rows_of(self, names: Sequence[str]) -> np.ndarray:
+    def rows_of(self, names: Sequence[str], moves: pd.DataFrame) -> np.ndarray:
         """Which rows were played under one of these names."""
-        seats = zip(self.moves["game"].tolist(), self.moves["side"].tolist(), strict=True)
+        seats = zip(moves["game"].tolist(), moves["side"].tolist(), strict=True)
         return np.array([self.players[seat] in names for seat in seats], bool)
 
 
@@ -61,31 +58,3 @@ def _some(names: Sequence[str]) -> str:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"\w+", name.casefold())
-
-
-def read_recorded(path: Path) -> Recorded:
-    """Read a PDN file. Raises ValueError if it has no game, or games under different rules."""
-    games, problems = read_pdn(path)
-    rules = {game.start.rules.name for game in games}
-    if len(rules) > 1:
-        raise ValueError(f"{path} mixes games under english and paper rules; split it")
-    players = {
-        (game.number, side): next(
-            (name.strip(" ?") for key, name in game.tags.items() if key.lower() in tags), ""
-        )
-        for game in games
-        for side, tags in (("red", ("black", "red")), ("white", ("white",)))
-    }
-    return Recorded(recorded_moves(games), rules.pop(), tuple(map(str, problems)), players)
-
-
-def recorded_moves(games: Iterable[Game]) -> pd.DataFrame:
-    waiting = iter(games)
-    tables: list[pd.DataFrame] = []
-    while (some := list(islice(waiting, _GAMES_AT_ONCE))) or not tables:
-        tables.append(move_table(row for game in some for row in _rows(game)))
-    return pd.concat(tables, ignore_index=True)
-
-
-def _rows(game: Game) -> Iterable[tuple]:
-    return rows_of_plies(game.number, game.start, replayed(game.start, game.moves), game.result)
