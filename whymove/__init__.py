@@ -25,7 +25,7 @@ _HOMES = {
     "why_not": "whymove.analysis.explain.questions",
     "what_next": "whymove.analysis.explain.questions",
     "locate": "whymove.analysis.locating",
-    "Explanation": "whymove.analysis.explain.explanation",
+    "Explanation": "whymove.analysis.explanation",
     "mine": "whymove.experiments.mine.run",
     "read_log": "mining.files.readers",
     "read_pdn": "checkers.pdn",

@@ -12,12 +12,12 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from mining.discovery import discover
 from mining.pnml import to_pnml
-from whymove.analysis.explain.claims.model import Standing
-from whymove.analysis.explain.lines import threats, winning_threat
+from whymove.analysis.claims.model import Standing
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
 from whymove.experiments.study.values import stored_reach, with_blunders
 from whymove.games.checkers.features import add_features
+from whymove.games.checkers.lines import threats, winning_threat
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
 from whymove.records.movetable import log_of

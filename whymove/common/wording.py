@@ -1,7 +1,6 @@
-"""Small pieces of English. The player to move is "you", and the enemy goes by colour."""
+"""Small pieces of English. The player to move is "you", and the enemy goes by the name of its side."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from whymove.common import terminal
 
@@ -31,17 +30,8 @@ def listed(words: Iterable[object], joiner: str = "and") -> str:
     return f"{', '.join(first)} {joiner} {last}" if first else last
 
 
-def pieces(kinds: Sequence[str]) -> str:
-    """`two men and a king`."""
-    return listed(some(count, kind) for kind, count in sorted(Counter(kinds).items(), reverse=True))
-
-
-def sentence(text: str) -> str:
-    return text[0].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
-
-
-def winners_moves(plies: int) -> str:
-    return counted((plies + 1) // 2, "move")
+def sentence(text: str, capital: bool = True) -> str:
+    return (text[0].upper() + text[1:] if capital else text) + ("" if text.endswith((".", "?")) else ".")
 
 
 def percent(share: float) -> str:

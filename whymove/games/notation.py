@@ -26,11 +26,23 @@ def read_moves(position: State, moves: str | Iterable[Move]) -> list[State]:
             break
         if len(positions) > MAX_MOVES:
             raise ValueError(f"a move list may have {MAX_MOVES:,} moves, and this one has more")
-        spans = [text[words[first].start() : word.end()] for word in words[first : first + _MOST_WORDS]]
-        move, length = _longest_move(positions[-1], spans, len(positions))
+        move, length = _longest_move(positions[-1], _spans(text, words, first), len(positions))
         positions.append(positions[-1].play(move))
         first += length
     return positions
+
+
+def opens_with_legal_move(position: State, text: str) -> bool:
+    """Whether a list of moves has a first one, and that is legal."""
+    with suppress(IllegalMoveError):
+        if words := list(_WORD.finditer(text)):
+            return bool(_longest_move(position, _spans(text, words, 0), 1))
+    return False
+
+
+def _spans(text: str, words: Sequence[re.Match[str]], first: int) -> list[str]:
+    """The stretches of the text that begin at a word, and could name one move."""
+    return [text[words[first].start() : word.end()] for word in words[first : first + _MOST_WORDS]]
 
 
 def _longest_move(position: State, spans: Sequence[str], place: int) -> tuple[Move, int]:

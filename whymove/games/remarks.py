@@ -1,7 +1,6 @@
 """What a game says of one move, in players' words."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from whymove_base.state import Move, State
@@ -12,7 +11,7 @@ class Remark(NamedTuple):
 
     kind: str  # the claim's `kind` in JSON
     text: str  # what the move does, without a subject: `threatens to win at d4`
-    details: Mapping[str, Any] = MappingProxyType({})  # the claim's fields in JSON, from which `text` is made
+    details: Mapping[str, Any] = {}  # the claim's fields in JSON, from which `text` is made
     replies: tuple[str, ...] = ()  # the moves after this one that the remark speaks of
     slight: bool = False  # it is too little to open an answer with
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from whymove.common.wording import counted
 from whymove.games.lookahead import prove_moves
+from whymove.games.notation import opens_with_legal_move
 from whymove.games.referee import Referee
 from whymove_base.state import Move, Outcome, replay
 from whymove_base.verdict import Result
@@ -150,13 +151,9 @@ class Tactics:
         """Whether the only legal move is so because a capture must be taken."""
         return False
 
-    def is_reply(self, position: Any, move: str) -> bool:
-        """Whether a written move is meant for the side that is not to move."""
-        try:
-            position.parse_move(move)
-        except ValueError:
-            return True
-        return False
+    def opens_with_own_move(self, position: Any, moves: str) -> bool:
+        """Whether a written list of moves starts with one of the side to move."""
+        return opens_with_legal_move(position, moves)
 
     def drawn_by(self, outcome: Outcome) -> str:
         """The words after "it is drawn by"."""

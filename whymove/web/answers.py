@@ -12,14 +12,13 @@ from checkers.position import Position
 from checkers.tables.probe import why_not_covered
 from search.agent import Agent, InvalidAgentError
 from search.decision import Decision
-from whymove.analysis.explain import opinion
-from whymove.analysis.explain.analysis import Analysis
-from whymove.analysis.explain.claims.base import Claim
-from whymove.analysis.explain.explanation import Explanation
-from whymove.analysis.explain.inquiry import Inquiry
+from whymove.analysis.claims.base import Claim
+from whymove.analysis.explain.evidence import Evidence, gather
 from whymove.analysis.explain.questions import what_next, why, why_not
+from whymove.analysis.explain.selection.agent import favourites, simulations
+from whymove.analysis.explanation import Explanation
+from whymove.analysis.findings import Analysis
 from whymove.analysis.locating import Location, QuestionError, locate
-from whymove.common.wording import winners_moves
 from whymove.runs.play import seed_of_ply
 from whymove.web.bodies import Query, Turn
 from whymove.web.games import move_of, pieces_of
@@ -59,9 +58,9 @@ def answer(site: Site, query: Query) -> dict[str, Any]:
         explanation = why(location, **asked)
     else:
         explanation = (why_not if query.question == "why-not" else what_next)(location, query.move, **asked)
-    inquiry = Inquiry.of(location, **options)  # what a move loses does not depend on who is asked
+    evidence = gather(location, **options)  # what a move loses does not depend on who is asked
     return shown(explanation) | {
-        "candidates": _candidates(inquiry),
+        "candidates": _candidates(evidence),
         "uncovered": why_not_covered(location.position),
     }
 
@@ -110,11 +109,11 @@ def _claim(position: Position, claim: Claim) -> dict[str, Any]:
     return claim.to_dict() | {"part": claim.part, "steps": steps}
 
 
-def _candidates(inquiry: Inquiry) -> list[dict[str, Any]]:
+def _candidates(evidence: Evidence) -> list[dict[str, Any]]:
     """Every legal move, the best first."""
-    analysis, decision = inquiry.analysis, inquiry.decision
-    simulations = opinion.simulations(decision)
-    moves = opinion.favourites(decision, analysis.findings)
+    analysis, decision = evidence.analysis, evidence.decision
+    total = simulations(decision)
+    moves = favourites(decision, analysis.findings)
     moves.sort(key=lambda move: -analysis.findings[move].worth)
     return [
         {
@@ -123,7 +122,7 @@ def _candidates(inquiry: Inquiry) -> list[dict[str, Any]]:
             "proven": analysis.result(move) is not None,
             "fate": _fate(analysis, move),
             "chosen": move == decision.move,
-            "share": simulations and decision.candidate(move).visits / simulations,
+            "share": total and decision.candidate(move).visits / total,
         }
         for move in moves
     ]
@@ -142,8 +141,8 @@ def _loses(analysis: Analysis, move: Move) -> str:
 
 
 def _fate(analysis: Analysis, move: Move) -> str:
-    fate, best = analysis.findings[move].fate, analysis.findings[analysis.best[0]].fate
+    fate, best = analysis.fate(move), analysis.fate(analysis.best[0])
     if fate.plies:
         caveat = ", or draws by rule" if analysis.draw_may_come_first(move) else ""
-        return f"{fate.words()} in {winners_moves(fate.plies)}{caveat}"
+        return f"{fate.words()} in {analysis.tactics.terms.length(fate.plies)}{caveat}"
     return fate.words(best if analysis.fault(move) and fate.outcome else None)

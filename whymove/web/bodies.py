@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from checkers.position import Position
 from checkers.rules import Side
-from whymove.analysis.explain.explanation import Question
+from whymove.analysis.explanation import Question
 from whymove.games.checkers.notation import play_through
 
 MAX_PLIES = 2_000

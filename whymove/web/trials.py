@@ -22,8 +22,8 @@ from checkers.position import Position
 from checkers.rules import Side, other
 from mining.files.writers import csv_text
 from mining.log import ACTIVITY, CASE, TIMESTAMP
-from whymove.analysis.explain.explanation import Explanation
 from whymove.analysis.explain.questions import why
+from whymove.analysis.explanation import Explanation
 from whymove.analysis.locating import Location
 from whymove.common.files import write_text
 from whymove.common.intervals import wilson

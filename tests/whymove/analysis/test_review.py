@@ -8,7 +8,7 @@ import pytest
 import whymove
 from checkers.pdn import Game, parse_pdn, read_pdn
 from checkers.position import Position
-from whymove.analysis.explain.claims.proofs import Shown
+from whymove.analysis.claims.proofs import Shown
 
 GIFT = '[Event "Club <night> \x1b[2J"]\n1. 10-14 {mine} 22-17 2. 7-10! 17-13 3. 12-16 21-17 4. 14x21 *\n'
 SHOT = '[FEN "B:W17,19:B6,11"]\n1. 11-15 19x10x1 0-1\n'

@@ -1,105 +1,148 @@
-"""The three questions.
-
-Each takes a Position, a FEN or a `Location` from `locate`, and these options:
-
-    agent     the one to explain: by default `hybrid`, or the agent of a study that is named
-    seed      for its searches: by default 0, or that of a logged decision
-    source    `all`, or some of `search`, `tables` and `model`
-    study     whose games to cite: True for the newest, None for none, or `NAME` or `NAME/SETTING`
-    decision  one that the agent has already made here, to explain in place of a new one
-"""
+"""The three questions. Each gathers the evidence, chooses the claims, and words them."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from checkers.errors import IllegalMoveError
-from checkers.move import Move
-from checkers.position import Position
-from search.agent import Agent
 from search.decision import Decision
-from whymove.analysis.explain import advising, futures
-from whymove.analysis.explain.claims.board import Illegal
-from whymove.analysis.explain.explanation import Explanation, Question, arrows_of
-from whymove.analysis.explain.inquiry import Inquiry
-from whymove.analysis.explain.judging import Judgement, judge_choice, judge_other
+from whymove.analysis.claims.board import Illegal
+from whymove.analysis.explain.evidence import Evidence, gather
+from whymove.analysis.explain.selection import Selection, futures, moves, paper
+from whymove.analysis.explanation import Explanation, Question
 from whymove.analysis.locating import Location, StudyChoice, naming_start
-from whymove.games.checkers.notation import split_moves
+from whymove_base.state import IllegalMoveError, Move, State
 
 
 def why(
-    at: Position | Location | str,
+    at: State | Location | str,
     *,
-    agent: Agent | str | None = None,
+    agent: Any = None,
     seed: int | None = None,
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
 ) -> Explanation:
-    """What the agent's move achieves, what goes wrong with the best other move, and why the agent chose it."""
-    inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    if inquiry.model_only:
-        return _from_model(inquiry, "why", None)
-    return _judged(inquiry, "why", inquiry.decision.move, judge_choice(inquiry))
+    """Say what the agent's move achieves, what goes wrong with the best other move, and why the agent chose it.
+
+    Parameters
+    ----------
+    at : Position, str or Location
+        A position of any game, a checkers FEN, or what `locate` returns.
+    agent : str or Agent, optional
+        The one to explain. By default `hybrid`, or the agent of a study that is named.
+    seed : int, optional
+        For the agent's searches. By default 0, or that of a logged decision.
+    source : str or list
+        `all`, or some of `search`, `tables` and `model`, or `paper` alone.
+    study : str, Path, Study, Setting, True or None
+        Whose games to cite: `NAME`, `NAME/SETTING`, True for the newest study, or None for none.
+    decision : Decision, optional
+        One that the agent has already made here, to explain in place of a new one.
+
+    Returns
+    -------
+    Explanation
+
+    Raises
+    ------
+    ValueError
+        If the game is over, the position or agent is unknown, or a source that must answer alone is missing.
+    """
+    evidence = gather(at, agent, seed, source, study, decision)
+    return _worded("why", evidence, _about_move(evidence, None))
 
 
 def why_not(
-    at: Position | Location | str,
+    at: State | Location | str,
     move: Move | str,
     *,
-    agent: Agent | str | None = None,
+    agent: Any = None,
     seed: int | None = None,
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
 ) -> Explanation:
-    """What is wrong with a move, if anything is. A move that is illegal gets the reason for that."""
-    inquiry = Inquiry.of(at, agent, seed, source, study, decision)
+    """Say what is wrong with a move, if anything is.
+
+    Parameters
+    ----------
+    at, agent, seed, source, study, decision
+        As for `why`.
+    move : Move or str
+        An illegal one gets the reason for that as its answer.
+
+    Returns
+    -------
+    Explanation
+
+    Raises
+    ------
+    ValueError
+        As `why` does, or if `move` is not a move or fits several.
+    """
+    evidence = gather(at, agent, seed, source, study, decision)
     try:
-        with naming_start(inquiry.location.start_of):
-            move = inquiry.position.parse_move(move)
+        with naming_start(evidence.location.start_of):
+            move = evidence.position.parse_move(move)
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
-        return inquiry.answer("why-not", error.move, None, "illegal", [claim], ())
-    if inquiry.model_only:
-        return _from_model(inquiry, "why-not", move)
-    return _judged(inquiry, "why-not", move, judge_other(inquiry, move))
+        return _worded("why-not", evidence, Selection(error.move, [claim], "illegal"))
+    return _worded("why-not", evidence, _about_move(evidence, move))
 
 
 def what_next(
-    at: Position | Location | str,
-    future: str | list[str] | tuple[str, ...] = (),
+    at: State | Location | str,
+    future: str | Iterable[Move] = (),
     *,
-    agent: Agent | str | None = None,
+    agent: Any = None,
     seed: int | None = None,
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
 ) -> Explanation:
-    """The enemy's likely replies to the agent's move, and the answer to each.
+    """Give the enemy's likely replies to the agent's move, and the answer to each.
 
-    `future` is a list of moves to follow first. It may start with the enemy's reply to the agent's move.
+    Parameters
+    ----------
+    at, agent, seed, source, study, decision
+        As for `why`.
+    future : str or list
+        Moves to follow first. If the first is not the mover's, it is the enemy's reply to the agent's move.
+
+    Returns
+    -------
+    Explanation
+
+    Raises
+    ------
+    ValueError
+        As `why` does, or if a move of `future` is illegal.
     """
-    inquiry = Inquiry.of(at, agent, seed, source, study, decision)
-    with naming_start(inquiry.location.start_of):
-        if inquiry.model_only:
-            line, claims = advising.foresee(inquiry, split_moves(future))
-        else:
-            line, claims = futures.outlook(inquiry, split_moves(future))
-            claims += advising.cite(inquiry)
-    first = line.moves[0] if line.moves else None
-    return inquiry.answer("what-next", first, None, "unknown", claims, futures.arrows(line, claims))
+    evidence = gather(at, agent, seed, source, study, decision)
+    choose = paper.about_future if evidence.from_study_alone else futures.about_future
+    with naming_start(evidence.location.start_of):
+        selection = choose(evidence, future if isinstance(future, str) else " ".join(map(str, future)))
+    return _worded("what-next", evidence, selection)
 
 
-def _judged(inquiry: Inquiry, question: Question, move: Move, judgement: Judgement) -> Explanation:
-    claims = [*judgement.claims, *advising.cite(inquiry, move)]
-    return inquiry.answer(
-        question, move, inquiry.decision.move, judgement.verdict, claims, judgement.arrows(move)
-    )
+def _about_move(evidence: Evidence, move: Move | None) -> Selection:
+    choose = paper.about_move if evidence.from_study_alone else moves.about_move
+    return choose(evidence, move)
 
 
-def _from_model(inquiry: Inquiry, question: Question, asked: Move | None) -> Explanation:
-    move, best, claims = advising.counsel(inquiry, asked)
-    instead = best if best != move else None
-    arrows = arrows_of((str(move),), instead is not None, instead) if move else ()
-    return inquiry.answer(
-        question, move, best, "forced" if claims[0].kind == "forced" else "unknown", claims, arrows
+def _worded(question: Question, evidence: Evidence, selection: Selection) -> Explanation:
+    setting, logged = evidence.location.setting, evidence.logged
+    has_agent = logged or not evidence.from_study_alone
+    return Explanation(
+        question,
+        evidence.position,
+        None if selection.move is None else str(selection.move),
+        tuple(claim for claim in selection.claims if claim.part != "agent" or "search" in evidence.sources),
+        selection.verdict,
+        chosen=None if selection.chosen is None else str(selection.chosen),
+        agent=evidence.spec if has_agent else None,
+        seed=evidence.seed if has_agent else None,
+        study=f"{setting.study.name}/{setting.name}" if setting and (logged or evidence.setting) else None,
+        game=logged and logged.game,
+        ply=logged and logged.ply,
+        arrows=selection.arrows,
     )

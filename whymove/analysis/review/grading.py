@@ -7,11 +7,11 @@ from checkers.pdn import Game
 from checkers.pdn.game import move_number
 from checkers.picture import status
 from checkers.position import Position
-from whymove.analysis.explain.analysis import Analysis
-from whymove.analysis.explain.claims.base import Claim, Source
-from whymove.analysis.explain.claims.proofs import Safe, Shown
-from whymove.analysis.explain.explanation import Explanation, arrows_of
-from whymove.analysis.explain.reasons import consequence, contrast, merit
+from whymove.analysis.claims.base import Claim, Source
+from whymove.analysis.claims.proofs import Safe, Shown
+from whymove.analysis.explanation import Explanation, arrows_of
+from whymove.analysis.findings import Analysis
+from whymove.analysis.reasons import consequence, contrast, merit
 from whymove.analysis.review.hindsight import Stage, Standing
 
 Grade = Literal["forced", "best", "good", "unclear", "doubtful", "mistake", "blunder"]
@@ -108,7 +108,7 @@ def _graded(game: Game, stages: list[Stage], ply: int) -> GradedMove:
         claims = refutation[:1] if isinstance(remedy, Safe) and best[1:] else [refutation[0], remedy]
     else:
         claims = [contrast(analysis, "misses", move, best[0]), *consequence(analysis, best[0])[:1]]
-    arrows = arrows_of(claims[0].line, True, best[0])
+    arrows = arrows_of(stage.position, claims[0].line, True, best[0])
     explanation = Explanation("why-not", stage.position, str(move), tuple(claims), fault, arrows=arrows)
     return GradedMove(*played, grade, *basis, str(best[0]), explanation)
 

@@ -8,7 +8,7 @@ from checkers.move import Move
 from checkers.pdn import Game
 from checkers.position import Position
 from checkers.rules import Side, other
-from whymove.analysis.explain.analysis import Analysis
+from whymove.analysis.findings import Analysis
 
 NODES = 100_000
 DEEPER = 16  # times the nodes, for a second look

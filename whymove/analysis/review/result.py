@@ -6,7 +6,7 @@ from typing import Any
 
 from checkers.pdn import Game, Problem, format_game
 from checkers.rules import Side
-from whymove.analysis.explain.claims.base import Claim
+from whymove.analysis.claims.base import Claim
 from whymove.analysis.review.grading import MARKS, GradedMove
 from whymove.analysis.review.hindsight import Standing
 from whymove.analysis.review.plot import plot

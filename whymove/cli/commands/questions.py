@@ -14,7 +14,7 @@ from whymove.cli.places import AgentSpec, Fen, Game, Moves, Ply, RulesName, Seed
 from whymove.common.files import write_text
 
 if TYPE_CHECKING:
-    from whymove.analysis.explain.explanation import Explanation
+    from whymove.analysis.explanation import Explanation
     from whymove.analysis.locating import Location
 
 app = typer.Typer()
@@ -111,10 +111,12 @@ def _locate(
     rules: str | None,
     source: str,
 ) -> "Location":
-    from whymove.analysis.explain.inquiry import study_for
+    from whymove.analysis.explain.evidence import study_for
     from whymove.analysis.locating import locate
+    from whymove.games import game_named
 
-    return locate(fen, moves, rules=rules, study=study_for(source, study or True), game=game, ply=ply)
+    cited = study_for(source, study or True, game_named(rules) if rules or fen else None)
+    return locate(fen, moves, rules=rules, study=cited, game=game, ply=ply)
 
 
 def _show(explanation: "Explanation", svg: Path | None, as_json: bool) -> None:

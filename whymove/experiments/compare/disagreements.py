@@ -13,8 +13,8 @@ from checkers.referee import judge
 from checkers.tables.probe import covers, why_not_covered
 from search.agent import Agent, BudgetedAgent
 from search.decision import Candidate, Decision
-from whymove.analysis.explain.explanation import Explanation
 from whymove.analysis.explain.questions import why
+from whymove.analysis.explanation import Explanation
 from whymove.experiments.compare.plan import Entrant, Plan
 from whymove.experiments.compare.record import Row, Shadowed
 from whymove_base.state import replay

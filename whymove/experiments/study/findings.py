@@ -10,7 +10,7 @@ import pandas as pd
 
 from mining.discovery import MINERS
 from mining.quality import FIGURES
-from whymove.analysis.explain.explanation import Explanation
+from whymove.analysis.explanation import Explanation
 from whymove.experiments.study.decision_rules import comparison_of, rulebook_of
 from whymove.experiments.study.jobs import figures_of
 from whymove.records.study import Setting, Study

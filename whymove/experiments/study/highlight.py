@@ -4,8 +4,8 @@ from io import BytesIO
 
 import pandas as pd
 
-from whymove.analysis.explain.explanation import Explanation
 from whymove.analysis.explain.questions import why
+from whymove.analysis.explanation import Explanation
 from whymove.analysis.locating import locate
 from whymove.experiments.study.values import with_blunders
 from whymove.records import record

@@ -11,6 +11,7 @@ from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
 from search.tactics import holds_despite_history
 from search.workspace import PIECES
 from whymove.games.checkers.lines import CaptureLine, MainLine, forcing_line, lead_of, main_line
+from whymove.games.checkers.notation import split_moves
 from whymove.games.tactics import WHOLE_PLIES, Finding, Proof, Tactics, Terms
 from whymove_base.state import Outcome
 
@@ -65,9 +66,11 @@ class CheckersTactics(Tactics):
     def is_forced_capture(self, position: Position) -> bool:
         return bool(position.legal_moves()[0].captured) and position.rules.must_capture
 
-    def is_reply(self, position: Position, move: str) -> bool:
-        piece = position.pieces().get(parse_squares(move)[0])
-        return piece is not None and piece.side != position.side
+    def opens_with_own_move(self, position: Position, moves: str) -> bool:
+        if not (written := split_moves(moves)):
+            return False
+        piece = position.pieces().get(parse_squares(written[0])[0])
+        return piece is None or piece.side == position.side
 
     def drawn_by(self, outcome: Outcome) -> str:
         return "repetition" if outcome.reason == "repetition" else "the 40-move rule"

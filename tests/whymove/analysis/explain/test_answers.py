@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
@@ -241,16 +239,3 @@ def test_one_reply_that_draws_by_repetition_does_not_make_the_others_draws():
     start, moves = "B:WK13,K14:BK31,K32", ["32-28", "13-9", "28-32", "9-13", "32-28", "13-9"]
     prospect = what_next(locate(start, moves), "28-32", source="search").claims[0]
     assert "9-13" in prospect.best[1:] and prospect.fate.outcome is None
-
-
-def test_a_new_kind_of_remark_needs_only_its_class():
-    script = (
-        "import whymove\n"
-        "from whymove.analysis.explain.claims.remarks import Remark\n"
-        "class Leftward(Remark):\n"
-        "    kind = 'leftward'\n"
-        "    about = classmethod(lambda cls, position, move, facts: cls(line=(str(move),)))\n"
-        "    words = lambda self: f'{self.subject} goes left'\n"
-        "print(whymove.why('3v3', agent='greedy', source='search', study=None))"
-    )
-    assert "goes left." in subprocess.check_output([sys.executable, "-c", script], text=True)

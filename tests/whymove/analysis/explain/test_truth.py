@@ -13,7 +13,7 @@ from benchmarks.checker.board import Board, moves
 from benchmarks.explanations import Score, critical_positions, from_tables, score_refutation
 from checkers.position import Position
 from whymove import agent, what_next, why, why_not
-from whymove.analysis.explain import analysis
+from whymove.games.checkers.tactics import CheckersTactics
 
 QUICK = "hybrid:iterations=100"
 
@@ -26,7 +26,7 @@ def critical():
 @pytest.fixture
 def shallow(monkeypatch):
     """With few nodes, every claim is within the checker's reach."""
-    monkeypatch.setattr(analysis, "NODES", 1600)
+    monkeypatch.setattr(CheckersTactics, "nodes", 1600)
 
 
 def test_quick_losses_are_refuted_and_sound_moves_are_not_called_mistakes(critical):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from whymove.analysis.explain.claims.base import Claim, Result, Source
-from whymove.common.wording import counted, estimate, listed
+from whymove.analysis.claims.base import Claim, Result, Source
+from whymove.common.wording import counted, estimate, listed, percent
 
 Scale = Literal["result", "points", "own"]
 
@@ -19,6 +19,7 @@ class Rating(NamedTuple):
     value: float | None
     error: float | None
     proof: Result | None
+    prior: float | None = None
 
     def words(self) -> str:
         return estimate(self.value or 0.0, self.error)
@@ -40,17 +41,23 @@ def _ratings(first: Rating, second: Rating, scale: Scale) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice(Claim):
+class Cause(Claim):
     """Why the agent picked its move: the figures of the decision that it made."""
 
-    kind = "choice"
     part = "agent"
 
     source: Source = "search"
     chosen: Rating
-    rival: Rating  # the agent's second choice
-    simulations: int | None = None  # None for an agent that does not sample
+    rival: Rating
+    simulations: int | None = None  # None for an agent that runs none
     scale: Scale = "result"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Cause):
+    """The search decided. `rival` is the agent's second choice."""
+
+    kind = "choice"
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
@@ -73,6 +80,68 @@ class Choice(Claim):
             return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
         highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
         return f"{opening} {'because' if highest else 'although'} it {ratings}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prior(Cause):
+    """The prior decided. `rival` has a lower one, and either the best value of all or, like every other move, none."""
+
+    kind = "prior"
+
+    def words(self) -> str:
+        chosen, rival = self.chosen, self.rival
+        priors = (
+            f"{percent(chosen.prior or 0)} to {chosen.move} and {percent(rival.prior or 0)} to {rival.move}"
+        )
+        if rival.value is None:
+            return f"the prior alone made the choice: it gives {priors}, and the agent searched no other move"
+        cause = f"the prior, not the value, made the choice: it gives {priors}"
+        if self.simulations:
+            cause += f", which got {chosen.visits:,} and {rival.visits:,} of {counted(self.simulations, 'simulation')}"
+        return f"{cause}. The agent {_ratings(chosen, rival, self.scale)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampled(Cause):
+    """The move was drawn at random. `rival` is the agent's favourite among the others."""
+
+    kind = "sampled"
+
+    favourite: bool  # the agent likes no move better than the one that it drew
+
+    def words(self) -> str:
+        chosen, rival = self.chosen, self.rival
+        drew = f"the agent drew {chosen.move} at random"
+        if self.simulations:
+            share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
+            weights = f"it had {share}, and {rival.move} had {rival.visits:,}"
+        elif chosen.prior is not None and rival.prior is not None:
+            weights = (
+                f"its prior is {percent(chosen.prior)}, and that of {rival.move} is {percent(rival.prior)}"
+            )
+        elif chosen.value is not None:
+            weights = f"it {_ratings(chosen, rival, self.scale)}"
+        else:
+            return f"sampling made the choice: {drew}"
+        if self.favourite:
+            return f"{drew}, though it likes no move better: {weights}"
+        return f"sampling, not the value, made the choice: {drew}; {weights}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Untried(Claim):
+    """No simulation of the agent's search went to the move."""
+
+    kind = "untried"
+    part = "agent"
+
+    source: Source = "search"
+    simulations: int
+    prior: float | None = None
+
+    def words(self) -> str:
+        never = f"the agent never tried {self.line[0]} in its {counted(self.simulations, 'simulation')}"
+        return never if self.prior is None else f"{never}: its prior is {percent(self.prior)}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 from whymove.common.wording import sentence
 from whymove_base.verdict import Result
 
-Source = Literal["board", "search", "model", "tables"]
+Source = str  # `board`, `search`, `model`, or a referee's own, such as `tables`
 
 # What is so about the moves is kept apart from why the agent chose one, and from what a study logged.
 Part = Literal["answer", "branch", "agent", "study"]
@@ -22,9 +22,7 @@ class Claim(ABC):
 
     source: Source
     line: tuple[str, ...] = ()  # playable from the position
-    material: int | None = (
-        None  # the mover's net gain in pieces at the end of `line`, only where it is forced
-    )
+    material: int | None = None  # the mover's net gain in pieces at the end of `line`, if it is forced
     result: Result | None = None  # for the mover once `line[0]` is played, only where it is proven
     named: bool = field(default=False, repr=False)  # the question has just named the move, so it can be "it"
 
@@ -34,16 +32,26 @@ class Claim(ABC):
 
     @property
     def text(self) -> str:
-        return sentence(self.words())
+        words = self.words()
+        # A move keeps its case, since in chess bxc3 and Bxc3 are different moves.
+        return sentence(words, capital=words.split()[0].rstrip(",") not in self.opening_moves)
+
+    @property
+    def opening_moves(self) -> tuple[str, ...]:
+        """The moves with which the text may begin."""
+        return () if self.named else self.line[:1]
 
     @property
     def subject(self) -> str:
         return "it" if self.named else self.line[0]
 
     def to_dict(self) -> dict[str, Any]:
-        values = {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
-        stated = {name: _plain(value) for name, value in values.items() if value not in (None, ())}
+        stated = {name: _plain(value) for name, value in self._stated().items() if value not in (None, ())}
         return {"kind": self.kind, "text": self.text, **stated}
+
+    def _stated(self) -> dict[str, Any]:
+        """The fields that JSON shows. The others hold only words."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
 
 
 def _plain(value: Any) -> Any:

@@ -6,28 +6,27 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import Any, Literal
 
-from checkers.move import Move
-from checkers.picture import board_svg, board_text
-from checkers.position import Position
-from whymove.analysis.explain.claims.base import Claim
+from whymove.analysis.claims.base import Claim
 from whymove.common.terminal import printable
+from whymove.games import game_of
 from whymove_base.arrow import Arrow
+from whymove_base.state import Move, replay
 
 Question = Literal["why", "why-not", "what-next"]
-Verdict = Literal["forced", "best", "equal", "better", "doubtful", "mistake", "illegal", "unknown"]
+Assessment = Literal["forced", "best", "equal", "better", "doubtful", "mistake", "illegal", "unknown"]
 
 _ARROWS = 6  # more than this hide the board
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """The first claim is the reason that decides. `print` it, or use `to_dict` or `svg`."""
+    """The answer to a question, whose first claim is the reason that decides. `print` it, or use `to_dict` or `svg`."""
 
     question: Question
-    position: Position
+    position: Any
     move: str | None  # the one that was asked about; None if a model has nothing to recommend
     claims: tuple[Claim, ...]
-    verdict: Verdict  # on `move`, beside the other legal moves
+    verdict: Assessment  # on `move`, beside the other legal moves
     chosen: str | None = None  # the agent's move, or the model's
     agent: str | None = None
     seed: int | None = None
@@ -37,11 +36,12 @@ class Explanation:
     arrows: tuple[Arrow, ...] = field(default=(), compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        about = ("verdict", "chosen", "agent", "seed", "study", "game", "ply")
+        """The answer as `--json` prints it."""
+        game, about = game_of(self.position), ("verdict", "chosen", "agent", "seed", "study", "game", "ply")
         return {
             "question": self.question,
-            "fen": self.position.fen(),
-            "rules": self.position.rules.name,
+            "fen": game.describe(self.position),
+            "rules": game.name,
             "move": self.move,
             **{name: getattr(self, name) for name in about},
             "claims": [claim.to_dict() for claim in self.claims],
@@ -75,13 +75,14 @@ class Explanation:
 
     def render(self, color: bool = False, width: int | None = None) -> str:
         """The board, who is being explained, and the answer."""
-        rules = "" if self.position.rules.must_capture else f", under {self.position.rules} rules"
-        lines = [f"{rules}: {self.position.fen()}"]
+        game = game_of(self.position)
+        rules, name = "" if game.name == "english" else f", under {game} rules", game.describe(self.position)
+        lines = [f"{rules}: {name}" if name else rules]
         if self.game is not None:
             lines.append(f"Game {self.game}, ply {self.ply} of study {self.study}, as it was decided then")
         if self.agent:
             lines.append(f"Agent {self.agent}, seed {self.seed}")
-        return f"{board_text(self.position, color)}{printable(lines)}\n\n{self.text(width)}"
+        return f"{game.text(self.position, color)}{printable(lines)}\n\n{self.text(width)}"
 
     def svg(self) -> str:
         """The board with the moves of the answer as arrows, over its opening lines."""
@@ -91,7 +92,7 @@ class Explanation:
         caption += [
             f"({letter}) {claim.text}" for letter, claim in zip(ascii_lowercase, branches, strict=False)
         ]
-        return board_svg(self.position, self.arrows, printable(caption).split("\n"))
+        return game_of(self.position).svg(self.position, self.arrows, printable(caption).split("\n"))
 
     def __str__(self) -> str:
         return self.render()
@@ -103,14 +104,17 @@ class Explanation:
         return self.svg()
 
 
-def arrows_of(line: tuple[str, ...], doubted: bool = False, instead: Move | None = None) -> tuple[Arrow, ...]:
+def arrows_of(
+    position: Any, line: tuple[str, ...], doubted: bool = False, instead: Move | None = None
+) -> tuple[Arrow, ...]:
     """A line as numbered arrows, and the move to play `instead` of a doubted one."""
+    shown = line[:_ARROWS]
     arrows = [
         Arrow(
             move,
-            "reply" if ply % 2 else "doubted" if doubted else "move",
-            str(ply + 1) if line[1:] else "",
+            "reply" if before.side != position.side else "doubted" if doubted else "move",
+            str(ply) if line[1:] else "",
         )
-        for ply, move in enumerate(line[:_ARROWS])
+        for ply, (move, before) in enumerate(zip(shown, replay(position, shown), strict=False), start=1)
     ]
-    return (*([Arrow(str(instead))] if instead else []), *arrows)
+    return tuple(arrows) if instead is None else (Arrow(str(instead)), *arrows)

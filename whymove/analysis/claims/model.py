@@ -1,16 +1,12 @@
 """Claims about a study's games and the models mined from them. Each figure can be recounted from moves.csv."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
 
-from checkers.rules import Side, other
-from whymove.analysis.explain.claims.base import Claim, Part, Source
+from whymove.analysis.claims.base import Claim, Part, Source
 from whymove.common.intervals import wilson
 from whymove.common.wording import counted, listed, number, some
 from whymove.records.counts import SOON
-
-# From the finest to the coarsest. `position` is no view of a log: its activities are the moves in one position.
-ViewName = Literal["paper", "position", "material-intent", "intent"]
 
 _LISTED = 4
 
@@ -38,7 +34,7 @@ class Results(NamedTuple):
     draws: int
     losses: int
 
-    def words(self, side: Side) -> str:
+    def words(self, side: str) -> str:
         share, low, high = wilson(self.wins, sum(self))
         rate = f"a win rate of {share:.0%} (95% interval {low:.0%} to {high:.0%})"
         return f"{side} won {self.wins:,}, drew {self.draws:,} and lost {self.losses:,}, {rate}"
@@ -49,7 +45,7 @@ class Mined(Claim):
     part: ClassVar[Part] = "study"
 
     source: Source = "model"
-    side: Side  # whose log
+    side: str  # whose log
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +59,7 @@ class Scope(Mined):
     played: int  # the games of the study, of which the first `games` are counted
     played_by: str
     asked: str | None = None  # the agent that is being explained
+    changed: str | None = None  # why that is no longer the agent that played, although its spec is the same
 
     def words(self) -> str:
         games = (
@@ -71,6 +68,9 @@ class Scope(Mined):
         name, _, options = self.played_by.partition(":")
         if self.asked is None:
             return f"the evidence is study {self.study}: {games} with {name} as {self.side}"
+        if self.changed:
+            doubt = f"but {self.changed}, so what follows may not hold for this agent"
+            return f"study {self.study} has {games} of {self.played_by}, {doubt}"
         if self.asked == self.played_by:
             return f"study {self.study} has {games} of this agent as {self.side}"
         if name == self.asked.partition(":")[0]:
@@ -103,7 +103,7 @@ class NoEvidence(Mined):
 class Backoff(Mined):
     kind = "backoff"
 
-    view: ViewName
+    view: str
     cause: Literal["no history", "unseen"]
 
     def words(self) -> str:
@@ -125,7 +125,8 @@ class Record(Mined):
 
     kind = "record"
 
-    view: ViewName
+    enemy: str = field(repr=False)
+    view: str  # `paper`, a coarser view, or `position`, whose activities are the moves in one position
     context: str
     activity: str
     times: int
@@ -139,7 +140,7 @@ class Record(Mined):
             text = f"from this position, {self.side} played {move} {did}"
         elif self.view == "paper":
             reply = _reply(self.activity, self.context)
-            text = f'{_after(self.side, self.context)}, {self.side} replied "{reply}", as {move} does, {did}'
+            text = f'{_after(self.enemy, self.context)}, {self.side} replied "{reply}", as {move} does, {did}'
         else:
             text = f'{self.side} made a move of the kind of {move} ("{self.activity}") {did}'
         if not self.results:
@@ -152,8 +153,8 @@ def _reply(activity: str, context: str) -> str:
     return activity.removeprefix(context).split(maxsplit=1)[1] if context else activity
 
 
-def _after(side: Side, context: str) -> str:
-    return "at the start" if context == "start" else f'after {other(side)}\'s "{context}"'
+def _after(enemy: str, context: str) -> str:
+    return "at the start" if context == "start" else f'after {enemy}\'s "{context}"'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -183,7 +184,8 @@ class Ruling(Mined):
 class Menu(Mined):
     """The legal moves for which a view has evidence in this context."""
 
-    view: ViewName
+    enemy: str = field(repr=False)
+    view: str
     context: str
     options: tuple[Option, ...]  # the most promising first
     net: bool = False  # the mined net enables each of them at this point of the game
@@ -195,7 +197,7 @@ class Menu(Mined):
         if self.ruled:
             return "that the mined rules leave"
         if self.view == "paper":
-            return f"that the {'net allows' if self.net else 'log shows'} {_after(self.side, self.context)}"
+            return f"that the {'net allows' if self.net else 'log shows'} {_after(self.enemy, self.context)}"
         return (
             "logged in this position" if self.view == "position" else f"of a kind that {self.side} has played"
         )
@@ -211,8 +213,9 @@ class Advice(Menu):
     played: bool = False  # the question is why the agent played the move
 
     def words(self) -> str:
-        unexplained = self.played and self.options[0].move != self.line[0]
-        return "the model does not account for it: " * unexplained + self._standing()
+        if self.played and self.options[0].move != self.line[0]:
+            return f"the model does not account for it: {self._standing()}"
+        return self._standing()
 
     def _standing(self) -> str:
         best, *rest = self.options
@@ -222,23 +225,22 @@ class Advice(Menu):
         if own is not best:
             return self._beaten(own, best)
         if not rest:
-            earns = f", and it earns {best.reward} points now" if best.reward else ""
+            earns = f", and it earns {counted(best.reward, 'point')} now" if best.reward else ""
             return f"{self.subject} is the only legal move {self.offered}{earns}"
         among = f"of the {number(len(self.options))} moves {self.offered}"
         rival = next((option for option in rest if option.promise != best.promise), None)
         if rival is None:
             return f"{self.subject} is one {among}, which the model cannot tell apart"
         if best.reward > rival.reward:
-            return f"{self.subject} earns {best.reward} points now, the most {among}"
+            return f"{self.subject} earns {counted(best.reward, 'point')} now, the most {among}"
         if not best.paid:
             return f"{self.subject} is the most played {among}, none of which has led to points within {SOON} moves"
         return f"{self.subject} is the surest to earn soon {among}: {_followed(best)}"
 
     def _beaten(self, own: Option, best: Option) -> str:
         if own.reward < best.reward:
-            return (
-                f"{self.subject} earns {own.reward or 'no'} points now, while {best.move} earns {best.reward}"
-            )
+            points = counted(own.reward, "point") if own.reward else "no points"
+            return f"{self.subject} earns {points} now, while {best.move} earns {best.reward}"
         if own.promise == best.promise:
             return f"the model cannot tell {self.subject} from {best.move}: their records are the same"
         if not best.paid:
@@ -263,7 +265,7 @@ class Allowed(Menu):
 
         if len(self.options) == 1:
             return f"the one move {self.offered} is {entry(self.options[0])}"
-        more = [f"{number(len(self.options) - _LISTED)} more"] * (len(self.options) > _LISTED)
+        more = [f"{number(len(self.options) - _LISTED)} more"] if self.options[_LISTED:] else []
         return f"the moves {self.offered} are {listed([*map(entry, self.options[:_LISTED]), *more])}"
 
 
@@ -291,9 +293,10 @@ class Sequel(Mined):
     part = "branch"
 
     reply: str
+    continues: tuple[str, ...] = ()  # the enemy's further moves, where the reply keeps the turn
     times: int | None = None  # that the enemy was seen to make such a reply
     answer: Option | None = None
-    view: ViewName | None = None  # that the answer comes from
+    view: str | None = None  # that the answer comes from
     context: str | None = None
     over: bool = False
 
@@ -301,11 +304,17 @@ class Sequel(Mined):
         opening = f"if {self.reply}" + (
             f" (its kind was logged {counted(self.times, 'time')})" if self.times else ""
         )
+        if self.continues:
+            opening += f" and then {' '.join(self.continues)}"
         if self.answer is None:
             return (
                 f"{opening}, {'the game is over' if self.over else 'the model has no evidence on an answer'}"
             )
-        why = f"it earns {self.answer.reward} points now" if self.answer.reward else _followed(self.answer)
+        why = (
+            f"it earns {counted(self.answer.reward, 'point')} now"
+            if self.answer.reward
+            else _followed(self.answer)
+        )
         by = {"paper": "", "position": " (backing off to this very position)"}.get(
             str(self.view), f" (backing off to the coarser view {self.view})"
         )
@@ -327,7 +336,7 @@ class Standing(Mined):
         if self.fitted < len(self.trace):
             strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
             return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
-        recent = ", ".join(["..."] * (len(self.trace) > _LISTED) + list(self.trace[-_LISTED:]))
+        recent = ", ".join(("...", *self.trace[-_LISTED:]) if self.trace[_LISTED:] else self.trace)
         names = [f'"{name}"' for name in self.enabled if name not in self.impossible]
         allowed = listed(names, "or") if names else "nothing more"
         return f"in the net of milestones, this game ({recent or 'none so far'}) can go on to {allowed}"

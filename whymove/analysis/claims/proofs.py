@@ -1,29 +1,19 @@
-"""Claims that the endgame tables or an exhaustive search have established."""
+"""Claims that a referee or an exhaustive search has established."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
-from checkers.movegen import DRAW_PLIES
-from checkers.rules import Side
-from whymove.analysis.explain.claims.base import Claim
-from whymove.common.wording import counted, listed, number, percent, pieces, plural, some, winners_moves
+from whymove.analysis.claims.base import Claim
+from whymove.common.wording import counted, listed, number, percent, some
+from whymove.games.tactics import Terms
 from whymove_base.verdict import Result
 
 SHOWN_PLIES = 4  # of a line whose point lies far off
 _NAMED_MOVES = 3
 
 
-class Motif(NamedTuple):
-    """How a piece is won: what the loser faces once `plies` moves of the line are played."""
-
-    name: Literal["trap", "fork", "squeeze"]
-    plies: int
-    squares: tuple[int, ...] = ()
-    piece: str | None = None  # "man" or "king", of a trap
-
-
 class Fate(NamedTuple):
-    """What a move comes to: its `outcome` on the board if that is proven, and else its forced gain in pieces."""
+    """What a move comes to: its `outcome` if that is proven, and else its forced `gain`, in a game with material."""
 
     move: str
     outcome: Result | None = None
@@ -38,7 +28,9 @@ class Fate(NamedTuple):
         if self.outcome:
             verb = "wins" if self.outcome == "win" else "loses"
             return f"{verb} the game" if beside and not beside.outcome else verb
-        if self.gain and self.gain > 0 and "x" in after:
+        if self.gain is None:
+            return "has no win that the search can see" if outdone else "is not seen to lose"
+        if self.gain > 0 and "x" in after:
             return f"takes {some(self.gain, 'piece')} back"
         if self.gain:
             return f"{'wins' if self.gain > 0 else 'loses'} {some(abs(self.gain), 'piece')}"
@@ -47,8 +39,21 @@ class Fate(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Established(Claim):
-    # Repetition or the 40-move rule could cut the play short, so `result` is withheld and the text says so.
+    # A draw rule could cut the play short, so `result` is withheld and the text says so.
     barring_draw: bool = False
+    terms: Terms = field(default=Terms(), repr=False)
+
+    @property
+    def exact(self) -> bool:
+        """Whether lengths are a referee's, with best play. A search gives only the most that they can be."""
+        return self.source not in ("search", "board")
+
+    def pace(self, plies: int | None) -> str:
+        """`in 3 moves`."""
+        return f"{'in' if self.exact else 'within'} {self.terms.length(plies or 0)}"
+
+    def horizon(self, depth: int | None) -> str:
+        return f"in the next {self.terms.length(depth or 0)}"
 
     @property
     def longest(self) -> int:
@@ -59,70 +64,23 @@ class Established(Claim):
     def text(self) -> str:
         if self.barring_draw:
             return super().text[:-1] + ", unless a draw rule ends the game first."
-        if self.longest > DRAW_PLIES:
-            return f"{super().text} Captures or men's moves restart the count of the 40-move rule in time."
+        if self.terms.draw_plies and self.longest > self.terms.draw_plies:
+            return f"{super().text} {self.terms.draw_note}"
         return super().text
 
 
 @dataclass(frozen=True, kw_only=True)
 class Shown(Established):
-    """A claim that `line` bears out."""
+    """A claim that `line` bears out. `Line.evidence` gives its fields."""
 
-    enemy: Side
-    takes: tuple[str, ...] = ()  # "man" or "king" for each piece that the mover takes in `line`
+    enemy: str
+    takes: tuple[str, ...] = ()  # the kind of each piece that the mover takes in `line`
     gives: tuple[str, ...] = ()
-    ending: Literal["no pieces", "no moves"] | None = None  # of the loser, at the end of `line`
-    motif: Motif | None = None
+    ending: str | None = None  # the reason why the game is over at the end of `line`
+    motif: Any = None  # why the loser cannot avoid the loss
     depth: int | None = None  # `material` is forced within so many plies and the captures that follow
-
-    @property
-    def taken_at_once(self) -> bool:
-        return len(self.line) == 2 and bool(self.gives) and not self.takes
-
-    def stake(self) -> str:
-        """`loses a man`. Over several moves the loser may get to choose the piece, so no king is promised."""
-        assert self.material
-        if self.taken_at_once:
-            return f"loses {pieces(self.gives)} to {self.line[1]}"
-        noun = "piece" if "king" in self.takes + self.gives else "man"
-        return f"{'wins' if self.material > 0 else 'loses'} {some(abs(self.material), noun)}"
-
-    def story(self, winning: bool) -> str:
-        """The line after its first move, up to its point."""
-        rest = self.line[1:]
-        after = f"after {' '.join(rest)}, " if rest else ""
-        loser, has = (self.enemy, "has") if winning else ("you", "have")
-        if self.taken_at_once and self.ending == "no pieces":
-            return f"{rest[0]} takes {_all_of(self.gives)}"
-        if self.ending:
-            return f"{after}{loser} {has} {'no piece' if self.ending == 'no pieces' else 'no move'} left"
-        if self.motif:
-            return self._motif_story(self.motif, winning)
-        won, lost = (self.takes, self.gives) if winning else (self.gives, self.takes)
-        price = (
-            f"for {number(len(lost)) if len(set(won + lost)) == 1 else pieces(lost)}"
-            if lost
-            else "for nothing"
-        )
-        return f"{after}{'you have' if winning else f'{self.enemy} has'} taken {pieces(won)} {price}"
-
-    def _motif_story(self, motif: Motif, winning: bool) -> str:
-        before, end = self.line[1 : motif.plies], self.line[motif.plies :]
-        whose = f"{self.enemy}'s" if winning else "your"
-        if motif.name == "trap":
-            plight = f"{whose} {motif.piece} on {motif.squares[0]} is trapped"
-        elif motif.name == "fork":
-            plight = f"{whose} pieces on {listed(motif.squares)} are attacked at once"
-        else:
-            plight = f"{f'{self.enemy} has' if winning else 'you have'} no safe move left"
-        return f"{f'''after {' '.join(before)}, ''' if before else ''}{plight} ({' '.join(end)})"
-
-
-def _all_of(kinds: tuple[str, ...]) -> str:
-    noun = kinds[0] if len(set(kinds)) == 1 else "piece"
-    if len(kinds) == 1:
-        return f"your last {noun}"
-    return f"{'both' if len(kinds) == 2 else f'all {number(len(kinds))} of'} your {plural(noun)}"
+    stake: str = field(default="", repr=False)  # `material`, in words: `loses a man`
+    story: str = field(default="", repr=False)  # `line` after its first move, in words, if that adds anything
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,11 +90,10 @@ class Material(Shown):
     kind = "material"
 
     def words(self) -> str:
-        if len(self.line) == 1:
-            return f"{self.subject} takes {pieces(self.takes)}, and gives nothing back"
-        if self.taken_at_once:
-            return f"{self.subject} {self.stake()}, with nothing in return"
-        return f"{self.subject} {self.stake()}: {self.story((self.material or 0) > 0)}"
+        if self.story:
+            return f"{self.subject} {self.stake}: {self.story}"
+        price = "with nothing in return" if self.line[1:] else "and gives nothing back"
+        return f"{self.subject} {self.stake}, {price}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +103,7 @@ class Decisive(Shown):
     kind = "decisive"
 
     outcome: Literal["win", "loss"]  # on the board; `result` repeats it where no draw rule can interfere
-    plies: int  # with best play if the tables say so, and else at most
+    plies: int  # with best play if a referee says so, and else at most
     only_reply: bool = False  # no other reply than `line[1]` wins for the enemy
 
     @property
@@ -155,40 +112,39 @@ class Decisive(Shown):
 
     def words(self) -> str:
         winning = self.outcome == "win"
-        verb = "wins" if winning else "loses"
-        pace = f"{'in' if self.source == 'tables' else 'within'} {winners_moves(self.plies)}"
+        verb, pace = "wins" if winning else "loses", self.pace(self.plies)
         if self.ending:
-            return f"{self.subject} {verb} {'at once' if self.plies <= 2 else pace}: {self.story(winning)}"
+            ends = f"{self.subject} {verb} {'at once' if _is_at_once(self.outcome, self.plies) else pace}"
+            return f"{ends}: {self.story}" if self.story else ends
         finish = f"{'you win' if winning else f'{self.enemy} wins'} {pace}"
-        finish += " with best play" if self.source == "tables" else " by force"
+        finish += " with best play" if self.exact else " by force"
         if self.material and len(self.line) == 1:
-            return f"{self.subject} takes {pieces(self.takes)}, and {finish}"
+            return f"{self.subject} {self.stake}, and {finish}"
         if self.material:
-            how = finish if self.taken_at_once else f"{self.story(winning)}. {finish.capitalize()}"
-            return f"{self.subject} {self.stake()}, and then the game: {how}"
+            how = f"{self.story}. {finish.capitalize()}" if self.story else finish
+            return f"{self.subject} {self.stake}, and then the game: {how}"
         if self.only_reply:
             return f"{self.subject} {verb} the game, though only to the reply {self.line[1]}: {finish}"
         start = f", starting with {self.line[1]}" if len(self.line) > 1 and not winning else ""
         return f"{self.subject} {verb} the game: {finish}{start}"
 
 
+def _is_at_once(outcome: Result | None, plies: int) -> bool:
+    return plies <= (1 if outcome == "win" else 2)
+
+
 @dataclass(frozen=True, kw_only=True)
 class MainLine(Claim):
-    """The tables' best play, up to the capture that puts the winner ahead for good or ends the game."""
+    """The referee's best play, up to where a long win or loss shows."""
 
     kind = "main-line"
 
-    winner: Side
-    crowns_first: Side | None = None  # where no king is on the board yet
+    winner: str
+    crowns_first: str | None = None  # in checkers, where no king is on the board yet
+    story: str = field(repr=False)
 
     def words(self) -> str:
-        crowning = f"{self.crowns_first} crowns first, but " if self.crowns_first else ""
-        course = (
-            f"{self.winner} crowns first and" if self.crowns_first == self.winner else crowning + self.winner
-        )
-        wait = counted(len(self.line) // 2, "move")
-        start = " ".join(self.line[: SHOWN_PLIES + 2])
-        return f"this takes time to show: in the main line ({start} ...) {course} breaks through after {wait}"
+        return f"this takes time to show: {self.story}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,22 +162,25 @@ class Keeps(Established):
     by_rule: bool = False  # `line[0]` draws only because a draw rule comes before a win or loss
 
     @property
+    def opening_moves(self) -> tuple[str, ...]:
+        return self.best if self.follows else super().opening_moves
+
+    @property
     def longest(self) -> int:
         return 0 if self.follows else (self.best_plies if self.outcome == "loss" else self.plies) or 0
 
     def words(self) -> str:
-        peers, exact = [move for move in self.best if move != self.line[0]], self.source == "tables"
-        own, top = (winners_moves(plies or 0) for plies in (self.plies, self.best_plies))
+        peers, exact = [move for move in self.best if move != self.line[0]], self.exact
+        own, top = self.pace(self.plies), self.terms.length(self.best_plies or 0)
         unbeaten = self.plies == self.best_plies
         if self.outcome == "loss" and not peers:
-            return f"{self.subject} is the only legal move, and it loses {'in' if exact else 'within'} {own}"
+            return f"{self.subject} is the only legal move, and it loses {own}"
         if self.outcome == "loss":
             holds = f"{self.subject} holds out longest, for" if unbeaten else "the best defence holds out for"
             return (
                 f"the game is lost whatever you play; {holds if exact else 'no move lasts more than'} {top}"
             )
         if self.outcome == "win":
-            own = f"{'in' if exact else 'within'} {own}"
             if not peers and not self.worse:
                 return f"{self.subject} is the only legal move" + (
                     "" if self.follows else f", and it wins {own}"
@@ -234,12 +193,11 @@ class Keeps(Established):
             also = f"{listed(peers)} also {'wins' if len(peers) == 1 else 'win'}"
             if len(peers) > _NAMED_MOVES:
                 also = f"{number(len(peers))} other moves also win"
-            return ("" if self.follows else f"{self.subject} wins {own}; ") + also + pace * exact
+            opening = "" if self.follows else f"{self.subject} wins {own}; "
+            return f"{opening}{also}{pace if exact else ''}"
         draws = self._draws(peers)
         if self.by_rule:
-            return (
-                f"{draws}. After {self.line[0]}, repetition or the 40-move rule comes before any forced win"
-            )
+            return f"{draws}. After {self.line[0]}, {self.terms.draw_rules} comes before any forced win"
         return draws
 
     def _draws(self, peers: list[str]) -> str:
@@ -255,35 +213,36 @@ class Keeps(Established):
 
 @dataclass(frozen=True, kw_only=True)
 class Safe(Established):
-    """Which moves do best in pieces, as far as the search looked. `line[0]` is one, and none gains any."""
+    """Which moves do best, as far as the search looked. `line[0]` is one, and none wins anything."""
 
     kind = "safe"
 
-    gain: int
+    gain: int | None  # None in a game without material
     best: tuple[str, ...]
     worse: tuple[str, ...]
     depth: int
 
     def words(self) -> str:
-        peers, horizon = [move for move in self.best if move != self.line[0]], _horizon(self.depth)
+        peers, move = [move for move in self.best if move != self.line[0]], self.subject
         if not peers and not self.worse:
-            return (
-                f"{self.subject} is the only legal move, and it {Fate(self.line[0], gain=self.gain).words()}"
-            )
-        if self.gain < 0:
-            return f"every move loses material; {self.subject} keeps the loss to {some(-self.gain, 'piece')}"
+            return f"{move} is the only legal move, and it {Fate(self.line[0], gain=self.gain).words()}"
+        if self.gain is None and not peers:
+            return f"{move} is the only move that does not lose by force {self.horizon(self.depth)}"
+        if self.gain is None and not self.worse:
+            return f"no tactic decides here: {_no_result(self.depth)}"
+        if (self.gain or 0) < 0:
+            return f"every move loses material; {move} keeps the loss to {some(-(self.gain or 0), 'piece')}"
         if not peers:
-            return f"{self.subject} is the only move that does not lose material"
+            return f"{move} is the only move that does not lose material"
         if not self.worse:
-            return f"no tactic decides here: {horizon}, nothing you play wins or loses material by force"
-        safe = (
-            f"{self.subject} is safe for the next {winners_moves(self.depth)}, as {_so(peers, 'is', 'are')}"
-        )
-        return f"{safe}; {_the_rest(self.worse, 'loses', 'lose')} material"
+            quiet = "nothing you play wins or loses material by force"
+            return f"no tactic decides here: {self.horizon(self.depth)}, {quiet}"
+        safe = f"{move} is safe for the next {self.terms.length(self.depth)}, as {_so(peers, 'is', 'are')}"
+        return f"{safe}; {_the_rest(self.worse, 'loses', 'lose')} {'by force' if self.gain is None else 'material'}"
 
 
-def _horizon(depth: int | None) -> str:
-    return f"in the next {winners_moves(depth or 0)}"
+def _no_result(depth: int | None) -> str:
+    return f"a search {counted(depth or 0, 'ply')} deep finds no forced win or loss"
 
 
 def _so(moves: list[str], singular: str, several: str) -> str:
@@ -325,8 +284,7 @@ class Contrast(Established):
             miss = "lets the win slip" if proven else "misses a chance"
             return f"{self.subject} {miss}: it {this}, while {self.other.move} {other}"
         if self.this.plies and self.other.plies:
-            by = "in" if self.source == "tables" else "within"
-            own, others = (f"{by} {winners_moves(fate.plies or 0)}" for fate in (self.this, self.other))
+            own, others = self.pace(self.this.plies), self.pace(self.other.plies)
             opening = (
                 "nothing is wrong with" if self.this.outcome == "win" else "the game is lost with or without"
             )
@@ -337,7 +295,8 @@ class Contrast(Established):
             return f"no tactic speaks against {self.subject}: it {this}, and {self.other.move} {other}"
         if (self.this.gain or 0) < 0:
             return f"{self.subject} is no worse than {self.other.move}: each {this}, and no move does better"
-        like = f"like {self.other.move}, it {self.this.words()} {_horizon(self.depth)}"
+        does = "neither wins nor loses by force" if self.this.gain is None else self.this.words()
+        like = f"like {self.other.move}, it {does} {self.horizon(self.depth)}"
         return f"no tactic speaks against {self.subject}: {like}"
 
 
@@ -347,7 +306,7 @@ class Prospect(Established):
 
     kind = "prospect"
 
-    enemy: Side
+    enemy: str
     best: tuple[str, ...]  # the replies that do best
     worse: tuple[str, ...]
     fate: Fate  # of the first of the best, for the enemy
@@ -371,15 +330,18 @@ class Prospect(Established):
             }
             return f"{enemy}'s reply is forced: {self.best[0]}{ends[fate.outcome]}"
         if fate.outcome == "loss":
-            return f"you win against every reply, within {counted((fate.plies or 0) // 2, 'more move')}"
+            return f"you win against every reply, within {self.terms.length(fate.plies or 0, more=True)}"
         if (fate.gain or 0) < 0:
             return f"you win {some(-(fate.gain or 0), 'piece')} or more against every reply"
         if fate.outcome == "win" or fate.gain:
             means = listed(self.best, "or") if few else f"any of {number(len(self.best))} replies"
             return f"{enemy} {fate.words(after=self.line[-1])} with {means}"
-        aim = "hold the draw" if fate.outcome else "avoid losing material"
+        loss = "a forced loss" if fate.gain is None else "losing material"
+        aim = "hold the draw" if fate.outcome else f"avoid {loss}"
+        if not self.worse and not fate.outcome and fate.gain is None:
+            return f"no reply stands out: {_no_result(self.depth)}"
         if not self.worse:
-            quiet = f"nothing that {enemy} plays wins or loses material by force {_horizon(self.depth)}"
+            quiet = f"nothing that {enemy} plays wins or loses material by force {self.horizon(self.depth)}"
             return f"every reply lets {enemy} {aim}" if fate.outcome else quiet
         if few and len(self.best) <= len(self.worse):
             return f"{enemy} must find {listed(self.best, 'or')} to {aim}"
@@ -394,12 +356,13 @@ class Branch(Established):
     part = "branch"
 
     reply: str
+    continues: tuple[str, ...] = ()  # the enemy's further moves, where the reply keeps the turn
     share: float | None = None  # of the simulations, when the agent searches for the enemy
     answer: Fate | None = None
     only: bool = False  # there are other answers, and all are worse
     better: Fate | None = None  # an answer that beats the agent's
     depth: int | None = None
-    winner: Side | None = None  # if the reply ends the game
+    winner: str | None = None  # if the reply ends the game
 
     @property
     def longest(self) -> int:
@@ -407,7 +370,8 @@ class Branch(Established):
 
     def words(self) -> str:
         likely = "" if self.share is None else f" ({percent(self.share)} of the search)"
-        return f"if {self.reply}{likely}, {self._advice()}"
+        more = f" and then {' '.join(self.continues)}" if self.continues else ""
+        return f"if {self.reply}{likely}{more}, {self._advice()}"
 
     def _advice(self) -> str:
         answer = self.answer
@@ -418,8 +382,7 @@ class Branch(Established):
             mended = f"{self.better.move} {self.better.words(answer)}"
             return f"the agent would answer {answer.move}, which {does}; but {mended}"
         if answer.plies:
-            by = "in" if self.source == "tables" else "within"
-            does += " at once" if answer.plies <= 2 else f" {by} {winners_moves(answer.plies)}"
+            does += " at once" if _is_at_once(answer.outcome, answer.plies) else f" {self.pace(answer.plies)}"
         if answer.outcome == "loss" or (answer.gain or 0) < 0:
             return f"nothing is better than {answer.move}, which {does}"
         if self.only and not answer.gain:

@@ -1,9 +1,10 @@
 """Claims that anyone can read off the board."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from checkers.rules import Side
-from whymove.analysis.explain.claims.base import Claim, Source
+from whymove.analysis.claims.base import Claim, Source
+from whymove.games.remarks import Remark
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +40,28 @@ class Ending(Claim):
     kind = "ending"
 
     source: Source = "board"
-    winner: Side | None
+    winner: str | None
     reason: str
+    rule: str = field(repr=False)  # the reason, in words
 
     def words(self) -> str:
-        rule = "repetition" if self.reason == "repetition" else "the 40-move rule"
-        how = f"{self.winner} has won" if self.winner else f"it is drawn by {rule}"
+        how = f"{self.winner} has won" if self.winner else f"it is drawn by {self.rule}"
         return f"after {' '.join(self.line)} the game is over: {how}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation(Claim):
+    """One of `Game.remarks` on the move `line[0]`. The remark gives its kind and its further fields."""
+
+    source: Source = "board"
+    remark: Remark = field(repr=False, hash=False)
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self.remark.kind
+
+    def words(self) -> str:
+        return f"{self.subject} {self.remark.text}"
+
+    def _stated(self) -> dict[str, Any]:
+        return {**super()._stated(), **self.remark.details}
