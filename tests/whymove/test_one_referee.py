@@ -12,7 +12,7 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from mining.discovery import discover
 from mining.pnml import to_pnml
-from whymove.analysis.claims.model import Standing
+from whymove.analysis.claims.model import NetPlace
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
 from whymove.experiments.study.values import stored_reach, with_blunders
@@ -130,7 +130,7 @@ def test_a_side_without_men_is_not_said_to_crown(tmp_path):
     )
     kings_only = moves[(moves["side"] == "red") & ~moves["fen"].str.contains("[WB,][0-9]")].iloc[0]
     moment = whymove.locate(study=setting, game=int(kings_only["game"]), ply=int(kings_only["ply"]))
-    (standing,) = (claim for claim in whymove.why(moment).claims if isinstance(claim, Standing))
+    (standing,) = (claim for claim in whymove.why(moment).claims if isinstance(claim, NetPlace))
     assert {"crown", "enemy crowns"} & set(standing.enabled)
     assert "crown" not in standing.text.partition("can go on to")[2]
 

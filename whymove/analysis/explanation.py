@@ -13,7 +13,7 @@ from whymove_base.arrow import Arrow
 from whymove_base.state import Move, replay
 
 Question = Literal["why", "why-not", "what-next"]
-Assessment = Literal["forced", "best", "equal", "better", "doubtful", "mistake", "illegal", "unknown"]
+Appraisal = Literal["forced", "best", "equal", "better", "doubtful", "mistake", "illegal", "unknown"]
 
 _ARROWS = 6  # more than this hide the board
 
@@ -26,7 +26,7 @@ class Explanation:
     position: Any
     move: str | None  # the one that was asked about; None if a model has nothing to recommend
     claims: tuple[Claim, ...]
-    verdict: Assessment  # on `move`, beside the other legal moves
+    verdict: Appraisal  # on `move`, beside the other legal moves
     chosen: str | None = None  # the agent's move, or the model's
     agent: str | None = None
     seed: int | None = None

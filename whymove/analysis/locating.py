@@ -213,11 +213,11 @@ def _location(at: Any, study: StudyChoice) -> Location:
 
 
 def _usual_agent(location: Location, searching: bool) -> Agent:
-    """The agent of a study that was named, and else the hybrid."""
+    """The agent of a study that was named, and else the one that a study plays by default."""
     game, side = game_of(location.position), location.position.side
     if location.named and (setting := location.setting) and is_same_game(setting.study.plan.rules, game.name):
         if player := setting.player(side):
             return player
         if searching and not location.logged:
             raise QuestionError(setting.why_no_player(side))
-    return agent_for(game, "hybrid")
+    return agent_for(game, "hybrid" if game.family == "checkers" else "uct")

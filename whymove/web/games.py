@@ -11,7 +11,7 @@ from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.probe import pieces_covered
 from whymove.analysis.review.grading import MARKS, GradedMove, grade_moves
-from whymove.analysis.review.hindsight import NODES, Analyst, Standing
+from whymove.analysis.review.hindsight import NODES, Analyst, Assessment
 from whymove.records.study import Setting
 from whymove.web.bodies import MAX_PLIES, Frames, Line, Pasted
 
@@ -111,7 +111,7 @@ def review(line: Line) -> dict[str, Any]:
     return {"start": _standing(stages[0].standing), "moves": list(map(_graded, grade_moves(game, stages)))}
 
 
-def _standing(standing: Standing) -> dict[str, Any]:
+def _standing(standing: Assessment) -> dict[str, Any]:
     return {
         "lead": standing.lead if standing.expected is None else standing.expected,
         "result": standing.result or standing.barring_draw,

@@ -54,7 +54,7 @@ class Cause(Claim):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice(Cause):
+class SearchChoice(Cause):
     """The search decided. `rival` is the agent's second choice."""
 
     kind = "choice"

@@ -322,7 +322,7 @@ class Sequel(Mined):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing(Mined):
+class NetPlace(Mined):
     """Where the game so far has brought the net of milestones."""
 
     kind = "standing"

@@ -28,7 +28,7 @@ def why(
     at : Position, str or Location
         A position of any game, a checkers FEN, or what `locate` returns.
     agent : str or Agent, optional
-        The one to explain. By default `hybrid`, or the agent of a study that is named.
+        The one to explain. By default that of a study which is named, or else `hybrid` in checkers and `uct` elsewhere.
     seed : int, optional
         For the agent's searches. By default 0, or that of a logged decision.
     source : str or list

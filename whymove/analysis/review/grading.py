@@ -12,7 +12,7 @@ from whymove.analysis.claims.proofs import Safe, Shown
 from whymove.analysis.explanation import Explanation, arrows_of
 from whymove.analysis.findings import Analysis
 from whymove.analysis.reasons import consequence, contrast, merit
-from whymove.analysis.review.hindsight import Stage, Standing
+from whymove.analysis.review.hindsight import Assessment, Stage
 
 Grade = Literal["forced", "best", "good", "unclear", "doubtful", "mistake", "blunder"]
 
@@ -27,7 +27,7 @@ class GradedMove:
     position: Position  # before the move
     move: str
     grade: Grade
-    standing: Standing  # after the move
+    standing: Assessment  # after the move
     source: Source = "board"
     proven: bool = True  # whether the grade is a fact about the game's result, and not an estimate
     depth: int | None = None  # of the search

@@ -18,7 +18,7 @@ PLAIN_DEPTH = 4  # a loss that shows within so many plies needs no second look
 _WON = 100  # more than any lead in pieces
 
 
-class Standing(NamedTuple):
+class Assessment(NamedTuple):
     """How a position stands, from red's side."""
 
     lead: int  # in pieces on the board
@@ -40,7 +40,7 @@ class Stage:
     position: Position
     move: Move | None  # None at the end of the game
     analysis: Analysis | None  # None where there is no choice
-    standing: Standing
+    standing: Assessment
 
 
 class Analyst:
@@ -82,25 +82,25 @@ class Analyst:
 
     def _last(self, position: Position) -> Stage:
         if outcome := position.outcome():
-            return Stage(position, None, None, Standing(_lead(position), result=outcome.result))
+            return Stage(position, None, None, Assessment(_lead(position), result=outcome.result))
         analysis = self._analyse(position, DEEPER * self._nodes)
         return Stage(position, None, analysis, standing_after(analysis, analysis.best[0]))
 
 
-def standing_after(analysis: Analysis, move: Move) -> Standing:
+def standing_after(analysis: Analysis, move: Move) -> Assessment:
     """How the analysed position stands if this move is played."""
     side, lead, finding = analysis.position.side, _lead(analysis.position), analysis.findings[move]
     if not finding.proof:
-        return Standing(lead, lead + (finding.worth if side == "red" else -finding.worth))
+        return Assessment(lead, lead + (finding.worth if side == "red" else -finding.worth))
     winner = {"win": side, "loss": other(side), "draw": None}[finding.proof.outcome]
     # One move that draws says nothing of the others, unless they are proven too.
     if not winner and not all(found.proof for found in analysis.findings.values()):
-        return Standing(lead, 0)
+        return Assessment(lead, 0)
     result = {"red": "1-0", "white": "0-1", None: "1/2-1/2"}[winner]
-    return Standing(lead, result=result) if analysis.result(move) else Standing(lead, barring_draw=result)
+    return Assessment(lead, result=result) if analysis.result(move) else Assessment(lead, barring_draw=result)
 
 
-def _is_in_doubt(analysis: Analysis, move: Move, later: Standing) -> bool:
+def _is_in_doubt(analysis: Analysis, move: Move, later: Assessment) -> bool:
     finding, side = analysis.findings[move], analysis.position.side
     if finding.proof:
         return False

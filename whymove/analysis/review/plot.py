@@ -7,7 +7,7 @@ from html import escape
 from itertools import groupby
 
 from whymove.analysis.review.grading import GradedMove
-from whymove.analysis.review.hindsight import Standing
+from whymove.analysis.review.hindsight import Assessment
 
 _WIDTH, _HEIGHT = 860, 380
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 830, 70, 290
@@ -29,7 +29,7 @@ class _Axes:
         return round((_TOP + _BOTTOM) / 2 - (_BOTTOM - _TOP) * lead / (2 * self.reach), 1)
 
 
-def plot(title: str, start: Standing, moves: Sequence[GradedMove]) -> str:
+def plot(title: str, start: Assessment, moves: Sequence[GradedMove]) -> str:
     """Red's lead after each ply: on the board, as the search expects it, and shaded where it is proven."""
     standings = [start, *(move.standing for move in moves)]
     leads = [abs(lead or 0) for standing in standings for lead in (standing.lead, standing.expected)]
@@ -55,7 +55,7 @@ def _text(x: float, y: float, text: object, anchor: str = "middle") -> str:
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{text}</text>'
 
 
-def _proven_bands(axes: _Axes, standings: list[Standing]) -> Iterator[str]:
+def _proven_bands(axes: _Axes, standings: list[Assessment]) -> Iterator[str]:
     """A win fills the winner's half, so the picture does not rest on colour."""
     spans = {"1-0": (axes.reach, 0), "1/2-1/2": (0.5, -0.5), "0-1": (0, -axes.reach)}
     results = [(standing.result or standing.barring_draw, bool(standing.result)) for standing in standings]

@@ -8,7 +8,7 @@ from checkers.pdn import Game, Problem, format_game
 from checkers.rules import Side
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.review.grading import MARKS, GradedMove
-from whymove.analysis.review.hindsight import Standing
+from whymove.analysis.review.hindsight import Assessment
 from whymove.analysis.review.plot import plot
 from whymove.analysis.review.text import grade_counts, move_blocks
 from whymove.common.ledger import save_texts
@@ -25,7 +25,7 @@ class GameReview:
     """One game with a grade for each move. It shows as a plot in Jupyter."""
 
     game: Game
-    start: Standing
+    start: Assessment
     moves: tuple[GradedMove, ...]
     outlook: Claim | None  # on the best move where the record stops, unless the game is over there
     closing: str  # a sentence or two on the last position

@@ -24,7 +24,7 @@ Source = Annotated[
     option(
         "--source",
         "SOURCES",
-        "all, or some of search,tables,model. With model alone, the mined net answers.",
+        "all, some of search,tables,model, or paper. With model or paper alone, a study answers.",
     ),
 ]
 SvgFile = Annotated[

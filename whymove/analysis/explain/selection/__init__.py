@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from whymove.analysis.claims.base import Claim
-from whymove.analysis.explanation import Assessment
+from whymove.analysis.explanation import Appraisal
 from whymove_base.arrow import Arrow
 from whymove_base.state import Move
 
@@ -13,6 +13,6 @@ class Selection(NamedTuple):
 
     move: Move | None  # that it is about
     claims: list[Claim]
-    verdict: Assessment = "unknown"
+    verdict: Appraisal = "unknown"
     chosen: Move | None = None  # by the agent or the model
     arrows: tuple[Arrow, ...] = ()

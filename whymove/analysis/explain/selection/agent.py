@@ -7,13 +7,13 @@ from typing import Any
 
 from search.decision import Candidate, Decision
 from whymove.analysis.claims.agent import (
-    Choice,
     Expectation,
     Leaning,
     Prior,
     Rating,
     Sampled,
     Scale,
+    SearchChoice,
     SecondLook,
     Untried,
 )
@@ -71,7 +71,7 @@ def _cause(evidence: Evidence) -> Claim:
         return Sampled(rival=_rating(rival), favourite=_liking(chosen) >= _liking(rival), **stated)
     if passed_over := _outweighed_by_prior(decision):
         return Prior(rival=_rating(passed_over), **stated)
-    return Choice(rival=_rating(rival), **stated)
+    return SearchChoice(rival=_rating(rival), **stated)
 
 
 def _outweighed_by_prior(decision: Decision) -> Candidate | None:
@@ -108,7 +108,7 @@ def on_other(evidence: Evidence, asked: Candidate, budget: int | None) -> list[C
     ratings: dict[str, Any] = {"asked": _rating(asked), "chosen": _rating(evidence.decision.chosen)}
     claims.append(SecondLook(line=(str(asked.move),), **ratings, budget=budget, scale=_scale(evidence)))
     # The values alone would mislead if they did not make the choice.
-    return claims if isinstance(cause := _cause(evidence), Choice) else [*claims, cause]
+    return claims if isinstance(cause := _cause(evidence), SearchChoice) else [*claims, cause]
 
 
 def leaning(evidence: Evidence, this: Candidate, other: Candidate) -> Leaning | None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from whymove.analysis.claims.base import Claim
-from whymove.analysis.claims.model import NoEvidence, Outlook, Record, Results, Ruling, Scope, Standing
+from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Record, Results, Ruling, Scope
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.logs import Logs, Reading
 from whymove.records.counts import Tally, counted_games
@@ -103,7 +103,7 @@ def standing(logs: Logs) -> list[Claim]:
     trace, place = replayed
     impossible = tuple(name for name in logs.labels.impossible(logs.position) if name in place.enabled)
     return [
-        Standing(
+        NetPlace(
             side=logs.side, trace=trace, fitted=place.fitted, enabled=place.enabled, impossible=impossible
         )
     ]

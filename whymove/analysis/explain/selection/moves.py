@@ -9,13 +9,13 @@ from whymove.analysis.claims.board import Ending, Observation
 from whymove.analysis.claims.proofs import Safe, Shown
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.selection import Selection, agent, citations
-from whymove.analysis.explanation import Assessment, arrows_of
+from whymove.analysis.explanation import Appraisal, arrows_of
 from whymove.analysis.reasons import consequence, contrast, forced, merit
 from whymove_base.state import Move
 
 
 class _Judgement(NamedTuple):
-    verdict: Assessment
+    verdict: Appraisal
     claims: list[Claim]
     instead: Move | None = None  # a move that is known to be better
 
