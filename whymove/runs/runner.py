@@ -88,7 +88,8 @@ class Runner:
 def sample(numbers: Iterable[int]) -> Sequence[int]:
     """Up to `SAMPLE` of these numbers, evenly spread."""
     ordered = sorted(numbers)
-    return ordered[:: len(ordered) // (SAMPLE + 1) + 1][:SAMPLE]
+    size = min(SAMPLE, len(ordered))
+    return [ordered[place * len(ordered) // size] for place in range(size)]
 
 
 def other_agents(path: Path, players: Iterable[Agent]) -> str | None:
