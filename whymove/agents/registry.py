@@ -79,7 +79,8 @@ def agent(spec: Any = "hybrid", **options: Any) -> Agent:
     """
     is_named = isinstance(spec, str) and (is_built_in(spec.strip().lower()) or _SAVED.fullmatch(spec.strip()))
     if _is_ours(spec) and is_built_in(spec.spec):  # It keeps the game that it was made for.
-        return _made(type(spec), _listed_options(spec.spec.partition(":")[2]) | options) if options else spec
+        given = _listed_options(spec.spec.partition(":")[2]) | options
+        return _made(getattr(spec, "game", None), type(spec), given) if options else spec
     return agent_for(game_named(options.pop("rules", None) if is_named else None), spec, **options)
 
 
@@ -195,10 +196,10 @@ def _built(game: Game, name: str, options: dict[str, Any]) -> Agent:
             f"unknown agent {name[:40]!r}; choose from {', '.join(known)}, or give FILE.json or FILE.py:CLASS"
         )
     module, _, class_name = known[name].partition(":")
-    return _made(getattr(import_module(module), class_name), options)
+    return _made(game, getattr(import_module(module), class_name), options)
 
 
-def _made(kind: Any, options: dict[str, Any]) -> Agent:
+def _made(game: Game | None, kind: Any, options: dict[str, Any]) -> Agent:
     types = {option.name: option.type for option in fields(kind)}
     values = {}
     for option, value in options.items():
@@ -208,7 +209,7 @@ def _made(kind: Any, options: dict[str, Any]) -> Agent:
         values[option] = _converted(option, str(value).strip(), types[option])
     if values.get("file"):
         _check_allowed("files")
-    player = kind(**values)
+    player = kind(**values, game=game) if kind.name == "portfolio" else kind(**values)
     _ = player.fingerprint  # It is cached now, so that a later edit to the file cannot change it.
     return player
 

@@ -115,6 +115,8 @@ class Game(ABC):
         "result": "str",
     }
     position_column: ClassVar[str] = "position"  # holds the `key` of the position before the move
+    # What the cells of some columns must match, since a spreadsheet spoils them. Without any, a copy is replayed.
+    cell_patterns: ClassVar[Mapping[str, str]] = {}
     log_columns: ClassVar[Sequence[str]] = ("ply", "enemy_move", "reward", "move")  # of a side's event log
 
     def rows(self, number: int, positions: Sequence[State], result: str | None = None) -> Iterator[tuple]:

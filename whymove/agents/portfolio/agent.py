@@ -1,20 +1,21 @@
 """The agent that picks another agent for each game."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 
-from checkers.position import Position
 from search.agent import Agent, InvalidAgentError, number, one_of
 from search.decision import Decision
 from whymove.agents.portfolio.choosing import ALPHA, EPSILON, METHODS, UNKNOWN, Chooser, Memory
 from whymove.agents.portfolio.payoffs import read_payoffs
-from whymove.agents.registry import agent, untrusted_agent
+from whymove.agents.registry import agent_for, untrusted_agent
 from whymove.common.seeds import LOTS
+from whymove.games import Game, game_named
 
 SHIPPED_PAYOFFS = Path(__file__).with_name("portfolio.csv")
 
@@ -37,11 +38,18 @@ class PortfolioAgent(Agent):
     alpha: float = number(ALPHA, 0, 1)
     by_rate: bool = False
     own_code: bool = False  # let the matrix name agents that run code
+    game: InitVar[Game | None] = None  # by default, checkers
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, game: Game | None) -> None:
         super().__post_init__()
+        game = game or game_named()
+        if not self.file and game.family != "checkers":
+            raise InvalidAgentError(
+                f"the portfolio's own matrix is for checkers; for {game}, give file= a tournament's payoffs.csv"
+            )
         # A bad file is refused now, and a good one's content travels with the agent.
-        _ = self.members, self.new_memory()
+        vars(self).update(game=game, _members=self._load_members(game))
+        self.new_memory()
 
     @cached_property
     def _chooser(self) -> Chooser:
@@ -51,13 +59,17 @@ class PortfolioAgent(Agent):
     def names(self) -> tuple[str, ...]:
         return self._chooser.payoffs.names
 
-    @cached_property
+    @property
     def members(self) -> tuple[Agent, ...]:
+        return vars(self)["_members"]
+
+    def _load_members(self, game: Game) -> tuple[Agent, ...]:
         if any(name.partition(":")[0].strip().lower() == self.name for name in self.names):
             raise InvalidAgentError(f"{self.file} names a portfolio, and one cannot hold another")
         try:
             return tuple(
-                agent(name) if self.own_code else untrusted_agent(name, files=True) for name in self.names
+                agent_for(game, name) if self.own_code else untrusted_agent(name, files=True, game=game)
+                for name in self.names
             )
         except InvalidAgentError as error:
             hint = "" if self.own_code else " (one that runs your own code needs own_code=true)"
@@ -81,7 +93,7 @@ class PortfolioAgent(Agent):
         return memory
 
     def pick(self, memory: Memory, seed: int) -> int:
-        """The row of the member that is to play."""
+        """Return the row of the member that is to play."""
         return int(self._chooser.choose(self.method, memory, np.array([Random(seed).random()]))[0])
 
     def learn(self, memory: Memory, own: int, opponent: Agent, score: float) -> None:
@@ -89,5 +101,5 @@ class PortfolioAgent(Agent):
         theirs = specs.index(opponent.spec) if opponent.spec in specs else UNKNOWN
         memory.record(np.array([own]), np.array([theirs]), np.array([score]))
 
-    def _decide(self, position: Position, seed: int) -> Decision:
+    def _decide(self, position: Any, seed: int) -> Decision:
         return self.members[self.pick(self.new_memory(), seed % LOTS)].decide(position, seed)

@@ -8,26 +8,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from checkers.position import Position
-from checkers.referee import judge
-from checkers.tables.probe import covers, why_not_covered
 from search.agent import Agent, BudgetedAgent
 from search.decision import Candidate, Decision
 from whymove.analysis.explain.questions import why
 from whymove.analysis.explanation import Explanation
+from whymove.common.wording import sentence
 from whymove.experiments.compare.plan import Entrant, Plan
 from whymove.experiments.compare.record import Row, Shadowed
-from whymove_base.state import replay
+from whymove.games import game_of
+from whymove_base.state import State, replay
 from whymove_base.verdict import Verdict
 
 SHOWN = 5
 MAX_SHOWN = 100
 
 
-class Choice(NamedTuple):
+class AgentMove(NamedTuple):
     agent: str
     move: str
-    truth: Verdict | None  # what the move leads to, if the tables know
+    truth: Verdict | None  # what the move leads to, if the referee knows
     explanation: Explanation
 
 
@@ -35,10 +34,10 @@ class Choice(NamedTuple):
 class Disagreement:
     game: int
     moves: tuple[str, ...]  # from the start to here
-    position: Position
+    position: State
     sharpness: float
-    main: Choice
-    shadow: Choice
+    main: AgentMove
+    shadow: AgentMove
     best: Verdict | None  # what the best move leads to
 
     @property
@@ -47,7 +46,7 @@ class Disagreement:
 
     @property
     def right(self) -> list[str] | None:
-        """The agents whose move is no blunder, or None where the tables do not know."""
+        """The agents whose move is no blunder, or None where the referee does not know."""
         if self.best is None:
             return None
         return [
@@ -63,8 +62,13 @@ class Disagreement:
 
     @property
     def ruling(self) -> str:
+        """Who was right, in a sentence. It is empty in a game without a referee."""
+        if not (referee := game_of(self.position).referee):
+            return ""
         if (right := self.right) is None:
-            return f"The tables cannot say who was right: {why_not_covered(self.position)}."
+            return sentence(
+                f"{referee.title} cannot say who was right: {referee.why_not_covered(self.position)}"
+            )
         choices = self.main, self.shadow
         who = (
             f"{right[0]} was right"
@@ -80,24 +84,26 @@ class Disagreement:
         elif self.best and self.best.at_most < 0:
             who = "the game was lost either way"
         truths = " and ".join(f"{one.move} is a {one.truth}" for one in choices)
-        return f"By the tables, {who}: {truths}" + (
+        return f"By {referee.title}, {who}: {truths}" + (
             "." if right else f", where the best move is a {self.best}."
         )
 
     def to_dict(self) -> dict[str, Any]:
-        def described(choice: Choice) -> dict[str, Any]:
+        game = game_of(self.position)
+
+        def described(choice: AgentMove) -> dict[str, Any]:
             truth = choice.truth and choice.truth._asdict()
             return {
                 "agent": choice.agent,
                 "move": choice.move,
-                "tables": truth,
+                game.referee.source if game.referee else "referee": truth,
                 "explanation": choice.explanation.to_dict(),
             }
 
         return {
             "game": self.game,
             "ply": self.ply,
-            "fen": self.position.fen(),
+            game.position_column: game.describe(self.position),
             "sharpness": self.sharpness,
             "main": described(self.main),
             "shadow": described(self.shadow),
@@ -109,7 +115,7 @@ class Disagreement:
 def sharpest(
     plan: Plan, games: list[Row], positions: Iterable[Shadowed], measures: pd.DataFrame, count: int
 ) -> list[Disagreement]:
-    """Each pair of agents has its sharpest listed before any has a second, and no board comes twice."""
+    """Pick the sharpest. Each pair of agents has one before any has a second, and no board comes twice."""
     differing = measures.dropna(subset="sharpness")
     if len(plan.entrants) > 1:
         differing = differing[differing["main"] != differing["shadow"]]
@@ -117,20 +123,21 @@ def sharpest(
     pair = np.sort(ranked[["main", "shadow"]].to_numpy(), axis=1)
     ranked = ranked.iloc[np.argsort(ranked.groupby(list(pair.T)).cumcount().to_numpy(), kind="stable")]
 
-    picked: dict[str, tuple[Any, list[str], Position]] = {}
+    picked: dict[str, tuple[Any, list[str], State]] = {}
     for row in ranked.itertuples():
         if len(picked) == count:
             break
         moves = games[row.main * plan.games + row.game - 1]["moves"].split()[: row.ply - 1]
         *_, position = replay(plan.start, moves)
-        picked.setdefault(position.fen(), (row, moves, position))
+        picked.setdefault(plan.game.key(position), (row, moves, position))
 
     wanted = {(row.main, row.game, row.ply) for row, _, _ in picked.values()}
     logged = {at[:3]: at for at in positions if at[:3] in wanted}
-    found = []
+    found, referee = [], plan.game.referee
     for row, moves, position in picked.values():
         at = logged[row.main, row.game, row.ply]
-        truths = {str(move): one for move, one in judge(position).items()} if covers(position) else {}
+        verdicts = referee.judge(position) if referee and referee.covers(position) else {}
+        truths = {str(move): verdict for move, verdict in verdicts.items()}
         main = _choice(plan.entrants[row.main], position, at.played, truths)
         shadow = _choice(plan.entrants[row.shadow], position, at.shadows[row.shadow], truths)
         best = max(truths.values(), key=lambda truth: truth.merit, default=None)
@@ -140,14 +147,14 @@ def sharpest(
     return found
 
 
-def _choice(entrant: Entrant, position: Position, row: Row, truths: dict[str, Verdict]) -> Choice:
+def _choice(entrant: Entrant, position: Any, row: Row, truths: dict[str, Verdict]) -> AgentMove:
     decision = _decision(entrant.agent, position, row)
     explanation = why(position, agent=entrant.agent, seed=int(row["seed"]), decision=decision, study=None)
-    return Choice(entrant.name, row["move"], truths.get(row["move"]), explanation)
+    return AgentMove(entrant.name, row["move"], truths.get(row["move"]), explanation)
 
 
-def _decision(player: Agent, position: Position, row: Row) -> Decision:
-    """A search of ours is run again, for its lines and proofs. Another agent might not answer the same twice."""
+def _decision(player: Agent, position: State, row: Row) -> Decision:
+    """Run a built-in search again, for its lines and proofs. Any other agent might not answer the same twice."""
     if isinstance(player, BudgetedAgent):
         return player.decide(position, int(row["seed"]))
     figures = zip(position.legal_moves(), json.loads(row["visits"]), json.loads(row["values"]), strict=True)

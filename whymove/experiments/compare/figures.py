@@ -51,8 +51,8 @@ def values_alike(measures: pd.DataFrame) -> float:
 
 
 def convergence_table(plan: Plan, measures: pd.DataFrame) -> pd.DataFrame:
-    """Each agent as a shadow, at each of the main agents' moves: the first, the second, and so on."""
-    moves = measures.groupby(["shadow", ((measures["ply"] + 1) // 2).rename("move")])
+    """Average each shadow's effort over the main agents' first moves, their second moves, and so on."""
+    moves = measures.groupby(["shadow", "move"])
     table = moves.agg(
         decisions=("ply", "size"), convergence=("convergence", "mean"), budget_used=("budget_used", "mean")
     ).reset_index()
@@ -80,7 +80,7 @@ def terms_table(plan: Plan, agents: pd.DataFrame, pairs: pd.DataFrame) -> pd.Dat
 
 
 def matrix(pairs: pd.DataFrame, column: str) -> np.ndarray:
-    """Main agents down, shadows across."""
+    """Return a column as a matrix, with a row for each main agent and a column for each shadow."""
     return pairs[column].to_numpy().reshape(pairs["main"].nunique(), -1)
 
 

@@ -2,57 +2,45 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from checkers.position import Position
-from checkers.referee import judge
-from checkers.tables.probe import covers
 from whymove.experiments.compare.plan import Plan
 from whymove.experiments.compare.record import Row, Shadowed
-from whymove_base.state import replay
+from whymove.games.referee import Referee
+from whymove_base.state import State, replay
 
-SMOOTHING = (
-    0.01  # the share of a vector that is spread evenly, since one zero would make a divergence infinite
-)
+# The share of a vector that is spread evenly, since one zero would make a divergence infinite.
+SMOOTHING = 0.01
 LEAST_GAP = 0.05  # so that a disagreement still ranks when only one of the two agents has values
 
+_PLACE = ("main", "game", "ply", "move", "shadow")  # `move` counts the main agent's moves in the game
 _COLUMNS = (
-    *(
-        "main",
-        "game",
-        "ply",
-        "shadow",
-        "agreed",
-        "chance",
-        "divergence",
-        "unevenness",
-        "ranked",
-        "ranked_alike",
-    ),
+    *_PLACE,
+    *("agreed", "chance", "divergence", "unevenness", "ranked", "ranked_alike"),
     *("budget_used", "convergence", "main_budget_used", "main_convergence"),
     *("has_values", "covered", "thrown_away", "sharpness"),
 )
 
 
 def divergence(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """KL(first, second) + KL(second, first) in nats, along the last axis."""
+    """Return KL(first, second) + KL(second, first) in nats, along the last axis."""
     p, q = ((1 - SMOOTHING) * vector + SMOOTHING / vector.shape[-1] for vector in (first, second))
     return ((p - q) * np.log(p / q)).sum(axis=-1)
 
 
 def rankings(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of moves that both vectors of values put in an order, and those that they put in the same."""
+    """Count the pairs of moves that both vectors of values put in an order, and those that they put in the same."""
     orders = [np.sign(values[..., :, None] - values[..., None, :]) for values in (first, second)]
     product = orders[0] * orders[1]
     return (abs(product) > 0).sum(axis=(-1, -2)) // 2, (product > 0).sum(axis=(-1, -2)) // 2
 
 
 def sharpness(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
-    """For each shadow, the geometric mean of how much it and the main agent (row 0) prefer their own moves."""
-    scaled = values / np.fmax.reduce(abs(values), axis=1, initial=1.0)[:, None]  # points go beyond 1
+    """Return the geometric mean of how much each shadow and the main agent (row 0) prefer their own moves."""
+    scaled = values / np.fmax.reduce(abs(values), axis=1, initial=1.0)[:, None]  # values in points exceed 1
     shadows = np.arange(1, len(choices))
     mains_gap = scaled[0, choices[0]] - scaled[0, choices[1:]]
     shadows_gap = scaled[shadows, choices[1:]] - scaled[shadows, choices[0]]
@@ -61,31 +49,33 @@ def sharpness(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
 
 
 def measure(plan: Plan, games: Sequence[Row], positions: Iterable[Shadowed]) -> pd.DataFrame:
-    """A row for each position and shadow. What is not known is NaN."""
-    course = lru_cache(maxsize=1)(lambda number: replay(plan.start, games[number]["moves"].split()))
-    blocks = [
-        _measured(at, _faults(course(at.main * plan.games + at.game - 1)[at.ply - 1])) for at in positions
-    ]
+    """Return a row for each position and shadow. What is not known is NaN."""
+    blocks, referee = [], plan.game.referee
+    for number, choices in groupby(positions, lambda at: at.main * plan.games + at.game - 1):
+        course = replay(plan.start, games[number]["moves"].split())
+        moves_made = np.cumsum([position.side == games[number]["side"] for position in course])
+        blocks += [
+            _measured(at, moves_made[at.ply - 1], _blunders(referee, course[at.ply - 1])) for at in choices
+        ]
     if not blocks:
         raise ValueError("every move of these games was forced, so there is nothing to compare")
-    frame = pd.DataFrame(np.concatenate(blocks), columns=_COLUMNS)
-    return frame.astype(dict.fromkeys(("main", "game", "ply", "shadow"), int))
+    return pd.DataFrame(np.concatenate(blocks), columns=_COLUMNS).astype(dict.fromkeys(_PLACE, int))
 
 
-def _measured(at: Shadowed, faults: np.ndarray | None) -> np.ndarray:
+def _measured(at: Shadowed, move: int, blunders: np.ndarray | None) -> np.ndarray:
     rows, moves = [at.played, *at.shadows], at.played["moves"].split()
     choices = np.array([moves.index(row["move"]) for row in rows])
     vectors, values = (_vectors(rows, column, len(moves)) for column in ("probabilities", "values"))
     effort = np.array([[row["budget_used"] or "nan", row["convergence"] or "nan"] for row in rows], float)
     columns = (
-        *(at.main, at.game, at.ply, np.arange(len(at.shadows))),
+        *(at.main, at.game, at.ply, move, np.arange(len(at.shadows))),
         *(choices[1:] == choices[0], 1 / len(moves)),
         *(divergence(vectors[0], vectors[1:]), divergence(np.full(len(moves), 1 / len(moves)), vectors[1:])),
         *rankings(values[0], values[1:]),
         *(*effort[1:].T, *effort[0]),
         np.isfinite(values[1:]).any(axis=1),
-        faults is not None,
-        faults[choices[1:]] if faults is not None and faults.any() else np.nan,
+        blunders is not None,
+        blunders[choices[1:]] if blunders is not None and blunders.any() else np.nan,
         sharpness(values, choices),
     )
     return np.column_stack(np.broadcast_arrays(*columns))
@@ -96,9 +86,9 @@ def _vectors(rows: Sequence[Row], column: str, size: int) -> np.ndarray:
     return np.array(json.loads(f"[{','.join(row[column] or missing for row in rows)}]"), float)
 
 
-def _faults(position: Position) -> np.ndarray | None:
-    """For each legal move, whether it gives up the best result, if the tables know."""
-    if not covers(position):
+def _blunders(referee: Referee | None, position: State) -> np.ndarray | None:
+    """Return whether each legal move gives up the best result, or None if the referee does not know."""
+    if not referee or not referee.covers(position):
         return None
-    verdicts = judge(position).values()
-    return np.array([verdict.is_blunder(verdicts) for verdict in verdicts])
+    verdicts = referee.judge(position)
+    return np.array([verdicts[move].is_blunder(verdicts.values()) for move in position.legal_moves()])

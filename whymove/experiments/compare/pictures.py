@@ -1,23 +1,25 @@
-"""The heat maps, convergence over the game, and the decision graph."""
+"""A comparison's four plots. Each function draws one on an empty figure."""
 
-from functools import partial
-from math import ceil
+from __future__ import annotations
+
+from math import ceil, isnan
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from whymove.common.terminal import counted
 from whymove.experiments.compare.figures import matrix
-from whymove.experiments.compare.result import Comparison
-from whymove.experiments.compare.summary import shown
 from whymove.experiments.compare.verdicts import ALIKE, CLOSE, MARGIN, Finding
-from whymove.report import COLOURS, plot_svg
+from whymove.report import COLOURS
+from whymove.report.blocks import MISSING
 from whymove.report.dots import GREY, label_of
 from whymove.report.grid import draw_grid
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from whymove.experiments.compare.result import Comparison
 
 _FEWEST_GAMES = 0.1  # the share of the games that must still go on for a move to be drawn
 _MOST_PAIRS = 5  # named at each end of the graph
@@ -26,7 +28,8 @@ _BLUE = COLOURS[0]
 # Each question, the answer that ends the walk, and where it ends. The other answer leads to the next question.
 _GRAPH: tuple[tuple[str, str, Finding], ...] = (
     (
-        f"Do they decide alike?\nAgreement at least {ALIKE:.0%} of their own,\nor divergence at most {CLOSE}",
+        f"Do they decide alike?\nAgreement at least {ALIKE:.0%} of their own,\nor divergence at most {CLOSE},\n"
+        "and neither clearly errs less",
         "no",
         "different",
     ),
@@ -37,13 +40,12 @@ _GRAPH: tuple[tuple[str, str, Finding], ...] = (
 )
 
 
-def pictures(found: Comparison) -> dict[str, str]:
-    drawings = {"agreement": _agreement, "divergence": _divergence, "convergence": _convergence}
-    return {name: plot_svg(partial(draw, found)) for name, draw in (drawings | {"verdict": _verdict}).items()}
+def shown(figure: float, style: str) -> str:
+    return MISSING if isnan(figure) else format(figure, style)
 
 
 def _labels(found: Comparison) -> list[str]:
-    """A pruning goes by the terms that it keeps."""
+    """Return each agent's label. A pruning is named by the terms that it keeps."""
     return [
         f"{number}. "
         + label_of(" + ".join(terms).replace("+ focus", "\N{MULTIPLICATION SIGN} focus") or name)
@@ -51,13 +53,13 @@ def _labels(found: Comparison) -> list[str]:
     ]
 
 
-def _agreement(found: Comparison, figure: "Figure") -> None:
+def agreement(found: Comparison, figure: Figure) -> None:
     cells = np.column_stack([matrix(found.pairs, "agreement"), matrix(found.pairs, "chance")[:, 0]])
     _heat_map(found, figure, 100 * cells, ".0f", "Blues", 100)
     figure.suptitle("Agreement: the percentage of moves on which the shadow chose alike")
 
 
-def _divergence(found: Comparison, figure: "Figure") -> None:
+def divergence(found: Comparison, figure: Figure) -> None:
     cells = matrix(found.pairs, "divergence")
     style = ".2f" if len(cells) <= 12 else ".1f"
     _heat_map(found, figure, cells, style, "Oranges", np.fmax.reduce(cells, axis=None, initial=1.0))
@@ -65,7 +67,7 @@ def _divergence(found: Comparison, figure: "Figure") -> None:
 
 
 def _heat_map(
-    found: Comparison, figure: "Figure", cells: np.ndarray, style: str, colours: str, top: float
+    found: Comparison, figure: Figure, cells: np.ndarray, style: str, colours: str, top: float
 ) -> None:
     size, columns = cells.shape
     side = 0.5 if size <= 12 else 0.29
@@ -97,7 +99,7 @@ def _heat_map(
     axes.set(xlabel="shadow", ylabel="main agent [win rate]")
 
 
-def _convergence(found: Comparison, figure: "Figure") -> None:
+def convergence(found: Comparison, figure: Figure) -> None:
     size = len(found.agents)
     across = min(size, 4)
     figure.set_size_inches(max(6, 2.7 * across), 1.1 + 1.6 * ceil(size / across))
@@ -128,8 +130,8 @@ def _convergence(found: Comparison, figure: "Figure") -> None:
     )
 
 
-def _verdict(found: Comparison, figure: "Figure") -> None:
-    """Questions down the left, and to the right of each the pairs whose walk ends there."""
+def verdict(found: Comparison, figure: Figure) -> None:
+    """Draw the questions down the left, and to the right of each the pairs whose walk ends there."""
     labels = dict(zip(found.plan.names, _labels(found), strict=True))
     ends = [[one for one in found.verdicts if one.finding == finding] for _, _, finding in _GRAPH]
     texts = []
@@ -138,8 +140,9 @@ def _verdict(found: Comparison, figure: "Figure") -> None:
             f"{labels[one.first]}  {'over' if one.preferred else 'and'}  {labels[one.second]}"
             for one in pairs
         ]
-        more = [f"and {len(named) - _MOST_PAIRS} more"] * (len(named) > _MOST_PAIRS)
-        texts.append([f"{finding.capitalize()}: {counted(len(pairs), 'pair')}", *named[:_MOST_PAIRS], *more])
+        if len(named) > _MOST_PAIRS:
+            named[_MOST_PAIRS:] = [f"and {len(named) - _MOST_PAIRS} more"]
+        texts.append([f"{finding.capitalize()}: {counted(len(pairs), 'pair')}", *named])
 
     # Everything is laid out in inches, downwards.
     heights = np.array([max(0.95, 0.4 + 0.16 * len(lines)) for lines in texts])
@@ -166,9 +169,7 @@ def _verdict(found: Comparison, figure: "Figure") -> None:
             axes.text(left + 0.08, below - 0.17, "no" if answer == "yes" else "yes")
 
 
-def _box(
-    axes: "Axes", x: float, y: float, text: str, align: str, reached: bool, face: str = "#e6f1f8"
-) -> None:
+def _box(axes: Axes, x: float, y: float, text: str, align: str, reached: bool, face: str = "#e6f1f8") -> None:
     frame = {
         "boxstyle": "round,pad=0.6",
         "fc": face if reached else "white",
@@ -178,7 +179,7 @@ def _box(
 
 
 def _arrow(
-    axes: "Axes", start: tuple[float, float], end: tuple[float, float], taken: bool, head: bool = True
+    axes: Axes, start: tuple[float, float], end: tuple[float, float], taken: bool, head: bool = True
 ) -> None:
     look = {
         "arrowstyle": "-|>" if head else "-",

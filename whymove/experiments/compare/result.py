@@ -8,28 +8,30 @@ import pandas as pd
 from whymove.experiments.compare.disagreements import Disagreement
 from whymove.experiments.compare.plan import Plan
 from whymove.experiments.compare.record import DECISIONS
-from whymove.experiments.compare.verdicts import Verdict
+from whymove.experiments.compare.report import caveats, report_of
+from whymove.experiments.compare.verdicts import PairVerdict
 from whymove.folders import Folders
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison:
-    """`print` it, or use `to_dict` or its tables, which are those in its folder."""
+    """The result of `compare`. Print it, or use `to_dict` or its tables, which are those in its folder."""
 
     plan: Plan
     folders: Folders
     positions: int  # with more than one legal move
-    covered: int  # of those, by the endgame tables
+    covered: int  # of those, by the referee
     critical: int  # of those, where some move throws the result away
     agents: pd.DataFrame
     pairs: pd.DataFrame
     convergence: pd.DataFrame
     terms: pd.DataFrame  # empty unless a tree policy was pruned
-    verdicts: list[Verdict]
+    verdicts: list[PairVerdict]
     disagreements: list[Disagreement]
+    command: str  # that reproduces it
 
     def decisions(self) -> pd.DataFrame:
-        """The log of every decision."""
+        """Return the log of every decision."""
         return pd.read_csv(self.folders.logs / DECISIONS)
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -44,8 +46,6 @@ class Comparison:
         return {name: table.round(6) for name, table in tables.items()}
 
     def to_dict(self) -> dict[str, Any]:
-        from whymove.experiments.compare.summary import caveats
-
         tables = {
             name: table.astype(object).where(table.notna(), None).to_dict("records")
             for name, table in self.tables().items()
@@ -62,6 +62,4 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        from whymove.experiments.compare.summary import text
-
-        return text(self)
+        return report_of(self).text()

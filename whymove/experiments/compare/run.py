@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from whymove.experiments.compare import figures
-from whymove.experiments.compare.disagreements import MAX_SHOWN, SHOWN, sharpest
-from whymove.experiments.compare.measures import measure
+from whymove.experiments.compare.analysis import analyse
+from whymove.experiments.compare.disagreements import MAX_SHOWN, SHOWN
 from whymove.experiments.compare.plan import BUDGET, GAMES, OPPONENT, Plan
-from whymove.experiments.compare.record import complete_record, read_games, read_positions
+from whymove.experiments.compare.record import complete_record
 from whymove.experiments.compare.report import save
 from whymove.experiments.compare.result import Comparison
-from whymove.experiments.compare.verdicts import verdicts
-from whymove.folders import Folders
 from whymove.runs.options import RunOptions, listed, opening, whole
 from whymove.runs.result import open_run
 
@@ -62,26 +59,6 @@ def compare(
     plan = Plan.of(listed(agents), ablate, opponent, start, budget, games, shared.seed)
     with open_run("compare", plan.settings(), shared, plan.players) as run:
         complete_record(plan, run)
-        found = _analyse(plan, run.folders, disagreements)
-        save(found, disagreements)
+        found = analyse(plan, run.folders, disagreements)
+        save(found)
     return found
-
-
-def _analyse(plan: Plan, folders: Folders, disagreements: int) -> Comparison:
-    games = read_games(folders.logs)
-    measures = measure(plan, games, read_positions(plan, folders.logs))
-    agents, pairs = figures.agents_table(plan, games, measures), figures.pairs_table(plan, measures)
-    positions = measures[measures["shadow"] == 0]
-    return Comparison(
-        plan,
-        folders,
-        positions=len(positions),
-        covered=int(positions["covered"].sum()),
-        critical=int(positions["thrown_away"].count()),
-        agents=agents,
-        pairs=pairs,
-        convergence=figures.convergence_table(plan, measures),
-        terms=figures.terms_table(plan, agents, pairs),
-        verdicts=list(verdicts(measures, agents, pairs)),
-        disagreements=sharpest(plan, games, read_positions(plan, folders.logs), measures, disagreements),
-    )

@@ -1,18 +1,21 @@
 """A tournament's four plots. Each function draws one on an empty figure."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whymove.experiments.tournament.result import Tournament
 from whymove.report import COLOURS
 from whymove.report.dots import GREY, draw_dots, label_of
 from whymove.report.grid import draw_grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from whymove.experiments.tournament.result import Tournament
 
 MOST_DRAWN = 20
 
@@ -30,7 +33,7 @@ def _title(found: Tournament, title: str) -> str:
     return f"{title} (the best {MOST_DRAWN} of {size})" if size > MOST_DRAWN else title
 
 
-def payoffs(found: Tournament, figure: "Figure") -> None:
+def payoffs(found: Tournament, figure: Figure) -> None:
     shown = _shown(found)
     rows, size = list(shown), len(shown)
     scores = found.payoffs.scores[np.ix_(rows, rows)] + np.diag([np.nan] * size)
@@ -50,7 +53,7 @@ def payoffs(found: Tournament, figure: "Figure") -> None:
     figure.suptitle(_title(found, f"The row's score against the column{intervals}"))
 
 
-def ratings(found: Tournament, figure: "Figure") -> None:
+def ratings(found: Tournament, figure: Figure) -> None:
     shown = _shown(found)
     figure.set_size_inches(8, 1.2 + 0.32 * len(shown))
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
@@ -64,7 +67,7 @@ def ratings(found: Tournament, figure: "Figure") -> None:
     figure.suptitle(_title(found, "Ratings and the Nash mixture"))
 
 
-def dominance(found: Tournament, figure: "Figure") -> None:
+def dominance(found: Tournament, figure: Figure) -> None:
     from matplotlib.lines import Line2D
     from matplotlib.patches import FancyArrowPatch
 
@@ -108,7 +111,7 @@ def dominance(found: Tournament, figure: "Figure") -> None:
     )
 
 
-def contest(found: Tournament, figure: "Figure") -> None:
+def contest(found: Tournament, figure: Figure) -> None:
     figure.set_size_inches(7, 2.8)
     axes = figure.subplots()
     draw_dots(axes, list(found.methods), list(found.methods.values()), 0.5)

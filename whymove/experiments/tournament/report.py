@@ -1,12 +1,14 @@
 """A tournament's report: its findings, tables and plots."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from whymove.agents.portfolio.choosing import ALPHA, EPSILON, MATCHES, REPETITIONS
 from whymove.common.terminal import counted
 from whymove.experiments.tournament import pictures
-from whymove.experiments.tournament.result import Tournament
 from whymove.report import (
     Block,
     Estimate,
@@ -19,6 +21,9 @@ from whymove.report import (
     TerminalOnly,
     command_line,
 )
+
+if TYPE_CHECKING:
+    from whymove.experiments.tournament.result import Tournament
 
 _LISTED = 10  # strategies of the Nash mixture
 _WIDEST_MATRIX, _WIDEST_WITH_INTERVALS = 12, 5  # in a terminal
@@ -66,9 +71,10 @@ def _heading(found: Tournament) -> str:
     settings, size = found.settings, len(found.names)
     if found.games is None:
         return f"{size} strategies from {settings['payoffs']}"
+    starts = found.games["fen" if "fen" in found.games else "start"].nunique()
     return (
         f"{size} agents, {counted(len(found.games), 'game')} under {settings['rules']} rules: {settings['games']} "
-        f"for each pair, from {counted(found.games['fen'].nunique(), 'start')} with colours swapped"
+        f"for each pair, from {counted(starts, 'start')} with sides swapped"
     )
 
 
@@ -192,6 +198,7 @@ def _command(found: Tournament) -> str:
     options = {
         option: settings.get(option) for option in ("payoffs", "games", "start", "rules", "seed", "by_rate")
     }
+    options["start"] = options["start"] or None  # most games' usual start has no name
     options |= {
         option: settings[option]
         for option, usual in (("epsilon", EPSILON), ("alpha", ALPHA))

@@ -12,6 +12,7 @@ from whymove.agents.portfolio import metagame
 from whymove.agents.portfolio.choosing import MATCHES, METHODS, REPETITIONS, Chooser
 from whymove.agents.portfolio.payoffs import Payoffs
 from whymove.common.intervals import Share, as_json, mean_score, student, wilson
+from whymove.experiments.tournament.report import report_of
 from whymove.folders import Folders
 from whymove.report import Estimate
 
@@ -146,8 +147,6 @@ class Tournament:
         return tables if self.games is None else tables | {"games.csv": self.games}
 
     def __repr__(self) -> str:
-        from whymove.experiments.tournament.report import report_of
-
         return report_of(self).text()
 
 

@@ -45,6 +45,7 @@ class Checkers(Game):
     games_file = "games.pdn"
     columns: ClassVar[Mapping[str, str]] = movetable.COLUMNS
     position_column = "fen"
+    cell_patterns: ClassVar[Mapping[str, str]] = gamefile.CELL_PATTERNS
     log_columns = ("ply", "enemy_piece", "enemy_direction", "piece", "direction", "reward", "move")
     intents = INTENTS
     alternates = True

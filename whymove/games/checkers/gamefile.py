@@ -1,13 +1,20 @@
-"""Reading PDN as a file of games."""
+"""Reading the files that hold games of checkers."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from checkers import pdn
+from checkers.bitboard import DIRECTIONS
 from checkers.pdn.reader import replayed
 from whymove.games.checkers.movetable import rows_of_plies
 from whymove.games.gamefile import RecordedGame
+
+CELL_PATTERNS = {
+    "direction": "|".join(DIRECTIONS),
+    "enemy_direction": "|".join(["", *DIRECTIONS]),
+    "move": "[0-9]+([-x][0-9]+)+",
+}
 
 _SIDES = {"black": "red", "red": "red", "white": "white"}  # PDN calls red Black
 

@@ -2,6 +2,7 @@ import json
 import shlex
 import signal
 import subprocess
+from collections import Counter
 from functools import reduce
 from html import unescape
 from pathlib import Path
@@ -15,7 +16,8 @@ from scipy.stats import entropy
 import whymove
 from checkers.position import Position
 from search.agent import AgentFailedError
-from whymove.experiments.compare import report
+from tests.tiny import MOVES, Stones
+from tests.whymove.experiments.compare.stones import Generous, RefereedStones, Sound
 from whymove.experiments.compare.plan import Plan
 
 START = "B:W27,28:B5,6"  # the tables for four pieces are always there
@@ -31,9 +33,7 @@ def found(tmp_path_factory):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes longer than these small comparisons do."""
-    monkeypatch.setattr(
-        report, "pictures", lambda _: dict.fromkeys(("agreement", "divergence", "convergence", "verdict"), "")
-    )
+    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
 
 
 def files(root):
@@ -196,6 +196,40 @@ def test_ablation_compares_every_pruning_with_the_baselines(undrawn):
     plan = Plan.of(["hybrid:iterations=50", "uct:budget=200"], True, "flat", Position.start(), 500, 1, 0)
     assert [entrant.agent.budget for entrant in plan.entrants] == [500] * 23 + [200]
     assert all(whymove.agent(name, budget=500) == agent for name, agent, _ in plan.entrants[:23])
+
+
+def test_agents_that_agree_on_most_moves_are_told_apart_where_one_errs(undrawn):
+    options = {"games": 40, "opponent": "random", "workers": 0, "disagreements": 0}
+    found = whymove.compare([Sound(), Generous()], rules=RefereedStones(), **options)
+    (verdict,), log = found.verdicts, found.decisions()
+    assert verdict.agreement > 0.9 * verdict.own_agreement
+    assert (verdict.finding, verdict.sounder) == ("different", found.plan.names[0])
+    mains = log[log["role"] == "main"]
+    games = pd.read_csv(found.folders.logs / "games.csv").set_index(["main", "game"])
+    heaps = [
+        40 - sum(MOVES[move] for move in games.loc[(row.main, row.game), "moves"].split()[: row.ply - 1])
+        for row in mains.itertuples()
+    ]
+    errors = sum(heap in (2, 3) for heap in heaps)
+    assert verdict.second_throws * verdict.critical == pytest.approx(errors)
+    assert f"alone throws away {errors} of {errors}, against 0 of the other" in verdict.where
+
+
+@pytest.mark.parametrize("rules", [Stones(), "mancala", "connect_four(rows=4,columns=5)"], ids=str)
+def test_any_game_is_compared_under_its_own_sides(undrawn, rules):
+    found = whymove.compare(
+        ["uct", "random"], rules=rules, games=2, budget=200, opponent="random", workers=0, disagreements=0
+    )
+    game, games = found.plan.game, pd.read_csv(found.folders.logs / "games.csv", dtype={"moves": str})
+    assert tuple(games["side"][:2]) == game.sides
+    counts = Counter()
+    for row in games.itertuples():
+        turns = [at for at in game.read_moves(game.start(), row.moves)[:-1] if at.side == row.side]
+        counts.update(number for number, at in enumerate(turns, start=1) if len(at.legal_moves()) > 1)
+    assert dict(found.convergence.query("agent == 'uct'")[["move", "decisions"]].to_numpy()) == counts
+    for one in found.to_dict()["disagreements"]:
+        assert game.start(one["position"]).parse_move(one["shadow"]["move"])
+    assert "tables" not in str(found).partition("Tables:")[0]
 
 
 def test_one_agent_is_compared_with_itself(cli):

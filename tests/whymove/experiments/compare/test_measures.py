@@ -41,17 +41,28 @@ def verdict(
     held=True,
     settles=(0, 0),
     spends=(0, 0),
-    thrown=0.1,
+    thrown=(0, 0),
     chance=0.2,
 ):
-    """Of agents a and b, which agree with themselves on 60%. In turn, `settles` and `spends` are added to b's."""
+    """Of agents a and b, which agree with themselves on 60%. In turn, `settles` and `spends` are added to b's.
+
+    `thrown` is how many of 1,000 critical positions each throws away.
+    """
     rows = []
     for game in range(10):
         a, b = (0.3, 0.6), (0.3 + settles[game % 2], 0.6 + spends[game % 2])
-        rows += [(0, 1, game, *a, *b, 4, 3), (1, 0, game, *b, *a, 4, 3)]
-    columns = "main shadow game main_convergence main_budget_used convergence budget_used ranked ranked_alike"
+        for ply in range(50):
+            errs = [
+                10 * ply + game in range(100 * shadow, 100 * shadow + thrown[shadow]) for shadow in (0, 1)
+            ]
+            for main, shadow in np.ndindex(2, 2):
+                effort = *(a, b)[main], *(a, b)[shadow]
+                rows.append((main, shadow, game, ply, *effort, 4, 3, float(errs[shadow] and not main)))
+    columns = (
+        "main shadow game ply main_convergence main_budget_used convergence budget_used ranked ranked_alike"
+    )
+    columns += " thrown_away"
     agents = {"agent": ["a", "b"], "unevenness": [1, uneven], "held_to_budget": [True, held]}
-    agents |= {"thrown_away_low": [0.05, thrown - 0.05], "thrown_away_high": [0.15, thrown + 0.05]}
     pairs = {"main": list("aabb"), "agreement": [0.6, *agreement, 0.6], "chance": chance, "divergence": apart}
     pairs |= {
         "agreement_low": np.add(pairs["agreement"], -0.1),
@@ -83,11 +94,20 @@ def test_the_walk_through_the_decision_graph(case, finding, preferred):
     assert (verdict(**case).finding, verdict(**case).preferred) == (finding, preferred)
 
 
-def test_a_verdict_says_when_the_preferred_agent_errs_more():
-    assert str(verdict(settles=(-0.1, -0.2), thrown=0.4)) == (
+def test_agents_that_agree_on_most_moves_are_not_alike_if_one_errs_far_more():
+    found = verdict(settles=(-0.1, -0.2), thrown=(1, 41))
+    assert (found.finding, found.preferred, found.sounder) == ("different", None, "a")
+    assert str(found) == (
+        "a and b decide differently: they agree on 60% of moves (chance 20%, with themselves 60%). They part where "
+        "the result is at stake: of 1,000 critical positions, b throws away 4.1% and a 0.1%."
+    )
+
+
+def test_a_small_gap_in_errors_leaves_agents_alike_and_is_stated():
+    assert str(verdict(settles=(-0.1, -0.2), thrown=(4, 7))) == (
         "b and a decide alike: they agree on 60% of moves (chance 20%, with themselves 60%), and their values "
         "order 75% of move pairs alike. The graph prefers b, which settles 15% of the budget sooner. "
-        "By the tables, a throws fewer results away."
+        "Of 1,000 critical positions, b throws away 0.7% and a 0.4%, which may be chance."
     )
 
 

@@ -179,3 +179,15 @@ def test_a_matrix_cannot_make_a_portfolio_run_code_unasked():
 def test_the_shipped_portfolio_plays():
     start = Position.start()
     assert whymove.agent("portfolio").decide(start).move in start.legal_moves()
+
+
+def test_a_portfolio_plays_any_game_from_that_games_matrix(monkeypatch):
+    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
+    options = {"rules": "mancala", "games": 2, "workers": 0}
+    pool = whymove.run_tournament(["uct:iterations=20", "random"], **options)
+    assert "under mancala rules: 2 for each pair, from 1 start" in str(pool)
+    portfolio = f"portfolio:file={pool.folders.logs / 'payoffs.csv'},method=single-choice"
+    games = whymove.run_tournament([portfolio, "greedy"], **options).games
+    assert set(games.filter(like="_picked").stack()) & set(pool.names) == {pool.names[pool.ranking[0]]}
+    with pytest.raises(ValueError, match="own matrix is for checkers"):
+        whymove.agent("portfolio", rules="mancala")
