@@ -110,11 +110,29 @@ def assess(
 ) -> Assessment:
     """Mine and measure the whole log. Then mine again without the held-out cases, and measure on those.
 
-    `options` go to `discover`, which refuses any that the miner does not take. `noise` is a view's default for
-    the directly-follows miner alone, so it may accompany every miner.
+    Parameters
+    ----------
+    log, miner, engine, noise
+        As for `discover`.
+    held_out
+        The share of the cases to hold out.
+    alignments
+        Whether to compute the figures that need alignments.
+    options
+        Further keywords for `discover`, such as the heuristics miner's thresholds.
+
+    Returns
+    -------
+    Assessment
+
+    Raises
+    ------
+    LimitError
+        If the miner passes one of its limits on the whole log.
+    ValueError
+        If `noise` or an option is out of range, or would have no effect on this miner.
     """
-    default = {"noise": noise} if miner == "directly-follows" and noise is not None else {}
-    options = {**default, **(options or {})}
+    options = {**({} if noise is None else {"noise": noise}), **(options or {})}
     seen, unseen = log.split(held_out)
     model = discover(log, miner, engine, **options)
     quality = measure(model, alignments=alignments)

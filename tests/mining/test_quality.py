@@ -75,3 +75,13 @@ def test_tiny_logs_give_a_full_row_with_a_reason_for_each_gap_and_a_picture(mine
 def test_a_log_without_cases_is_refused():
     with pytest.raises(ValueError, match="no cases"):
         assess(Log.from_traces([]), "alpha")
+
+
+def test_noise_reaches_the_miners_that_take_it_and_the_others_refuse_it():
+    log = Log.from_traces(["abc"] * 40 + ["ac"])
+    for miner in "inductive", "directly-follows":
+        fits = [assess(log, miner, noise=noise).model.replay.fits.sum() for noise in (0, 0.2)]
+        assert fits == [41, 40]
+    for miner in "alpha", "heuristics":
+        with pytest.raises(ValueError, match="noise would have no effect"):
+            assess(log, miner, noise=0.2)

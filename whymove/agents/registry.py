@@ -109,7 +109,8 @@ def _check_plays(game: Game, player: Agent) -> None:
     known, kind = built_in_agents(game), type(player)
     if player.name not in known:
         raise InvalidAgentError(f"agent {player.name} plays only checkers, not {game}")
-    if known[player.name] != f"{kind.__module__}:{kind.__name__}":
+    families = {getattr(player, "game", game).family, game.family}  # a portfolio's members play one family
+    if known[player.name] != f"{kind.__module__}:{kind.__name__}" or len(families) > 1:
         raise InvalidAgentError(
             f"this {player.name} agent was made for another game; "
             f"make it with whymove.agent({player.name!r}, rules={game.name!r}), or give its name"

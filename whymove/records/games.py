@@ -29,7 +29,8 @@ class GamesFile(NamedTuple):
     def with_facts(self) -> pd.DataFrame:
         """Return the move table with the columns of `Game.add_facts`, whichever start each game had."""
         moves = self.move_table()
-        if self.game.position_column != Game.position_column:  # such a column names the position in full
+        # A column of the game's own, such as `fen`, names each position in full.
+        if moves.empty or self.game.position_column != Game.position_column:
             return self.game.add_facts(moves)
         by_start = defaultdict(list)
         for one in filter(lambda one: one.moves, self.games):

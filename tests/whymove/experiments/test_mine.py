@@ -12,8 +12,11 @@ from mining.errors import LimitError
 from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
+from tests.tiny import Stones
 from whymove.experiments.mine import run
+from whymove.games import game_named
 from whymove.games.checkers.movetable import move_rows, move_table
+from whymove.records import record
 from whymove.records.games import read_games_file
 from whymove.runs.play import play_game
 
@@ -215,6 +218,54 @@ def test_a_study_is_mined_by_name_by_folder_and_from_its_files():
     assert all(whymove.mine(source, QUICK, view="intent").log == intents for source in sources)
 
 
+def played_table(game, count):
+    """The bytes of a moves.csv of random games."""
+    player = whymove.agent("random")
+    games = [play_game(game.initial_state(), player, player, seed) for seed in range(count)]
+    rows = [row for number, one in enumerate(games, start=1) for row in record.played_rows(number, one)]
+    return record.csv_bytes([record.header(game, record.MOVES), *rows])
+
+
+@pytest.mark.parametrize("rules", [None, "paper", Stones()], ids=str)
+def test_a_copy_that_was_cut_short_is_refused(rules):
+    whole = played_table(game_named(rules), 3)
+    lines = whole.splitlines(keepends=True)
+    last_game = whole.index(b"\n3,1,") + 1
+    for size in random.Random(0).sample(range(last_game + 1, whole.rindex(b",", 0, whole.rindex(b","))), 12):
+        Path("copy.csv").write_bytes(whole[:size])
+        with pytest.raises(ValueError, match=r"cut short|a quote opens in row .* never closed"):
+            whymove.mine("copy.csv", QUICK, rules=rules)
+    openings = [lines[0], *(line for line in lines[1:] if int(line.split(b",")[1]) <= 3)]
+    for kept, cases in (whole, 3), (whole.rstrip(), 3), (whole[:last_game], 2), (b"".join(openings), 3):
+        Path("copy.csv").write_bytes(kept)
+        assert len(whymove.mine("copy.csv", QUICK, rules=rules).log) == cases
+
+
+def test_another_game_is_mined_from_its_study_its_games_and_its_move_table():
+    options = {"agent": "random", "games": 4, "rules": "mancala", "views": "paper", "miners": QUICK}
+    whymove.run_study(name="pits", workers=0, **options)
+    setting = whymove.open_study("pits").setting()
+    shutil.copy(setting.folder / "moves.csv", "copy.csv")
+    second, moves = setting.study.game.sides[1], setting.move_table()
+    expected = [tuple(rows["move"]) for _, rows in moves[moves["side"] == second].groupby("game")]
+    Path("facts.py").write_text(
+        "import whymove\n\n@whymove.event('first pit')\ndef first_pit(position, move):\n    return str(move) == '1'"
+    )
+    for source in "pits", setting.folder / "games.txt", "copy.csv", moves:
+        given = {"side": second.upper(), "rules": "mancala"}
+        assert whymove.mine(source, QUICK, view="move", **given).log.traces() == expected
+        events = whymove.mine(source, QUICK, view="milestones", facts="facts.py", **given).log.traces()
+        assert [trace.count("first pit") for trace in events] == [trace.count("1") for trace in expected]
+    assert len(whymove.mine(setting.folder / "games.txt", QUICK).log) == 4
+    for source, rules, cause in [
+        ("copy.csv", None, "give it with --rules"),
+        ("copy.csv", "english", "lacks it"),
+        ("pits", "connect_four", "name their rules, mancala"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            whymove.mine(source, QUICK, rules=rules)
+
+
 def test_a_move_table_that_a_spreadsheet_spoiled_is_refused(games):
     moves = move_table(move_rows(1, read_pdn(games).games[0].positions()))
     moves[::-1].astype({"piece": float}).replace("red", "Red").to_csv("moves.csv", sep=";", index=False)
@@ -249,6 +300,7 @@ def test_a_move_table_that_a_spreadsheet_spoiled_is_refused(games):
         (["log.csv", "--lifecycle", "start"], "--lifecycle would have no effect"),
         (["games.pdn", "--classifier", "id"], "--classifier is for a CSV or XES"),
         (["games.pdn", "--case", "id"], "CSV or XES"),
+        (["log.csv", "--facts", "views.py"], "--facts is for games"),
         (["games.pdn", "--view", "nope"], "unknown view"),
         (["games.pdn", "--side", "blue"], "red, white or both"),
         (["games.pdn", "--result", "draw"], "no events"),

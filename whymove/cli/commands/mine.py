@@ -15,8 +15,8 @@ def mine(
         str,
         typer.Argument(
             metavar="LOG",
-            help="XES or CSV (gzipped or not), a folder of the paper's episodes, PDN, a moves.csv, or a "
-            "study as NAME or NAME/SETTING.",
+            help="XES or CSV (gzipped or not), a folder of the paper's episodes, PDN, games.txt, a moves.csv, "
+            "or a study as NAME or NAME/SETTING.",
         ),
     ],
     miners: Annotated[
@@ -55,13 +55,18 @@ def mine(
         option("--view", "VIEW", "Games: a view's name, or your own as FILE.py:FUNCTION.  [default: paper]"),
     ] = None,
     side: Annotated[
-        str | None, option("--side", "red|white|both", "Games: whose moves.  [default: red]")
+        str | None,
+        option("--side", "SIDE|both", "Games: whose moves.  [default: the first side, or the agent's]"),
     ] = None,
     result: Annotated[
         str | None, option("--result", "win|draw|loss", "Games: only those that end so for that side.")
     ] = None,
     rules: Annotated[
-        str | None, option("--rules", "english|paper", "Of a moves.csv outside its study.")
+        str | None,
+        option("--rules", "NAME|FILE.py", "The game of a moves.csv outside its study, or your own."),
+    ] = None,
+    facts: Annotated[
+        Path | None, option("--facts", "FILE.py", "Games: add the facts and events that this file declares.")
     ] = None,
     min_frequency: Annotated[
         float | None,
@@ -120,6 +125,7 @@ def mine(
             side=side,
             result=result,
             rules=rules,
+            facts=facts,
             top_activities=top_activities,
             min_frequency=min_frequency,
             variants=variants,

@@ -13,11 +13,12 @@ from mining.model import Model
 from mining.pnml import to_pnml
 from mining.quality import Assessment, Quality
 from whymove.common.ledger import save_texts
+from whymove.experiments.mine.report import report_of
 from whymove.experiments.mine.sources import Loaded
 
 
 class Check(NamedTuple):
-    """A log, held against a net that was given."""
+    """How a log conforms to a net that was given."""
 
     model: Model
     quality: Quality
@@ -35,9 +36,8 @@ class Mined:
     assessments: dict[str, Assessment]  # by miner
     stopped: dict[str, str]  # why each other miner gave no model
     check: Check | None = None
-    options: dict[str, dict[str, float]] = field(
-        default_factory=dict
-    )  # those given, by the miner that took them
+    # The options that were given, by the miner that took them.
+    options: dict[str, dict[str, float]] = field(default_factory=dict)
 
     @property
     def models(self) -> dict[str, Model]:
@@ -76,9 +76,7 @@ class Mined:
         return save_texts(Path(folder), name, texts)
 
     def __repr__(self) -> str:
-        from whymove.experiments.mine.text import summary
-
-        return summary(self)
+        return report_of(self).text()
 
 
 def _counts(log: Log) -> dict[str, int]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mining import stock
 from mining.deviations import deviations
@@ -18,7 +19,7 @@ from mining.quality import Assessment, assess, measure
 from mining.views import Labeller, View
 from whymove.executor import local_executor
 from whymove.experiments.mine.result import Check, Mined
-from whymove.experiments.mine.sources import Perspective, Source, load
+from whymove.experiments.mine.sources import Perspective, Source, holds_games, load_log
 
 WORTH_WORKERS = 100_000  # events; a smaller log is mined before the processes would have started
 
@@ -38,7 +39,8 @@ def mine(
     view: str | View | Labeller | None = None,
     side: str | None = None,
     result: str | None = None,
-    rules: str | None = None,
+    rules: Any = None,
+    facts: str | Path | None = None,
     top_activities: int | None = None,
     min_frequency: float | None = None,
     variants: float | None = None,
@@ -48,14 +50,56 @@ def mine(
     loop_two_threshold: float | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Mined:
-    """Mine an event log, a study, a move table or PDN games. Print the result, or `.save(folder)` it.
+    """Mine process models from an event log or from games, and measure how much each one says.
 
-    Every miner runs unless some are named, or a `net` is given to check the log against.
-    The other options are those of `whymove mine`. One that would have no effect raises a ValueError.
+    Parameters
+    ----------
+    source : str, Path, DataFrame or Log
+        An event log (XES, CSV or a folder of episodes), a study, a move table, or a file of games.
+    miners : str or iterable of str, optional
+        Any of `alpha`, `heuristics`, `inductive` and `directly-follows`. By default all, or none with `net`.
+    engine : {"whymove", "pm4py"}
+        Whose miners run.
+    net : str, Path or Net, optional
+        A net to check the log against.
+    case, activity, timestamp, date_order, lifecycle, classifier : str, optional
+        How to read an event log, as for `read_log`.
+    view : str, View or function, optional
+        For games, what an activity is. By default `paper`.
+    side : str, optional
+        Whose moves to take, or `both`. By default the studied agent's, or the first side's.
+    result : {"win", "draw", "loss"}, optional
+        Keep only the games that ended so for that side.
+    rules : str or Game, optional
+        The game of a move table, or the file that defines a game of your own.
+    facts : str or Path, optional
+        A Python file with facts and events of your own, for the view. It is run.
+    top_activities : int, optional
+        Keep this many of the most frequent activities.
+    min_frequency : float, optional
+        Keep the activities that occur in this share of the cases.
+    variants : float, optional
+        Keep the most frequent traces, until they cover this share of the cases.
+    noise : float, optional
+        The inductive miner's noise threshold, and the share of cases that directly-follows may give up.
+    dependency_threshold, and_threshold, loop_two_threshold : float, optional
+        The heuristics miner's thresholds.
+    progress : callable, optional
+        Is called with the stage, the miners done and their total, for a large log.
+
+    Returns
+    -------
+    Mined
+        Print it, or use `models`, `to_dict()` and `save(folder)`.
+
+    Raises
+    ------
+    ValueError
+        If the source cannot be read or has no events, or an option is wrong or would have no effect.
     """
     chosen = _miners(miners, MINERS if net is None else ())
     engine = engine.lower()
-    side, result, rules = (word and str(word).lower() for word in (side, result, rules))
+    side, result = (word and str(word).lower() for word in (side, result))
     if engine not in ENGINES:
         raise ValueError(f"unknown engine {engine!r}; choose {' or '.join(ENGINES)}")
     for option, share in ("min-frequency", min_frequency), ("variants", variants):
@@ -78,7 +122,14 @@ def mine(
     given = read_pnml(Path(net)) if isinstance(net, str | Path) else net
 
     columns = Columns(case, activity, timestamp, date_order, lifecycle, classifier)
-    loaded = load(source, columns, Perspective(view, side, result, rules))
+    perspective = Perspective(view, side, result, rules, facts)
+    if not isinstance(source, Log) and columns == Columns() and holds_games(source):
+        # Games need the engine, which takes longer to import than a small log takes to mine.
+        from whymove.experiments.mine.games import load_games
+
+        loaded = load_games(source, perspective)
+    else:
+        loaded = load_log(source, columns, perspective)
     if not len(loaded.log.events):
         raise ValueError(f"{loaded.name} has no events to mine ({loaded.how})")
     log = _filtered(loaded.log, top_activities, min_frequency, variants)
@@ -104,11 +155,13 @@ def mine(
 
 
 def _attempt(
-    log: Log, miner: str, engine: str, noise: float | None, options: dict[str, float]
+    log: Log, miner: str, engine: str, views_noise: float | None, options: dict[str, float]
 ) -> tuple[str, Assessment | str]:
-    """The miner with its model, or with the reason why it gave none."""
+    """Return the miner with its model, or with the reason why it gave none."""
+    if miner == "directly-follows" and views_noise is not None:
+        options = {"noise": views_noise} | options
     try:
-        return miner, assess(log, miner, engine=engine, noise=noise, options=options)
+        return miner, assess(log, miner, engine=engine, options=options)
     except LimitError as error:
         return miner, str(error)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -13,19 +13,20 @@ from mining.views import Labeller, View
 
 Source: TypeAlias = str | Path | pd.DataFrame | Log
 
-_PDN_TAG = re.compile(r'^\s*\[\w+ +"', re.MULTILINE)
-_MOVE_TABLE = ("game", "ply", "side", "fen", "move")
+_TAG = re.compile(r'^\s*\[\w+ +"', re.MULTILINE)
+_MOVE_TABLE = ("game", "ply", "side", "(fen|position)", "move")
 _MOVE_TABLE_HEADER = re.compile("^" + "".join(rf"(?=.*\b{name}\b)" for name in _MOVE_TABLE), re.I | re.M)
 
 
 @dataclass(frozen=True)
 class Perspective:
-    """How games are looked at. Whatever is left out takes the default of `mining.views.log_of`."""
+    """The options that say how games become an event log."""
 
     view: str | View | Labeller | None = None
     side: str | None = None
     result: str | None = None
-    rules: str | None = None  # of a move table, which does not name them
+    rules: Any = None
+    facts: str | Path | None = None
 
 
 class Loaded(NamedTuple):
@@ -36,19 +37,13 @@ class Loaded(NamedTuple):
     noise: float | None = None  # that suits the view
 
 
-def load(source: Source, columns: Columns, perspective: Perspective) -> Loaded:
-    if columns == Columns() and _holds_games(source):
-        # Games need the engine, which takes longer to import than a small log takes to mine.
-        from whymove.experiments.mine.games import load_games
-
-        assert not isinstance(source, Log)
-        return load_games(source, perspective)
-
+def load_log(source: Source, columns: Columns, perspective: Perspective) -> Loaded:
+    """Read a source as an event log, and refuse the options that are for games."""
     is_folder = isinstance(source, str | Path) and Path(source).is_dir()
     for option, value in vars(perspective).items():
         if value is not None and not (is_folder and option == "side"):
             raise ValueError(
-                f"--{option} is for games (a study, a moves.csv or PDN), and this is read as an event log"
+                f"--{option} is for games (a study, a moves.csv, PDN or games.txt), and this is read as an event log"
             )
     if isinstance(source, Log):
         columns.refuse("this log has been read already")
@@ -57,7 +52,7 @@ def load(source: Source, columns: Columns, perspective: Perspective) -> Loaded:
         log, how = from_rows(source.astype("str").fillna("").astype(object).rename(columns=str), columns)
         return Loaded(log, "log", how)
     path = Path(source)
-    if is_folder or is_pdn(path) or not path.exists() or path.suffix == ".json":
+    if is_folder or is_games_file(path) or not path.exists() or path.suffix == ".json":
         columns.refuse(f"{path} is not one")
     log, how = read_episodes(path, perspective.side or "both") if is_folder else read_file(path, columns)
     return Loaded(log, "-".join(filter(None, [stem(path), perspective.side])), how)
@@ -67,17 +62,15 @@ def stem(path: Path) -> str:
     return path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
 
 
-def is_pdn(path: Path) -> bool:
+def is_games_file(path: Path) -> bool:
     if path.suffix.lower() in (".csv", ".xes", ".gz") or not path.is_file():
         return False
-    return path.suffix.lower() == ".pdn" or bool(_PDN_TAG.search(opening(path)[:2000]))
+    return path.suffix.lower() == ".pdn" or bool(_TAG.search(opening(path)[:2000]))
 
 
-def _holds_games(source: Source) -> bool:
-    if isinstance(source, Log):
-        return False
+def holds_games(source: str | Path | pd.DataFrame) -> bool:
     if isinstance(source, pd.DataFrame):
-        return set(_MOVE_TABLE) <= set(source.columns)
+        return all(any(re.fullmatch(name, str(column)) for column in source) for name in _MOVE_TABLE)
     path = Path(source)
     if path.is_dir():
         in_study = any((folder / "study.json").is_file() for folder in (path, path.resolve().parent))
@@ -85,4 +78,4 @@ def _holds_games(source: Source) -> bool:
     if not path.exists() or path.name == "study.json":  # the name of a study, if anything
         return True
     with naming(path):
-        return is_pdn(path) or bool(_MOVE_TABLE_HEADER.search(opening(path)[:2000]))
+        return is_games_file(path) or bool(_MOVE_TABLE_HEADER.search(opening(path)[:2000]))

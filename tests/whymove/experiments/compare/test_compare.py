@@ -217,9 +217,7 @@ def test_agents_that_agree_on_most_moves_are_told_apart_where_one_errs(undrawn):
 
 @pytest.mark.parametrize("rules", [Stones(), "mancala", "connect_four(rows=4,columns=5)"], ids=str)
 def test_any_game_is_compared_under_its_own_sides(undrawn, rules):
-    found = whymove.compare(
-        ["uct", "random"], rules=rules, games=2, budget=200, opponent="random", workers=0, disagreements=0
-    )
+    found = whymove.compare(["uct", "random"], rules=rules, games=2, budget=200, opponent="random", workers=0)
     game, games = found.plan.game, pd.read_csv(found.folders.logs / "games.csv", dtype={"moves": str})
     assert tuple(games["side"][:2]) == game.sides
     counts = Counter()

@@ -1,0 +1,143 @@
+"""The report that `mine` prints."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from mining.log import Log
+from mining.quality import Assessment, Quality
+from whymove.common.terminal import counted
+from whymove.report import Block, Bullets, Report, Section, Table
+
+if TYPE_CHECKING:
+    from whymove.experiments.mine.result import Check, Mined
+
+LISTED = 20
+NEAR_FLOWER = 1.5  # times a flower's precision
+
+_ROWS = {
+    "fitness": "fitness",
+    "fitting_cases": "cases that fit",
+    "precision": "precision",
+    "flower_precision": "a flower's precision",
+    "generalization": "generalization",
+    "simplicity": "simplicity",
+    "trace_fitness": "alignments: trace fitness",
+    "move_model_fitness": "move-model fitness",
+    "move_log_fitness": "move-log fitness",
+    "raw_cost": "raw cost",
+}
+
+
+def report_of(mined: Mined) -> Report:
+    """Say how the log was read and what each model is worth, and then give the figures."""
+    verdicts = [f"{miner} {_verdict(found)}" for miner, found in mined.assessments.items()]
+    verdicts += [f"{miner} was stopped: {reason}" for miner, reason in mined.stopped.items()]
+    sections = [
+        Section("Models", [Bullets(verdicts), *_models(mined.assessments)]),
+        Section("The given net", list(_conformance(mined.check)) if mined.check else []),
+    ]
+    return Report(mined.loaded.name, _reading(mined), sections)
+
+
+def _reading(mined: Mined) -> list[str]:
+    loaded = mined.loaded
+    lines = [f"{loaded.name}: {_size(mined.log)}", f"Read as: {loaded.how}"]
+    if _size(loaded.log) != _size(mined.log):
+        lines.append(f"Before the filters: {_size(loaded.log)}. The figures are of what is left.")
+    for miner, options in mined.options.items():
+        if given := ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in options.items()):
+            is_infrequent = miner == "inductive" and options["noise"]
+            lines.append(f"{miner}: {given}" + (", by pm4py's infrequent variant" if is_infrequent else ""))
+    return lines + _first([f"Skipped {problem}" for problem in loaded.skipped], "--json")
+
+
+def _size(log: Log) -> str:
+    activities = counted(len(log.activities), "activity", "activities")
+    return f"{counted(len(log), 'case')}, {counted(len(log.events), 'event')}, {activities}"
+
+
+def _first(lines: list[str], where: str) -> list[str]:
+    more = len(lines) - LISTED
+    return [*lines[:LISTED], f"... and {more:,} more; {where} has them all"] if more > 0 else lines
+
+
+def _models(assessments: dict[str, Assessment]) -> Iterator[Block]:
+    if not assessments:
+        return
+    header, models = ["", *assessments], [found.model for found in assessments.values()]
+    sizes: list[list] = [
+        ["engine", *(model.engine for model in models)],
+        ["places", *(model.net.places for model in models)],
+        ["transitions", *(len(model.net.transitions) for model in models)],
+    ]
+    yield Table(
+        header, sizes + _figures([found.quality for found in assessments.values()]), "On the mined log"
+    )
+    if tested := [found.held_out for found in assessments.values() if found.held_out]:
+        yield Table(
+            header,
+            _figures(tested),
+            f"On {counted(tested[0].cases, 'held-out case')}, mined again without them",
+        )
+    else:
+        yield "Held-out figures: not computed, since that takes at least 5 cases"
+    yield Bullets(
+        [
+            f"{miner}, {remark}"
+            for miner, found in assessments.items()
+            for remark in (
+                *(f"left out: {step}" for step in found.model.left_out),
+                *_reasons(found.quality, found.held_out),
+            )
+        ]
+    )
+
+
+def _figures(qualities: list[Quality]) -> list[list]:
+    def cell(value: float | None) -> str | float:
+        return "not computed" if value is None else float(value)
+
+    return [[label, *(cell(getattr(each, name)) for each in qualities)] for name, label in _ROWS.items()]
+
+
+def _verdict(found: Assessment) -> str:
+    """A flower allows anything, so a model says something only as far as it is more precise, and still fits."""
+    quality, cases = (found.held_out, "held-out cases") if found.held_out else (found.quality, "cases")
+    if quality.fitting_cases is None:
+        return f"could not be measured on the {cases}."
+    fits = f"fits {round(quality.fitting_cases * quality.cases):,} of the {quality.cases:,} {cases}"
+    if quality.precision is None or not quality.flower_precision:
+        return f"{fits}."
+    ratio = quality.precision / quality.flower_precision
+    text = f"{fits}, with {ratio:.1f} times the precision of a flower, which allows anything"
+    if ratio < NEAR_FLOWER and quality.flower_precision * NEAR_FLOWER <= 1:
+        return f"{text}: it says almost nothing."
+    if quality.precision_coverage is not None and quality.precision_coverage < 0.5:
+        return f"{text}; but that rests on the {quality.precision_coverage:.0%} of prefixes that fit."
+    return f"{text}."
+
+
+def _reasons(quality: Quality, held_out: Quality | None = None) -> Iterator[str]:
+    figures = defaultdict(list)
+    for each in filter(None, [quality, held_out]):
+        for name, reason in each.not_computed.items():
+            if name in _ROWS:
+                figures[reason].append(_ROWS[name].removeprefix("alignments: "))
+    for reason, names in figures.items():
+        yield f"not computed ({', '.join(dict.fromkeys(names))}): {reason}"
+
+
+def _conformance(check: Check) -> Iterator[Block]:
+    caption = f"The given net: {check.conforming_cases:,} of {counted(check.quality.cases, 'case')} conform"
+    yield Table(["", "given net"], _figures([check.quality]), caption)
+    yield Bullets(list(_reasons(check.quality)))
+    if check.deviations:
+        listed = _first(list(map(str, check.deviations)), "the deviations CSV")
+        yield Bullets(listed, counted(len(check.deviations), "deviation"))
+    if len(check.deviations) > LISTED:
+        kinds = Counter((deviation.kind, deviation.activity) for deviation in check.deviations)
+        rows = [(*kind, times) for kind, times in kinds.most_common(10)]
+        yield Table(["kind", "activity", "times"], rows, "The most frequent", texts=2)
