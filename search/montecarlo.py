@@ -97,7 +97,8 @@ class TreeAgent(BudgetedAgent):
 
 def _tried_moves(tree: SearchTree) -> Node:
     """Every move that the search tried. None is left out, because the rollouts are replayed from them."""
-    root, endings = Node(visits=tree.iterations), tree.nodes["ending"]
+    root = Node(visits=tree.iterations)
+    drawn, has_children = (tree.nodes["ending"] == DRAWN).tobytes(), (tree.nodes["children"] > 0).tobytes()
     pending = [(root, tree.root)]
     while pending:
         node, source = pending.pop()
@@ -108,12 +109,13 @@ def _tried_moves(tree: SearchTree) -> Node:
                 child.visits,
                 child.value,
                 error=child.error,
-                proof="draw" if endings[child.index] == DRAWN else child.proof,
+                proof="draw" if drawn[child.index] else child.proof,
                 plies=child.plies,
+                side=child.side,
             )
             for child in tried
         ]
-        pending += zip(node.children, tried, strict=True)
+        pending += [pair for pair in zip(node.children, tried, strict=True) if has_children[pair[1].index]]
     return root
 
 

@@ -30,6 +30,8 @@ class Node:
         The moves that can follow. They need not be all of them.
     error, proof, plies
         As in `Candidate`. Only the built-in agents' proofs are kept.
+    side : str
+        Who makes the move. whymove fills it in.
     """
 
     move: Move | str | None = None
@@ -40,6 +42,7 @@ class Node:
     error: float | None = field(default=None, kw_only=True)
     proof: Literal["win", "draw", "loss"] | None = field(default=None, kw_only=True)
     plies: int | None = field(default=None, kw_only=True)
+    side: str = field(default="", kw_only=True)
 
 
 def copy_tree(
@@ -59,6 +62,7 @@ def copy_tree(
         _, _, depth, before, node, source = heappop(pending)
         here, children = before.play(node.move) if depth else before, list[Node]()
         for child, below in children_of(here, source):
+            child.side = here.side
             if child.visits or not depth:
                 children.append(child)
             if child.visits and (limit is None or depth + 1 < MAX_DEPTH) and len(below.children):
@@ -67,7 +71,7 @@ def copy_tree(
     named = {child.move for child in top.children}
     top.children = [
         *top.children,
-        *(Node(name) for name in map(str, position.legal_moves()) if name not in named),
+        *(Node(name, side=position.side) for name in map(str, position.legal_moves()) if name not in named),
     ]
     top.visits = sum(child.visits for child in top.children)
     return top

@@ -24,7 +24,10 @@ class FlatAgent(BudgetedAgent):
 
     def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
         decision = self.decide(position, seed)
-        moves = [Node(str(one.move), one.visits, one.value, error=one.error) for one in decision.candidates]
+        moves = [
+            Node(str(one.move), one.visits, one.value, error=one.error, side=position.side)
+            for one in decision.candidates
+        ]
         return replace(decision, tree=Node(visits=decision.iterations, children=moves))
 
     def _decide(self, position: State, seed: int) -> Decision:

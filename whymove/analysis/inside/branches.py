@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from search.plain_tree import Node
 from whymove.common.wording import estimate
-from whymove_base.state import State
 
 _SHOWN = 24  # besides the moves at the root
 _SHOWN_DEPTH = 6
@@ -44,15 +43,15 @@ class Branch(NamedTuple):
         return "" if self.prior is None else f"{self.prior:.1%}"
 
 
-def branches_of(position: State, root: Node, line: Sequence[str], numbered: bool) -> list[Branch]:
+def branches_of(root: Node, line: Sequence[str], numbered: bool) -> list[Branch]:
     """Every move, each before its replies. The move on `line` comes first, then the most visited.
 
     Rollouts can be `numbered` only in a tree that holds every move that was tried.
     """
     branches, rollout = list[Branch](), 1
-    pending: list[tuple[Node, State, int, int, bool]] = [(root, position, 0, 0, True)]
+    pending: list[tuple[Node, int, int, bool]] = [(root, 0, 0, True)]
     while pending:
-        node, position, parent, depth, expected = pending.pop()
+        node, parent, depth, expected = pending.pop()
         own_id = 0
         if depth:
             own_id, drawn = len(branches) + 1, node.proof == "draw"
@@ -63,7 +62,7 @@ def branches_of(position: State, root: Node, line: Sequence[str], numbered: bool
                     own_id,
                     parent,
                     depth,
-                    position.side,
+                    node.side,
                     str(node.move),
                     node.visits,
                     node.value,
@@ -78,13 +77,13 @@ def branches_of(position: State, root: Node, line: Sequence[str], numbered: bool
                 )
             )
             rollout += started
-            if node.children:  # only playing the move tells who is next
-                position = position.play(node.move)
+        if not node.children:
+            continue
         ahead = line[depth : depth + 1] if expected else ()
         children = sorted(
             node.children, key=lambda child: (child.move in ahead, child.visits, child.prior or 0)
         )
-        pending += [(child, position, own_id, depth + 1, child.move in ahead) for child in children]
+        pending += [(child, own_id, depth + 1, child.move in ahead) for child in children]
     return branches
 
 

@@ -59,7 +59,7 @@ class Inside:
     @cached_property
     def branches(self) -> list[Branch]:
         line = self._lines[str(self.decision.move)]
-        return branches_of(self.position, self.tree, line, numbered=is_built_in(self.agent.spec))
+        return branches_of(self.tree, line, numbered=is_built_in(self.agent.spec))
 
     @property
     def headline(self) -> str:

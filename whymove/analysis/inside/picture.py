@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mining.pictures.canvas import INK, MUTED, PLAIN, Canvas, markup
+from mining.pictures.canvas import INK, PLAIN, Canvas, markup
 from whymove.analysis.inside.branches import Branch, path_to, pruned
 from whymove.common.wording import counted
 from whymove.games import game_of
@@ -39,9 +39,7 @@ def _draw_box(canvas: Canvas, branch: Branch, tooltip: str, fill: str) -> None:
     if branch.prior is not None:
         lines.append(f"prior {branch.prior_text()}")
     look = {"penwidth": "2.6", "color": INK} if branch.expected else {}
-    if not branch.visits:
-        look["fontcolor"] = MUTED
-    letters = max(max(map(len, lines)) * 0.8, len(branch.move), 9)
+    letters = max(max(map(len, lines)) * 0.8, sum(map(_width, branch.move)), 9)
     canvas.symbol(
         f"n{branch.id}",
         f"{tooltip}; rollout {branch.rollout} starts here" if branch.rollout else tooltip,
@@ -53,3 +51,10 @@ def _draw_box(canvas: Canvas, branch: Branch, tooltip: str, fill: str) -> None:
         height=f"{0.29 + 0.13 * len(lines):.2f}",
         **look,
     )
+
+
+def _width(letter: str) -> float:
+    """Roughly how many bold digits wide it is."""
+    if letter in "MWmw@%" or not letter.isascii():
+        return 2
+    return 1 if letter in "0123456789-x" else 1.3
