@@ -129,7 +129,9 @@ def test_a_wide_root_is_summed_up():
 
 
 def test_the_command_takes_another_game(cli):
-    run = cli("inside", "--rules", "connect_four", "--moves", "4 4", "--log", "r.csv", "--json")
+    run = cli(
+        "inside", "--rules", "connect_four", "--moves", "4 4", "--agent", "hybrid", "--log", "r.csv", "--json"
+    )
     answer = json.loads(run.stdout)
     assert (answer["position"], answer["rollout"]["path"]) == ("4 4", [answer["move"]])
     assert len(whymove.read_log("r.csv").cases) == answer["iterations"]

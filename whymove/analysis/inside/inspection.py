@@ -183,7 +183,7 @@ def look_inside(
     at : State, Location or str
         A position of any game, what `locate` returns, or a FEN.
     agent : Agent or str, optional
-        `hybrid`, `uct`, `flat`, or an own agent that returns a tree. By default the study's, or else `hybrid`.
+        `hybrid`, `uct`, `flat`, or an own agent that returns a tree. By default the one that `why` takes.
     seed : int, optional
         By default 0, or as logged.
     study : str, Path, Study or Setting, optional
