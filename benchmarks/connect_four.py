@@ -3,6 +3,8 @@
 Every agent decides in the same critical positions, where some move throws away a win or a draw. Each position comes
 from a game of its own, so the intervals may treat them as independent. Every agent also plays `uct:iterations=100`,
 once with each colour from each of the same openings. Times are CPU times.
+
+With `--claims N`, it checks every claim of the answers about N such games' positions instead.
 """
 
 import argparse
@@ -11,6 +13,9 @@ from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
+from benchmarks.checker.audit import Audit
+from benchmarks.explanations import ROOT, decided
+from whymove import what_next, why, why_not
 from whymove.agents.registry import agent_for
 from whymove.common.intervals import Share, mean_score, wilson
 from whymove.games import game_named
@@ -32,6 +37,15 @@ AGENTS = {
     "hybrid:iterations=100,minimax_depth=3": 12,
     "hybrid:iterations=100,minimax_depth=4": 8,
 }
+PUCT = f"{ROOT / 'examples' / 'puct.py'}:Puct"
+EXPLAINED = (
+    "hybrid",
+    "uct",
+    "uct:iterations=5",
+    "alphabeta:depth=4",
+    PUCT,
+    f"{PUCT}:iterations=6,temperature=1",
+)
 
 
 def game_positions(seed: int) -> Iterator:
@@ -53,6 +67,27 @@ def critical_positions(seed: int) -> Iterator[tuple]:
             yield position, blunders
 
 
+def check_answers(audit: Audit, position, agent, seed: int) -> None:
+    """Ask all three questions, with and without the solver."""
+    decision = agent.decide(position, seed)
+    for source in "all", "search":
+        options = {"agent": agent, "seed": seed, "source": source, "study": None, "decision": decision}
+        others = [why_not(position, str(column), **options) for column in range(1, 8)]
+        for answer in why(position, **options), what_next(position, **options), *others:
+            audit.check(answer.to_dict(), decided=decided(decision))
+
+
+def check_claims(positions: int, seed: int) -> None:
+    audit, agents = Audit(), [agent_for(GAME, spec) for spec in EXPLAINED]
+    for number, position in enumerate(islice(game_positions(seed), positions)):
+        check_answers(audit, position, agents[number % len(agents)], number)
+    print(
+        f"{audit.true.total():,} true claims:",
+        ", ".join(f"{n} {kind}" for kind, n in audit.true.most_common()),
+    )
+    print(f"{len(audit.false)} false claims", *audit.false[:20], sep="\n")
+
+
 def match_score(spec: str, openings: list, seed: int) -> Share:
     players, scores = (agent_for(GAME, spec), agent_for(GAME, OPPONENT)), []
     for number, start in enumerate(openings):
@@ -72,9 +107,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the positions and the games")
+    parser.add_argument("--claims", type=int, metavar="N")
     options = parser.parse_args()
     if reason := GAME.referee.why_silent(GAME.start()):
         parser.exit(1, f"{reason}\n")
+    if options.claims:
+        check_claims(options.claims, options.seed)
+        return
     critical = list(islice(critical_positions(options.seed), round(300 * options.scale)))
     openings = GAME.varied_starts(GAME.start(), round(max(AGENTS.values()) * options.scale), options.seed)
     print(f"{len(critical)} critical positions; 95% intervals\n")

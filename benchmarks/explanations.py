@@ -22,6 +22,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks.checker.agent import Decided, Figures
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, moves
 from benchmarks.checker.logs import Recount
@@ -30,6 +31,7 @@ from checkers.facts import facts_of
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
+from search.decision import Decision
 from whymove.agents.registry import agent
 from whymove.analysis.explain.questions import what_next, why, why_not
 from whymove.analysis.locating import Location, locate
@@ -130,6 +132,11 @@ def keeping(truth: Truth) -> list[str]:
     return [move for move, (result, _) in truth.items() if result == best]
 
 
+def decided(decision: Decision) -> Decided:
+    candidates = {str(one.move): Figures(one.visits, one.value, one.prior) for one in decision.candidates}
+    return Decided(str(decision.move), candidates, decision.sampled)
+
+
 def score_position(number: int, fen: str, truth: Truth | None) -> Score:
     """Ask all three questions, and why not about every move (about one, where the truth is not known)."""
     score, position = Score(), Position.from_fen(fen)
@@ -138,14 +145,13 @@ def score_position(number: int, fen: str, truth: Truth | None) -> Score:
         NODES if number % DEEP_EVERY else DEEP_NODES,
     )
     first, second = (agent().decide(position, seed) for seed in (0, 1))
-    candidates = {str(candidate.move): (candidate.visits, candidate.value) for candidate in first.candidates}
     other = str(Random(number).choice(position.legal_moves()))
     for name, source in SOURCES.items() if truth else [("12v12", "search,tables")]:
         options: dict[str, Any] = {"source": source, "study": None, "decision": first}
         answers = {move: why_not(position, move, **options).to_dict() for move in truth or [other]}
         chosen = why(position, **options).to_dict()
         for answer in chosen, what_next(position, **options).to_dict(), *answers.values():
-            audit.check(answer, candidates=candidates)
+            audit.check(answer, decided=decided(first))
         for move in truth or ():
             score_refutation(score, name, answers[move], truth)
         if first.move == second.move:

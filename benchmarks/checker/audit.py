@@ -1,19 +1,20 @@
 """Checking whole answers, and keeping the score."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from benchmarks.checker.agent import Claim, Decided, FalseClaimError, require
 from benchmarks.checker.board import Board, Prover, TooDeepError
 from benchmarks.checker.logs import LogChecker, Recount
-from benchmarks.checker.play import FalseClaimError, Oracle, PlayChecker, require, walk
+from benchmarks.checker.play import Oracle, PlayChecker, walk
 
 
 @dataclass
 class Audit:
-    oracle: Oracle
-    nodes: int  # for the searches that one claim needs
+    oracle: Oracle = lambda fen: None  # of checkers
+    nodes: int = 0  # for the searches that one claim needs
     recount: Recount | None = None
     true: Counter[str] = field(default_factory=Counter)  # by kind
     too_deep: Counter[str] = field(
@@ -27,21 +28,33 @@ class Audit:
         answer: dict[str, Any],
         start: str | None = None,
         past: Sequence[str] = (),
-        candidates: dict[str, tuple[int, float | None]] | None = None,
+        decided: Decided | None = None,
     ) -> None:
-        """`past` are the moves that led to the answer's position from `start`."""
+        """In checkers, `past` are the moves that led to the answer's position from `start`."""
+        if answer["rules"] == "connect_four":
+            from benchmarks.checker.connect_four import ConnectFourChecker
+
+            self._count(answer, answer["fen"], ConnectFourChecker(answer["fen"].split(), decided).check)
+            return
         game = walk(Board.read(start or answer["fen"], answer["rules"]), list(past))
         require(game[-1].fen() == answer["fen"], "the game leads to another position")
+
+        def check(claim: Claim) -> None:
+            PlayChecker(game, self.oracle, Prover(self.nodes), decided).check(claim)
+            if claim["source"] == "model":
+                assert self.recount
+                LogChecker(self.recount, game[0], list(past)).check(claim)
+
+        self._count(answer, game, check)
+
+    def _count(self, answer: dict[str, Any], game: object, check: Callable[[Claim], None]) -> None:
         for claim in answer["claims"]:
             # Answers about one position share claims, and each is checked once.
             if (key := hash(str((game, claim)))) in self._seen:
                 continue
             self._seen.add(key)
             try:
-                PlayChecker(game, self.oracle, Prover(self.nodes), candidates).check(claim)
-                if claim["source"] == "model":
-                    assert self.recount
-                    LogChecker(self.recount, game[0], list(past)).check(claim)
+                check(claim)
                 self.true[claim["kind"]] += 1
             except TooDeepError:
                 self.too_deep[claim["kind"]] += 1

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from benchmarks.checker.agent import Claim, require
 from benchmarks.checker.board import Board, TooDeepError, captures, distance, moves, place
-from benchmarks.checker.play import Claim, require, walk
+from benchmarks.checker.play import walk
 from benchmarks.checker.rules import FactFinder, narrowed, recount_rules
 
 _MOST_MARKINGS = 20_000

@@ -1,28 +1,17 @@
-"""Checking the claims that are about the game."""
+"""Checking the claims that are about a game of checkers."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
+from benchmarks.checker.agent import AgentChecker, Claim, Decided, require
 from benchmarks.checker.board import Board, Prover, Step, TooDeepError, captures, distance, moves, place
-
-Claim = dict[str, Any]
 
 # For a FEN, each move's true result and plies, or None if they are not known.
 Oracle = Callable[[str], dict[str, tuple[str, int | None]] | None]
 
 _RANK = {"loss": -1, "draw": 0, "win": 1}
 _ORACLE_NODES = 50  # of the prover's, for each position that is looked up
-
-
-class FalseClaimError(Exception):
-    pass
-
-
-def require(truth: object, what: str) -> None:
-    if not truth:
-        raise FalseClaimError(what)
 
 
 def walk(board: Board, line: list[str]) -> list[Board]:
@@ -44,15 +33,13 @@ def _clock(game: list[Board]) -> int:
 
 
 @dataclass
-class PlayChecker:
+class PlayChecker(AgentChecker):
     """`check` passes a claim to the method that is named after its kind."""
 
     game: list[Board]  # up to the position that was asked about
     oracle: Oracle
     prover: Prover
-    candidates: dict[str, tuple[int, float | None]] | None = (
-        None  # the agent's visits and value for each move
-    )
+    decided: Decided | None = None
     boards: list[Board] = field(default_factory=list)  # along the line of the claim
 
     def check(self, claim: Claim) -> None:
@@ -343,38 +330,6 @@ class PlayChecker:
             self._partition(boards, [answer["move"]], others, answer, claim)
         return None
 
-    def _ratings(self, claim: Claim, decided: list[Claim]) -> None:
+    def _results(self) -> dict[str, str | None]:
         truth = self._truth(self.boards[:1])
-        for rating in (claim[name] for name in ("chosen", "rival", "asked") if name in claim):
-            require(
-                not truth or truth[rating["move"]][0] == rating.get("proof", truth[rating["move"]][0]),
-                "no proof",
-            )
-        for rating in decided if self.candidates else ():
-            visits, value = (self.candidates or {})[rating["move"]]
-            require(
-                visits == rating["visits"] and abs((value or 0) - rating.get("value", 0)) < 1e-3,
-                "other figures",
-            )
-
-    def choice(self, claim: Claim) -> None:
-        self._ratings(claim, [claim["chosen"], claim["rival"]])
-
-    def second_look(self, claim: Claim) -> None:
-        self._ratings(claim, [claim["chosen"]])
-        asked = claim["asked"]
-        require(
-            "budget" not in claim or "proof" in asked or asked["visits"] == claim["budget"], "another budget"
-        )
-
-    def expectation(self, claim: Claim) -> None:
-        require(len(claim["line"]) > 1, "nothing is expected")
-
-    def leaning(self, claim: Claim) -> None:
-        require(
-            claim["other"] in moves(self.board) and "result" not in claim,
-            "an estimate is passed off as a proof",
-        )
-
-    def agreement(self, claim: Claim) -> None:
-        require(len(claim["line"]) == 1, "no one move is agreed on")
+        return {move: truth[move][0] if truth else None for move in moves(self.board)}

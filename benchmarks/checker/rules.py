@@ -4,7 +4,7 @@ from collections.abc import Callable
 from hashlib import blake2b
 from statistics import fmean
 
-from benchmarks.checker.play import Claim
+from benchmarks.checker.agent import Claim
 
 Facts = dict[str, dict[str, int]]  # of each legal move
 
