@@ -257,9 +257,9 @@ class ConnectFour(OpenSpielGame):
         if missed := board.own_threats & board.playable:
             remark("misses-win", "misses the win in {}", missed)
         if fact.blocks:
-            remark("blocks", f"blocks {enemy}'s threat to win in {{}}", cell)
+            remark("blocks", f"blocks {enemy}'s win in {{}}", cell)
         if unblocked := board.enemy_threats & board.playable & ~cell:
-            remark("leaves-threat", f"leaves {enemy}'s threat to win in {{}}", unblocked)
+            remark("leaves-threat", f"does not block {enemy}'s win in {{}}", unblocked)
         if fact.under_threat:
             remark("under-threat", f"plays under {enemy}'s threat, which opens {{}}", cell << 1)
         if missed or fact.loses:
