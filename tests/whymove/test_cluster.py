@@ -15,6 +15,7 @@ from whymove.executor import cluster_executor
 
 distributed = pytest.importorskip("distributed")
 
+TAKE_AWAY = Path(__file__).parents[2] / "examples" / "take_away.py"
 LEAN = {"workers": 0, "views": "direction", "miners": "directly-follows", "name": "x"}
 
 
@@ -84,12 +85,16 @@ def test_a_worker_with_another_whymove_is_refused(cluster, monkeypatch):
     [
         "compare uct random --games 2 --budget 300 --disagreements 1",
         "tournament greedy random portfolio --games 4",
+        "tournament uct:iterations=5 random --games 4 --rules take_away.py",
         "playtest --agent greedy --games 4 --goal capture",
         "evolve fsm --level 1 --count 1 --games 20",
         "evolve utility --generations 1 --games 20",
     ],
 )
 def test_a_command_writes_the_same_bytes_as_without_a_cluster(cluster, cli, line):
+    if "--rules" in line:
+        pytest.importorskip("pyspiel")
+        shutil.copy(TAKE_AWAY, ".")
     assert cli(*line.split(), "--out", "local", "--workers", 0).returncode == 0
     assert cli(*line.split(), "--out", "remote", "--scheduler", cluster.address).returncode == 0
     assert files_under("remote") == files_under("local") != {}

@@ -2,16 +2,20 @@
 
 import re
 import sys
+from hashlib import sha256
 from importlib.util import find_spec
 from os import PathLike
+from random import Random
 from typing import Any
 
 from whymove.games.game import Game
+from whymove_base import PACKAGES
 from whymove_base.state import State, UnknownRulesError
 
 CHECKERS = ("english", "paper")
 INSTALL = "install them with pip install 'whymove[games]'"
 
+_FINGERPRINT_GAMES, _FINGERPRINT_PLIES = 30, 300
 _FILE = re.compile(r"(?P<file>.+\.py)\s*(?:\((?P<parameters>.*)\))?", re.IGNORECASE)
 
 # A study stores only its game's name, so a game that was given as an object or a file is remembered under that name.
@@ -39,6 +43,8 @@ def game_named(rules: Any = None, *, trusted: bool = True) -> Game:
         If no game has this name, it is out of scope, a parameter is wrong, or its file fails.
     """
     if isinstance(rules, Game):
+        if not rules.fingerprint and type(rules).__module__.partition(".")[0] not in PACKAGES:
+            vars(rules)["fingerprint"] = _played_fingerprint(rules)
         # A user's facts keep their game's name, and must not reach those who later ask for the plain game.
         _given[rules.name] = getattr(rules, "plain", rules)
         return rules
@@ -70,6 +76,19 @@ def game_of(position: State) -> Game:
     """The game that a position belongs to."""
     rules = position.rules
     return rules if isinstance(rules, Game) else game_named(rules, trusted=False)
+
+
+def _played_fingerprint(game: Game) -> str:
+    """Digest some random games. They tell apart two games of one name that come from no file of their own."""
+    rng, digest = Random(0), sha256()
+    for _ in range(_FINGERPRINT_GAMES):
+        position = game.initial_state()
+        while not position.outcome() and len(position.moves_played) < _FINGERPRINT_PLIES:
+            moves = position.legal_moves()
+            digest.update(repr((position.side, list(map(str, moves)))).encode())
+            position = position.play(rng.choice(moves))
+        digest.update(repr(position.outcome()).encode())
+    return digest.hexdigest()[:16]
 
 
 def _checkers(rules: Any) -> Game:

@@ -15,10 +15,8 @@ from whymove_base.state import Outcome, State
 MOVES, CANDIDATES = "moves.csv", "candidates.csv"
 TABLES = MOVES, CANDIDATES
 _CANDIDATE_COLUMNS = ("game", "ply", "agent", "move", "visits", "value", "error", "proof", "plies", "line")
-PRIOR_COLUMNS = (
-    "prior",
-    "sampled",
-)  # follow those of candidates.csv if any decision of the setting has either
+# These follow in candidates.csv if any decision of the setting has either.
+PRIOR_COLUMNS = ("prior", "sampled")
 
 
 class Turn(NamedTuple):
@@ -138,7 +136,7 @@ def read_games(path: Path, first: int, last: int) -> bytes:
 
 
 def read_game(path: Path, game: int) -> list[dict[str, str]]:
-    """Raises ValueError if the text is not that of a record, or stops in mid-row."""
+    """Read one game's rows. Raises ValueError if the text is not that of a record, or stops in mid-row."""
     if not (rows := read_games(path, game, game)).endswith(b"\n"):
         raise ValueError
     try:

@@ -98,7 +98,7 @@ class Study:
 
     @property
     def game(self) -> Game:
-        """Text in a study's files is no reason to run any code, so a game from a file must have been named."""
+        """The game that was played. A study's files never run code, so a game from a file must have been named."""
         return self.named_game or game_named(self.plan.rules, trusted=False)
 
     @property
@@ -115,7 +115,7 @@ class Study:
 
     @property
     def parameters(self) -> list[str]:
-        """Those that the studied agent has."""
+        """The names of the studied agent's parameters."""
         return list(self.plan.lineups[0].parameters)
 
     @property
@@ -153,7 +153,7 @@ class Setting(Lineup):
         return all((self.folder / name).is_file() for name in record.TABLES)
 
     def player(self, side: str) -> Agent | None:
-        """The agent that played a side, if it can be had. Text in a study's files is no reason to run any code."""
+        """The agent that played a side, or None if it has changed or is code that the user did not name."""
         spec = self.agents[side]
         if spec in self.study.players:
             return self.study.players[spec]
@@ -178,7 +178,7 @@ class Setting(Lineup):
         return difference(stored, [player], quick)
 
     def _sampled(self, side: str) -> Provenance:
-        """For a study from before provenance was kept: a decision from each of some of its games."""
+        """Sample the decisions of a study that has no provenance file."""
         from whymove.agents.own.provenance import SAMPLE, Provenance, Sampled
 
         games, decisions = self.study.plan.games, []
@@ -246,7 +246,7 @@ class Setting(Lineup):
 
 @lru_cache(maxsize=1024)
 def _check_last_game(game: Game, folder: Path, start: str, number: int, version: tuple) -> None:
-    """Wherever a file is cut, the last game loses something, so a large study takes no longer than a small one."""
+    """Replay the last game, since any cut takes something from it. `version` only keys the cache."""
     moves, candidates = (_game_rows(game, folder / table, number) for table in record.TABLES)
     try:
         *earlier, final = replay(game.start(start), (row["move"] for row in moves))
@@ -355,8 +355,30 @@ def find_study(name: str | Path, root: str | Path = ".") -> Path | None:
     return next((folder for folder in places if (folder / "study.json").is_file()), None)
 
 
-def open_study(name: str | Path | None = None, root: str | Path = ".") -> Study:
-    """A stored study, by name or by folder. By default the newest. One with a record that was cut short is refused."""
+def open_study(name: str | Path | None = None, root: str | Path = ".", rules: Any = None) -> Study:
+    """Open a stored study.
+
+    Parameters
+    ----------
+    name : str or Path, optional
+        Its name, its folder or its study.json. The default is the newest whose game is at hand.
+    root : str or Path
+        The folder that holds `logs/`.
+    rules : str, Path or Game, optional
+        The file or the object of the study's game, if that is your own.
+
+    Returns
+    -------
+    Study
+        `setting()` gives its record.
+
+    Raises
+    ------
+    ValueError
+        If there is no such study, its game is not at hand, or its record is damaged or cut short.
+    """
+    if rules is not None:
+        game_named(rules)  # the game is then known by its name
     study = _found_study(name, root)
     for setting in study.settings:
         if setting.played:

@@ -78,11 +78,11 @@ class Plan:
 
     @property
     def terms(self) -> tuple[str, ...]:
-        """Of the tree policy that is pruned, if one is."""
+        """The terms of the tree policy that is pruned, if one is."""
         return self.entrants[0].terms
 
     def settings(self) -> dict[str, Any]:
-        """All that decides the result."""
+        """Describe all that decides the result."""
         return {
             "agents": described({name: player for name, player, _ in self.entrants}),
             "opponent": described({self.opponent.name: self.opponent.agent})[0],

@@ -34,11 +34,6 @@ _FARMING = (
 )
 
 
-def save(found: Playtest) -> None:
-    """Write the playtest's tables, pictures and page to its folders."""
-    found.folders.save(found.tables(), report_of(found).figures())
-
-
 def report_of(found: Playtest) -> Report:
     """Describe the playtest for the terminal and the page."""
     levels = Plot(partial(draw_levels, found), "Each agent plays both sides. A draw counts half.", "levels")

@@ -13,6 +13,7 @@ from whymove.experiments.playtest.games import Balance
 from whymove.experiments.playtest.routes import Route
 from whymove.experiments.playtest.tuning import Tuning
 from whymove.folders import Folders
+from whymove.report import Report
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Playtest:
     games: pd.DataFrame
     settings: dict[str, Any]
     folders: Folders
+    report: Report | None = None  # it is made from the other fields
 
     def to_dict(self) -> dict[str, Any]:
         exploits = asdict(self.exploits)
@@ -67,9 +69,7 @@ class Playtest:
         return files
 
     def __repr__(self) -> str:
-        from whymove.experiments.playtest.report import report_of
-
-        return report_of(self).text()
+        return self.report.text() if self.report else super().__repr__()
 
 
 def _flat(rows: list[dict]) -> pd.DataFrame:

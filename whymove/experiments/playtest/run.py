@@ -17,7 +17,7 @@ from whymove.common.seeds import child_seed
 from whymove.experiments.playtest.exploits import find_exploits
 from whymove.experiments.playtest.games import Balance, SelfPlay
 from whymove.experiments.playtest.material import advantage, king_in_men, random_material
-from whymove.experiments.playtest.report import save
+from whymove.experiments.playtest.report import report_of
 from whymove.experiments.playtest.result import Level, Playtest
 from whymove.experiments.playtest.routes import GOALS, Route, shortest_route
 from whymove.experiments.playtest.tuning import tune
@@ -117,8 +117,9 @@ def run_playtest(
         found = Playtest(
             first, measured, tuple(routes), exploits, tuning, self_play.table(), settings, run.folders
         )
-        save(found)
-        return found
+        report = report_of(found)
+        run.folders.save(found.tables(), report.figures())
+        return replace(found, report=report)
 
 
 def _measure(
@@ -167,7 +168,7 @@ def _goals(goals: Sequence[str]) -> list[str]:
 
 
 def _share(target: float | str) -> float:
-    """`0.7`, `70` and `70%` are the same."""
+    """Read a share, in which `0.7`, `70` and `70%` are the same."""
     if found := re.fullmatch(r"([0-9]*[.,]?[0-9]+) *(%?)", str(target).strip()[:30]):
         number = float(found[1].replace(",", "."))
         if number <= 100:

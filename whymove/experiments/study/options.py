@@ -34,7 +34,7 @@ QUICK_ITERATIONS = [5, 20, 100]
 
 
 def _listed(value: Any) -> Any:
-    """`1000`, `"1000,2000"` and `range(1, 4)` are all lists."""
+    """Read `1000`, `"1000,2000"` and `range(1, 4)` as lists."""
     if isinstance(value, str):
         return [entry.strip() for entry in value.split(",") if entry.strip()]
     return [value] if isinstance(value, Integral | float) or callable(value) else value
@@ -99,6 +99,8 @@ class Options(Grid, Analysis):
 
     def plan(self) -> Plan:
         game = getattr(self.game, "plain", self.game)
+        if game != game_named(game.name, trusted=False):
+            raise StudyError(f"a study stores its rules by name, and these are not the {game} rules")
         start = game.describe(opening(self.start, game))
         if self.side is not None and self.side not in game.sides:
             raise StudyError(f"side: should be {' or '.join(map(repr, game.sides))}, not {self.side[:40]!r}")

@@ -1,13 +1,14 @@
 """What a study's record keeps, for any game, and that no reader takes a part of it for the whole."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import whymove
+from checkers.rules import ENGLISH
 from tests.tiny import Stones
 from whymove.executor import InProcess
 from whymove.experiments.study import run
@@ -148,6 +149,39 @@ def test_a_changed_game_is_never_mixed_with_old_records(take_away):
         whymove.run_study(**take_away, name="default")
     again = whymove.run_study(**take_away)
     assert (again.study.name, again.games_played) == ("default-2", 4)
+
+
+def test_two_game_objects_of_one_name_never_share_a_study(derived):
+    class Longer(Stones):
+        def initial_state(self):
+            return replace(super().initial_state(), stones=15)
+
+    runs = [
+        whymove.run_study(rules=one(), agent="random", games=2, workers=0) for one in (Stones, Longer, Stones)
+    ]
+    assert [(one.study.name, one.games_played) for one in runs] == [
+        ("default", 2),
+        ("default-2", 2),
+        ("default", 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "cause"),
+    [
+        (None, {"rules": replace(ENGLISH, crown_points=9)}, "not the english rules"),
+        (
+            None,
+            {"rules": Stones(), "agent": "random", "opponent": "random", "side": "red"},
+            "'north' or 'south'",
+        ),
+        ("paper", {"rules": Stones()}, "plays only checkers"),
+    ],
+)
+def test_what_does_not_fit_the_game_is_refused(derived, source, options, cause):
+    with pytest.raises(StudyError, match=cause):
+        whymove.run_study(source, **options)
+    assert not Path("logs").exists()
 
 
 def test_new_facts_remake_what_is_derived_and_play_nothing(derived):
