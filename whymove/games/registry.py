@@ -46,7 +46,8 @@ def game_named(rules: Any = None, *, trusted: bool = True) -> Game:
         if not rules.fingerprint and type(rules).__module__.partition(".")[0] not in PACKAGES:
             vars(rules)["fingerprint"] = _played_fingerprint(rules)
         # A user's facts keep their game's name, and must not reach those who later ask for the plain game.
-        _given[rules.name] = getattr(rules, "plain", rules)
+        if rules.name not in CHECKERS:
+            _given[rules.name] = getattr(rules, "plain", rules)
         return rules
     if not isinstance(rules, str | PathLike):
         return _checkers(rules or "english")

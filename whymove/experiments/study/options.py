@@ -99,7 +99,7 @@ class Options(Grid, Analysis):
 
     def plan(self) -> Plan:
         game = getattr(self.game, "plain", self.game)
-        if game != game_named(game.name, trusted=False):
+        if repr(game) != repr(game_named(game.name, trusted=False)):  # == ignores the points of checkers
             raise StudyError(f"a study stores its rules by name, and these are not the {game} rules")
         start = game.describe(opening(self.start, game))
         if self.side is not None and self.side not in game.sides:
