@@ -10,7 +10,7 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, TypeVar
@@ -31,6 +31,7 @@ FORMAT = 1
 SAMPLE = 48  # decisions of each agent
 _QUICK_SAMPLE, _QUICK_SECONDS = 6, 0.5  # a question replays at least so many, and more for so long
 _CHANCE_ROUNDS, _CHANCE_SECONDS = 50, 5  # a rare random move takes many decisions to show again
+_SCREENING_SECONDS = 0.25  # for which an agent that has repeated its sample goes on doing so
 
 _DOUBTS = {
     "chance": "has a source of chance of its own, a clock or a memory",
@@ -147,12 +148,12 @@ def check_not_mixed(path: Path) -> None:
 
 
 def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = math.inf) -> bool:
-    deadline = monotonic() + seconds
+    deadline, question = monotonic() + seconds, cache(Sampled.question)
     try:
         for done, one in enumerate(decisions):
             if done >= _QUICK_SAMPLE and monotonic() > deadline:
                 break
-            if not one.agrees_with(player.decide(*one.question())):
+            if not one.agrees_with(player.decide(*question(one))):
                 return False
     except (ValueError, TypeError):  # it fails where it did not, or the sample is damaged
         return False
@@ -171,7 +172,7 @@ def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
 
 
 def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
-    """Whether the agent answers one question in two ways, in one process or in two."""
+    """Whether an agent that did not repeat its sample answers one question in two ways, in one process or two."""
     first, second = player.restarted(), player.restarted()
     answers = []
     for one in decisions:
@@ -179,6 +180,8 @@ def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
         answers.append((question, Sampled.of(*question, first.decide(*question))))
         if not answers[-1][1].agrees_with(second.decide(*question)):
             return True
+    if all(one.agrees_with(first.decide(*one.question())) for one in decisions):
+        return True  # It has just failed to repeat these very decisions.
     deadline = monotonic() + _CHANCE_SECONDS
     for _ in range(_CHANCE_ROUNDS):
         answers.reverse()  # An agent with a memory answers differently in another order.
@@ -219,11 +222,12 @@ class Watched:
         """
         for spec in sorted(self._played):
             player, stored = self._players[spec], self._stored[spec]
-            same, observed = observing(partial(_repeats, player.restarted(), stored.decisions))
+            again = player.restarted()
+            same, observed = observing(partial(_repeats, again, stored.decisions))
             self._check_files(observed)
-            if same:
+            if same and _repeats(again, stored.decisions * _CHANCE_ROUNDS, _SCREENING_SECONDS):
                 continue
-            stored.doubt = "chance" if _is_erratic(player, stored.decisions) else "changed"
+            stored.doubt = "chance" if same or _is_erratic(player, stored.decisions) else "changed"
             self.save()
             if stored.doubt == "changed":
                 raise AgentChangedError(
