@@ -144,6 +144,7 @@ class ConnectFour(OpenSpielGame):
     short_name = "connect_four"
     sides = ("red", "yellow")
     alternates = True
+    move_noun = "column"
     intents: ClassVar[Sequence[str]] = (
         *("win", "miss a win", "block", "play under a threat", "allow a win"),
         *("double threat", "force a block", "odd threat", "even threat", "centre", "other"),

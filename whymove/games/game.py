@@ -199,6 +199,7 @@ class Game(ABC):
     # Explanations
 
     alternates: ClassVar[bool] = False  # no side ever moves twice running, so lengths can be given in moves
+    move_noun: ClassVar[str] = "move"  # stands before a move whose name is a bare number, as in `column 4`
 
     def remarks(self, position: Any, move: Move) -> Sequence[Remark]:
         """What a legal move does on the board, in players' words, the weightiest first."""
@@ -208,7 +209,7 @@ class Game(ABC):
         """The search that explanations rest on. By default it proves wins and losses alone."""
         from whymove.games.tactics import Tactics, Terms
 
-        return Tactics(Terms(self.alternates), self.referee)
+        return Tactics(Terms(self.alternates, self.move_noun), self.referee)
 
     def labels(self, start: Any) -> Labels:
         """What `views` call the moves of one position. A game that changes `paper` or `intent` overrides this."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple, Self
 
-from whymove.common.wording import counted
+from whymove.common.wording import counted, listed, plural
 from whymove.games.lookahead import prove_moves
 from whymove.games.notation import opens_with_legal_move
 from whymove.games.referee import Referee
@@ -67,9 +67,16 @@ class Terms(NamedTuple):
     """The words that claims need from a game."""
 
     alternates: bool = True  # if not, lengths are given in plies
+    move_noun: str = "move"
     draw_rules: str = "a draw rule"
     draw_plies: int | None = None  # a win that takes longer seems to break a draw rule
     draw_note: str = ""  # the sentence that says why it does not
+
+    def name(self, *moves: str, joiner: str = "and") -> str:
+        """Moves in a sentence, where bare numbers would run into counts: `e4 and d4`, but `columns 3 and 4`."""
+        if not all(map(str.isdecimal, moves)):
+            return listed(moves, joiner)
+        return f"{plural(self.move_noun) if moves[1:] and joiner == 'and' else self.move_noun} {listed(moves, joiner)}"
 
     def length(self, plies: int, more: bool = False) -> str:
         """`3 moves` of the side that moves last, or `5 plies`."""

@@ -1,5 +1,6 @@
 """Claims about what the agent thought. They are true of the agent, and need not be true of the game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -25,13 +26,15 @@ class Rating(NamedTuple):
         return estimate(self.value or 0.0, self.error)
 
 
-def _ratings(first: Rating, second: Rating, scale: Scale) -> str:
+def _ratings(first: Rating, second: Rating, scale: Scale, name: Callable[[str], str]) -> str:
     """`estimates 11-15 at +0.10 and 12-16 at -0.30`, with a proof never passed off as an estimate."""
     rated = [
-        f"{one.move} at {one.words()}" for one in (first, second) if not one.proof and one.value is not None
+        f"{name(one.move)} at {one.words()}"
+        for one in (first, second)
+        if not one.proof and one.value is not None
     ]
-    proven = [f"{one.move} a {one.proof}" for one in (first, second) if one.proof]
-    untried = [one.move for one in (first, second) if one.value is None and not one.proof]
+    proven = [f"{name(one.move)} a {one.proof}" for one in (first, second) if one.proof]
+    untried = [name(one.move) for one in (first, second) if one.value is None and not one.proof]
     parts = [
         f"estimates {listed(rated)} ({_SCALES[scale]})" if rated else "",
         f"has proven {listed(proven)}" if proven else "",
@@ -61,23 +64,23 @@ class SearchChoice(Cause):
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
-        opening, ratings = f"the agent chose {chosen.move}", _ratings(chosen, rival, self.scale)
+        opening = f"the agent chose {self.name(chosen.move)}"
+        ratings = _ratings(chosen, rival, self.scale, self.name)
         if chosen.value is None and chosen.visits <= rival.visits:
             return f"{opening}, and gives no values that would show why"
         if chosen.proof == "win":
             return f"{opening} because it proved the win"
         if chosen.proof and chosen.proof == rival.proof:
-            return f"{opening} after proving it a {chosen.proof}, just like {rival.move}"
+            return f"{opening} after proving it a {chosen.proof}, just like {self.name(rival.move)}"
         if self.simulations and chosen.visits > rival.visits:
             share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
-            cause = (
-                f"{opening} because its search went there most: {share}, to {rival.visits:,} for {rival.move}"
-            )
+            runner_up = f"{rival.visits:,} for {self.name(rival.move)}"
+            cause = f"{opening} because its search went there most: {share}, to {runner_up}"
             return cause if chosen.value is None else f"{cause}. It {ratings}"
         if chosen.value is None:
             return f"{opening}, the only move that it tried"
         if chosen.value == rival.value:
-            return f"{opening} as a toss-up: it rates that and {rival.move} alike, at {chosen.words()}"
+            return f"{opening} as a toss-up: it rates that and {self.name(rival.move)} alike, at {chosen.words()}"
         highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
         return f"{opening} {'because' if highest else 'although'} it {ratings}"
 
@@ -90,15 +93,13 @@ class Prior(Cause):
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
-        priors = (
-            f"{percent(chosen.prior or 0)} to {chosen.move} and {percent(rival.prior or 0)} to {rival.move}"
-        )
+        priors = listed(f"{percent(one.prior or 0)} to {self.name(one.move)}" for one in (chosen, rival))
         if rival.value is None:
             return f"the prior alone made the choice: it gives {priors}, and the agent searched no other move"
         cause = f"the prior, not the value, made the choice: it gives {priors}"
         if self.simulations:
             cause += f", which got {chosen.visits:,} and {rival.visits:,} of {counted(self.simulations, 'simulation')}"
-        return f"{cause}. The agent {_ratings(chosen, rival, self.scale)}"
+        return f"{cause}. The agent {_ratings(chosen, rival, self.scale, self.name)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,16 +112,15 @@ class Sampled(Cause):
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
-        drew = f"the agent drew {chosen.move} at random"
+        drew = f"the agent drew {self.name(chosen.move)} at random"
         if self.simulations:
             share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
-            weights = f"it had {share}, and {rival.move} had {rival.visits:,}"
+            weights = f"it had {share}, and {self.name(rival.move)} had {rival.visits:,}"
         elif chosen.prior is not None and rival.prior is not None:
-            weights = (
-                f"its prior is {percent(chosen.prior)}, and that of {rival.move} is {percent(rival.prior)}"
-            )
+            others = f"that of {self.name(rival.move)} is {percent(rival.prior)}"
+            weights = f"its prior is {percent(chosen.prior)}, and {others}"
         elif chosen.value is not None:
-            weights = f"it {_ratings(chosen, rival, self.scale)}"
+            weights = f"it {_ratings(chosen, rival, self.scale, self.name)}"
         else:
             return f"sampling made the choice: {drew}"
         if self.favourite:
@@ -140,7 +140,7 @@ class Untried(Claim):
     prior: float | None = None
 
     def words(self) -> str:
-        never = f"the agent never tried {self.line[0]} in its {counted(self.simulations, 'simulation')}"
+        never = f"the agent never tried {self.name(self.line[0])} in its {counted(self.simulations, 'simulation')}"
         return never if self.prior is None else f"{never}: its prior is {percent(self.prior)}"
 
 
@@ -152,7 +152,7 @@ class Expectation(Claim):
     source: Source = "search"
 
     def words(self) -> str:
-        return f"after {self.line[0]} the agent expects {' '.join(self.line[1:])}"
+        return f"after {self.name(self.line[0])} the agent expects {' '.join(self.line[1:])}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,7 +170,7 @@ class SecondLook(Claim):
 
     def words(self) -> str:
         given = f"given the same {counted(self.budget, 'simulation')} as its choice, " if self.budget else ""
-        return f"{given}the agent {_ratings(self.asked, self.chosen, self.scale)}"
+        return f"{given}the agent {_ratings(self.asked, self.chosen, self.scale, self.name)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,12 +185,12 @@ class Leaning(Claim):
 
     def words(self) -> str:
         if self.leaning == "level":
-            return f"as far as the agent can see, {self.subject} and {self.other} are equally good"
+            return f"as far as the agent can see, {self.subject} and {self.name(self.other)} are equally good"
         if self.leaning == "far worse":
             doubt = f"{self.subject} looks like a mistake, though nothing is proven"
-            return f"{doubt}: the agent rates it far below {self.other}"
+            return f"{doubt}: the agent rates it far below {self.name(self.other)}"
         side = "above" if self.leaning == "better" else "below"
-        return f"the agent rates {self.subject} {side} {self.other}, but that is an estimate and no proof"
+        return f"the agent rates {self.subject} {side} {self.name(self.other)}, but that is an estimate and no proof"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -134,7 +134,7 @@ class Record(Mined):
     results: Results | None = None
 
     def words(self) -> str:
-        move, among = self.line[0], counted(self.among, "case")
+        move, among = self.name(self.line[0]), counted(self.among, "case")
         did = f"in {f'{self.times:,}' if self.times else 'none'} of {among}"
         if self.view == "position":
             text = f"from this position, {self.side} played {move} {did}"
@@ -221,7 +221,7 @@ class Advice(Menu):
         best, *rest = self.options
         own = next((option for option in self.options if option.move == self.line[0]), None)
         if own is None:
-            return f"{self.subject} is not among the moves {self.offered}; the model recommends {best.move}"
+            return f"{self.subject} is not among the moves {self.offered}; the model recommends {self.name(best.move)}"
         if own is not best:
             return self._beaten(own, best)
         if not rest:
@@ -238,15 +238,18 @@ class Advice(Menu):
         return f"{self.subject} is the surest to earn soon {among}: {_followed(best)}"
 
     def _beaten(self, own: Option, best: Option) -> str:
+        rival = self.name(best.move)
         if own.reward < best.reward:
             points = counted(own.reward, "point") if own.reward else "no points"
-            return f"{self.subject} earns {points} now, while {best.move} earns {best.reward}"
+            return f"{self.subject} earns {points} now, while {rival} earns {best.reward}"
         if own.promise == best.promise:
-            return f"the model cannot tell {self.subject} from {best.move}: their records are the same"
+            return f"the model cannot tell {self.subject} from {rival}: their records are the same"
         if not best.paid:
             plays = f"{counted(own.times, 'time')}, against {best.times:,}"
-            return f"{self.subject} was played less often than {best.move} ({plays}), and neither led to points soon"
-        return f"{self.subject} is less sure to earn soon than {best.move}: {_followed(own)}, against {best.record()}"
+            return (
+                f"{self.subject} was played less often than {rival} ({plays}), and neither led to points soon"
+            )
+        return f"{self.subject} is less sure to earn soon than {rival}: {_followed(own)}, against {best.record()}"
 
 
 def _followed(option: Option) -> str:
@@ -277,7 +280,10 @@ class Forecast(Menu):
     part = "answer"
 
     def words(self) -> str:
-        opening, reply = f"after {' '.join(self.line)}, expect {self.options[0].move}", self.options[0]
+        opening, reply = (
+            f"after {' '.join(self.line)}, expect {self.name(self.options[0].move)}",
+            self.options[0],
+        )
         if len(self.options) == 1:
             return f"{opening}: it is {self.side}'s only reply {self.offered}"
         among = f"{self.side}'s {some(len(self.options), 'reply')} {self.offered}"
@@ -301,7 +307,7 @@ class Sequel(Mined):
     over: bool = False
 
     def words(self) -> str:
-        opening = f"if {self.reply}" + (
+        opening = f"if {self.name(self.reply)}" + (
             f" (its kind was logged {counted(self.times, 'time')})" if self.times else ""
         )
         if self.continues:
@@ -318,7 +324,7 @@ class Sequel(Mined):
         by = {"paper": "", "position": " (backing off to this very position)"}.get(
             str(self.view), f" (backing off to the coarser view {self.view})"
         )
-        return f"{opening}, answer {self.answer.move}: {why}{by}"
+        return f"{opening}, answer {self.name(self.answer.move)}: {why}{by}"
 
 
 @dataclass(frozen=True, kw_only=True)

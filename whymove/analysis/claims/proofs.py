@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from whymove.analysis.claims.base import Claim
-from whymove.common.wording import counted, listed, number, percent, some
-from whymove.games.tactics import Terms
+from whymove.common.wording import counted, number, percent, some
 from whymove_base.verdict import Result
 
 SHOWN_PLIES = 4  # of a line whose point lies far off
@@ -41,7 +40,6 @@ class Fate(NamedTuple):
 class Established(Claim):
     # A draw rule could cut the play short, so `result` is withheld and the text says so.
     barring_draw: bool = False
-    terms: Terms = field(default=Terms(), repr=False)
 
     @property
     def exact(self) -> bool:
@@ -53,7 +51,18 @@ class Established(Claim):
         return f"{'in' if self.exact else 'within'} {self.terms.length(plies or 0)}"
 
     def horizon(self, depth: int | None) -> str:
+        if depth == 1 and not self.terms.alternates:
+            return "at once"
         return f"in the next {self.terms.length(depth or 0)}"
+
+    def _so(self, moves: list[str], singular: str, several: str) -> str:
+        named = self.name(*moves) if len(moves) <= _NAMED_MOVES else f"{number(len(moves))} other moves"
+        return f"{singular if len(moves) == 1 else several} {named}"
+
+    def _the_rest(self, moves: tuple[str, ...], singular: str, several: str) -> str:
+        if len(moves) > _NAMED_MOVES:
+            return f"the other {number(len(moves))} {several}"
+        return f"only {self.name(*moves)} {singular}" if len(moves) == 1 else f"{self.name(*moves)} {several}"
 
     @property
     def longest(self) -> int:
@@ -125,7 +134,7 @@ class Decisive(Shown):
             return f"{self.subject} {self.stake}, and then the game: {how}"
         if self.only_reply:
             return f"{self.subject} {verb} the game, though only to the reply {self.line[1]}: {finish}"
-        start = f", starting with {self.line[1]}" if len(self.line) > 1 and not winning else ""
+        start = f", starting with {self.name(self.line[1])}" if len(self.line) > 1 and not winning else ""
         return f"{self.subject} {verb} the game: {finish}{start}"
 
 
@@ -190,14 +199,14 @@ class Keeps(Established):
             if not peers:
                 return f"{self.subject} is the only move that wins, {own}"
             pace = ", and none is faster" if unbeaten else f", and the fastest takes {top}"
-            also = f"{listed(peers)} also {'wins' if len(peers) == 1 else 'win'}"
+            also = f"{self.name(*peers)} also {'wins' if len(peers) == 1 else 'win'}"
             if len(peers) > _NAMED_MOVES:
                 also = f"{number(len(peers))} other moves also win"
             opening = "" if self.follows else f"{self.subject} wins {own}; "
             return f"{opening}{also}{pace if exact else ''}"
         draws = self._draws(peers)
         if self.by_rule:
-            return f"{draws}. After {self.line[0]}, {self.terms.draw_rules} comes before any forced win"
+            return f"{draws}. After {self.name(self.line[0])}, {self.terms.draw_rules} comes before any forced win"
         return draws
 
     def _draws(self, peers: list[str]) -> str:
@@ -208,7 +217,8 @@ class Keeps(Established):
             return f"the moves are equally good: {every} hold the draw"
         if not peers:
             return f"{self.subject} is the only move that holds the draw"
-        return f"{self.subject} holds the draw, as {_so(peers, 'does', 'do')}; {_the_rest(self.worse, 'loses', 'lose')}"
+        losers = self._the_rest(self.worse, "loses", "lose")
+        return f"{self.subject} holds the draw, as {self._so(peers, 'does', 'do')}; {losers}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -227,7 +237,7 @@ class Safe(Established):
         if not peers and not self.worse:
             return f"{move} is the only legal move, and it {Fate(self.line[0], gain=self.gain).words()}"
         if self.gain is None and not peers:
-            return f"{move} is the only move that does not lose by force {self.horizon(self.depth)}"
+            return f"{move} does not lose by force {self.horizon(self.depth)}, and every other move loses"
         if self.gain is None and not self.worse:
             return f"no tactic decides here: {_no_result(self.depth)}"
         if (self.gain or 0) < 0:
@@ -237,23 +247,15 @@ class Safe(Established):
         if not self.worse:
             quiet = "nothing you play wins or loses material by force"
             return f"no tactic decides here: {self.horizon(self.depth)}, {quiet}"
-        safe = f"{move} is safe for the next {self.terms.length(self.depth)}, as {_so(peers, 'is', 'are')}"
-        return f"{safe}; {_the_rest(self.worse, 'loses', 'lose')} {'by force' if self.gain is None else 'material'}"
+        safe = (
+            f"{move} is safe for the next {self.terms.length(self.depth)}, as {self._so(peers, 'is', 'are')}"
+        )
+        losers = self._the_rest(self.worse, "loses", "lose")
+        return f"{safe}; {losers} {'by force' if self.gain is None else 'material'}"
 
 
 def _no_result(depth: int | None) -> str:
     return f"a search {counted(depth or 0, 'ply')} deep finds no forced win or loss"
-
-
-def _so(moves: list[str], singular: str, several: str) -> str:
-    named = listed(moves) if len(moves) <= _NAMED_MOVES else f"{number(len(moves))} other moves"
-    return f"{singular if len(moves) == 1 else several} {named}"
-
-
-def _the_rest(moves: tuple[str, ...], singular: str, several: str) -> str:
-    if len(moves) > _NAMED_MOVES:
-        return f"the other {number(len(moves))} {several}"
-    return f"only {moves[0]} {singular}" if len(moves) == 1 else f"{listed(moves)} {several}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -273,7 +275,7 @@ class Contrast(Established):
 
     def words(self) -> str:
         this, other = self.this.words(self.other), self.other.words(self.this)
-        both = f"{self.subject} {this}, while {self.other.move} {other}"
+        both = f"{self.subject} {this}, while {self.name(self.other.move)} {other}"
         # A piece may be given up for good reasons that lie beyond the horizon.
         proven = self.this.outcome and self.other.outcome and not self.barring_draw
         if self.stance == "agent is wrong":
@@ -282,21 +284,21 @@ class Contrast(Established):
             return f"{'you are right, and the agent is wrong' if proven else 'you seem to be right'}: {both}"
         if self.stance == "misses":
             miss = "lets the win slip" if proven else "misses a chance"
-            return f"{self.subject} {miss}: it {this}, while {self.other.move} {other}"
+            return f"{self.subject} {miss}: it {this}, while {self.name(self.other.move)} {other}"
         if self.this.plies and self.other.plies:
             own, others = self.pace(self.this.plies), self.pace(self.other.plies)
             opening = (
                 "nothing is wrong with" if self.this.outcome == "win" else "the game is lost with or without"
             )
-            return f"{opening} {self.subject}: it {self.this.words()} {own}, and {self.other.move} {others}"
+            return f"{opening} {self.subject}: it {self.this.words()} {own}, and {self.name(self.other.move)} {others}"
         if self.this.outcome and self.other.outcome:
-            return f"nothing is wrong with {self.subject}: it holds the draw, just as {self.other.move} does"
+            return f"nothing is wrong with {self.subject}: it holds the draw, just as {self.name(self.other.move)} does"
         if self.this.outcome or self.other.outcome:
-            return f"no tactic speaks against {self.subject}: it {this}, and {self.other.move} {other}"
+            return f"no tactic speaks against {self.subject}: it {this}, and {self.name(self.other.move)} {other}"
         if (self.this.gain or 0) < 0:
-            return f"{self.subject} is no worse than {self.other.move}: each {this}, and no move does better"
+            return f"{self.subject} is no worse than {self.name(self.other.move)}: each {this}, and no move does better"
         does = "neither wins nor loses by force" if self.this.gain is None else self.this.words()
-        like = f"like {self.other.move}, it {does} {self.horizon(self.depth)}"
+        like = f"like {self.name(self.other.move)}, it {does} {self.horizon(self.depth)}"
         return f"no tactic speaks against {self.subject}: {like}"
 
 
@@ -328,13 +330,13 @@ class Prospect(Established):
                 "draw": ", and it holds the draw",
                 None: "",
             }
-            return f"{enemy}'s reply is forced: {self.best[0]}{ends[fate.outcome]}"
+            return f"{enemy}'s reply is forced: {self.name(self.best[0])}{ends[fate.outcome]}"
         if fate.outcome == "loss":
             return f"you win against every reply, within {self.terms.length(fate.plies or 0, more=True)}"
         if (fate.gain or 0) < 0:
             return f"you win {some(-(fate.gain or 0), 'piece')} or more against every reply"
         if fate.outcome == "win" or fate.gain:
-            means = listed(self.best, "or") if few else f"any of {number(len(self.best))} replies"
+            means = self.name(*self.best, joiner="or") if few else f"any of {number(len(self.best))} replies"
             return f"{enemy} {fate.words(after=self.line[-1])} with {means}"
         loss = "a forced loss" if fate.gain is None else "losing material"
         aim = "hold the draw" if fate.outcome else f"avoid {loss}"
@@ -344,8 +346,8 @@ class Prospect(Established):
             quiet = f"nothing that {enemy} plays wins or loses material by force {self.horizon(self.depth)}"
             return f"every reply lets {enemy} {aim}" if fate.outcome else quiet
         if few and len(self.best) <= len(self.worse):
-            return f"{enemy} must find {listed(self.best, 'or')} to {aim}"
-        return f"{enemy} has {number(len(self.best))} ways to {aim}; {_the_rest(self.worse, 'fails', 'fail')}"
+            return f"{enemy} must find {self.name(*self.best, joiner='or')} to {aim}"
+        return f"{enemy} has {number(len(self.best))} ways to {aim}; {self._the_rest(self.worse, 'fails', 'fail')}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -371,7 +373,7 @@ class Branch(Established):
     def words(self) -> str:
         likely = "" if self.share is None else f" ({percent(self.share)} of the search)"
         more = f" and then {' '.join(self.continues)}" if self.continues else ""
-        return f"if {self.reply}{likely}{more}, {self._advice()}"
+        return f"if {self.name(self.reply)}{likely}{more}, {self._advice()}"
 
     def _advice(self) -> str:
         answer = self.answer
@@ -379,12 +381,12 @@ class Branch(Established):
             return f"{self.winner} has won" if self.winner else "the game is drawn"
         does = answer.words(self.better, after=self.reply)
         if self.better:
-            mended = f"{self.better.move} {self.better.words(answer)}"
-            return f"the agent would answer {answer.move}, which {does}; but {mended}"
+            mended = f"{self.name(self.better.move)} {self.better.words(answer)}"
+            return f"the agent would answer {self.name(answer.move)}, which {does}; but {mended}"
         if answer.plies:
             does += " at once" if _is_at_once(answer.outcome, answer.plies) else f" {self.pace(answer.plies)}"
         if answer.outcome == "loss" or (answer.gain or 0) < 0:
-            return f"nothing is better than {answer.move}, which {does}"
+            return f"nothing is better than {self.name(answer.move)}, which {does}"
         if self.only and not answer.gain:
-            return f"answer {answer.move}, the only move that {does}"
-        return f"answer {answer.move}" + (f", which {does}" if answer.plies or answer.gain else "")
+            return f"answer {self.name(answer.move)}, the only move that {does}"
+        return f"answer {self.name(answer.move)}" + (f", which {does}" if answer.plies or answer.gain else "")

@@ -1,6 +1,7 @@
 """The three questions. Each gathers the evidence, chooses the claims, and words them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from search.decision import Decision
@@ -132,11 +133,13 @@ def _about_move(evidence: Evidence, move: Move | None) -> Selection:
 def _worded(question: Question, evidence: Evidence, selection: Selection) -> Explanation:
     setting, logged = evidence.location.setting, evidence.logged
     has_agent = logged or not evidence.from_study_alone
+    terms = evidence.game.tactics().terms
+    claims = [claim for claim in selection.claims if claim.part != "agent" or "search" in evidence.sources]
     return Explanation(
         question,
         evidence.position,
         None if selection.move is None else str(selection.move),
-        tuple(claim for claim in selection.claims if claim.part != "agent" or "search" in evidence.sources),
+        tuple(replace(claim, terms=terms) for claim in claims),
         selection.verdict,
         chosen=None if selection.chosen is None else str(selection.chosen),
         agent=evidence.spec if has_agent else None,

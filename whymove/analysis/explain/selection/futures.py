@@ -87,7 +87,6 @@ def _replies(evidence: Evidence, line: Line) -> list[Claim]:
     claims: list[Claim] = [
         Prospect(
             source=replies.source,
-            terms=replies.tactics.terms,
             line=line.moves,
             enemy=after.side,
             worse=tuple(map(str, replies.worse)),
@@ -124,7 +123,6 @@ def _branch(evidence: Evidence, line: Line, ply: int, share: float | None = None
     better = analysis.best[0] if analysis.fault(answer) else answer
     return Branch(
         source=analysis.source,
-        terms=analysis.tactics.terms,
         line=(*line.moves, str(answer)),
         answer=analysis.fate(answer),
         better=None if better == answer else analysis.fate(better),

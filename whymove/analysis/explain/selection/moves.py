@@ -44,6 +44,7 @@ def _judge_choice(evidence: Evidence) -> _Judgement:
     if fault := analysis.fault(move):
         better = _best(evidence)
         claims = [contrast(analysis, "agent is wrong", move, better), *_refutation(evidence, move)]
+        claims += _flaws(evidence, move)
         claims += consequence(analysis, better)[:1] or _remarks(evidence, better)
         return _Judgement(fault, [*claims, *agent.choice(evidence), *agent.untried(evidence, better)], better)
 
@@ -82,7 +83,7 @@ def _judge_other(evidence: Evidence, move: Move) -> _Judgement:
     if fault := analysis.fault(move):
         better = _best(evidence)
         refutation = _refutation(evidence, move)
-        claims = refutation or [contrast(analysis, "misses", move, better)]
+        claims = [*(refutation or [contrast(analysis, "misses", move, better)]), *_flaws(evidence, move)]
         claims += merit(analysis, better)[:1] if refutation else consequence(analysis, better)[:1]
         if analysis.fault(chosen):
             claims.append(contrast(analysis, "agent is wrong", chosen, better))
@@ -114,6 +115,13 @@ def _refutation(evidence: Evidence, move: Move) -> list[Claim]:
     """What the move loses, if anything."""
     analysis = evidence.analysis
     return consequence(analysis, move) if analysis.findings[move].worth < 0 else []
+
+
+def _flaws(evidence: Evidence, move: Move) -> list[Observation]:
+    """What a faulty move does on the board. In a game with material, its refutation tells that."""
+    if evidence.analysis.tactics.lead(evidence.position) is not None:
+        return []
+    return [claim for claim in _remarks(evidence, move) if not claim.remark.slight]
 
 
 def _remarks(evidence: Evidence, move: Move, said: list[Claim] | None = None) -> list[Observation]:
