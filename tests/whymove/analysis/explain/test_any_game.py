@@ -139,7 +139,7 @@ def test_a_move_keeps_its_case_and_a_number_gets_a_noun():
     othello = why_not(locate(moves="d3 c3 b3 d2 e1 d6 d7 e3", rules="othello"), "f2", agent=WEAK).text()
     assert re.search(r"\bf4\b", othello) and not re.search(r"\b[A-H][1-8]\b", othello)
     mistake = why_not(locate(moves="3 4 3 7 6 1 4 5 3", rules="connect_four"), "7", agent=WEAK).text()
-    assert "Column 7 does not block red's win in column 3" in mistake
+    assert "\nColumn 7 " in mistake and "and column 3 in 5 moves" in mistake
 
 
 def test_the_newest_study_is_cited_only_for_its_own_game():
@@ -166,7 +166,19 @@ class Edge:
 
 def test_an_edited_agent_is_not_given_its_old_games_or_decisions(cli):
     Path("edge.py").write_text(AGENT.format(0))
-    cli("study", "--agent", "edge.py:Edge", "--rules", "tic_tac_toe", "--games", "2", "--name", "edge")
+    cli(
+        "study",
+        "--agent",
+        "edge.py:Edge",
+        "--rules",
+        "tic_tac_toe",
+        "--games",
+        "2",
+        "--name",
+        "edge",
+        "--workers",
+        "0",
+    )
     asked = "why", "--study", "edge", "--game", "1", "--ply", "1", "--agent", "edge.py:Edge"
     before = cli(*asked).stdout
     assert "Why x(0,0)?" in before and "as it was decided then" in before and "of this agent" in before
