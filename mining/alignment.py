@@ -17,7 +17,7 @@ FULL_EFFORT, EVENTS_PER_EFFORT = 2_000_000_000, 2_000
 
 
 class Move(NamedTuple):
-    kind: Literal["both", "log", "model"]  # who moves
+    kind: Literal["both", "log", "model"]  # which of the log and the model moves
     activity: str
     position: int  # how many of the case's events come before
 
@@ -62,7 +62,7 @@ class Aligner:
         self.shortest_run = len(self.moves([]))
 
     def moves(self, trace: Sequence[str]) -> list[Move]:
-        """A cheapest alignment, without its silent moves."""
+        """Return a cheapest alignment, without its silent moves."""
         goals, _ = self._explorer.goals(Log.from_traces([trace]))
         state, space, moves = self._search(goals)[0], self._explorer.space, []
         while state:
@@ -77,7 +77,7 @@ class Aligner:
         return moves[::-1]
 
     def align(self, log: Log, fits: np.ndarray | None = None) -> Alignments:
-        """`fits` marks the cases for which replay has already found a run, so that they need no search."""
+        """Align every case. Those that `fits` marks have a run from replay already, and need no search."""
         variants, variant_of_case = log.variants
         goals, offsets = self._explorer.goals(variants)
         counts = np.zeros((len(variants), 2), np.int64)
@@ -85,7 +85,7 @@ class Aligner:
         wanted = np.unique(variant_of_case if fits is None else variant_of_case[~fits])
         for variant in wanted[
             np.argsort(-variants.lengths[wanted])
-        ].tolist():  # meet the cap early, if at all
+        ].tolist():  # so that a search which passes the cap fails early
             _, spent, counts[variant] = self._search(goals[offsets[variant] : offsets[variant + 1]])
             if (allowance := allowance - spent) < 0:
                 raise LimitError("the search for the log's alignments passed its cap on states")
@@ -93,7 +93,7 @@ class Aligner:
         return Alignments(log.lengths, log_moves, model_moves, self.shortest_run)
 
     def _search(self, goals: np.ndarray) -> tuple[int, int, tuple[int, int]]:
-        """The alignment's last state, the effort spent, and its numbers of log moves and model moves."""
+        """Return the alignment's last state, the effort spent, and its numbers of log moves and model moves."""
         state, effort_left, counts = self._explorer.run(kernels.align, goals, self._effort)
         if state != kernels.NONE:
             return state, self._effort - effort_left, counts
@@ -104,7 +104,7 @@ class Aligner:
 
 
 def _without_dead_ends(net: Net) -> Net:
-    """Drop transitions that no complete run has: they need a token that never comes, or leave one for good."""
+    """Drop the transitions that need a token which is never produced, or produce one which is never consumed."""
     transitions = net.transitions
     while True:
         filled = {place for step in transitions for place in step.outputs}.union(net.initial)

@@ -1,4 +1,4 @@
-"""A causal net (C-net): which activities an activity waits for, and which it sets going."""
+"""A causal net (C-net): which activities an activity waits for, and which it triggers."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mining.net import Draft, Net
 
-# A set of activities that are needed, or set going, together. The empty one is the case's start or end.
+# A set of activities that are needed, or triggered, together. The empty one is the case's start or end.
 Binding = tuple[str, ...]
 
 
@@ -19,7 +19,7 @@ class CNet:
     dependency: Mapping[tuple[str, str], float]  # per arc; 0 where the arc stands for a loop of two
 
     def to_net(self) -> Net:
-        """A place per arc and a silent transition per binding, less those that would only pass a token on."""
+        """Make a net with a place per arc and a silent transition per binding, except where one would do nothing."""
         takers = Counter((a, b) for b, bindings in self.inputs.items() for group in bindings for a in group)
         givers = Counter((a, b) for a, bindings in self.outputs.items() for group in bindings for b in group)
 

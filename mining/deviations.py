@@ -28,7 +28,7 @@ class Deviation(NamedTuple):
 
 
 def deviations(net: Net, log: Log) -> list[Deviation]:
-    """The fewest events to drop and add so that each case fits. A case without any conforms.
+    """List the fewest events to drop and add so that each case fits. A case that conforms has none.
 
     Where no alignment can be found, a case's first departure is given, and the activities that the net lacks.
     """

@@ -10,13 +10,13 @@ Pair = tuple[int, int]
 
 
 def distinct(numbers: np.ndarray) -> np.ndarray:
-    """Sorted. `np.unique` would hash them first, which takes many times as long."""
+    """Return the distinct values, sorted. `np.unique` hashes them first, which takes many times as long."""
     ordered = np.sort(numbers)
     return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
 
 
 def steps(log: Log) -> tuple[list[Pair], np.ndarray, np.ndarray]:
-    """The distinct pairs in sorted order, and for each step of the log its pair's index and its case."""
+    """Return the distinct pairs in sorted order, and for each step of the log its pair's index and its case."""
     before = np.insert(log.events, log.offsets[:-1], START).astype(np.int64)
     after = np.insert(log.events, log.offsets[1:], END)
     width = len(log.activities) - START
@@ -26,6 +26,6 @@ def steps(log: Log) -> tuple[list[Pair], np.ndarray, np.ndarray]:
 
 
 def follows(log: Log) -> dict[Pair, int]:
-    """How often each activity comes straight after each other."""
+    """Count how often each activity comes straight after each other."""
     pairs, pair_of_step, _ = steps(log)
     return dict(zip(pairs, np.bincount(pair_of_step).tolist(), strict=True))

@@ -18,13 +18,13 @@ from whymove_base.jit import helper, kernel, view
 # Numba compiles a function anew for each literal that it is passed, but not for numpy's scalars.
 NONE = SILENT = LOG_MOVE = cast(int, np.int64(-1))
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
-ASIDE = cast(int, np.int64(1 << 30))  # the first step of a search that is made in the middle of another
+NESTED = cast(int, np.int64(1 << 30))  # the first step of a search that is made in the middle of another
 EXHAUST, FIRST = cast(bool, np.True_), cast(bool, np.False_)
 
 INPUTS, OUTPUTS, PRODUCERS, CONSUMERS, ACHIEVERS = range(KINDS := 5)  # lists in `Space.net`
-POOL, KEYS, STATES, WORK, TRACE, TARGET, STANDING = range(COUNTERS := 7)  # `Space.used`
+POOL, KEYS, STATES, WORK, TRACE, TARGET, LAST_MARKING = range(COUNTERS := 7)  # `Space.used`
 PARENT, VIA, MARKING, STEP, SLOT = range(5)  # columns of `Space.states`
-MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `Tally.tokens`
+MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `ReplayArrays.tokens`
 WORK_PER_CALL = 50_000_000
 MOST_MARKINGS = 256  # that replay keeps apart after a prefix
 
@@ -34,11 +34,11 @@ class Full(Exception):
 
 
 class Pause(Exception):
-    """Lets Python see Ctrl-C. Call again: what was learnt is kept."""
+    """A kernel returns to Python, so that Ctrl-C is seen. The next call goes on with the same memo."""
 
 
 class Space(NamedTuple):
-    """A net, and what has been learnt about its markings.
+    """A net, with the memo of its markings and the state of the current search.
 
     The goals are the activities, `end`, a foreign activity, and then a token from each place. After the
     net's own transitions come made-up ones, one for each goal that is no activity.
@@ -47,7 +47,7 @@ class Space(NamedTuple):
     net: np.ndarray  # for `row`: a transition's sorted places, one per token; a place's or goal's transitions
     goal_of: np.ndarray  # per transition
     end: int
-    helpers_below: int  # a transition may fire on the way to a goal if its own goal is below this
+    en_route_below: int  # a transition may fire on the way to a goal if its own goal is below this
     needs_tokens: bool  # no transition of the net fires out of nothing
     cones: np.ndarray  # [goal, places + transitions + 1]: what can feed the goal; last, whether filled in
     pool: np.ndarray  # records, each after its length. A marking is the index of its pairs (place, tokens)
@@ -60,17 +60,16 @@ class Space(NamedTuple):
     queue: np.ndarray  # scratch
 
 
-class Tally(NamedTuple):
-    """What replay is given and finds."""
+class ReplayArrays(NamedTuple):
+    """The inputs and outputs of token replay."""
 
     goals: np.ndarray  # each distinct trace, followed by the end
     offsets: np.ndarray
     weights: np.ndarray  # [trace, (cases, cases with an outcome, sum of outcomes)]
     tokens: np.ndarray  # per trace; UNSETTLED is 1 if some way of replaying it was not tried
     usage: np.ndarray  # [transition, (firings, cases with an outcome, sum of outcomes)]
-    allowed: (
-        np.ndarray
-    )  # [goal, (activities enabled before it or NONE, whether it is one)]; empty if unwanted
+    # [goal, (activities enabled before it or NONE, whether it is one)]. It is empty if precision is not wanted.
+    allowed: np.ndarray
     enabled: np.ndarray  # per activity, after the last prefix that fitted
     marking: np.ndarray  # scratch, per place
     firings: np.ndarray  # scratch, per transition
@@ -98,7 +97,7 @@ def mix(first: int, second: int) -> int:
 
 @helper
 def find(memo: np.ndarray, key: int) -> int:
-    """The slot for this key. It holds index 0 if the key is new."""
+    """Return the slot for this key. It holds index 0 if the key is new."""
     slot = key & len(memo) - 1
     while memo[slot, 1] and memo[slot, 0] != key:
         slot = slot + 1 & len(memo) - 1
@@ -116,8 +115,8 @@ def append(pool: np.ndarray, used: np.ndarray, first: int, second: int) -> None:
 
 
 @helper
-def keep(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> int:
-    """File the draft under `key`, unless the key is known, and start another. Return where the record is."""
+def memoize(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> int:
+    """Store the drafted record under `key`, unless the key is known. Return where the record is."""
     slot = find(memo, key)
     if not memo[slot, 1]:
         memo[slot, 0], memo[slot, 1] = key, used[POOL]
@@ -130,12 +129,12 @@ def keep(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> int:
 
 
 @helper
-def keep_marking(pool: np.ndarray, memo: np.ndarray, used: np.ndarray) -> int:
-    """Markings are told apart by a 64-bit hash, which does not depend on the order of their places."""
+def memoize_marking(pool: np.ndarray, memo: np.ndarray, used: np.ndarray) -> int:
+    """Store the drafted marking under a 64-bit hash, which does not depend on the order of its places."""
     key, pairs = 0, record(pool, used[POOL])
     for at in range(0, len(pairs), 2):
         key += mix(pairs[at], pairs[at + 1])
-    return keep(pool, memo, used, key)
+    return memoize(pool, memo, used, key)
 
 
 @helper
@@ -146,24 +145,24 @@ def add_tokens(pool: np.ndarray, marking: int, tokens: np.ndarray, times: int) -
 
 @helper
 def marking_of(space: Space, tokens: np.ndarray, goal: int) -> int:
-    """The marking with those of these tokens that can feed the goal."""
+    """Return the marking that holds only the tokens that can reach the goal."""
     fill_cone(space, goal)
     for place in range(len(tokens)):
         if tokens[place] and space.cones[goal, place]:
             append(space.pool, space.used, place, tokens[place])
-    return keep_marking(space.pool, space.memo, space.used)
+    return memoize_marking(space.pool, space.memo, space.used)
 
 
 @helper
 def surplus(space: Space, marking: int, other: int) -> int:
-    """The tokens that one marking has beyond another."""
+    """Return the tokens that one marking has beyond another."""
     pairs = record(space.pool, marking)
     add_tokens(space.pool, other, space.tokens, ONE)
     for at in range(0, len(pairs), 2):
         if pairs[at + 1] > space.tokens[pairs[at]]:
             append(space.pool, space.used, pairs[at], pairs[at + 1] - space.tokens[pairs[at]])
     add_tokens(space.pool, other, space.tokens, -ONE)
-    return keep_marking(space.pool, space.memo, space.used)
+    return memoize_marking(space.pool, space.memo, space.used)
 
 
 # Which transitions to try
@@ -185,19 +184,19 @@ def fill_cone(space: Space, goal: int) -> None:
             if not cone[place]:
                 cone[place] = True
                 for transition in row(space.net, PRODUCERS, place):
-                    if space.goal_of[transition] < space.helpers_below and not cone[places + transition]:
+                    if space.goal_of[transition] < space.en_route_below and not cone[places + transition]:
                         cone[places + transition] = True
                         space.queue[size] = transition
                         size += 1
     if goal == space.end:  # any transition may be needed to clear stray tokens away
         for index in range(len(cone) - 1):
-            cone[index] |= index < places or space.goal_of[index - places] < space.helpers_below
+            cone[index] |= index < places or space.goal_of[index - places] < space.en_route_below
     cone[-1] = True
 
 
 @helper
 def lacking(net: np.ndarray, tokens: np.ndarray, transition: int) -> int:
-    """An input place that is short of tokens (the one with the fewest producers), or NONE."""
+    """Return the input place with the fewest producers among those that lack tokens, or NONE."""
     worst, fewest, previous, needed = NONE, len(net), NONE, 0
     for place in row(net, INPUTS, transition):
         needed = needed + 1 if place == previous else 1
@@ -218,24 +217,24 @@ def fire(net: np.ndarray, tokens: np.ndarray, transition: int, times: int) -> No
 
 @helper
 def towards_target(space: Space, marking: int) -> tuple[int, int]:
-    """The shortest `row` of transitions of which one must fire for `tokens` to become the target marking."""
+    """Return the shortest `row` of transitions of which one must fire for `tokens` to become the target marking."""
     best, fewest = (ACHIEVERS, space.end), len(space.net)
     add_tokens(space.pool, space.used[TARGET], space.tokens, -ONE)
     for either in (marking, space.used[TARGET]):
         for place in record(space.pool, either)[::2]:
             if space.tokens[place]:
-                kind, helpers = PRODUCERS if space.tokens[place] < 0 else CONSUMERS, 0
+                kind, usable = PRODUCERS if space.tokens[place] < 0 else CONSUMERS, 0
                 for transition in row(space.net, kind, place):
-                    helpers += space.goal_of[transition] < space.helpers_below
-                if helpers < fewest or (helpers == fewest and place < best[1]):
-                    best, fewest = (kind, place), helpers
+                    usable += space.goal_of[transition] < space.en_route_below
+                if usable < fewest or (usable == fewest and place < best[1]):
+                    best, fewest = (kind, place), usable
     add_tokens(space.pool, space.used[TARGET], space.tokens, ONE)
     return best
 
 
 @view
 def choose(space: Space, goal: int, kind: int, index: int, size: int) -> int:
-    """Add what the goal's cone has of a `row` to the stubborn set, `queue[:size]`. Return its new size."""
+    """Add a `row`'s transitions in the goal's cone to the stubborn set, `queue[:size]`. Return its new size."""
     transitions = row(space.net, kind, index)
     space.used[WORK] += 4 + len(transitions)
     for transition in transitions:
@@ -281,9 +280,9 @@ def stubborn_set(space: Space, marking: int, goal: int) -> int:
 
 @view
 def successor(space: Space, marking: int, transition: int, goal: int) -> int:
-    """The marking after a firing. `tokens` must hold the one before.
+    """Return the marking after a firing. `tokens` must hold the one before.
 
-    In fetching a token, all that cannot feed it count as one token, so that many markings are the same.
+    When the goal is a token, all tokens outside its cone are merged into one, so that many markings are the same.
     """
     candidates, strays = (record(space.pool, marking), row(space.net, OUTPUTS, transition)), False
     fire(space.net, space.tokens, transition, ONE)
@@ -303,11 +302,11 @@ def successor(space: Space, marking: int, transition: int, goal: int) -> int:
         space.chosen[place] = False
     fire(space.net, space.tokens, transition, -ONE)
     space.used[WORK] += 20 + 4 * space.pool[space.used[POOL]]
-    return keep_marking(space.pool, space.memo, space.used)
+    return memoize_marking(space.pool, space.memo, space.used)
 
 
 @helper
-def learn_moves(space: Space, marking: int, goal: int, key: int) -> int:
+def compute_moves(space: Space, marking: int, goal: int, key: int) -> int:
     if space.used[WORK] > WORK_PER_CALL:
         raise Pause
     work_before = space.used[WORK]
@@ -316,20 +315,20 @@ def learn_moves(space: Space, marking: int, goal: int, key: int) -> int:
     for index in range(count):
         space.queue[count + index] = successor(space, marking, space.queue[index], goal)
     add_tokens(space.pool, marking, space.tokens, -ONE)
-    append(space.pool, space.used, min(space.used[WORK] - work_before + space.pool[marking], ASIDE), ZERO)
+    append(space.pool, space.used, min(space.used[WORK] - work_before + space.pool[marking], NESTED), ZERO)
     for index in range(count):
         append(space.pool, space.used, space.queue[index], space.queue[count + index])
-    return keep(space.pool, space.memo, space.used, key)
+    return memoize(space.pool, space.memo, space.used, key)
 
 
 @view
 def moves(space: Space, marking: int, goal: int) -> np.ndarray:
-    """The pair (effort, 0), and then the pairs (transition, next marking) that are worth trying."""
-    if goal < space.helpers_below and has_one_token(space, marking):
+    """Return the pair (effort, 0), and then the pairs (transition, next marking) that are worth trying."""
+    if goal < space.en_route_below and has_one_token(space, marking):
         goal = NONE  # one list of all the moves serves every activity
     key = mix(-marking - 1, -1 - space.used[TARGET] if goal == space.end else goal)
     start = space.memo[find(space.memo, key), 1]
-    return record(space.pool, start if start else learn_moves(space, marking, goal, key))
+    return record(space.pool, start if start else compute_moves(space, marking, goal, key))
 
 
 # The search
@@ -353,7 +352,7 @@ def visit(
 
 
 @helper
-def spread(
+def expand(
     space: Space, goals: np.ndarray, first_step: int, state: int, effort: int, exhaust: bool
 ) -> tuple[int, int]:
     """Follow the moves that cost nothing, breadth first, from the states numbered `state` and up.
@@ -386,14 +385,14 @@ def spread(
 
 
 @helper
-def search_aside(space: Space, marking: int, goal: int, effort: int) -> tuple[int, int]:
-    """Like `spread` for one goal, but it leaves the current search as it is, and stops as soon as it can.
+def nested_search(space: Space, marking: int, goal: int, effort: int) -> tuple[int, int]:
+    """Search as `expand` does for one goal, leave the current search as it is, and stop at the first success.
 
-    A token is not taken from its place. The states found last until the next search.
+    A token is not taken from its place. The states that were found stay valid until the next search.
     """
     states, used, wanted_place = space.states, space.used, goal - space.end - 2
     count = state = used[STATES]
-    visit(states, space.visited, used, NONE, NONE, marking, ASIDE)
+    visit(states, space.visited, used, NONE, NONE, marking, NESTED)
     while state < used[STATES] and effort >= 0:
         options = moves(space, states[state, MARKING], goal)
         effort -= options[0]
@@ -403,7 +402,7 @@ def search_aside(space: Space, marking: int, goal: int, effort: int) -> tuple[in
                 if wanted_place >= 0:
                     for place in row(space.net, OUTPUTS, options[at]):
                         met |= place == wanted_place
-                visit(states, space.visited, used, state, options[at], options[at + 1], ASIDE + met)
+                visit(states, space.visited, used, state, options[at], options[at + 1], NESTED + met)
                 if met:
                     arrived, used[STATES] = used[STATES] - 1, count
                     return arrived, effort
@@ -416,7 +415,7 @@ def search_aside(space: Space, marking: int, goal: int, effort: int) -> tuple[in
 def align(
     space: Space, goals: np.ndarray, initial: np.ndarray, final: np.ndarray, effort: int
 ) -> tuple[int, int, tuple[int, int]]:
-    """The last state of a cheapest alignment (or NONE), the effort left, and its (log moves, model moves).
+    """Return the last state of a cheapest alignment (or NONE), the effort left, and (log moves, model moves).
 
     The states are found in rounds, each of which costs one more than the last.
     """
@@ -424,7 +423,7 @@ def align(
     used[TARGET], used[STATES] = marking_of(space, final, space.end), 0
     visit(states, space.visited, used, NONE, NONE, marking_of(space, initial, space.end), ZERO)
     while first < used[STATES]:
-        arrived, effort = spread(space, goals, ZERO, first, effort, FIRST)
+        arrived, effort = expand(space, goals, ZERO, first, effort, FIRST)
         if arrived != NONE or effort < 0:
             state, log_moves, foreign = arrived, 0, 0
             while state > 0:
@@ -449,9 +448,9 @@ def align(
 
 
 @helper
-def menu(space: Space, marking: int, effort: int) -> int:
-    """A record of pairs (activity, 1), for those that can be enabled, and (activity, 0) where that is open."""
-    key = mix(-marking - 1, ASIDE)
+def enabled_activities(space: Space, marking: int, effort: int) -> int:
+    """Return a record with (activity, 1) for each that can be enabled, and (activity, 0) where that is unknown."""
+    key = mix(-marking - 1, NESTED)
     known = space.memo[find(space.memo, key), 1]
     if known:
         return known
@@ -463,13 +462,15 @@ def menu(space: Space, marking: int, effort: int) -> int:
         for at in range(0, len(pairs), 2):  # many markings share the part that matters, and so its search
             if space.cones[goal, pairs[at]]:
                 append(space.pool, space.used, pairs[at], pairs[at + 1])
-        arrived, left = search_aside(space, keep_marking(space.pool, space.memo, space.used), goal, effort)
+        arrived, left = nested_search(
+            space, memoize_marking(space.pool, space.memo, space.used), goal, effort
+        )
         verdicts[goal] = 1 if arrived != NONE else 0 if left < 0 else NONE
     space.used[WORK] += space.end * (len(pairs) + 100)
     for goal in range(space.end):
         if verdicts[goal] != NONE:
             append(space.pool, space.used, goal, verdicts[goal])
-    return keep(space.pool, space.memo, space.used, key)
+    return memoize(space.pool, space.memo, space.used, key)
 
 
 @helper
@@ -479,7 +480,7 @@ def count_enabled(space: Space, enabled: np.ndarray, first: int, step: int, effo
     enabled[:] = False
     for state in range(first, space.used[STATES]):
         if space.states[state, STEP] == step:
-            pairs = record(space.pool, menu(space, space.states[state, MARKING], effort))
+            pairs = record(space.pool, enabled_activities(space, space.states[state, MARKING], effort))
             for at in range(0, len(pairs), 2):
                 certain &= pairs[at + 1] == 1
                 count += pairs[at + 1] and not enabled[pairs[at]]
@@ -496,7 +497,7 @@ def prune(space: Space, first: int, step: int, effort: int) -> int:
             if states[state, STEP] == step == states[other, STEP] and other != state and effort >= 0:
                 ours, theirs = states[state, MARKING], states[other, MARKING]
                 space.used[TARGET] = surplus(space, ours, theirs)
-                arrived, effort = search_aside(space, surplus(space, theirs, ours), space.end, effort)
+                arrived, effort = nested_search(space, surplus(space, theirs, ours), space.end, effort)
                 states[state, STEP] = step if arrived == NONE else NONE
         left += states[state, STEP] == step
     space.used[TARGET] = final
@@ -513,18 +514,18 @@ def follow(net: np.ndarray, states: np.ndarray, state: int, marking: np.ndarray,
 
 
 @view
-def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> tuple[int, int]:
+def replay_exactly(space: Space, arrays: ReplayArrays, trace: int, effort: int) -> tuple[int, int]:
     """Keep every marking that the trace so far can lead to. Return the first goal not met, and the effort."""
-    states, used, first, crowd, exact = space.states, space.used, ZERO, 8, EXHAUST
-    at, stop, spent = tally.offsets[trace], tally.offsets[trace + 1], 0
-    visit(states, space.visited, used, NONE, NONE, marking_of(space, tally.marking, space.end), at)
+    states, used, first, prune_above, exact = space.states, space.used, ZERO, 8, EXHAUST
+    at, stop, spent = arrays.offsets[trace], arrays.offsets[trace + 1], 0
+    visit(states, space.visited, used, NONE, NONE, marking_of(space, arrays.marking, space.end), at)
     while at < stop:
-        used[STANDING], goal = states[first, MARKING], tally.goals[at]
-        if exact and len(tally.allowed):
-            tally.allowed[at, 0] = count_enabled(space, tally.enabled, first, at, effort)
-            tally.allowed[at, 1] = goal < space.end and tally.enabled[goal]
-        arrived, left = spread(
-            space, tally.goals[at : at + 1], at, first, effort, exact and goal != space.end
+        used[LAST_MARKING], goal = states[first, MARKING], arrays.goals[at]
+        if exact and len(arrays.allowed):
+            arrays.allowed[at, 0] = count_enabled(space, arrays.enabled, first, at, effort)
+            arrays.allowed[at, 1] = goal < space.end and arrays.enabled[goal]
+        arrived, left = expand(
+            space, arrays.goals[at : at + 1], at, first, effort, exact and goal != space.end
         )
         spent += effort - left
         if arrived == NONE:
@@ -533,18 +534,18 @@ def replay_exactly(space: Space, tally: Tally, trace: int, effort: int) -> tuple
         at, first, markings = at + 1, arrived, 0
         for state in range(first, used[STATES]):
             markings += states[state, STEP] == at
-        if markings > crowd:
+        if markings > prune_above:
             markings = prune(space, first, at, 10 * effort)
-            crowd = 8 + 2 * markings
+            prune_above = 8 + 2 * markings
             while states[first, STEP] != at:
                 first += 1
         exact &= left >= 0 and markings <= MOST_MARKINGS
         if markings == 1 or not exact:  # only one way is left, so the states before it can go
-            follow(space.net, states, first, tally.marking, tally.firings)
+            follow(space.net, states, first, arrays.marking, arrays.firings)
             marking, first, used[STATES] = states[first, MARKING], ZERO, 0
             visit(states, space.visited, used, NONE, NONE, marking, at)
-    follow(space.net, states, first, tally.marking, tally.firings)
-    tally.tokens[trace, UNSETTLED] = not exact
+    follow(space.net, states, first, arrays.marking, arrays.firings)
+    arrays.tokens[trace, UNSETTLED] = not exact
     return at, spent
 
 
@@ -555,7 +556,7 @@ def fetch(space: Space, marking: np.ndarray, firings: np.ndarray, place: int, ef
         for transition in row(space.net, PRODUCERS, place):
             if space.goal_of[transition] == SILENT:
                 goal = space.end + 2 + place
-                arrived, _ = search_aside(space, marking_of(space, marking, goal), goal, effort)
+                arrived, _ = nested_search(space, marking_of(space, marking, goal), goal, effort)
                 if arrived != NONE:
                     follow(space.net, space.states, arrived, marking, firings)
                 break
@@ -584,20 +585,20 @@ def force(space: Space, marking: np.ndarray, firings: np.ndarray, goal: int, eff
 
 
 @kernel
-def replay(space: Space, tally: Tally, initial: np.ndarray, final: np.ndarray, effort: int) -> None:
-    """Replay the traces from `used[TRACE]` on: exactly for as long as they fit, and by force from there."""
-    marking, firings, used = tally.marking, tally.firings, space.used
+def replay(space: Space, arrays: ReplayArrays, initial: np.ndarray, final: np.ndarray, effort: int) -> None:
+    """Replay the traces from `used[TRACE]` on: exactly while they fit, and then by adding missing tokens."""
+    marking, firings, used = arrays.marking, arrays.firings, space.used
     used[TARGET] = marking_of(space, final, space.end)
-    for trace in range(used[TRACE], len(tally.tokens)):
+    for trace in range(used[TRACE], len(arrays.tokens)):
         used[STATES], firings[:], missing = 0, 0, 0
         for place in range(len(marking)):
             marking[place] = initial[place]
-        at, spent = replay_exactly(space, tally, trace, effort)
-        stop = tally.offsets[trace + 1]
-        for goal in tally.goals[at:stop]:
+        at, spent = replay_exactly(space, arrays, trace, effort)
+        stop = arrays.offsets[trace + 1]
+        for goal in arrays.goals[at:stop]:
             missing += force(space, marking, firings, goal, effort)
 
-        tokens, weights = tally.tokens[trace], tally.weights[trace]
+        tokens, weights = arrays.tokens[trace], arrays.weights[trace]
         for place in range(len(marking)):
             for _ in range(final[place]):
                 missing += not fetch(space, marking, firings, place, effort)
@@ -606,14 +607,14 @@ def replay(space: Space, tally: Tally, initial: np.ndarray, final: np.ndarray, e
             tokens[REMAINING] += marking[place]
             tokens[CONSUMED] += final[place]
             tokens[PRODUCED] += initial[place]
-        for transition in range(len(tally.usage)):
+        for transition in range(len(arrays.usage)):
             if firings[transition]:
                 tokens[CONSUMED] += firings[transition] * len(row(space.net, INPUTS, transition))
                 tokens[PRODUCED] += firings[transition] * len(row(space.net, OUTPUTS, transition))
-                tally.usage[transition, 0] += firings[transition] * weights[0]
-                tally.usage[transition, 1] += weights[1]
-                tally.usage[transition, 2] += weights[2]
+                arrays.usage[transition, 0] += firings[transition] * weights[0]
+                arrays.usage[transition, 1] += weights[1]
+                arrays.usage[transition, 2] += weights[2]
         used[TRACE] = trace + 1
-        used[WORK] += spent + (stop - tally.offsets[trace]) * (2_000 + len(firings))
+        used[WORK] += spent + (stop - arrays.offsets[trace]) * (2_000 + len(firings))
         if used[WORK] > WORK_PER_CALL:
             raise Pause

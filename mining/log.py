@@ -22,7 +22,7 @@ TIMESTAMP = "time:timestamp"
 
 
 def held_out_mask(cases: Sequence[str], share: float = 0.2) -> np.ndarray:
-    """Which cases to hold out. It depends on their names alone, so all views of the same games agree."""
+    """Mark the cases to hold out. That depends on their names alone, so all views of the same games agree."""
     if not 0 <= share < 1:
         raise ValueError(f"the held-out share must be at least 0 and below 1, not {share}")
     digests = [blake2b(case.encode(), digest_size=8).digest() for case in cases]
@@ -59,7 +59,7 @@ class Log:
         cases: Iterable[object] | None = None,
         outcomes: ArrayLike | None = None,
     ) -> Log:
-        """Cases are named 1, 2, 3... unless names are given."""
+        """Make a log of these traces. Cases are named 1, 2, 3... unless names are given."""
         traces = list(traces)
         return cls.from_events(list(chain.from_iterable(traces)), list(map(len, traces)), cases, outcomes)
 
@@ -71,7 +71,7 @@ class Log:
         cases: Iterable[object] | None = None,
         outcomes: ArrayLike | None = None,
     ) -> Log:
-        """Like `from_traces`, from the activities of all cases in a row and the length of each case."""
+        """Make a log from the activities of all cases in a row and the length of each case."""
         activities = sorted(set(events))
         code = {activity: index for index, activity in enumerate(activities)}
         return cls(
@@ -119,7 +119,7 @@ class Log:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """A row per event under pm4py's column names, with times made from the place in the trace."""
+        """Return a row per event under pm4py's column names, with times made from the place in the trace."""
         import pandas as pd
 
         step = np.arange(len(self.events)) - self.offsets[self.case_of_event]
@@ -167,7 +167,7 @@ class Log:
 
     @cached_property
     def prefixes(self) -> np.ndarray:
-        """Case by case, a number for each prefix from the empty one to the whole. Equal ones share it."""
+        """A number for each prefix of each case, from the empty one to the whole. Equal prefixes share a number."""
         starts = (self.offsets + np.arange(len(self) + 1)).tolist()
         numbers, traces = np.arange(starts[-1]), self._spelt()
         # In sorted order, no earlier trace shares more with a trace than the one just before it.
@@ -183,7 +183,7 @@ class Log:
         return np.column_stack([np.ones(len(self)), ~np.isnan(outcomes), np.nan_to_num(outcomes)])
 
     def select(self, which: ArrayLike) -> Log:
-        """The cases picked by a mask or by their indices."""
+        """Keep the cases picked by a mask or by their indices."""
         which = np.asarray(which)
         picked = np.arange(len(self))[which if which.dtype == bool else which.astype(np.int64)]
         offsets = _offsets(self.lengths[picked])
@@ -191,7 +191,7 @@ class Log:
         return self._with(picked, self.events[np.arange(offsets[-1]) + shift], offsets)
 
     def split(self, held_out: float = 0.2) -> tuple[Log, Log]:
-        """The cases to mine from, and those held out."""
+        """Return the cases to mine from, and those held out."""
         mask = held_out_mask(self.cases, held_out)
         return self.select(~mask), self.select(mask)
 

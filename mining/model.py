@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`discover` makes one. `Model(net, log)` sets a net from elsewhere beside a log."""
+    """A net and its log. `discover` makes one, and `Model(net, log)` pairs any net with a log."""
 
     net: Net
     log: Log
     miner: str = "given"
     engine: str = "whymove"
-    left_out: tuple[str, ...] = ()  # steps of the miner
+    left_out: tuple[str, ...] = ()  # the steps of the miner that its limits left out
     cnet: CNet | None = None  # from the heuristics miner
     map: ProcessMap | None = None  # from the directly-follows miner: the paths that the net allows
 
@@ -35,7 +35,7 @@ class Model:
         return Replayer(self.net).replay(self.log)
 
     def svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
-        """The most readable picture: the map if there is one, else the Petri net. Notes are per activity."""
+        """Draw the map if there is one, and otherwise the Petri net. `notes` are by activity."""
         from mining.pictures.maps import draw_readable_map
 
         return draw_readable_map(self.map, title, notes) if self.map else self.net_svg(title, notes)

@@ -52,7 +52,7 @@ class Net:
 
     @classmethod
     def flower(cls, activities: Iterable[str]) -> Net:
-        """The net that allows these activities in any order."""
+        """Make the net that allows these activities in any order."""
         return cls.as_listed([(activity, [0], [0]) for activity in sorted(activities)], [0], [0])
 
     @cached_property
@@ -67,7 +67,7 @@ class Net:
         return f"<Net: {self.places} places, {len(self.transitions)} transitions, {self.arcs} arcs>"
 
     def to_pm4py(self) -> tuple[Any, Any, Any]:
-        """pm4py's net, initial marking and final marking."""
+        """Return pm4py's net, initial marking and final marking."""
         from pm4py.objects.petri_net.obj import Marking, PetriNet
         from pm4py.objects.petri_net.utils.petri_utils import add_arc_from_to
 

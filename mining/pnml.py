@@ -27,7 +27,7 @@ class InvalidNetError(ValueError):
 
 
 def to_pnml(net: Net) -> str:
-    """The same net always gives the same text. Characters that XML cannot hold become U+FFFD."""
+    """Write a net as PNML. The same net always gives the same text. Characters that XML cannot hold become U+FFFD."""
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         "<pnml>",
@@ -188,7 +188,7 @@ def _marking(counts: Iterable[tuple[int, Element | None]]) -> tuple[int, ...]:
 def _implied_marking(
     which: str, inward: dict[str, list[int]], outward: dict[str, list[int]], places: int, is_stated: bool
 ) -> tuple[int, ...]:
-    """A token on the one place that no `inward` arc touches, or none if a transition has no `outward` arc.
+    """Mark the one place that no `inward` arc touches, or none if a transition has no `outward` arc.
 
     Such a transition starts a case without a token, or ends one without leaving any.
     """
@@ -201,7 +201,7 @@ def _implied_marking(
 
 
 def _is_silent(transition: Element) -> bool:
-    """ProM names a special activity. Stochastic and data nets have a property or attribute `invisible`."""
+    """Look for ProM's special activity, or for the `invisible` of stochastic and data nets."""
     tools = transition.findall("toolspecific")
     flags = [element.get("invisible") for element in (transition, *tools)]
     flags += [flag.text for flag in transition.iterfind("toolspecific/property[@key='invisible']")]
@@ -218,7 +218,7 @@ def _label(transition: Element) -> str | None:
 
 
 def _text(element: Element | None) -> str:
-    """PNML puts a label's content in <text>. PIPE puts it in <value>."""
+    """Return a label's content, which PNML puts in <text> and PIPE in <value>."""
     return "" if element is None else element.findtext("text") or element.findtext("value") or ""
 
 

@@ -53,7 +53,7 @@ class Assessment:
     held_out: Quality | None  # of a model mined from the other cases; None if no case was held out
 
     def to_row(self) -> dict[str, Any]:
-        """Flat, with the same keys for every model."""
+        """Return the figures as one flat row, with the same keys for every model."""
         row: dict[str, Any] = {
             "miner": self.model.miner,
             "engine": self.model.engine,
@@ -73,7 +73,7 @@ class Assessment:
 
 
 def measure(model: Model, log: Log | None = None, alignments: bool = True) -> Quality:
-    """The model's figures on a log, by default its own, from the engine that mined it."""
+    """Measure a model on a log, by default its own, with the engine that mined it."""
     log = model.log if log is None else log
     if not len(log):
         raise ValueError("the log has no cases to measure the model on")
@@ -148,7 +148,7 @@ def assess(
 
 
 def simplicity(net: Net) -> float:
-    """1 if places and transitions have two arcs each or fewer, on average, and less the more they have."""
+    """Return 1 if places and transitions average two arcs or fewer, and less the more arcs they have."""
     degree = 2 * net.arcs / max(net.places + len(net.transitions), 1)
     return 1 / (1 + max(degree - 2, 0))
 

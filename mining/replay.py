@@ -54,7 +54,7 @@ class Replay:
 
     @property
     def generalization(self) -> float:
-        """Near 1 if every transition fires often, so that a new case is unlikely to need another."""
+        """A figure near 1 if every transition fires often, so that a new case is unlikely to need another."""
         return float(1 - np.mean(np.maximum(self.firings, 1) ** -0.5)) if len(self.firings) else 1.0
 
 
@@ -72,15 +72,15 @@ class Replayer:
             float
         )
         with self._lock:
-            tally = self._tally(variants, weights, precision)
+            arrays = self._arrays(variants, weights, precision)
         # As if a foreign activity were a transition with an input and an output place all to itself.
-        foreign = np.add.reduceat(tally.goals == self._explorer.foreign, tally.offsets[:-1], dtype=np.int64)
-        missing, remaining, consumed, produced = (tally.tokens[:, :4] + foreign[:, None])[variant_of_case].T
-        faults = tally.tokens[:, kernels.MISSING] + tally.tokens[:, kernels.REMAINING]
-        settled = ((tally.tokens[:, kernels.UNSETTLED] == 0) | (faults == 0))[variant_of_case]
-        firings, judged, outcomes = tally.usage.T
+        foreign = np.add.reduceat(arrays.goals == self._explorer.foreign, arrays.offsets[:-1], dtype=np.int64)
+        missing, remaining, consumed, produced = (arrays.tokens[:, :4] + foreign[:, None])[variant_of_case].T
+        faults = arrays.tokens[:, kernels.MISSING] + arrays.tokens[:, kernels.REMAINING]
+        settled = ((arrays.tokens[:, kernels.UNSETTLED] == 0) | (faults == 0))[variant_of_case]
+        firings, judged, outcomes = arrays.usage.T
         win_rates = outcomes / np.where(judged, judged, np.nan)
-        figure, coverage = self._precision(tally, variants) if precision else (None, 0.0)
+        figure, coverage = self._precision(arrays, variants) if precision else (None, 0.0)
         return Replay(
             missing,
             remaining,
@@ -95,22 +95,22 @@ class Replayer:
 
     def after(self, prefix: Sequence[str]) -> Standing:
         with self._lock:
-            tally = self._tally(Log.from_traces([prefix]), np.zeros((1, 3)), True)
-            pool, last = self._explorer.space.pool, self._explorer.space.used[kernels.STANDING]
+            arrays = self._arrays(Log.from_traces([prefix]), np.zeros((1, 3)), True)
+            pool, last = self._explorer.space.pool, self._explorer.space.used[kernels.LAST_MARKING]
             places, tokens = pool[last + 1 : last + 1 + pool[last]].reshape(-1, 2).T
-        fitted = int(tally.allowed[:, 1].argmin())
-        exact = bool(tally.allowed[fitted, 0] != kernels.NONE)
+        fitted = int(arrays.allowed[:, 1].argmin())
+        exact = bool(arrays.allowed[fitted, 0] != kernels.NONE)
         if fitted < len(prefix) or not exact:
             return Standing(False, fitted, (), False, (), exact)
-        enabled = tuple(compress(self.net.activities, tally.enabled))
-        can_end = not tally.tokens[0, [kernels.MISSING, kernels.REMAINING]].any()
+        enabled = tuple(compress(self.net.activities, arrays.enabled))
+        can_end = not arrays.tokens[0, [kernels.MISSING, kernels.REMAINING]].any()
         return Standing(
             True, fitted, enabled, can_end, tuple(sorted(np.repeat(places, tokens).tolist())), exact
         )
 
-    def _tally(self, variants: Log, weights: np.ndarray, with_allowed: bool) -> kernels.Tally:
+    def _arrays(self, variants: Log, weights: np.ndarray, with_allowed: bool) -> kernels.ReplayArrays:
         goals, offsets = self._explorer.goals(variants)
-        tally = kernels.Tally(
+        arrays = kernels.ReplayArrays(
             goals,
             offsets,
             weights,
@@ -121,15 +121,15 @@ class Replayer:
             marking=np.zeros(self.net.places, np.int64),
             firings=np.zeros(len(self._explorer.space.goal_of), np.int64),
         )
-        self._explorer.run(kernels.replay, tally, BASE_EFFORT + EFFORT_PER_ARC * self.net.arcs)
-        return tally
+        self._explorer.run(kernels.replay, arrays, BASE_EFFORT + EFFORT_PER_ARC * self.net.arcs)
+        return arrays
 
-    def _precision(self, tally: kernels.Tally, variants: Log) -> tuple[float | None, float]:
-        """Escaping edges: of what the net allows after each prefix, the share that some case does there."""
-        allowed, taken = tally.allowed[:, 0], tally.allowed[:, 1] == 1
-        sizes = np.diff(tally.offsets)
-        start, cases = np.repeat(tally.offsets[:-1], sizes), np.repeat(tally.weights[:, 0], sizes)
-        counted = (tally.goals != self._explorer.end) | (start == np.arange(len(start)))  # not whole traces
+    def _precision(self, arrays: kernels.ReplayArrays, variants: Log) -> tuple[float | None, float]:
+        """Compute escaping-edges precision: the share of what the net allows after a prefix that some case does."""
+        allowed, taken = arrays.allowed[:, 0], arrays.allowed[:, 1] == 1
+        sizes = np.diff(arrays.offsets)
+        start, cases = np.repeat(arrays.offsets[:-1], sizes), np.repeat(arrays.weights[:, 0], sizes)
+        counted = (arrays.goals != self._explorer.end) | (start == np.arange(len(start)))  # not whole traces
         faults_before = np.cumsum(~taken) - ~taken
         judged = counted & (allowed != kernels.NONE) & (faults_before == faults_before[start])
 

@@ -15,7 +15,7 @@ _OTHER_FILES = {
 
 
 def other_kind_of_file(opening: bytes) -> str | None:
-    """What is wrong, if a file begins as one of those that people often get in place of a log or a net."""
+    """Say what a file is, if it begins like one that people often get in place of a log or a net."""
     text = opening[:10_000].replace(b"\0", b"").decode("ascii", "ignore")
     return next((fault for pattern, fault in _OTHER_FILES.items() if re.match(pattern, text)), None)
 
@@ -26,7 +26,7 @@ def declares_entities(element: Any) -> bool:
 
 
 def xml_fault(error: SyntaxError) -> str:
-    """libxml2's complaint on one line, or in users' words if it is about one of its limits."""
+    """Put libxml2's error on one line, or in users' words if it is about one of its limits."""
     if "entity amplification" in error.msg:
         return "it declares XML entities or defaults that expand without bounds"
     if "Excessive depth" in error.msg:

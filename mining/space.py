@@ -48,7 +48,7 @@ class Explorer:
             ),
             goal_of=np.array(goal_of, np.int64),
             end=self.end,
-            helpers_below=self.end if model_moves else 0,
+            en_route_below=self.end if model_moves else 0,
             needs_tokens=all(inputs),
             cones=np.zeros((goals, net.places + len(goal_of) + 1), bool),
             used=np.zeros(kernels.COUNTERS, np.int64),
@@ -60,7 +60,7 @@ class Explorer:
         self.space.used[kernels.POOL] = 1
 
     def goals(self, log: Log) -> tuple[np.ndarray, np.ndarray]:
-        """Each trace as goals, followed by the end, and the offsets of the traces."""
+        """Return each trace as goals, followed by the end, and the offsets of the traces."""
         goal_of_event = np.array([self._goals.get(name, self.foreign) for name in log.activities], np.int64)
         goals = np.full(len(log.events) + len(log), self.end, np.int64)
         goals[np.arange(len(log.events)) + log.case_of_event] = goal_of_event[log.events]
@@ -99,7 +99,7 @@ class Explorer:
 
 
 def _table(*kinds: Sequence[Sequence[int]]) -> np.ndarray:
-    """Lists of several kinds in one array, which begins with where each list starts."""
+    """Pack lists of several kinds into one array, which begins with where each list starts."""
     rows = list(chain.from_iterable(zip_longest(*kinds, fillvalue=())))
     starts = accumulate(map(len, rows), initial=len(rows) + 1)
     return np.fromiter(chain(starts, chain.from_iterable(rows)), np.int64)

@@ -1,4 +1,4 @@
-"""The `pm4py` engine: stock pm4py throughout, with nothing replaced. Its limit is a clock, not a count."""
+"""The `pm4py` engine: stock pm4py throughout, with nothing replaced. It is limited by time, not by a count of steps."""
 
 import signal
 import threading
@@ -38,7 +38,7 @@ def discover(log: Log, miner: str, thresholds: Thresholds, noise: float) -> Mode
 
 
 def _cnet(found: Any, name: Callable[[str], str]) -> CNet:
-    """Read pm4py's heuristics net. Activities that it finds to go together form one binding."""
+    """Read pm4py's heuristics net. Activities that it finds concurrent form one binding."""
     import networkx as nx
 
     def bindings(neighbours: Iterable[Any], together: Mapping[str, Iterable[str]]) -> tuple[Binding, ...]:
@@ -105,14 +105,14 @@ class Conformance:
 
 
 def event_log(log: Log, code: Mapping[str, str]) -> Any:
-    """pm4py's EventLog, which unlike a table can hold a case without events."""
+    """Make pm4py's EventLog, which unlike a table can hold a case without events."""
     from pm4py.objects.log.obj import Event, EventLog, Trace
 
     return EventLog([Trace([Event({ACTIVITY: code[name]}) for name in trace]) for trace in log.traces()])
 
 
 class _Overdue(BaseException):
-    """Not an Exception, so that pm4py's own handlers let it through."""
+    """The time limit has passed. This is no Exception, so that pm4py's own handlers let it through."""
 
 
 @contextmanager

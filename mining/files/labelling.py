@@ -28,7 +28,7 @@ def transition_named(text: str) -> str:
 
 
 def kept_events(transitions: Sequence[str], wanted: str | None) -> tuple[np.ndarray, str]:
-    """A mask of the events to keep, and a remark for the user, which is empty if there was nothing to choose.
+    """Return a mask of the events to keep, and a remark, which is empty if there was nothing to choose.
 
     `wanted` is ALL or a list with commas. An event without a transition counts as complete.
     """
@@ -59,7 +59,7 @@ def kept_events(transitions: Sequence[str], wanted: str | None) -> tuple[np.ndar
 
 
 def arranged(log: Log, order: np.ndarray) -> tuple[Log, str]:
-    """The log with these of its events, in this order, and a remark on the activities that are gone."""
+    """Return the log with these of its events, in this order, and a remark on the activities that are gone."""
     if len(order) == len(log.events):
         return replace(log, events=log.events[order]), ""
     left = log.take_events(order)
@@ -68,7 +68,7 @@ def arranged(log: Log, order: np.ndarray) -> tuple[Log, str]:
 
 
 def split_keys(text: str, known: Collection[str]) -> list[str]:
-    """A classifier's keys. Blanks or commas part them, except within quotes or within a known key."""
+    """Split a classifier's keys at blanks or commas, except within quotes or within a known key."""
     names = [re.escape(key) for key in sorted(filter(None, known), key=len, reverse=True)]
     whole = "|".join([*names, r"[^\s,]+"])
     pattern = rf"""'([^']+)'|"([^"]+)"|((?:{whole})(?![^\s,]))"""
@@ -76,5 +76,5 @@ def split_keys(text: str, known: Collection[str]) -> list[str]:
 
 
 def joined(columns: Sequence[Sequence[str]]) -> list[str]:
-    """Each event's values under a classifier's keys as one name, spelt as ProM spells it."""
+    """Join each event's values under a classifier's keys into one name, spelt as ProM spells it."""
     return list(map("+".join, zip(*columns, strict=True)))

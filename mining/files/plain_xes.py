@@ -1,4 +1,4 @@
-"""A short cut through XES as tools usually write it, several times quicker than building its tree.
+"""A fast reader for XES as tools usually write it, which is several times quicker than building its tree.
 
 Plain traces are UTF-8, and hold flat attributes and then events, spelt in the one usual way. This accepts only
 what is well-formed. At anything else it gives up, and the XML parser reads the file or names its fault.
@@ -30,7 +30,7 @@ class NotPlainError(Exception):
 def plain_traces(
     pieces: Iterable[bytes], case: str, keys: list[str], check_frame: Callable[[bytes], None]
 ) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each trace's name or "", and for each key the values of its events. Only LIFECYCLE may be missing, as "".
+    """Yield each trace's name or "", and its events' values for each key. Only LIFECYCLE may be missing, as "".
 
     At the end, `check_frame` gets the document with one empty trace in place of them all.
     """
@@ -77,7 +77,7 @@ def _attributes(key: str, optional: bytes = b"") -> bytes:
 
 
 def _written_traces(pieces: Iterable[bytes], check_frame: Callable[[bytes], None]) -> Iterator[bytes]:
-    """Each trace without its closing tag."""
+    """Yield each trace without its closing tag."""
     before, rest = None, b""
     for piece in pieces:
         if len(rest := rest + piece) > _LONGEST:

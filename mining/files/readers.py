@@ -24,7 +24,7 @@ from mining.files.labelling import (
     transition_named,
 )
 from mining.files.source import InvalidLogError, chunks, listed, with_one_spelling
-from mining.files.table import cells, find_column, matching, read_table, whole_numbers
+from mining.files.table import cells, find_column, read_table
 from mining.files.time_columns import time_columns
 from mining.files.times import DATE_ORDERS, event_order
 from mining.files.xes import Header, MissingKeyError, read_header, read_xes
@@ -84,12 +84,12 @@ class Columns:
         raise InvalidLogError(f"{fault}; give --{role} one of {listed(header)}")
 
     def times(self, header: list[str]) -> list[str]:
-        """The names in `timestamp`, which commas part unless a column has that very name."""
+        """Split `timestamp` at its commas, unless a column has that very name."""
         given = self.timestamp or ""
         return [given] if given in header else [name.strip() for name in given.split(",")]
 
     def score(self, header: list[str]) -> float:
-        """How much a row looks like the header."""
+        """Rate how much a row looks like the header."""
         if all(find_column(header, [name]) for name in paper.EPISODE_COLUMNS):
             return 1
         roles = ("case",) if self.classifier else ("case", "activity")
@@ -154,9 +154,11 @@ def read_file(path: Path, columns: Columns) -> Reading:
         ):
             return _from_xes(path, columns)
         rows = read_table(path, columns.score)
-        if _is_episode(rows) and not (columns.activity or columns.classifier):
+        if paper.is_episode(rows) and not (columns.activity or columns.classifier):
             columns.refuse("this is one of the paper's episodes")
-            return Reading(Log.from_traces([_episode(rows)], [path.stem]), "one of the paper's episodes")
+            return Reading(
+                Log.from_traces([paper.read_episode(rows)], [path.stem]), "one of the paper's episodes"
+            )
         return from_rows(rows, columns)
 
 
@@ -169,7 +171,7 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def opening(path: Path) -> str:
-    """The ASCII among a file's first characters, which is enough to tell its format."""
+    """Return the ASCII among a file's first characters, which is enough to tell its format."""
     first = next(chunks(path, path.stat().st_size + 10**6), b"")
     return first.replace(b"\0", b"").decode("ascii", "ignore")
 
@@ -232,7 +234,7 @@ def _classified(path: Path, columns: Columns, classifier: str, keys: list[str]) 
 
 
 def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
-    """The log in a table of text with a row per event."""
+    """Read the log in a table of text with a row per event."""
     header = list(rows.columns)
     case = columns.require("case", header)
     keys = _activity_columns(rows, columns)
@@ -252,7 +254,7 @@ def from_rows(rows: pd.DataFrame, columns: Columns) -> Reading:
     order = order[_order([_filled(rows[name]) for name in clock], owners[order], columns)]
 
     events = labels.reorder_categories(activities).cat.codes.to_numpy(np.int32)
-    # The events that are left out go last in their case, and then go.
+    # The events that are left out are sorted last in their case, and then dropped.
     order = np.concatenate([order, np.flatnonzero(~kept)])
     order = order if kept.all() else order[np.argsort(owners[order], kind="stable")]
     offsets = np.searchsorted(owners[order], np.arange(len(cases.categories) + 1))
@@ -303,7 +305,7 @@ def _holds_transitions(column: pd.Series) -> bool:
 
 
 def _lifecycle_column(rows: pd.DataFrame, case: str, keys: list[str]) -> str | None:
-    """The column with a usual name, or else one by which some activity of a case both starts and completes."""
+    """Find the column with a usual name, or else one by which some activity of a case both starts and completes."""
     if named := find_column(rows.columns, _LIFECYCLE_NAMES):
         return named
     for name, column in rows.loc[:, ~rows.columns.duplicated(keep=False)].items():
@@ -331,18 +333,18 @@ def _column(header: list[str], name: str, option: str) -> str:
 
 
 def read_episodes(folder: Path, side: str = "both") -> Reading:
-    """A case per episode file, in the folder or one level down. A file's side is the one in its name."""
+    """Read a case per episode file, in the folder or one level down. A file's side is the one in its name."""
     files = [path for path in [*folder.glob("*"), *folder.glob("*/*")] if path.suffix.lower() == ".csv"]
     named = {path.relative_to(folder).with_suffix("").as_posix(): path for path in files}
     episodes, others = {}, 0
     for name in sorted(named, key=lambda name: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), name)):
-        sides = re.findall("(?<![a-z])(red|white)", f"{folder.resolve().name}/{name}".lower())
-        if named[name].name.startswith(".") or (side != "both" and sides[-1:] != [side]):
+        whose = paper.side_of(f"{folder.resolve().name}/{name}")
+        if named[name].name.startswith(".") or side not in ("both", whose):
             continue
         with naming(named[name]):
             rows = read_table(named[name], Columns().score)
-            if _is_episode(rows):
-                episodes[name] = _episode(rows)
+            if paper.is_episode(rows):
+                episodes[name] = paper.read_episode(rows)
             else:
                 others += 1
     if not episodes:
@@ -352,17 +354,3 @@ def read_episodes(folder: Path, side: str = "both") -> Reading:
         )
     passed_over = f"; other CSV files, passed over: {others}" if others else ""
     return Reading(Log.from_traces(episodes.values(), episodes), f"a case per episode file{passed_over}")
-
-
-def _is_episode(rows: pd.DataFrame) -> bool:
-    return all(find_column(rows.columns, [name]) for name in paper.EPISODE_COLUMNS)
-
-
-def _episode(rows: pd.DataFrame) -> list[str]:
-    episode = {name: rows[find_column(rows.columns, [name])] for name in paper.EPISODE_COLUMNS}
-    for name in "last_turn_id", "piece_id", "reward":
-        episode[name] = whole_numbers(episode[name])
-    for name in "last_turn_movement", "move":
-        movements = matching(episode[name], r"\((left|right|up|down|[^\w()])*\)")
-        episode[name] = movements.map(lambda text: repr(tuple(re.findall("[a-z]+", text))))
-    return paper.transitions(pd.DataFrame(episode))

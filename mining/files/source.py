@@ -18,7 +18,7 @@ class InvalidLogError(ValueError):
 
 
 def chunks(path: Path, limit: int, inflation: int = MAX_INFLATION) -> Iterator[bytes]:
-    """The file's content in pieces, unpacked if it is gzip, and refused past `limit` bytes."""
+    """Yield the file's content in pieces, unpacked if it is gzip. Raises InvalidLogError past `limit` bytes."""
     too_large = InvalidLogError(f"it holds more than {limit // 10**6:,} MB; split it")
     if path.stat().st_size > limit:
         raise too_large
@@ -42,7 +42,7 @@ def chunks(path: Path, limit: int, inflation: int = MAX_INFLATION) -> Iterator[b
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:
-    """Names from a file, cut to a length that suits a message."""
+    """List names from a file, cut to a length that suits a message."""
     return ", ".join(repr(name[:40]) for name in names[:most]) + (", ..." if len(names) > most else "")
 
 

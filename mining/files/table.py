@@ -30,12 +30,12 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """A column's name without what people vary: `Case ID` is `case_id`."""
+    """Drop a name's case and punctuation, so that `Case ID` matches `case_id`."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def find_column(header: Iterable[str], names: Sequence[str]) -> str | None:
-    """The column with the earliest of these names."""
+    """Return the column with the earliest of these names."""
     header = list(header)
     for name in names:
         exact = [column for column in header if column == name]
@@ -47,7 +47,7 @@ def find_column(header: Iterable[str], names: Sequence[str]) -> str | None:
 
 
 def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
-    """The rows as text, indexed by their number in a spreadsheet, without empty rows and repeated headers.
+    """Read the rows as text, indexed as in a spreadsheet, without empty rows and repeated headers.
 
     The header is the first line that, cut at one of the separators, has the highest `score`, from 0 to 1.
     """
@@ -85,7 +85,7 @@ def read_table(path: Path, score: Callable[[list[str]], float]) -> pd.DataFrame:
 
 
 def cells(column: pd.Series) -> pd.Series:
-    """The column without surrounding blanks, and without the apostrophe that guards a formula.
+    """Strip the cells of surrounding blanks, and of the apostrophe that guards a formula.
 
     It is categorical, with the categories in order of first appearance.
     """
@@ -98,7 +98,7 @@ def cells(column: pd.Series) -> pd.Series:
 
 
 def matching(column: pd.Series, pattern: str) -> pd.Series:
-    """The cells in lower case. Each must match the pattern."""
+    """Return the cells in lower case. Each must match the pattern."""
     texts = cells(column)
     lowered = [text.lower() for text in texts.cat.categories]
     for written, text in zip(texts.cat.categories, lowered, strict=True):
@@ -109,7 +109,7 @@ def matching(column: pd.Series, pattern: str) -> pd.Series:
 
 
 def whole_numbers(column: pd.Series) -> pd.Series:
-    """Spreadsheets may have saved 7 as 7.0 or 7,00."""
+    """Read the cells as integers. A spreadsheet may have saved 7 as 7.0 or 7,00."""
     codes, texts = pd.factorize(matching(column, "[-+]?[0-9]{1,18}([.,]0*)?"))
     return pd.Series(
         np.array([int(re.split("[.,]", text)[0]) for text in texts], np.int64)[codes], column.index

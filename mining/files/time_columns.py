@@ -20,7 +20,7 @@ _LAST_TIME_OF_DAY = 240000  # as HHMMSS
 
 
 def time_columns(rows: pd.DataFrame, header: list[str], first: str | None, is_given: bool) -> list[str]:
-    """The columns to sort by, among those of `header`: none, one, or a date and a time of day.
+    """Find the columns to sort by, among those of `header`: none, one, or a date and a time of day.
 
     `first` is the column that the user gave, or that has a timestamp's usual name.
     """
@@ -46,7 +46,7 @@ def time_columns(rows: pd.DataFrame, header: list[str], first: str | None, is_gi
         first = evident[0]
     partners = {"date": times, "time of day": dates}.get(kinds[first], [])
     partners = [name for name in partners if _stem(name) == _stem(first)] or partners
-    if not partners and kinds[first] == "date":  # its twin may hold whole timestamps, or a cell to refuse
+    if not partners and kinds[first] == "date":  # the other column may hold whole timestamps, or a bad cell
         twins = [name for name in columns if name != first and _stem(name) == _stem(first)]
         partners = [name for name in twins if _TIME_WORD.search(plain(name)) and not _is_duration(name)]
     if len(partners) > 1:
@@ -126,7 +126,7 @@ def _texts(column: pd.Series) -> list[str]:
 
 
 def _stem(name: str) -> str:
-    """What `End Date` and `End Time` share."""
+    """Return the part of a name that `End Date` and `End Time` share."""
     return _TIME_WORD.sub("", _DATE_WORD.sub("", plain(name)))
 
 

@@ -45,7 +45,7 @@ _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+][0-9])")  # pandas would read G
 
 
 def event_order(columns: Sequence[pd.Series], cases: np.ndarray, date_order: str | None = None) -> np.ndarray:
-    """The rows sorted by case number and then by each column in turn, times of day last. Ties stay as they are."""
+    """Sort the rows by case number and then by each column in turn, times of day last. The sort is stable."""
     coded = [(codes, uniques.tolist()) for codes, uniques in map(pd.factorize, columns)]
     coded.sort(key=lambda column: are_times_of_day(column[1]) and not all(map(is_date_alone, column[1])))
     for _, texts in coded:
@@ -84,13 +84,13 @@ def are_packed_dates(texts: list[str]) -> bool:
 
 
 def _keys(reading: tuple[np.ndarray, ...]) -> tuple[np.ndarray, ...]:
-    """A time of day is added to its date, since its zone may move it to another day."""
+    """Return the sort keys. A time of day is added to its date, since its zone may move it to another day."""
     kinds = "".join(times.dtype.kind for times in reading)
     return (reading[0] + reading[1],) if kinds == "Mm" else reading
 
 
 def _finer_readings(texts: list[str]) -> list[np.ndarray]:
-    """The readings of a column that only orders the events which tie in the columns before it."""
+    """Return the ways to read a column that only breaks the ties of the columns before it."""
     if all(map(NUMBER.fullmatch, texts)):
         return [_numbers(texts)]
     return [_since_midnight(texts)] if are_times_of_day(texts) else _readings(texts, None)
@@ -106,13 +106,13 @@ def _since_midnight(texts: list[str]) -> np.ndarray:
 
 
 def _padded(text: str) -> str:
-    """A packed date as it was before a spreadsheet took it for a number, and dropped its leading zero."""
+    """Restore the leading zero that a spreadsheet dropped from a packed date."""
     digits, rest = _LEADING_DIGITS.findall(text)[0]
     return ("0" if len(digits) % 2 else "") + digits + rest
 
 
 def _unpacked(texts: list[str]) -> list[str]:
-    """25012011 as 25.01.2011, with any time that follows. Nothing, unless every text is such a date."""
+    """Rewrite 25012011 as 25.01.2011, with any time that follows, but only if every text is such a date."""
     dates = []
     for text in texts:
         if not (found := _PACKED_DATE.fullmatch(_padded(text))):
@@ -123,7 +123,7 @@ def _unpacked(texts: list[str]) -> list[str]:
 
 
 def _number_readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
-    """250111 may be a plain number, which sorts as a date with the year first does, or another kind of date."""
+    """Return the ways to read 250111: as a plain number, which sorts like a year-first date, or as another date."""
     readings = {"ymd": _numbers(texts)}
     if texts and all(len(text) <= 8 and re.fullmatch("[0-9]{6}", _padded(text)) for text in texts):
         fields = [tuple(re.findall("..", _padded(text))) for text in texts]
@@ -136,7 +136,7 @@ def _number_readings(texts: list[str], date_order: str | None) -> list[np.ndarra
 
 
 def _readings(texts: list[str], date_order: str | None) -> list[np.ndarray]:
-    """The times, once for each way of reading that suits every text."""
+    """Return the times, once for each way of reading that suits every text."""
     texts = _unpacked(texts) or texts
     if all(map(NUMBER.fullmatch, texts)):
         return _number_readings(texts, date_order if texts else None)

@@ -65,7 +65,7 @@ def _parts(frames: Frames) -> Iterable[pd.DataFrame]:
 
 
 def _rendered(column: pd.Series, render: Callable[[Any], str]) -> list[str]:
-    """Logs repeat their values, so each distinct one is rendered once. Missing ones become empty."""
+    """Render each distinct value once, since logs repeat their values. Missing ones become empty."""
     codes, values = pd.factorize(column)
     return np.array([*map(render, values.tolist()), ""], object)[codes].tolist()
 
@@ -110,7 +110,7 @@ def _traces(frame: pd.DataFrame) -> Iterator[str]:
 
 
 def _elements(rows: pd.DataFrame) -> Iterator[str]:
-    """The attributes of each row as XML."""
+    """Write the attributes of each row as XML."""
     columns = [_attributes(str(name).removeprefix("case:"), column) for name, column in rows.items()]
     return map("".join, zip(*columns, strict=True))
 
@@ -132,7 +132,7 @@ def _xes_value(value: Any, kind: str) -> str:
 
 
 def _xes_date(moment: pd.Timestamp) -> str:
-    """OpenXES on Java 8 takes any digits after the second for milliseconds, and no seconds in a zone."""
+    """Format a date for OpenXES on Java 8, which reads any fraction as milliseconds, and no seconds in a zone."""
     if int(moment.strftime("%z")[5:7] or 0):
         moment = moment.tz_convert("UTC")
     return moment.isoformat(timespec="milliseconds" if moment.microsecond >= 1000 else "seconds")

@@ -56,7 +56,7 @@ def read_header(path: Path) -> Header:
 
 
 def read_xes(path: Path, case: str, keys: list[str]) -> Events:
-    """Every event must have each of these distinct keys, except LIFECYCLE, which is "" where it is missing."""
+    """Read these distinct keys. Every event must have each, except LIFECYCLE, which is "" where it is missing."""
     case = case.removeprefix("case:")
     with suppress(NotPlainError):
         traces = list(plain_traces(chunks(path, MAX_BYTES), case, keys, _check_frame))
@@ -118,7 +118,7 @@ def _missing(trace: Any, name: str, key: str) -> MissingKeyError:
 @lru_cache(maxsize=8)
 def _queries(trace_tag: str) -> list[Any]:
     event = trace_tag.removesuffix("trace") + "event"  # in the same namespace, if any
-    only = "[@key=$key][1][not(following-sibling::*[@key=$key])]"  # two in one event make up for no other
+    only = "[@key=$key][1][not(following-sibling::*[@key=$key])]"  # a repeated key hides no missing one
     paths = "string(*[@key=$key]/@value)", f"count({event})", f"{event}/*{only}/@value"
     return [etree.ETXPath(path, smart_strings=False, regexp=False) for path in paths]
 
@@ -129,7 +129,7 @@ def _keys(element: Any) -> str:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """XES lets traces share a name, and they are still different cases."""
+    """Make the names distinct, since traces that share a name in XES are still different cases."""
     seen: Counter[str] = Counter()
     taken, distinct = set(names), []
     for name in names:

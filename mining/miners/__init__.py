@@ -1,1 +1,1 @@
-"""The miners. `mining.discovery` is the way in."""
+"""The miners. `mining.discovery` calls them."""

@@ -26,7 +26,7 @@ def alpha(log: Log) -> Net:
 
 
 def _places(count: int, pairs: set[tuple[int, int]]) -> Iterator[int]:
-    """Each place as a set of nodes: `a` for an activity that fills it, `count + b` for one that empties it.
+    """Find each place as a set of nodes: `a` for an activity that fills it, `count + b` for one that empties it.
 
     Two nodes are joined if they may share a place. The search starts from each causal pair as
     the lowest members of the two sides, which spares it the many cliques that have one side only.

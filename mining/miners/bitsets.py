@@ -11,7 +11,7 @@ def members(bits: int) -> Iterator[int]:
 
 
 def reach(neighbours: Sequence[int], start: int, within: int) -> int:
-    """`start`, and all of `within` that it leads to."""
+    """Return `start`, and the nodes of `within` that can be reached from it."""
     unseen, waiting = within & ~start, start
     while waiting and unseen:
         node = waiting.bit_length() - 1
@@ -22,7 +22,7 @@ def reach(neighbours: Sequence[int], start: int, within: int) -> int:
 
 
 def components(neighbours: Sequence[int], within: int) -> list[int]:
-    """The connected parts of an undirected graph, in the order of their lowest members."""
+    """Find the connected components of an undirected graph, in the order of their lowest members."""
     parts = []
     while within:
         parts.append(reach(neighbours, within & -within, within))
@@ -31,7 +31,7 @@ def components(neighbours: Sequence[int], within: int) -> list[int]:
 
 
 def cliques(joined: Sequence[int], waiting: list[tuple[int, int, int]]) -> Iterator[tuple[int, int]]:
-    """Bron and Kerbosch's search, from each (clique, nodes that may join it, nodes that were tried).
+    """Find maximal cliques by Bron and Kerbosch's search, from each (clique, candidates, excluded nodes).
 
     Each turn yields a maximal clique or 0, and the steps taken so far.
     """

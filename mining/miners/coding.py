@@ -9,7 +9,7 @@ from mining.net import Net
 
 
 def codes(log: Log) -> list[str]:
-    """A plain name for each activity. They sort as the activities do."""
+    """Give each activity a plain name. The names sort as the activities do."""
     return [f"a{index:07}" for index in range(len(log.activities))]
 
 
@@ -21,5 +21,5 @@ def relabelled(net: Net, names: Mapping[str, str]) -> Net:
 
 
 def decoded(log: Log, *found: Any) -> Net:
-    """The net, initial and final marking that pm4py mined from the log's codes."""
+    """Restore the activities' names in a net that pm4py mined from their codes."""
     return relabelled(Net.from_pm4py(*found), dict(zip(codes(log), log.activities, strict=True)))

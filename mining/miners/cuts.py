@@ -24,7 +24,7 @@ class Graph:
         return cls((1 << size) - 1, [0] * size, [0] * size)._add(pairs)
 
     def without(self, node: int, bypasses: Iterable[Pair]) -> "Graph":
-        """The graph of the log without one activity, given the pairs that it stood between."""
+        """Return the graph of the log without one activity, given the pairs that it stood between."""
         others = self.nodes ^ 1 << node
         graph = Graph(others, self.after.copy(), self.before.copy(), self.starts & others, self.ends & others)
         return graph._add(bypasses)
@@ -67,7 +67,7 @@ def sequence_cut(graph: Graph) -> list[int]:
 
 
 def _joined_if_skipped_together(graph: Graph, groups: list[int]) -> list[int]:
-    """The strict cut: a group that can be skipped takes in the neighbours that never occur without it."""
+    """Make the cut strict: merge a group that can be skipped with the neighbours that never occur without it."""
     leads_to = [reduce(or_, (graph.after[node] for node in members(group))) for group in groups]
     comes_from = [reduce(or_, (graph.before[node] for node in members(group))) for group in groups]
     joined, head = groups.copy(), 0
@@ -109,7 +109,7 @@ def parallel_cut(graph: Graph) -> list[int]:
 
 
 def loop_cut(graph: Graph) -> list[int]:
-    """The way back is entered from every end or none, and leads to every start or none."""
+    """Find the body and the redo parts. A redo part follows every end or none, and leads to every start or none."""
     rim = graph.starts | graph.ends
     inner, entries, exits = graph.nodes & ~rim, (0, graph.ends), (0, graph.starts)
     body = sum(

@@ -43,7 +43,7 @@ def frequent_cases(log: Log, noise: float) -> Log:
 
 
 def state_machine(paths: Iterable[Path]) -> Net:
-    """A place stands for what may come next, so activities with the same successors lead to the same one."""
+    """Make the net of these paths. Activities with the same successors lead to the same place."""
     successors: dict[str | None, set[str | None]] = defaultdict(set)
     for before, after in paths:
         successors[before].add(after)

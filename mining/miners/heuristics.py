@@ -22,7 +22,7 @@ class Thresholds(NamedTuple):
     """The least value of each measure that counts. Names and defaults are pm4py's."""
 
     dependency_threshold: float = 0.5  # for an arc
-    and_threshold: float = 0.65  # for two neighbours to go together
+    and_threshold: float = 0.65  # for two neighbours to be concurrent
     loop_two_threshold: float = 0.5  # for `a b a` to be a loop
 
 
@@ -64,7 +64,7 @@ def heuristics(log: Log, thresholds: Thresholds) -> CNet:
 
 
 def _without_noise(counts: dict[Pair, int]) -> dict[Pair, int]:
-    """Drop each step that is rare beside the busiest one at both its ends."""
+    """Drop each step that is rare compared with the most frequent step at each of its two ends."""
     inner = {(a, b): count for (a, b), count in counts.items() if a != START and b != END}
     busiest = {activity: inner[pair] for pair in sorted(inner, key=inner.__getitem__) for activity in pair}
     return {(a, b): count for (a, b), count in inner.items() if count >= NOISE * min(busiest[a], busiest[b])}
@@ -78,7 +78,7 @@ def _dependency(counts: dict[Pair, int], a: int, b: int) -> float:
 def _loops_of_two(
     log: Log, counts: dict[Pair, int], strong: dict[Pair, float], threshold: float
 ) -> Iterator[Pair]:
-    """Both arcs of each frequent `a b a` in the log, where `a` has arcs already but none to or from `b`."""
+    """Find both arcs of each frequent `a b a`, where `a` has arcs already but none to or from `b`."""
     events, cases, width = log.events.astype(np.int64), log.case_of_event, len(log.activities)
     back = (events[:-2] == events[2:]) & (cases[:-2] == cases[2:])
     linked = {activity for pair in strong for activity in pair}
@@ -93,7 +93,7 @@ def _loops_of_two(
 
 
 def _groups(matrix: np.ndarray, shared: dict[int, int], threshold: float) -> Iterator[list[int]]:
-    """The largest groups of an activity's neighbours that all go together.
+    """Find the largest groups of an activity's neighbours that are all concurrent.
 
     Two do if they often follow each other, beside the number of steps that each has `shared` with it.
     """

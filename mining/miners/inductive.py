@@ -30,7 +30,7 @@ Split = tuple[Operator, list[Traces]]
 
 
 def inductive(log: Log) -> tuple[Net, tuple[str, ...]]:
-    """The net, and the steps that were left out."""
+    """Return the net, and the steps of the miner that its limits left out."""
     leaves, left_out = list(map(Tree.leaf, log.activities, codes(log))), set()
 
     def mine(traces: Traces, depth: int) -> Tree:
@@ -106,7 +106,7 @@ class _Block:
         return None
 
     def silent_loop(self) -> Split:
-        """Go round again between an end and a start, or else before any start, or else allow anything."""
+        """Fall through to the strict tau loop, or else the tau loop, or else the flower model."""
         starts, ends = self._spelt(self.graph.starts), self._spelt(self.graph.ends)
         for seam in (f"(?<=[{ends}])(?=[{starts}])", f"(?<!{_EDGE})(?=[{starts}])"):
             rounds, seams = re.subn(seam, _EDGE, self._text)

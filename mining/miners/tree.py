@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from mining.net import Net
 
-Operator = Literal["choice", "sequence", "parallel", "loop"]  # a loop has a body and a way back
+Operator = Literal["choice", "sequence", "parallel", "loop"]  # a loop has a body and a redo part
 _Step = tuple[str | None, list[int], list[int]]  # a transition's label, inputs and outputs
 _INPUTS: Literal[1] = 1
 _OUTPUTS: Literal[2] = 2
@@ -28,7 +28,7 @@ class Tree(NamedTuple):
 
     @classmethod
     def block(cls, operator: Operator, parts: Iterable[Tree]) -> Tree:
-        """Except in a loop, a part with the same operator is dissolved in the block."""
+        """Make a block. Except in a loop, a child with the same operator is flattened into it."""
         children: list[Tree] = []
         for part in parts:
             children += part.children if part.operator == operator != "loop" else [part]

@@ -1,1 +1,1 @@
-"""SVG pictures of nets, C-nets and process maps. `Model.svg` is the way in."""
+"""SVG pictures of nets, C-nets and process maps. `Model.svg` draws them."""

@@ -134,7 +134,7 @@ def laid_out(graph: graphviz.Digraph) -> str:
 
 @contextmanager
 def _muted_stderr() -> Iterator[None]:
-    """The wheel's own fontconfig complains, from C, about a newer system's settings."""
+    """Silence the wheel's own fontconfig, which complains from C about a newer system's settings."""
     saved = os.dup(2)
     try:
         with Path(os.devnull).open("w") as nowhere:
@@ -154,7 +154,7 @@ def _colour(win_rate: float) -> str:
 
 
 def _shortened(name: str) -> list[str]:
-    """A few short lines. A label such as `their move > our move` breaks at the sign."""
+    """Wrap a name into a few short lines. A label such as `their move > our move` breaks at the sign."""
     parts = re.split("(?<= >) ", name) if len(name) > LABEL_WIDTH else [name]
     lines = [line for part in parts for line in textwrap.wrap(part, LABEL_WIDTH, break_on_hyphens=False)]
     if len(lines) > LABEL_LINES:
@@ -167,10 +167,10 @@ def _wrapped(text: str) -> list[str]:
 
 
 def markup(text: str) -> str:
-    """Text that stays text, for Graphviz reads both entities and backslash codes."""
+    """Escape text for a label, since Graphviz reads both entities and backslash codes."""
     return html.escape(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)).replace("\\", "\\\\")
 
 
 def _tooltip(*lines: str) -> str:
-    """Graphviz reads a tooltip's backslashes twice."""
+    """Escape text for a tooltip, whose backslashes Graphviz reads twice."""
     return "\\n".join(markup(line[:500].replace("\\", "\\\\")) for line in lines)

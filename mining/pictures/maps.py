@@ -21,7 +21,7 @@ CNET_KEY = (
 
 
 def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, reduction: str = "") -> str:
-    """In the SVG, the log's activity 3 has the id `a3`. The others are `start` and `end`."""
+    """Draw the map. In the SVG, the log's activity 3 has the id `a3`. The others are `start` and `end`."""
     canvas, node = _with_activities(shown, title, notes, None)
     for path, use in shown.paths.items():
         about = f"{_named(path)}: {describe(use.times, use.win_rate)}"

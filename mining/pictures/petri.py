@@ -15,7 +15,7 @@ KEY = "Boxes are activities, black bars silent steps, circles places; a case run
 
 
 def draw_net(net: Net, replay: Replay, title: str = "", notes: Notes | None = None) -> str:
-    """In the SVG, place 3 has the id `p3`, and transition 5 has `t5`."""
+    """Draw the net. In the SVG, place 3 has the id `p3`, and transition 5 has `t5`."""
     firings = replay.firings
     transitions, reduction = list(range(len(net.transitions))), ""
     drawn_as = {place: place for place in range(net.places)}
@@ -63,7 +63,7 @@ def _weight(places: tuple[int, ...], place: int) -> str:
 
 
 def _most_frequent(net: Net, firings: np.ndarray) -> tuple[list[int], set[int]]:
-    """The busiest activities, as many as fit, with the silent steps and places that join them."""
+    """Pick the most frequent activities, as many as fit, with the silent steps and places that join them."""
     ranked = np.argsort(-firings, kind="stable").tolist()
     visible = [index for index in ranked if net.transitions[index].label is not None]
     silent = [index for index in ranked if net.transitions[index].label is None and firings[index]]
@@ -98,7 +98,7 @@ def _short_cut(net: Net, shown: list[int], places: set[int]) -> tuple[list[int],
 
 
 def _joining(net: Net, shown: list[int], silent: list[int]) -> list[int]:
-    """Those of `silent` that lie on a way from the start or a shown transition to another or to the end."""
+    """Keep the silent transitions that connect shown transitions with each other, the start or the end."""
 
     def reached(ends: Iterable[int], near: int, far: int) -> set[int]:
         touching = defaultdict(list)
@@ -118,20 +118,20 @@ def _joining(net: Net, shown: list[int], silent: list[int]) -> list[int]:
 
 
 def _linking(net: Net, shown: list[int], firings: np.ndarray) -> list[tuple[int, int]]:
-    """(place, arcs) for places between shown transitions, busiest first, less those that another includes."""
-    fillers, emptiers, ends = defaultdict(set), defaultdict(set), {*net.initial, *net.final}
+    """List (place, arcs) between shown transitions, busiest first, but no place whose arcs another one has too."""
+    producers, consumers, ends = defaultdict(set), defaultdict(set), {*net.initial, *net.final}
     for index in shown:
         for place in net.transitions[index].outputs:
-            fillers[place].add(index)
+            producers[place].add(index)
         for place in net.transitions[index].inputs:
-            emptiers[place].add(index)
-    looks: dict[frozenset[int], int] = {}  # a place's arcs: a filler's index, or an emptier's complement
-    for place in sorted(fillers.keys() | emptiers.keys(), key=lambda place: (place not in ends, place)):
-        if (fillers[place] or place in net.initial) and (emptiers[place] or place in net.final):
-            looks.setdefault(frozenset(fillers[place] | {~index for index in emptiers[place]}), place)
+            consumers[place].add(index)
+    place_of: dict[frozenset[int], int] = {}  # a place's arcs: a producer's index, or a consumer's complement
+    for place in sorted(producers.keys() | consumers.keys(), key=lambda place: (place not in ends, place)):
+        if (producers[place] or place in net.initial) and (consumers[place] or place in net.final):
+            place_of.setdefault(frozenset(producers[place] | {~index for index in consumers[place]}), place)
     widest: dict[frozenset[int], int] = {}
-    for look in sorted(looks, key=len, reverse=True):
-        if looks[look] in ends or not any(look < other for other in widest):
-            widest[look] = looks[look]
-    traffic = {look: firings[[max(arc, ~arc) for arc in look]].mean() for look in widest}
-    return [(widest[look], len(look)) for look in sorted(widest, key=lambda look: -traffic[look])]
+    for arcs in sorted(place_of, key=len, reverse=True):
+        if place_of[arcs] in ends or not any(arcs < other for other in widest):
+            widest[arcs] = place_of[arcs]
+    traffic = {arcs: firings[[max(arc, ~arc) for arc in arcs]].mean() for arcs in widest}
+    return [(widest[arcs], len(arcs)) for arcs in sorted(widest, key=lambda arcs: -traffic[arcs])]

@@ -31,9 +31,25 @@ def serve(
     port: int | None = None,
     ready: Callable[[str], object] = print,
 ) -> None:
-    """Serve the page until Ctrl-C, or a notebook's interrupt. It shows the studies under `out`, with `study` first.
+    """Serve the page until Ctrl-C, or a notebook's interrupt.
 
-    `agents` are offered beside the built-in ones. `ready` is called with the page's address.
+    Parameters
+    ----------
+    out : str or Path
+        The folder that holds `logs/` and `figures/`. The page shows its studies of checkers.
+    study : str or Path, optional
+        The study to show first. By default the newest.
+    agents : iterable of str or Agent
+        Agents to offer beside the built-in ones.
+    port : int, optional
+        By default 8642, or any free port if that is taken.
+    ready : callable
+        Is called with the page's address.
+
+    Raises
+    ------
+    ValueError
+        If the study is missing or of another game, an agent cannot be loaded, or the port is in use.
     """
     site = Site(Path(out), study, agents)
     with listening(port) as listener:
@@ -46,9 +62,8 @@ def serve(
             serving = thread.submit(server.run, [listener])
             try:
                 with suppress(KeyboardInterrupt):
-                    while wait(
-                        [serving], timeout=0.2
-                    ).not_done:  # on Windows, an endless wait is deaf to Ctrl-C
+                    # On Windows, a wait without a timeout ignores Ctrl-C.
+                    while wait([serving], timeout=0.2).not_done:
                         pass
             finally:
                 server.should_exit = True
@@ -64,7 +79,7 @@ def server_of(site: Site) -> uvicorn.Server:
 
 
 def listening(port: int | None) -> socket.socket:
-    """Unless a port is asked for, the usual one, or any if that is taken."""
+    """Listen on `port`. By default that is the usual one, or any if the usual one is taken."""
     if port is not None and not 0 <= port < 2**16:
         raise ValueError(f"a port is a number from 0 to 65535, not {port}")
     try:

@@ -12,7 +12,8 @@ from search.agent import Agent, InvalidAgentError
 from whymove.agents.registry import agent, built_in_agents, untrusted_agent
 from whymove.games import game_named
 from whymove.games.checkers.views import VIEWS
-from whymove.records.study import Setting, StudyError, open_setting, read_study, study_folders
+from whymove.games.registry import CHECKERS
+from whymove.records.study import Setting, Study, StudyError, open_setting, read_study, study_folders
 from whymove.web.games import pieces_of
 
 LIMITS = {"iterations": 300_000, "simulation_depth": 100, "minimax_depth": 6, "nodes": 10**8, "budget": 10**8}
@@ -27,20 +28,22 @@ class Site:
     ) -> None:
         self._root = root
         self._first = None if study is None else open_setting(study, root)
+        if self._first:
+            _check_game(self._first.study)
         # Whoever starts the server vouches for these, so they may be code, read files and search for long.
         self._given = {spec if isinstance(spec, str) else spec.spec: agent(spec) for spec in agents}
 
     def _folders(self) -> dict[str, Path]:
-        """Looked up each time, so that a study that is run meanwhile appears."""
+        """Look the studies up each time, so that a study that is run meanwhile appears."""
         first = {self._first.study.name: self._first.study.folder} if self._first else {}
         return first | {folder.name: folder for folder in study_folders(self._root)} | first
 
     def settings(self) -> list[Setting]:
-        """All that can be shown, the default first."""
+        """List the settings that can be shown, the default first."""
         found = [self._first] if self._first else []
         for folder in self._folders().values():
-            with suppress(ValueError, OSError):  # an unfinished or damaged study hides no other
-                study = read_study(inside(folder / "study.json", folder).parent)
+            with suppress(ValueError, OSError):  # a study that cannot be shown hides no other
+                study = _read(folder)
                 with suppress(ValueError):
                     found.append(study.setting())
                 for setting in study.settings:
@@ -49,11 +52,11 @@ class Site:
         return list({name_of(setting): setting for setting in found}.values())
 
     def setting(self, name: str) -> Setting:
-        """The one called STUDY or STUDY/SETTING."""
+        """Return the setting called STUDY or STUDY/SETTING."""
         study_name, _, setting_name = name.partition("/")
         if not (folder := self._folders().get(study_name)):
             raise StudyError(f"this server has no study {study_name!r}")
-        study = read_study(inside(folder / "study.json", folder).parent)
+        study = _read(folder)
         setting = study.setting(setting_name or None)
         # A study may come from someone else, with links that lead out of it.
         for part, whole in (setting.folder, study.folder), (setting.figures, study.figures):
@@ -63,11 +66,11 @@ class Site:
         return setting
 
     def agent(self, spec: str) -> Agent:
-        """One that was given at the start, or a built-in one within the limits."""
+        """Return an agent that was given at the start, or a built-in one within the limits."""
         return self._given.get(spec) or _within_limits(untrusted_agent(spec))
 
     def player_of(self, setting: Setting, side: Side) -> Agent:
-        """The agent that played this side in the study, at the study's own budget."""
+        """Return the agent that played this side in the study, at the study's own budget."""
         spec = setting.agents[side]
         given = (player for player in self._given.values() if player.spec == spec)
         try:
@@ -107,7 +110,7 @@ class Site:
         }
 
     def _briefly(self, spec: str) -> str | None:
-        """A spec without the options that are as usual, if a request may name it."""
+        """Shorten a spec by its default options. Returns None if a request may not name it."""
         name, _, options = spec.partition(":")
         try:
             self.agent(spec)
@@ -116,6 +119,19 @@ class Site:
             return None
         return f"{name}:{','.join(option for option in options.split(',') if option not in usual)}".rstrip(
             ":"
+        )
+
+
+def _read(folder: Path) -> Study:
+    study = read_study(inside(folder / "study.json", folder).parent)
+    _check_game(study)
+    return study
+
+
+def _check_game(study: Study) -> None:
+    if study.plan.rules not in CHECKERS:
+        raise StudyError(
+            f"the page shows only checkers, and study {study.name} is of {study.plan.rules[:80]}"
         )
 
 

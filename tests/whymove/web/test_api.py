@@ -16,7 +16,9 @@ import pytest
 import whymove
 from mining.discovery import MINERS
 from search.simple import RandomAgent
+from whymove.games import game_named
 from whymove.games.checkers.views import VIEWS
+from whymove.records import record
 from whymove.runs.play import play_game
 from whymove.web import bodies, guard, trials
 
@@ -371,3 +373,30 @@ def test_serve_names_what_is_wrong_at_the_start(cli):
         ):
             done = cli("serve", *options)
             assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_study_of_another_game_is_left_out_and_refused_in_one_line(sample, start):
+    stored = json.loads((sample.parent / "study.json").read_text())
+    for setting in stored["settings"]:
+        setting["agents"] = dict.fromkeys(("red", "yellow"), "random")
+    other = sample.parent.with_name("four")
+    (other / sample.name).mkdir(parents=True)
+    game, player = game_named("connect_four"), whymove.agent("random")
+    played = play_game(game.start(), player, player, 0)
+    for table, rows in (record.MOVES, record.played_rows), (record.CANDIDATES, record.candidate_rows):
+        (other / sample.name / table).write_bytes(
+            record.csv_bytes([record.header(game, table), *rows(1, played)])
+        )
+    plan = {"rules": game.name, "start": "", "games": 1, "sides": ["red"]}
+    (other / "study.json").write_text(json.dumps(stored | plan))
+    assert whymove.open_study().name == "four"
+
+    client, cause = start(), "the page shows only checkers, and study four is of connect_four"
+    assert [study["name"] for study in client.post("api/site", json={}).json()["studies"]] == [
+        f"sample/{sample.name}"
+    ]
+    refused = client.post("api/model", json={"study": "four"})
+    assert (refused.status_code, cause in refused.text) == (400, True)
+    assert client.post("api/ask", json={"fen": "B:W17,19:B6,11"}).status_code == 200
+    with pytest.raises(ValueError, match=cause):
+        start(study="four")
