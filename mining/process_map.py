@@ -64,8 +64,8 @@ class ProcessMap:
         activities : int
             How many activities to keep.
         paths : int
-            How many paths to keep. More are kept if it takes more for every activity to lie on a way from the
-            start to the end.
+            How many paths to keep, the indirect ones included. There are more if it takes more for every
+            activity to lie on a way from the start to the end.
 
         Returns
         -------
@@ -79,7 +79,7 @@ class ProcessMap:
         needed = dict.fromkeys([*ways_in, *((a, b) for b, a in ways_out)])
         chosen = {path for path in needed if path in self.paths}
         others = [path for path in self.paths if path not in chosen and kept.issuperset(set(path) - {None})]
-        chosen.update(others[: max(paths - len(chosen), 0)])
+        chosen.update(others[: max(paths - len(needed), 0)])
         indirect = tuple(path for path in needed if path not in self.paths)
         return replace(self.limited_to(kept, chosen), indirect=indirect)
 

@@ -103,7 +103,7 @@ def _map(whole: ProcessMap, sliders: Sliders) -> Drawing:
     """The sliders hide parts of the map of the whole log."""
     counts = 1, min(sliders.paths or USUAL_PATHS, MOST_PATHS), MOST_PATHS
     fewest, shown, most = (whole.reduced(sliders.activities, count) for count in counts)
-    paths = len(fewest.paths), len(shown.paths), len(most.paths)
+    paths = tuple(len(one.paths) + len(one.indirect) for one in (fewest, shown, most))
     coverage = {"events": shown.event_coverage, "steps": shown.coverage}
     return Drawing(shown.svg(), whole.log.activities, frozenset(shown.activities), paths, coverage, map=shown)
 
