@@ -11,7 +11,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, TypeVar
@@ -285,10 +285,14 @@ def _without_caches(position: State) -> State:
     if not hasattr(position, "__dict__"):
         return position
     bare = copy(position)
-    for name, member in vars(type(position)).items():
-        if isinstance(member, cached_property):
-            vars(bare).pop(name, None)
+    for name in _cached_names(type(position)):
+        vars(bare).pop(name, None)
     return bare
+
+
+@cache
+def _cached_names(kind: type) -> list[str]:
+    return [name for name, member in vars(kind).items() if isinstance(member, cached_property)]
 
 
 def _literal(value: Any) -> Any:

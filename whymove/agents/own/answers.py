@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,7 +91,9 @@ def _with_legal_line(position: State, candidate: Candidate) -> Candidate:
         line.append(str(position.last_move))
     if line[:1] not in ([], [str(move)]):
         raise ValueError(f"the line of {move} starts with {line[0]}")
-    return replace(candidate, move=move, line=tuple(line))
+    return Candidate(
+        move, candidate.visits, candidate.value, tuple(line), candidate.error, prior=candidate.prior
+    )
 
 
 def _fields(candidate: Candidate) -> tuple:
