@@ -106,11 +106,15 @@ def _soundest(found: Comparison) -> Iterator[str]:
     if not any(verdict.sounder for verdict in found.verdicts):
         return
     best, *_, worst = found.agents.sort_values("thrown_away", kind="stable").itertuples()
-    beaten = [one for one in found.verdicts if one.sounder == best.agent]
+    beaten = [
+        one.first if one.second == best.agent else one.second
+        for one in found.verdicts
+        if one.sounder == best.agent
+    ]
+    clearly = f" {best.agent} clearly errs less than {_listed(beaten)}." if beaten else ""
     yield (
         f"Of {counted(found.critical, 'critical position')}, {best.agent} throws away the fewest "
-        f"({best.thrown_away:.1%}), clearly fewer than {len(beaten)} of the {len(found.agents) - 1} others. "
-        f"{worst.agent} throws away the most ({worst.thrown_away:.1%})."
+        f"({best.thrown_away:.1%}), and {worst.agent} the most ({worst.thrown_away:.1%}).{clearly}"
     )
 
 

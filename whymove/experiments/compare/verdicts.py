@@ -17,6 +17,7 @@ NEAR_CHANCE = 0.05  # agreement so little above chance shows no shared preferenc
 CLOSE = 0.1  # a divergence, in nats
 UNEVEN = 0.2  # the divergence from an even spread at which a vector starts to show a preference
 MARGIN = 0.05  # of the budget
+WIDE_GAP = 0.02  # between two shares of critical positions that are thrown away
 FEWEST_PARTINGS = 6  # a sign test can show nothing with fewer
 
 Finding = Literal["different", "converges sooner", "spends less", "interchangeable", "budget unknown"]
@@ -77,6 +78,8 @@ class PairVerdict:
         }
         referee = f" Of {thrown}, which may be chance." if shares[worse] > shares[better] else ""
         alike = "are alike only in choosing about as chance would" if is_vacuous else "decide alike"
+        if shares[worse] - shares[better] >= WIDE_GAP and not is_vacuous:
+            alike = "cannot be told apart in these games"
         return f"{both} {alike}: {figures}. {advice[self.finding]}.{referee}"
 
 

@@ -111,6 +111,12 @@ def test_a_small_gap_in_errors_leaves_agents_alike_and_is_stated():
     )
 
 
+def test_agents_with_a_wide_gap_in_errors_that_may_be_chance_are_not_said_to_decide_alike():
+    found = str(verdict(thrown=(75, 96)))
+    assert "cannot be told apart in these games" in found
+    assert "b throws away 9.6% and a 7.5%, which may be chance" in found
+
+
 def test_a_difference_that_may_be_chance_is_not_stated_as_a_fact():
     assert "takes more games to tell" in str(verdict(agreement=(0.52, 0.52)))
     assert "a and b decide differently" in str(verdict(agreement=(0.48, 0.48)))

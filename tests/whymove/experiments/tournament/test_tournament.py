@@ -13,6 +13,7 @@ import whymove
 from checkers.position import Position
 from search.agent import AgentFailedError
 from search.simple import RandomAgent
+from tests.tiny import Stones
 from whymove.agents.portfolio.payoffs import read_payoffs
 from whymove.common.intervals import mean_score
 from whymove.report import Report
@@ -179,6 +180,14 @@ def test_a_matrix_cannot_make_a_portfolio_run_code_unasked():
 def test_the_shipped_portfolio_plays():
     start = Position.start()
     assert whymove.agent("portfolio").decide(start).move in start.legal_moves()
+
+
+def test_a_game_of_ones_own_has_a_tournament_under_its_own_sides(monkeypatch):
+    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
+    found = whymove.run_tournament(["alphabeta", "random"], rules=Stones(), games=4, workers=0)
+    games = found.games
+    scores = games["north_score"].where(games["north"] == "alphabeta", 1 - games["north_score"])
+    assert found.payoff(0, 1).value == scores.mean() >= 0.5
 
 
 def test_a_portfolio_plays_any_game_from_that_games_matrix(monkeypatch):
