@@ -87,7 +87,7 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
         plain = search.run(base, min(room, len(habits) + 1), plain, polish=False)
         with_modes, without = (_held_out_scores(split, [*good_play, *some]) for some in (habits, plain))
         if not is_surely_positive(with_modes - without, split.groups):
-            habits = plain
+            habits = search.run(base, len(plain), plain)
     good_play, base = _good_play(search, replace(language, good_play=good_play), habits)
     good_play, habits = _as_lapses(search, language, good_play, _ranked(search, base, habits))
     habits = _ranked(search, _fitted(split.searched, good_play), habits)[: MAX_HABITS - len(good_play) - 1]

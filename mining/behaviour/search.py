@@ -33,6 +33,8 @@ _FIRST_COST, _FURTHER_COST = (
 # A longer or harder sentence must explain this much more than a plain one.
 _PER_TERM, _PER_SECOND_KIND, _PER_DENIAL, _PER_MODE = 0.85, 0.85, 0.93, 0.92
 _FOR_THE_LAST = 0.04  # the discount on the language's last term, so that a near tie goes to an earlier one
+_ABSENT = 0.25  # of a habit's strength elsewhere
+_KEPT = 0.9  # of a habit's gain, by a plainer one that replaces it
 _SEEDS = 12  # from each scan
 _GROWN = 4  # of those
 _TRIED = 3  # of the best further terms by their score
@@ -157,7 +159,7 @@ class Search:
             share *= _PER_MODE
         share *= 1 - _FOR_THE_LAST * max(self._places.get(term.words, 0) for term in habit.move)
         if mode := mode_of(habit):
-            if mode not in self._modes and len(self._modes) >= MAX_MODES:
+            if not self.modes_allowed or (mode not in self._modes and len(self._modes) >= MAX_MODES):
                 return -np.inf
             share *= _PER_MODE ** (1 + (mode not in self._modes))
         return self.gain(fit, habit)[0] * share - _FIRST_COST - _FURTHER_COST * (len(parts) - 1)
@@ -196,15 +198,34 @@ class Search:
         for _ in range(len(habits)):
             habit = habits.pop(0)
             self._take_stock(habits)
-            fit = fit.without(range(first, first + width))
-            merit = self.merit(fit, habit)
+            before, fit = fit.likelihood, fit.without(range(first, first + width))
+            rival, merit = habit, self.merit(fit, habit)
             # A habit that others qualify would turn into its own remainder, and so read as narrower than it is.
-            if habit.when or not any(other.move == habit.move for other in habits):
-                habit, merit = self._climbed(fit, habit, merit)
+            if habit.when or not any(_qualifies(other, habit) for other in habits):
+                rival, merit = self._climbed(fit, habit, merit)
             if merit > -_FIRST_COST / 2:
-                fit = fit.plus(self.columns(habit), self.gain(fit, habit)[1])
-                habits.append(habit)
-        return habits
+                for chosen in dict.fromkeys([rival, habit]):
+                    wider = fit.plus(self.columns(chosen), self.gain(fit, chosen)[1])
+                    if before - wider.likelihood < (1 - _KEPT) * (before - fit.likelihood) + _FURTHER_COST:
+                        break
+                fit = wider
+                habits.append(chosen)
+        return [self._confined(habit, habits) for habit in habits]
+
+    def _confined(self, habit: Habit, others: Sequence[Habit]) -> Habit:
+        """Keep a habit out of a situation in which another habit cancels it."""
+        if habit.when or self.second is not None:
+            return habit
+        values, decisions = self.values(habit.move, ()), self.sample.decisions
+        leaning = values[self.sample.played] - decisions.total(values) / decisions.counts
+        clearest = {habit: leaning.sum() ** 2 / len(leaning)}
+        for other in others:
+            if _qualifies(other, habit):
+                for situation in other.when[0], ~other.when[0]:
+                    inside, outside = leaning[self._of(situation)], leaning[~self._of(situation)]
+                    if outside.mean() * inside.mean() < _ABSENT * inside.mean() ** 2:
+                        clearest[Habit(habit.move, (situation,))] = inside.sum() ** 2 / len(inside)
+        return max(clearest, key=clearest.__getitem__)
 
     def _scores(self, sums: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         """Roughly the gains, from each player's summed residuals and variances."""
@@ -313,6 +334,11 @@ class Search:
             for place in np.argsort(-scores, kind="stable")[:_TRIED]:
                 fails, index = divmod(place, self._tests)
                 yield Habit((*move, ~self._terms[index] if fails else self._terms[index]), when)
+
+
+def _qualifies(other: Habit, habit: Habit) -> bool:
+    """Whether `other` speaks of the same kind of move, in one situation."""
+    return len(other.when) == 1 and other.move == habit.move
 
 
 def _stems(habit: Habit) -> Iterator[tuple[tuple[Term, ...], tuple[Situation, ...]]]:

@@ -116,6 +116,13 @@ def test_a_timed_mode_and_a_conjunction_are_found():
     ]
 
 
+def test_a_habit_and_its_exception_are_one_sentence():
+    record = games(lambda facts, shouted: 1 + 9 * facts["red"] * (shouted > 2))
+    assert [habit.text for habit in mined(record)] == [
+        "It prefers a move that is red, except in the 2 moves after the enemy shouts."
+    ]
+
+
 def test_chance_makes_no_habit_and_no_difference():
     assert not any(mined(games(count=60, seed=seed)) for seed in range(8))
     # The second player meets red moves far more often, and so plays more of them.
