@@ -362,5 +362,70 @@ DEVELOPMENT += [
     ),
 ]
 
-# Agents that are written after the miner was frozen go here. The benchmark reports them apart.
-UNSEEN: list[Planted] = []
+# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
+UNSEEN = [
+    Planted(
+        "guards the back row",
+        "12v12",
+        SEARCH,
+        lambda position, move: len(position.moves_played) >= 30 or _row(position, move.path[0]) > 0,
+        f"{_AVOIDS}.*(back.row|row 1|home row)",
+        obeys=0.7,
+    ),
+    Planted(
+        "will not crown",
+        "3v3",
+        SEARCH,
+        lambda _, move: not move.crowns,
+        f"({_AVOIDS}|slow).*(crown|row 8|last row)",
+        both_sides=False,
+    ),
+    Planted(
+        "pushes its leader after a capture",
+        "12v12",
+        "random",
+        lambda position, move: (
+            not any(earlier.captured for earlier in position.moves_played[-2::-2][:2])
+            or _least(lambda at, other: -_row(at, other.path[0]))(position, move)
+        ),
+        f"after (it captures|its own.*captur).*{_PREFERS}.*(foremost|furthest|farthest|most advanced)",
+        obeys=0.7,
+    ),
+    Planted(
+        "takes its pieces in turn",
+        "3v3",
+        "random",
+        lambda position, move: (last := _own_last(position)) and move.piece == last.piece % 3 + 1,
+        f"{_PREFERS}.*(next piece|piece.*(after|above|higher|longest))",
+    ),
+    Planted(
+        "avoids the edge while level",
+        "12v12",
+        SEARCH,
+        lambda position, move: _lead(position) != 0 or _column(move) not in (0, 7),
+        f"{_AVOIDS}.*edge|{_PREFERS}.*off the edge",
+        obeys=0.7,
+        both_sides=False,
+    ),
+    _connect_four(
+        "builds towers",
+        MCTS,
+        lambda position, move: [move.number + 1] == _columns(position)[1:2],
+        f"{_PREFERS}.*same column as its own last",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "keeps away from the enemy's disc",
+        MCTS,
+        lambda position, move: all(abs(move.number + 1 - last) > 1 for last in _columns(position)[:1]),
+        f"({_AVOIDS}.*(near|next to|beside|within)|{_PREFERS}.*(far|furthest|away)).*enemy's last",
+        both_sides=False,
+    ),
+    _connect_four(
+        "outer columns once the centre is high",
+        "random",
+        lambda position, move: _columns(position).count(4) < 2 or move.number in (0, 6),
+        f"(column 4|centre).*{_PREFERS}.*(edge|outer|from the centre)",
+        obeys=0.7,
+    ),
+]

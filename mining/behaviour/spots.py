@@ -58,6 +58,7 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
         [0.9 if isinstance(part, Mode) or getattr(part, "of", "") != "position" else 1 for part in situations]
     )
     left, bad = ~np.isnan(blunder), blunder == 1
+    judged = split.whole.rows[left[split.whole.rows]]
     fewest, spots = _LEAST_SHARE * bad[split.whole.rows].sum(), list[Spot]()
     while len(spots) < MAX_SPOTS:
         among = left[split.searched.rows]
@@ -72,7 +73,7 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
         pulls = (inside - inside.mean()) * (blundered - blundered.mean())
         rows = split.whole.rows[_holds(when, split.whole) & left[split.whole.rows]]
         left[rows] = False
-        rest = split.whole.rows[left[split.whole.rows]]
+        rest = np.setdiff1d(judged, rows)  # with the earlier spots, as the sentence compares them
         if (
             not is_surely_positive(pulls, split.groups[tested], variance)
             or bad[rows].sum() < fewest
