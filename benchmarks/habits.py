@@ -15,7 +15,7 @@ import pandas as pd
 import whymove
 from benchmarks.measure import report, watched
 from benchmarks.planted import DEVELOPMENT, UNSEEN, plain
-from mining.behaviour import Behaviour, Sample, Term
+from mining.behaviour import Sample, Term
 from mining.behaviour.modes import possible_modes
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits.diff import find_differences
@@ -37,11 +37,6 @@ def likelihood(cache):
         models = {
             "gradient boosting on the same facts": _boosted(learnt, tested, watcher.language(learnt.record)),
             "behaviour model": BehaviourModel.mine(game, moves, own).net.probabilities(tested),
-            "decision rules": _softened(
-                learnt,
-                tested,
-                Behaviour.of_rules(whymove.study_rules(moves, replays=0).rulebook).probabilities,
-            ),
             "the paper's labels": _softened(learnt, tested, _replies(learnt)),
         }
         gains = {

@@ -1,4 +1,4 @@
-"""Mine the rules that the agent `rules` plays by: `python -m fitting.rules`."""
+"""Mine the behaviour model that the agent `rules` plays by: `python -m fitting.rules`."""
 
 from tempfile import TemporaryDirectory
 
@@ -11,7 +11,7 @@ STUDY = {"agent": "hybrid", "iterations": 5, "games": 100, "seed": 0}
 
 def mined() -> str:
     with TemporaryDirectory() as folder:
-        found = whymove.run_study(out=folder, workers=0, views="phases", miners="directly-follows", **STUDY)
+        found = whymove.run_study(out=folder, workers=0, **STUDY)
         return (found.study.setting().folder / "rules.json").read_text("utf-8")
 
 

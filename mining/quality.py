@@ -16,6 +16,7 @@ from mining.net import Net
 from mining.replay import Replay, Replayer
 
 ALIGNMENT_FIGURES = ("trace_fitness", "move_model_fitness", "move_log_fitness", "raw_cost")
+NOT_ASKED = "alignments were not asked for"
 # These miners' nets are often unsound, and then a long search seldom pays. The effort for aligning one case:
 OFTEN_UNSOUND = {"alpha": 200_000_000, "heuristics": 50_000_000}
 
@@ -51,6 +52,7 @@ class Assessment:
     model: Model  # of the whole log
     quality: Quality
     held_out: Quality | None  # of a model mined from the other cases; None if no case was held out
+    seen_model: Model | None = None  # that other model
 
     def to_row(self) -> dict[str, Any]:
         """Return the figures as one flat row, with the same keys for every model."""
@@ -95,7 +97,7 @@ def measure(model: Model, log: Log | None = None, alignments: bool = True) -> Qu
     if alignments:
         attempt(ALIGNMENT_FIGURES, lambda: attrgetter(*ALIGNMENT_FIGURES)(judge.alignments()))
     else:
-        reasons |= dict.fromkeys(ALIGNMENT_FIGURES, "alignments were not asked for")
+        reasons |= dict.fromkeys(ALIGNMENT_FIGURES, NOT_ASKED)
     return Quality(len(log), float(log.lengths.mean()), **figures, not_computed=reasons)
 
 
@@ -139,7 +141,8 @@ def assess(
     if not len(unseen):
         return Assessment(model, quality, None)
     try:
-        tested = measure(discover(seen, miner, engine, **options), unseen, alignments)
+        seen_model = discover(seen, miner, engine, **options)
+        return Assessment(model, quality, measure(seen_model, unseen, alignments), seen_model)
     except LimitError as error:
         tested = Quality(
             len(unseen), float(unseen.lengths.mean()), not_computed=dict.fromkeys(FIGURES[2:], str(error))

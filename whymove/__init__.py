@@ -49,7 +49,7 @@ _HOMES = {
     "evolve_fsm": "whymove.experiments.evolve.fsm",
     "evolve_utility": "whymove.experiments.evolve.utility",
     "known_answers": "whymove.experiments.evolve.known",
-    "Rulebook": "mining.rules",
+    "Rulebook": "whymove.agents.rules",
     "judge": "whymove.agents.rules",
     "fact": "whymove.games.extension",
     "event": "whymove.games.extension",

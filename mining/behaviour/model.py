@@ -73,6 +73,11 @@ class Behaviour:
     def has_modes(self) -> bool:
         return len(self.places) > 1
 
+    @property
+    def all_habits(self) -> list[Habit]:
+        """Those that always hold and then each place's, in the order of `merits` and of the printed lines."""
+        return [*self.habits, *(habit for place in self.places for habit in place.habits)]
+
     def __str__(self) -> str:
         lines = [habit.text for habit in self.habits]
         for place in self.places:

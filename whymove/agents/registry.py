@@ -174,7 +174,11 @@ def _saved_kind(file: str) -> str:
         content = opened.read(MAX_SAVED_SIZE + 1)
     try:
         stored = json.loads(content)
-        return str(stored["kind"]).strip().lower() if "kind" in stored or "rules" not in stored else "rules"
+        return (
+            str(stored["kind"]).strip().lower()
+            if "kind" in stored or {"rules", "places"}.isdisjoint(stored)
+            else "rules"
+        )
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InvalidAgentError(
             f"{file} is not a saved agent: JSON of up to {MAX_SAVED_SIZE:,} bytes that gives its kind"

@@ -1,57 +1,139 @@
-"""Applying decision rules to a position, and the agent that plays by them. Importing this needs no pandas."""
+"""A behaviour model as a player: the moves that it likes best, and the habits that decide so. It needs no pandas."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from random import Random
+from typing import Any
 
-from mining.rules import Rule, Rulebook
+import numpy as np
+
+from mining.behaviour import Behaviour, Habit, Sample
 from search.agent import Agent
 from search.decision import Candidate, Decision
+from whymove.agents.behaviour import BehaviourModel
 from whymove.games import game_named, game_of
-from whymove_base.state import Move, State
+from whymove_base.state import Move, State, UnknownRulesError
 
 SHIPPED_RULES = Path(__file__).with_name("hybrid_rules.json")
 
+_TIE = 1e-9
+
+
+class Rulebook(BehaviourModel):
+    """A behaviour model as a numbered list of habits. `read` loads a study's `rules.json`, or hand-written rules."""
+
+    @property
+    def rules(self) -> list[Habit]:
+        """The habits that always hold, and then those of each mode."""
+        return self.net.all_habits
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` writes."""
+        return self.net.to_dict()
+
+    def to_json(self) -> str:
+        """The text of `rules.json`."""
+        return self.net.to_json()
+
+    def __repr__(self) -> str:
+        lines = (f"{number:2}. {line}" for number, line in enumerate(str(self.net).splitlines(), start=1))
+        return "\n".join(lines) if self.rules else "No rule stands out from chance."
+
+
+def deciding(net: Behaviour, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """For each option, whether it is among the likeliest, and the index of the habit that decides so, or -1.
+
+    That habit does most to put the option behind the likeliest or, for a likeliest one, ahead of the runner-up.
+    """
+    decisions, merits = sample.decisions, net.merits(sample)
+    options = np.arange(decisions.offsets[-1])
+    survived, total = np.zeros(len(options)), np.zeros(len(options))
+    strict = [merit for habit, merit in merits if habit.strict]
+    for done, merit in enumerate(strict):
+        survived += (merit == decisions.highest(np.where(survived == done, merit, -np.inf))) & (
+            survived == done
+        )
+    total += sum(merit for habit, merit in merits if not habit.strict)
+
+    def leading(among: np.ndarray) -> np.ndarray:
+        among = among & (survived == decisions.highest(np.where(among, survived, -1)))
+        return among & (total >= decisions.highest(np.where(among, total, -np.inf)) - _TIE)
+
+    best = leading(options >= 0)
+    first, second = (decisions.highest(np.where(leaders, options, -1)) for leaders in (best, leading(~best)))
+    ahead, behind = np.where(best, options, first), np.where(best, second, options)
+    index, widest, done = np.full(len(options), -1), np.full(len(options), _TIE), 0
+    for place, (habit, merit) in enumerate(merits):
+        gap = np.where(survived[behind] == done, np.inf, 0) if habit.strict else merit[ahead] - merit[behind]
+        index[gap > widest], widest, done = place, np.maximum(gap, widest), done + habit.strict
+    return best, np.where(behind >= 0, index, -1)
+
 
 @dataclass(frozen=True)
-class Verdict:
-    best: tuple[Move, ...]  # the moves that no rule removes
-    deciding: dict[str, Rule]
+class Ruling:
+    """What a model makes of one position's legal moves."""
 
-    def rule_for(self, move: Move | str) -> Rule | None:
-        """The rule that removed this move or, if it is among the best, its last rival. None if no rule did."""
+    best: tuple[Move, ...]  # the likeliest moves
+    deciding: dict[str, Habit]
+
+    def rule_for(self, move: Move | str) -> Habit | None:
+        """The habit that does most against this move or, if it is among the best, for it. None if no habit does."""
         return self.deciding.get(str(move))
 
 
-def judge(rulebook: Rulebook, position: State) -> Verdict:
-    """What the rules make of each legal move."""
-    moves = position.legal_moves()
-    if not moves:
-        return Verdict((), {})
-    left, deciding = rulebook.deciding(game_of(position).facts([position]))
-    return Verdict(
-        tuple(move for move, is_left in zip(moves, left, strict=True) if is_left),
-        {str(move): rulebook.rules[index] for move, index in zip(moves, deciding, strict=True) if index >= 0},
+def judge(rulebook: BehaviourModel, position: State) -> Ruling:
+    """Find the moves that a model likes best, and the habit that decides on each legal move.
+
+    Parameters
+    ----------
+    rulebook : Rulebook or BehaviourModel
+    position : State
+
+    Returns
+    -------
+    Ruling
+        It has `best` and `rule_for(move)`. Both are empty if there is no legal move.
+
+    Raises
+    ------
+    ValueError
+        If a habit speaks of a fact that the game does not have.
+    """
+    if not (moves := position.legal_moves()):
+        return Ruling((), {})
+    best, index = deciding(rulebook.net, rulebook.sample(position))
+    habits = rulebook.net.all_habits
+    return Ruling(
+        tuple(move for move, is_best in zip(moves, best, strict=True) if is_best),
+        {str(move): habits[place] for move, place in zip(moves, index, strict=True) if place >= 0},
     )
 
 
 @dataclass(frozen=True)
 class RuleAgent(Agent):
-    """Any move that the rules in `file` leave. By default they are rules mined from the hybrid's games."""
+    """Plays the likeliest move of the model in `file`. By default that is a model of the hybrid at checkers."""
 
     name = "rules"
 
     file: str = ""
 
     def __post_init__(self) -> None:
-        judge(self.rulebook, game_named().initial_state())  # a bad file is refused before any game starts
+        # A bad file is refused before any game starts, unless its game is a user's and not at hand.
+        try:
+            game = game_named(str(self._net.about.get("rules", "english")), trusted=False)
+        except UnknownRulesError:
+            return
+        self._decide(game.initial_state(), 0)
 
     @cached_property
-    def rulebook(self) -> Rulebook:
-        return Rulebook.read(self.file or SHIPPED_RULES)
+    def _net(self) -> Behaviour:
+        return Behaviour.read(self.file or SHIPPED_RULES)
 
     def _decide(self, position: State, seed: int) -> Decision:
-        best = judge(self.rulebook, position).best
-        candidates = tuple(Candidate(move, line=(str(move),)) for move in position.legal_moves())
-        return Decision(Random(seed).choice(best), candidates)
+        model = BehaviourModel(game_of(position), self._net)
+        chances, moves = model.net.probabilities(model.sample(position)), position.legal_moves()
+        best = [move for move, chance in zip(moves, chances, strict=True) if chance >= chances.max() - _TIE]
+        return Decision(
+            Random(seed).choice(best), tuple(Candidate(move, line=(str(move),)) for move in moves)
+        )

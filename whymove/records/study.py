@@ -33,6 +33,8 @@ FORMAT = 1
 SIDES: tuple[Any, Any] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
+MINED_GAMES = 2000  # models come from the first so many of each setting, since a worker holds them at once
+RULES = "rules.json"  # the behaviour model
 MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
 PROVENANCE = ".agents.json"
 
@@ -204,12 +206,27 @@ class Setting(Lineup):
         return parse_move_table(self.study.game, record.read_games(self.folder / record.MOVES, first, last))
 
     def behaviour(self) -> BehaviourModel:
-        """Mine the studied agent's behaviour model, whose `probabilities(position)` weighs each legal move."""
+        """The studied agent's behaviour model, whose `probabilities(position)` weighs each legal move.
+
+        It is the one that the study stored. Without that, it is mined now, which takes some seconds.
+        """
         from whymove.agents.behaviour import BehaviourModel
 
-        plan, moves = self.study.plan, self.move_table()
-        own = moves["side"].isin(plan.sides).to_numpy()
-        return BehaviourModel.mine(game_named(plan.rules, trusted=False), moves, own, self.study.start)
+        if (stored := self.stored_behaviour()) and "fingerprint" in stored.net.about:
+            return stored
+        study, moves = self.study, self.move_table(last=MINED_GAMES)
+        return BehaviourModel.mine(
+            study.game, moves, moves["side"].isin(study.plan.sides).to_numpy(), study.start
+        )
+
+    def stored_behaviour(self) -> BehaviourModel | None:
+        """The model or the decision rules in rules.json. None if it is missing, or was mined with other facts."""
+        from whymove.agents.behaviour import BehaviourModel
+
+        if not (self.folder / RULES).is_file():
+            return None
+        model = BehaviourModel.read(self.folder / RULES, self.study.game)
+        return model if model.net.about.get("fingerprint", "") in ("", model.game.fingerprint) else None
 
     def move_tables(self) -> Iterator[pd.DataFrame]:
         """The whole move table, in pieces of whole games, for studies that do not fit in memory."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, cast
@@ -18,14 +18,11 @@ from mining.net import Net
 from mining.process_map import ProcessMap
 from mining.replay import Replayer
 from mining.views import events_of, view_named
-from whymove.analysis.rules.learning import ENDING, reasons_of
-from whymove.experiments.study.decision_rules import RULES, rulebook_of
-from whymove.experiments.study.models import MINED_GAMES, PAPER_HEURISTICS_GAMES
-from whymove.experiments.study.values import stored_reach, with_blunders
-from whymove.games.checkers.features import Choices, add_features
+from whymove.analysis.rules.learning import ENDING
+from whymove.experiments.study.models import PAPER_HEURISTICS_GAMES, MinedGames
+from whymove.games.checkers.features import add_features
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
-from whymove.records import record
 from whymove.records.movetable import log_of
 from whymove.records.study import SIDES, Setting
 from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, Line, Place, Sliders
@@ -34,41 +31,13 @@ from whymove.web.games import move_of, pieces_of
 USUAL_PATHS = 20
 EXAMPLES = 4
 RULES_SHOWN = 3
-JUDGED_MOVES = 2_000  # of one activity, to find its rules
 
 _NODE = re.compile(r'<g id="([at][0-9]+)" class="node">')
 
 
-@dataclass(frozen=True)
-class Games:
-    """A setting's games. Two are equal if they come from the same files, so what is made from them is kept."""
-
-    setting: Setting = field(compare=False)
-    version: tuple
-
-    @classmethod
-    def of(cls, setting: Setting) -> "Games":
-        path = (setting.folder / record.MOVES).resolve()
-        return _kept(cls(setting, (path, path.stat().st_mtime_ns, stored_reach(setting))))
-
-    @cached_property
-    def moves(self) -> pd.DataFrame:
-        moves = with_blunders(self.setting, self.setting.move_table(last=MINED_GAMES))
-        return add_features(moves, self.setting.study.plan.rules)
-
-    @cached_property
-    def choices(self) -> Choices:
-        return Choices.of(self.moves, self.setting.study.plan.rules)
-
-
-@lru_cache(maxsize=2)
-def _kept(games: Games) -> Games:
-    return games
-
-
 @lru_cache(maxsize=32)
-def _whole(games: Games, view: str, side: Side) -> ProcessMap:
-    return ProcessMap.of(log_of(games.moves, view, side))
+def _whole(games: MinedGames, view: str, side: Side) -> ProcessMap:
+    return ProcessMap.of(log_of(games.with_facts, view, side))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +61,7 @@ class Drawing:
 
 
 @lru_cache(maxsize=64)
-def _drawing(games: Games, sliders: Sliders) -> Drawing:
+def _drawing(games: MinedGames, sliders: Sliders) -> Drawing:
     whole = _whole(games, sliders.view, sliders.side)
     if not whole.activities:
         raise LimitError(f"no game of this study has an event in the view {sliders.view}")
@@ -128,7 +97,7 @@ def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
 
 
 def model(setting: Setting, sliders: Sliders) -> dict[str, Any]:
-    games = Games.of(setting)
+    games = MinedGames.of(setting)
     whole = _whole(games, sliders.view, sliders.side)
     sizes = {
         "games": len(whole.log),
@@ -166,7 +135,7 @@ def _events(line: Line, view: str, side: Side) -> pd.Series:
 def place(setting: Setting, asked: Place) -> dict[str, Any]:
     """Where the game stands after `ply` moves, in the ids of the picture."""
     sliders = asked.model
-    drawn, events = _drawing(Games.of(setting), sliders), _events(asked.line, sliders.view, sliders.side)
+    drawn, events = _drawing(MinedGames.of(setting), sliders), _events(asked.line, sliders.view, sliders.side)
     trace = events[events.index < asked.ply].tolist()
     last = trace[-1] if trace else None
 
@@ -195,16 +164,16 @@ def place(setting: Setting, asked: Place) -> dict[str, Any]:
 
 def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
     """The rules that most often single out this activity's moves, and boards on which it happened."""
-    games = Games.of(setting)
+    games = MinedGames.of(setting)
     use = _whole(games, asked.view, asked.side).activities.get(asked.activity)
     if use is None:
         raise ValueError(f"the view {asked.view} has no activity {asked.activity!r}")
-    events = cast(pd.Series, events_of(games.moves, view_named(asked.view), asked.side, SIDES))
-    rows = np.unique(events.index[events == asked.activity])[:JUDGED_MOVES]
-    reasons = _reasons(games, rows[:0] if re.match(ENDING, asked.activity) else rows)
+    events = cast(pd.Series, events_of(games.with_facts, view_named(asked.view), asked.side, SIDES))
+    rows = np.unique(events.index[events == asked.activity])
+    reasons = games.reasons[games.reasons.index.isin(rows[:0] if re.match(ENDING, asked.activity) else rows)]
     usual = reasons.value_counts().head(RULES_SHOWN)
     typical = reasons.index[reasons == usual.index[0]] if len(usual) else rows
-    examples = games.moves.iloc[typical].drop_duplicates("fen").drop_duplicates("game")
+    examples = games.with_facts.iloc[typical].drop_duplicates("fen").drop_duplicates("game")
     return {
         "activity": asked.activity,
         "times": use.times,
@@ -213,17 +182,6 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
         "rules": [{"text": text, "share": times / len(reasons)} for text, times in usual.items()],
         "examples": [_example(setting, row) for row in examples.head(EXAMPLES).itertuples()],
     }
-
-
-def _reasons(games: Games, rows: np.ndarray) -> pd.Series:
-    """For each row that the studied agent played, the rule that picked its move, if one did."""
-    setting, everything = games.setting, games.choices
-    rows = rows[games.moves["side"].iloc[rows].isin(setting.study.plan.sides)]
-    if not len(rows) or not (setting.folder / RULES).is_file():
-        return pd.Series([], dtype="str")
-    choices = Choices.at(everything.boards, rows, everything.codes[everything.played])
-    rulebook = rulebook_of(setting)
-    return reasons_of(rulebook, choices, rulebook.deciding(choices.decisions)).set_axis(rows)
 
 
 def _example(setting: Setting, row: Any) -> dict[str, Any]:

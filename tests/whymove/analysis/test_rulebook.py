@@ -84,10 +84,9 @@ def test_a_bad_move_table_is_refused_with_its_cause():
 
 
 def test_an_agents_own_rules_are_mined_from_its_games(report):
-    assert [rule.move[0].fact for rule in report.rulebook.rules] == ["gain", "approach"]
-    assert all(rule.confidence > 0.98 > rule.chance for rule in report.rulebook.rules)
+    assert any("approaches the enemy" in rule.text for rule in report.rulebook.rules)
     rules, random, _, ceiling = (row["agreement"] for row in report.comparison)
-    assert random < rules == pytest.approx(ceiling, abs=0.08)
+    assert random < ceiling < rules + 0.05
 
 
 def test_the_held_out_table_can_be_recounted(games, report):
@@ -145,18 +144,31 @@ def test_what_cannot_be_known_is_left_empty():
 
 def test_rules_are_attached_to_the_activities_that_they_explain(report):
     notes = report.notes("intent")
-    assert notes["approach"] == ["Rule 2. Prefer a move that approaches the enemy."]
+    assert "approaches the enemy" in notes["approach"][0]
     assert notes["capture"] == ["The move is forced."]
     assert "win" not in report.notes("milestones")
     assert report.notes("intent", "white") == {}
 
 
-def test_a_verdict_names_the_rule_for_and_against():
-    verdict = whymove.judge(CAUTIOUS, whymove.Position.from_fen("B:W23,32:B4,K15"))
-    assert verdict.rule_for("15-18") == CAUTIOUS.rules[0]
-    assert verdict.rule_for("15-11") == CAUTIOUS.rules[1]
-    assert {verdict.rule_for(move) for move in verdict.best} == {CAUTIOUS.rules[1]}
-    assert whymove.judge(CAUTIOUS, whymove.Position.from_fen("B:W14:B10")).rule_for("10x17") is None
+def test_a_ruling_names_the_rule_for_and_against(cautious):
+    rulebook = whymove.Rulebook.read(cautious.partition("=")[2])
+    ruling = whymove.judge(rulebook, whymove.Position.from_fen("B:W23,32:B4,K15"))
+    assert ruling.rule_for("15-18") == rulebook.rules[0]
+    assert ruling.rule_for("15-11") == rulebook.rules[1]
+    assert {ruling.rule_for(move) for move in ruling.best} == {rulebook.rules[1]}
+    assert whymove.judge(rulebook, whymove.Position.from_fen("B:W14:B10")).rule_for("10x17") is None
+
+
+def test_a_ruling_agrees_with_the_models_own_probabilities_and_reasons(report, games):
+    model = report.rulebook
+    for position in (position for game in games[:3] for position in game[:-1]):
+        ruling, chances = whymove.judge(model, position), model.probabilities(position)
+        best = [move for move, chance in chances.items() if chance == pytest.approx(max(chances.values()))]
+        assert list(map(str, ruling.best)) == best
+        odds = {move: dict(reasons) for move, reasons in model.reasons(position).items()}
+        for move in chances.keys() - set(best):
+            gaps = {rule: odds[best[-1]].get(rule, 0) - odds[move].get(rule, 0) for rule in model.rules}
+            assert gaps[ruling.rule_for(move)] == pytest.approx(max(gaps.values()))
 
 
 def test_the_shipped_rules_beat_a_random_player():

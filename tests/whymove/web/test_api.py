@@ -166,7 +166,7 @@ def test_an_activity_has_the_studys_rule_and_true_examples(client, sample):
     notes = json.loads((sample / "derived" / "rules.json").read_text())["figures"]["notes"]["red"]["intent"]
     for activity, rules in notes.items():
         found = post(client, "activity", study="sample", view="intent", activity=activity)
-        assert rules[0] in [rule["text"] for rule in found["rules"]]
+        assert rules[0].partition(". ")[0] in [rule["text"].partition(". ")[0] for rule in found["rules"]]
     for example in post(client, "activity", study="sample", view="intent", activity="capture")["examples"]:
         moves = whymove.open_study("sample").setting().moves(example["game"])
         assert example["move"]["captured"] and moves[example["ply"] - 1] == example["move"]["text"]

@@ -121,14 +121,15 @@ class Logs:
     def rulebook(self) -> Rulebook | None:
         """The study's decision rules, if it has any for this side."""
         path = (self.setting.folder / RULES).resolve()
-        if self.side not in self.setting.study.plan.sides or not path.is_file():
+        model = self.setting.stored_behaviour()
+        if self.side not in self.setting.study.plan.sides or not model or "fingerprint" in model.net.about:
             return None
         return _load_rules(path, path.stat().st_mtime_ns)
 
     @cached_property
     def ruled(self) -> Any:
         """What the decision rules make of the moves, or None without any."""
-        return judge(self.rulebook, self.position) if self.rulebook else None
+        return judge(self.setting.stored_behaviour(), self.position) if self.rulebook else None  # type: ignore[arg-type]
 
     def milestones(self) -> tuple[tuple[str, ...], Standing] | None:
         """The game's milestones so far, and where they bring the net, if both are known."""

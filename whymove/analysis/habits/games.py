@@ -158,6 +158,10 @@ class PlayerGames:
         position, last = replay(start, so_far["move"].iloc[:-1])[-1], so_far.iloc[-1]
         other = None
         if habit:
-            matches = habit.matches(self.watcher.position(position, len(start.moves_played)))
-            other = str(position.legal_moves()[np.argmax(matches == shunned)])
+            matches, choices = (
+                habit.matches(Sample(self.record, np.array([row]))),
+                self.game.choices(so_far, start),
+            )
+            places = {move: choices.index(len(so_far) - 1, move) for move in position.legal_moves()}
+            other = str(max(places, key=lambda move: matches[places[move] - min(places.values())] == shunned))
         return Example(int(last["game"]), int(last["ply"]), position, str(last["move"]), other)

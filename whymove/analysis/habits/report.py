@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _SHOWN = 5  # findings of each kind; the page folds the others away
 _FEW_GAMES = 40
 
-_METHOD = (
+METHOD = (
     "A chance is a position in which some legal moves are of that kind and some are not. "
     "Each finding was made in two thirds of the games, and confirmed in the others."
 )
@@ -61,7 +61,7 @@ def habits_report(found: Habits) -> Report:
                     )
                 ],
             ),
-            Section("How to read this", [f"{_METHOD} {expected}"] if found.habits else []),
+            Section("How to read this", [f"{METHOD} {expected}"] if found.habits else []),
         ],
         found.command,
         f"{games.name}: {counted(found.decisions, 'choice')} in {games.size}.",
@@ -150,7 +150,7 @@ def diff_report(found: Diff) -> Report:
         [
             Section("Differences", [*_findings(found.differences, "Differences, the largest first:")]),
             Section("The two models", [PageOnly(picture)]),
-            Section("How to read this", [_METHOD] if found.differences else []),
+            Section("How to read this", [METHOD] if found.differences else []),
         ],
         found.command,
         f"{first.name} in {first.size}, and {second.name} in {second.size}.",
@@ -164,16 +164,16 @@ def _findings(findings: Sequence[Finding], caption: str) -> Iterator[Block]:
     for number, finding in numbered[:_SHOWN]:
         example = [f"   For example, {finding.examples[0]}."] if finding.examples else []
         yield TerminalOnly([Bullets([f"{number}. {finding.text}", f"   {finding.evidence}", *example])])
-        yield PageOnly(_with_boards(number, finding))
+        yield PageOnly(with_boards(number, finding))
     if rest := numbered[_SHOWN:]:
         yield TerminalOnly([f"The page and the JSON have {len(rest)} more."])
         yield Folded(
             f"{len(rest)} more",
-            [block for number, finding in rest for block in _with_boards(number, finding)],
+            [block for number, finding in rest for block in with_boards(number, finding)],
         )
 
 
-def _with_boards(number: int, finding: Finding) -> list[Block]:
+def with_boards(number: int, finding: Finding) -> list[Block]:
     boards = [
         Board(
             example.position,

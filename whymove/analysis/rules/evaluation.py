@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mining.behaviour import Behaviour, Sample
 from search.agent import Agent
 from whymove.agents.registry import agent_for
+from whymove.agents.rules import deciding
+from whymove.analysis.habits.games import PlayerGames
 from whymove.common.seeds import child_seed
 from whymove.games import Game
 from whymove.games.facts import Choices
@@ -17,23 +20,19 @@ Agents = Mapping[str, str | Agent | None]  # who played each side, or None if th
 
 
 def trial(
-    game: Game,
-    start: State | None,
-    moves: pd.DataFrame,
-    choices: Choices,
-    merit: np.ndarray,
-    held_out: np.ndarray,
-    agents: Agents,
-    replays: int,
+    games: PlayerGames, net: Behaviour, held_out: np.ndarray, agents: Agents, replays: int
 ) -> list[dict[str, Any]]:
-    """A row for each player. The model picks by `merit`. Ties count as the mean over the tied moves."""
+    """A row for each player. The model picks its likeliest move. Ties count as the mean over the tied moves."""
+    game, moves, choices = games.game, games.moves, games.game.choices(games.moves, games.start)
     decisions = choices.decisions
-    tested = held_out & moves["side"].isin(list(agents)).to_numpy() & (decisions.counts > 1)
-    games = list(_replayed(game, start, moves, tested))
-    positions = {row: line[ply] for rows, line in games for ply, row in enumerate(rows) if tested[row]}
+    tested = held_out & games.own & (decisions.counts > 1)
+    positions = dict(_positions(games, tested))
     again = _second_choices(game, choices, positions, agents, replays)
     throws = _throws_result_away(game, choices, positions)
     critical = decisions.total(throws) > 0
+    likeliest, sample = np.zeros(len(throws), bool), Sample(games.record, np.flatnonzero(tested))
+    if len(sample):
+        likeliest[sample.options] = deciding(net, sample)[0]
 
     def row(player: str, merit: np.ndarray, among: np.ndarray) -> dict[str, Any]:
         chances = decisions.chances(merit)
@@ -46,25 +45,20 @@ def trial(
         }
 
     return [
-        row("rules", merit, tested),
+        row("rules", likeliest, tested),
         row("random move", np.zeros(len(throws)), tested),
         row("paper's rule", _logged_rewards(game, choices, positions, moves, held_out), tested),
         row("agent, another seed", again, decisions.total(again) > 0),
     ]
 
 
-def _replayed(
-    game: Game, start: State | None, moves: pd.DataFrame, wanted: np.ndarray
-) -> Iterator[tuple[list[int], list[State]]]:
-    """The rows and the positions of each game that has a wanted row."""
-    keys, played = moves[game.position_column].to_numpy(), moves["move"].to_numpy()
-    for rows in moves.groupby("game", sort=False).indices.values():
-        if wanted[rows].any():
-            is_named = (
-                game.position_column != Game.position_column
-            )  # such a column names the position in full
-            first = game.start(keys[rows[0]]) if is_named else start or game.initial_state()
-            yield np.asarray(rows).tolist(), replay(first, played[rows[:-1]])
+def _positions(games: PlayerGames, wanted: np.ndarray) -> Iterator[tuple[int, State]]:
+    """The wanted rows, each with its position and that position's history."""
+    for _, moves in games.moves.groupby("game", sort=False):
+        if wanted[moves.index].any():
+            start = games.watcher.observer.first_position(moves, games.start)
+            positions = zip(moves.index, replay(start, moves["move"].iloc[:-1]), strict=True)
+            yield from ((row, position) for row, position in positions if wanted[row])
 
 
 def _second_choices(

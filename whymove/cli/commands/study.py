@@ -39,19 +39,22 @@ def study(
         ),
     ] = None,
     views: Annotated[
-        list[str] | None, option("--view", "VIEW,..", "Mine only these: names, or FILE.py:FUNCTION.")
+        list[str] | None, option("--view", "VIEW,..", "Mine nets of these: names, or FILE.py:FUNCTION.")
     ] = None,
     facts: Annotated[
         Path | None, option("--facts", "FILE.py", "Add the facts and events that this file declares.")
     ] = None,
-    miners: Annotated[list[str] | None, option("--miner", "MINER,..", "Use only these miners.")] = None,
+    miners: Annotated[list[str] | None, option("--miner", "MINER,..", "Mine nets with these miners.")] = None,
     engine: Annotated[str | None, option("--engine", "whymove|pm4py", "Whose miners run.")] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Mine every view, and test the behaviour models on held-out games.")
+    ] = False,
     paper_layout: Annotated[
         bool, typer.Option("--paper-layout", help="Also write the paper's episode and event-log CSVs.")
     ] = False,
     **options: Any,
 ) -> Any:
-    """Play games, log them, mine and draw the models, and explain a move.
+    """Play games, log them, and find the agent's habits, weak spots and what each parameter changes.
 
     Without arguments this is a small sweep. The same command resumes a study that was stopped, and never
     plays a finished one again.
@@ -67,5 +70,5 @@ def study(
     from whymove.experiments.study.run import run_study
 
     players = {"agent": agent, "opponent": opponent, "side": side}
-    analysis = {"engine": engine, "facts": facts, "paper_layout": paper_layout or None}
+    analysis = {"engine": engine, "facts": facts, "full": full or None, "paper_layout": paper_layout or None}
     return run_study(source, games=games, **players, **analysis, **listed, **options)

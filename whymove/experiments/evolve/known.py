@@ -13,11 +13,14 @@ from checkers.bitboard import Board
 from checkers.movegen import play
 from checkers.position import Outcome, Position
 from checkers.rules import Side, other
-from mining.rules import Decisions, Rule, Term
+from mining.log import held_out_mask
+from mining.rules import Decisions, Rule, Rulebook, Term
+from mining.rules.learning import mine_rules
+from mining.views import outcomes_of
 from search.agent import Agent, InvalidAgentError
 from whymove.agents.evolved.agents import FsmAgent, UtilityAgent
 from whymove.agents.evolved.policy import TERMS
-from whymove.analysis.rules.learning import MAX_GAMES, study_rules
+from whymove.analysis.rules.learning import MAX_GAMES
 from whymove.analysis.rules.states import study_states
 from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
@@ -26,6 +29,7 @@ from whymove.common.terminal import counted
 from whymove.executor import open_executor
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.environment import environment_of
+from whymove.games import game_of
 from whymove.games.checkers.movetable import move_table, rows_of_plies
 from whymove.games.checkers.words import Phrase
 from whymove.report import Code, Estimate, Report, Section, Table
@@ -149,11 +153,22 @@ def known_answers(
     return KnownAnswers(games, [found for _, found, _ in results], [model for _, _, model in results])
 
 
+def _decision_rules(moves: Any, start: Any) -> tuple[Rulebook, Decisions]:
+    """The first mover's decision rules in four fifths of the games, and the facts of every row's moves."""
+    game = game_of(start)
+    choices, (numbers, names) = game.choices(moves), moves["game"].factorize()
+    learnt = ~held_out_mask(list(map(str, names)))[numbers] & moves["side"].eq(start.side).to_numpy()
+    decisions, options = choices.decisions.select(learnt)
+    played = np.isin(np.flatnonzero(options), choices.played)
+    outcomes = outcomes_of(moves, start.side, game.sides).to_numpy()[learnt]
+    return mine_rules(decisions, played, game.vocabulary(), numbers[learnt], outcomes), choices.decisions
+
+
 def _test_agent(
     number: int, name: str, player: FsmAgent | UtilityAgent, match: Match, games: int
 ) -> tuple[int, dict, str]:
     moves, start = moves_of(match, games), match.start
-    mined = study_rules(moves, start.rules, {start.side: None})
+    rulebook, options = _decision_rules(moves, start)
     found: dict[str, Any] = {"agent": name, "kind": player.name}
     if isinstance(player, UtilityAgent):
         terms: list[dict[str, Any]] = []
@@ -162,20 +177,20 @@ def _test_agent(
         for term in filter(player.saved.weights.get, player.saved.strongest()):
             if len(terms) == STRONGEST:
                 break
-            if not _discriminates(TERMS[term], mined.choices.decisions, own):
+            if not _discriminates(TERMS[term], options, own):
                 passed_over.append(term)
                 continue
-            weight, rules = player.saved.weights[term], enumerate(mined.rulebook.rules, start=1)
+            weight, rules = player.saved.weights[term], enumerate(rulebook.rules, start=1)
             matching = (
                 f"{place}. {rule}" for place, rule in rules if reflects_term(rule, TERMS[term], weight)
             )
             terms.append({"term": term, "weight": weight, "rule": next(matching, None)})
         passed = bool(terms) and all(term["rule"] for term in terms)
-        return number, found | {"passed": passed, "terms": terms, "passed_over": passed_over}, str(mined)
+        return number, found | {"passed": passed, "terms": terms, "passed_over": passed_over}, str(rulebook)
 
     states = study_states(moves, start.rules, start.side)
-    decisions, _ = mined.choices.decisions.select(np.isin(np.arange(len(moves)), states.rows))
-    chances = decisions.chances(mined.rulebook.standing(decisions))
+    decisions, _ = options.select(np.isin(np.arange(len(moves)), states.rows))
+    chances = decisions.chances(rulebook.standing(decisions))
     by_rules = decisions.total(chances * (states.aims == states.turns.chosen[decisions.owner]))
     shares = states.comparison | {"decision_rules": states.agreement(by_rules)}
     found |= {

@@ -9,39 +9,59 @@ from mining.files.writers import write_csv
 from whymove.common.files import replacing, write_text
 from whymove.common.progress import Progress
 from whymove.executor import Executor
-from whymove.experiments.study.decision_rules import rule_jobs
+from whymove.experiments.study.alignments import aligned_models, paper_tables
+from whymove.experiments.study.baseline import baseline_jobs, baseline_moves
+from whymove.experiments.study.behaviour import change_jobs, habits_job, trial_jobs
 from whymove.experiments.study.exports import export_jobs
-from whymove.experiments.study.findings import Findings
+from whymove.experiments.study.findings import Findings, results_table
 from whymove.experiments.study.highlight import explain_highlight
 from whymove.experiments.study.jobs import Job, run_jobs
-from whymove.experiments.study.models import model_jobs
+from whymove.experiments.study.models import model_jobs, wanted_models
 from whymove.experiments.study.options import Analysis
-from whymove.experiments.study.plots import plot_jobs
+from whymove.experiments.study.plots import quality_plot_jobs, result_plot_jobs
 from whymove.experiments.study.report import report_job
 from whymove.experiments.study.results import results_job
-from whymove.experiments.study.summary import paper_tables
 from whymove.experiments.study.values import value_jobs
 from whymove.records.study import Study
 
 
 def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progress) -> Findings:
-    def stage(name: str, jobs: Iterable[Iterable[Job]]) -> None:
-        run_jobs(name, chain.from_iterable(jobs), executor, progress)
+    def stage(name: str, *jobs: Iterable[Job]) -> None:
+        run_jobs(name, chain(*jobs), executor, progress)
 
-    settings = study.settings
+    settings, is_asked = study.settings, bool(wanted_models(analysis, study.game))
     for setting in settings:
         setting.check_whole()
     stage(
-        "Writing logs", (chain(value_jobs(one), export_jobs(one, analysis.paper_layout)) for one in settings)
+        "Writing logs",
+        *map(value_jobs, settings),
+        *(export_jobs(one, analysis.paper_layout) for one in settings),
+        # Games against an opponent can be slow, so they are played only to rank nets that were asked for.
+        baseline_jobs(study) if is_asked or len(study.plan.sides) == 2 else [],
     )
-    stage("Mining rules", (chain(rule_jobs(one), [results_job(one)]) for one in settings))
-    stage("Mining nets", (model_jobs(one, analysis) for one in settings))
+    stage("Counting results", map(results_job, settings))
+    has_baseline = baseline_moves(study) is not None
+    nets = chain.from_iterable(model_jobs(one, analysis, has_baseline) for one in settings)
+    # The longest jobs come first. Nets that were asked for wait, since their pictures quote the habits.
+    stage(
+        "Mining habits",
+        change_jobs(study),
+        map(habits_job, settings),
+        *map(trial_jobs, settings if analysis.full else []),
+        result_plot_jobs(study, results_table(study)),
+        [] if is_asked else nets,
+    )
+    stage("Mining nets", nets)
     findings = Findings.of(study)
-    for name, table in findings.tables.items():
+    tables = {"results": findings.results, "quality": findings.quality}
+    if analysis.full:
+        tables["rules"] = findings.rules
+    for name, table in tables.items():
         with replacing(study.folder / f"{name}.csv") as draft:
             write_csv(table, draft)
-    write_text(study.figures / "alignments.md", paper_tables(findings))
-    stage("Plotting", [plot_jobs(findings)])
-    stage("Writing the report", [[report_job(findings)]])
+    if len(aligned := aligned_models(findings.quality)):
+        write_text(study.figures / "alignments.md", paper_tables(study.name, aligned))
+    stage("Plotting", quality_plot_jobs(study, findings.quality))
+    stage("Writing the report", [report_job(findings)])
     [explanation] = executor.run([partial(explain_highlight, study.setting())])
     return replace(findings, explanation=explanation)

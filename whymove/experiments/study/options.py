@@ -25,9 +25,11 @@ _PAPER_TRIALS = [
     {"iterations": 3000, "simulation_depth": [10, 20, 30], "minimax_depth": 3},
     {"iterations": 3000, "simulation_depth": 30, "minimax_depth": [1, 2, 3]},
 ]
+PAPER_MINERS = ("alpha", "heuristics", "inductive")
+_PAPER_STUDY = {"trial": _PAPER_TRIALS, "views": ["paper"], "miners": PAPER_MINERS}
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {"rules": "paper", "agent": "hybrid:textbook=true,objective=points", "trial": _PAPER_TRIALS},
-    "trials": {"trial": _PAPER_TRIALS},
+    "paper": {"rules": "paper", "agent": "hybrid:textbook=true,objective=points", **_PAPER_STUDY},
+    "trials": _PAPER_STUDY,
 }
 # The sweep of a study that names no agent and no parameter. Its weaker settings win and lose games.
 QUICK_ITERATIONS = [5, 20, 100]
@@ -71,6 +73,7 @@ class Analysis(BaseModel):
     views: Annotated[list[Any], BeforeValidator(_listed)] = []
     miners: Annotated[list[Annotated[str, BeforeValidator(_word)]], BeforeValidator(_listed)] = []
     engine: Annotated[Literal["whymove", "pm4py"], BeforeValidator(_word)] = "whymove"
+    full: bool = False
     paper_layout: bool = False
     facts: Path | None = None
 

@@ -1,6 +1,6 @@
 """Quality, results and blunder rates against each swept parameter."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from whymove.common.files import write_text
-from whymove.experiments.study.findings import Findings
+from whymove.experiments.study.behaviour import sweeps
 from whymove.experiments.study.jobs import Job, Made
 from whymove.experiments.study.results import outcome_columns
 from whymove.records.study import PARAMETERS, Study
@@ -21,36 +21,32 @@ if TYPE_CHECKING:
 _OUTCOME_COLOURS = ("#d55e00", "#999999", "#0072b2")  # the first side wins, a draw, the second side wins
 
 
-def plot_jobs(findings: Findings) -> Iterator[Job]:
-    study, results = findings.study, findings.results
-    sweeps = {name: sweep(results, name) for name in study.parameters if results[name].nunique() > 1}
-
-    def job(name: str, draw: Callable[..., None], table: pd.DataFrame, *arguments: object) -> Job:
-        save = partial(_save, plot_path(study, name), partial(draw, table, *arguments))
-        return Job(study.folder, f"plot-{name}", save, table.to_csv())
-
-    for name, settings in sweeps.items():
-        models = findings.quality[findings.quality["setting"].isin(settings)]
-        yield job(f"quality-{name.replace('_', '-')}", _draw_quality, models, name, study.game.sides)
-    yield job("results", _draw_results, results, sweeps, list(outcome_columns(study.game)))
+def result_plot_jobs(study: Study, results: pd.DataFrame) -> Iterator[Job]:
+    """One job for both plots, so that only one worker loads matplotlib."""
+    swept = {name: [one.name for one in settings] for name, settings in sweeps(study).items()}
+    plots = {"results": partial(_draw_results, results, swept, list(outcome_columns(study.game)))}
     if results["blunder_rate"].notna().any():
-        yield job("blunders", _draw_blunders, results, sweeps)
+        plots["blunders"] = partial(_draw_blunders, results, swept)
+    yield Job(study.folder, "plot-results", partial(_save, study, plots), results.to_csv())
+
+
+def quality_plot_jobs(study: Study, quality: pd.DataFrame) -> Iterator[Job]:
+    for name, settings in sweeps(study).items():
+        models = quality[quality["setting"].isin([one.name for one in settings])]
+        if models["setting"].nunique() > 1:
+            plots = {f"quality-{name}": partial(_draw_quality, models, name, study.game.sides)}
+            job = f"plot-quality-{name.replace('_', '-')}"
+            yield Job(study.folder, job, partial(_save, study, plots), models.to_csv())
 
 
 def plot_path(study: Study, name: str) -> Path:
     return study.figures / f"{name.replace('_', '-')}.svg"
 
 
-def sweep(results: pd.DataFrame, parameter: str) -> list[str]:
-    """The most settings that differ in this parameter alone. In a full grid, the others are at their highest."""
-    others = [name for name in PARAMETERS if name in results and name != parameter]
-    groups = [group for _, group in results.groupby(others)] if others else [results]
-    return list(max(reversed(groups), key=len)["setting"])
-
-
-def _save(path: Path, draw: Callable[["Figure"], None]) -> Made:
-    write_text(path, plot_svg(draw))
-    return Made([path])
+def _save(study: Study, plots: Mapping[str, Callable[["Figure"], None]]) -> Made:
+    for name, draw in plots.items():
+        write_text(plot_path(study, name), plot_svg(draw))
+    return Made([plot_path(study, name) for name in plots])
 
 
 def _draw_quality(models: pd.DataFrame, parameter: str, sides: tuple[str, str], figure: "Figure") -> None:
@@ -84,9 +80,9 @@ def _draw_quality(models: pd.DataFrame, parameter: str, sides: tuple[str, str], 
 
 
 def _draw_results(
-    results: pd.DataFrame, sweeps: dict[str, list[str]], outcomes: list[str], figure: "Figure"
+    results: pd.DataFrame, swept: dict[str, list[str]], outcomes: list[str], figure: "Figure"
 ) -> None:
-    for axes, shown, places in _panels(figure, results, sweeps):
+    for axes, shown, places in _panels(figure, results, swept):
         for marker, name, colour in zip(MARKERS, outcomes, _OUTCOME_COLOURS, strict=False):
             label = name.replace("_", " ")
             _draw_share(axes, places, shown, f"{name}_share", label=label, color=colour, marker=marker)
@@ -95,8 +91,8 @@ def _draw_results(
     figure.suptitle(f"Results of {results['games'].iloc[0]:,} games a setting, with 95% intervals")
 
 
-def _draw_blunders(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: "Figure") -> None:
-    for axes, shown, places in _panels(figure, results, sweeps):
+def _draw_blunders(results: pd.DataFrame, swept: dict[str, list[str]], figure: "Figure") -> None:
+    for axes, shown, places in _panels(figure, results, swept):
         _draw_share(axes, places, shown, "blunder_rate", color=COLOURS[0], marker="o")
     figure.axes[0].set(ylabel="moves that could throw the result away", ylim=(0, None))
     share = results["covered_moves"].sum() / results["moves"].sum()
@@ -104,13 +100,13 @@ def _draw_blunders(results: pd.DataFrame, sweeps: dict[str, list[str]], figure: 
 
 
 def _panels(
-    figure: "Figure", results: pd.DataFrame, sweeps: dict[str, list[str]]
+    figure: "Figure", results: pd.DataFrame, swept: dict[str, list[str]]
 ) -> Iterator[tuple["Axes", pd.DataFrame, pd.Series]]:
     """For each sweep its axes, its settings and their places. A lone setting gets a panel too."""
-    sweeps = sweeps or {"setting": list(results["setting"])}
-    figure.set_size_inches(2.5 + 3 * len(sweeps), 3.6)
-    panels = figure.subplots(1, len(sweeps), sharey=True, squeeze=False)[0]
-    for axes, (parameter, settings) in zip(panels, sweeps.items(), strict=True):
+    swept = swept or {"setting": list(results["setting"])}
+    figure.set_size_inches(2.5 + 3 * len(swept), 3.6)
+    panels = figure.subplots(1, len(swept), sharey=True, squeeze=False)[0]
+    for axes, (parameter, settings) in zip(panels, swept.items(), strict=True):
         shown = results[results["setting"].isin(settings)]
         axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
         if parameter in PARAMETERS:

@@ -17,6 +17,14 @@ def findings(small, tmp_path_factory):
     return whymove.run_study(out=tmp_path_factory.mktemp("study"), workers=0, **small)
 
 
+@pytest.fixture(scope="session")
+def full(findings, tmp_path_factory):
+    """A copy of it with everything derived."""
+    root = tmp_path_factory.mktemp("full")
+    shutil.copytree(findings.study.folder.parent.parent, root, dirs_exist_ok=True)
+    return whymove.run_study("small", out=root, workers=0, full=True)
+
+
 @pytest.fixture
 def copied(findings, tmp_path):
     """A copy of it in the working folder."""

@@ -11,12 +11,10 @@ from lxml import html
 
 import whymove
 from whymove.common.intervals import wilson
-from whymove.experiments.study.decision_rules import rulebook_of
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.report import pictures, report_job, sections
 from whymove.experiments.study.report.recipe import recipe
 from whymove.experiments.study.report.sentences import sentences
-from whymove.games.checkers.features import Choices
 
 ROOT = Path(__file__).parents[4]
 OWN_AGENT = """
@@ -26,6 +24,18 @@ class First:
 
     def decide(self, position, seed):
         return position.legal_moves()[seed % self.iterations - 1]
+"""
+LEFTY = """
+from random import Random
+
+class Lefty:
+    def __init__(self, iterations=1):
+        self.iterations = iterations
+
+    def decide(self, position, seed):
+        moves, dice = position.legal_moves(), Random(seed)
+        left = [move for move in moves if "left" in move.direction]
+        return dice.choice(left if left and dice.random() < self.iterations / 10 else moves)
 """
 QUICK = {"workers": 0, "games": 3, "views": "phases", "miners": "directly-follows"}
 
@@ -47,9 +57,9 @@ def test_the_report_opens_offline_with_every_part(findings, page):
     page.on("request", lambda request: asked.append(request.url))
     page.goto(findings.report.as_uri())
     assert [url for url in asked if not url.startswith("data:")] == [findings.report.as_uri()]
-    titles = ["Findings", "Results", "Model quality", "Nets", "Decision rules", "Turning points", "Reproduce"]
+    titles = ["Findings", "Habits", "What changed", "Results", "Nets", "Turning points", "Reproduce"]
     assert page.locator("h2").all_text_contents() == titles
-    assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True] * 3
+    assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True] * 2
     page.get_by_role("button", name="Zoom in").first.click()
     assert page.locator(".zoomed").count() == 1
     page.set_viewport_size({"width": 360, "height": 700})
@@ -57,53 +67,46 @@ def test_the_report_opens_offline_with_every_part(findings, page):
     assert str(findings.study.folder.parent.parent) not in findings.report.read_text("utf-8")
 
 
-def test_the_figures_are_those_of_the_files(findings):
-    study = findings.study
+def test_the_figures_are_those_of_the_files(full):
+    findings, study = full, full.study
     results, quality = (pd.read_csv(study.folder / f"{name}.csv") for name in ("results", "quality"))
-
-    def shares(name):
-        ends = results[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-        return ["{:.1%} {:.1%} to {:.1%}".format(*share) for share in ends]
-
-    outcomes, blunders = map(rows, section(findings, "Results").iter("table"))
-    for place, name in enumerate(["red_wins_share", "draws_share", "white_wins_share"], start=2):
-        assert [row[place] for row in outcomes] == shares(name)
-    assert [row[-1] for row in blunders] == shares("blunder_rate")
-    assert [int(row[-2]) for row in blunders] == list(results["blunders"])
+    [table] = map(rows, section(findings, "Results").iter("table"))
+    counts = results[["red_wins", "draws", "white_wins", "critical_moves", "blunders"]]
+    assert [[int(row[place]) for place in (2, 3, 4, 6, 7)] for row in table] == counts.to_numpy().tolist()
+    rates = results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]].to_numpy()
+    assert [row[-1] for row in table] == ["{:.1%} {:.1%} to {:.1%}".format(*rate) for rate in rates]
     for name, models in quality.groupby("setting"):
         [table] = parsed(findings).xpath(
             "//details[summary=$title]/figure[1]//table", title=f"Every model at {name}"
         )
         wanted = models[["view", "miner", "side", "fitness", "held_out_precision"]].to_numpy()
-        assert [[*row[:3], row[4], row[8]] for row in rows(table)] == [
+        assert [[*row[:3], row[5], row[9]] for row in rows(table)] == [
             [*row[:3], *(f"{figure:.3f}".replace("nan", "\u2013") for figure in row[3:])] for row in wanted
         ]
     plots = {b64decode(source.partition(",")[2]) for source in parsed(findings).xpath("//img/@src")}
     assert plots == {path.read_bytes() for path in study.figures.glob("*.svg")}
 
 
-def test_each_rule_has_a_logged_decision_that_it_settles_as_shown(findings):
-    setting = findings.study.setting()
-    rulebook, boards = rulebook_of(setting), section(findings, "Decision rules").xpath("div/figure")
-    assert len(boards) == len(rulebook.rules) > 0
-    for index, board in enumerate(boards):
-        assert board.findtext("h3") == f"{index + 1}. {rulebook.rules[index]}"
-        game, ply, played, others = re.match(
-            r"Game (\d+), ply (\d+): (\S+), and not ([^.]+)\.", board.find("figcaption").text_content()
-        ).groups()
-        logged = setting.ply(int(game), int(ply))
-        assert str(logged.decision.move) == played
-        assert board.findtext("svg/title").endswith(logged.position.fen())
-        decision = Choices.of(setting.move_table(int(game), int(game)))
-        mine = decision.rows == int(ply) - 1
-        names = {move.code: str(move) for move in logged.position.legal_moves()}
-        survived = dict(
-            zip(
-                map(names.get, decision.codes[mine]), rulebook.standing(decision.decisions)[mine], strict=True
-            )
-        )
-        assert survived[played] > index
-        assert {move for move, rules in survived.items() if rules == index} == set(others.split(", "))
+def test_a_planted_habit_and_its_change_lead_with_boards_that_show_them():
+    Path("lefty.py").write_text(LEFTY)
+    found = whymove.run_study(agent="lefty.py:Lefty", iterations="1,9", games=40, workers=0)
+    printed = " ".join(str(found).split())
+    for title, entry in (
+        ("Habits", found.habits["i9"]["habits"][0]),
+        ("What changed", found.changes["iterations"]["differences"][0]),
+    ):
+        assert "left" in entry["text"] or "right" in entry["text"]
+        assert entry["text"] in printed
+        assert entry["text"] in section(found, title).text_content()
+    assert section(found, "Habits").find_class("zoom")
+    boards = section(found, "Habits").xpath("div[1]/figure")
+    assert len(boards) == 3
+    for board in boards:
+        caption = board.find("figcaption").text_content()
+        game, ply, played, other = re.fullmatch(r"Game (\d+), ply (\d+): (\S+), not (\S+)", caption).groups()
+        position = found.study.setting().ply(int(game), int(ply)).position
+        assert board.findtext("svg/title").endswith(position.fen())
+        assert ["left" in position.parse_move(move).direction for move in (played, other)] == [True, False]
 
 
 def test_a_turning_points_command_gives_its_answer(copied, findings, cli):
@@ -119,23 +122,28 @@ def test_a_turning_points_command_gives_its_answer(copied, findings, cli):
 def test_it_is_written_again_only_when_something_in_it_changed(copied, findings):
     here = replace(findings, study=copied)
     assert report_job(here).is_done()
-    assert not report_job(replace(here, rules=here.rules.head(1))).is_done()
+    assert not report_job(replace(here, quality=here.quality.head(1))).is_done()
     with (copied.figures / "results.svg").open("a") as plot:
         plot.write("\n")
     assert not report_job(here).is_done()
 
 
-def test_pictures_and_tables_past_the_limits_are_named_and_left_out(copied, findings, monkeypatch):
+def test_pictures_and_tables_past_the_limits_are_named_and_left_out(full, monkeypatch):
     monkeypatch.setattr(pictures, "ROOM", 90_000)
     monkeypatch.setattr(sections, "DETAILED_SETTINGS", 1)
-    here = replace(findings, study=copied)
+    copytree(full.study.folder.parent.parent, ".", dirs_exist_ok=True)
+    here = replace(full, study=whymove.open_study("small"))
     report_job(here)()
     shown = pictures.Pictures.of(here)
-    assert 60_000 < sum(len(svg or "") for svg in [*shown.plots.values(), *shown.nets.values()]) <= 90_000
+    assert (
+        60_000
+        < sum(len(svg or "") for svg in [*shown.plots.values(), *shown.models.values(), *shown.nets.values()])
+        <= 90_000
+    )
     text = parsed(here).text_content()
     assert "quality-iterations.svg, beside this report, is too large" in text
     assert "quality.csv holds these and 1 more setting." in text
-    assert f"Here are {len(parsed(here).find_class('zoom'))} of the study's" in text
+    assert f"Here are {len(section(here, 'Nets').find_class('zoom'))} of the study's" in text
 
 
 @pytest.mark.parametrize(
@@ -188,7 +196,7 @@ def test_the_stored_study_gets_a_report_under_any_name(tmp_path):
     assert parsed(found).findtext(".//h1") == f"Study {name}"
     assert parsed(found).find(".//b") is None
     (command,) = section(found, "Reproduce").findtext("pre/code").splitlines()
-    assert command.endswith("--view phases,paper --miner inductive")
+    assert command.endswith("--view paper,phases --miner inductive")
     # Its stored verdicts knew no draw rules, so they are made again, from the tables that are here.
     assert list(found.results["table_pieces"]) == [4]
     solved = replace(found, results=found.results.assign(table_pieces=6))

@@ -1,11 +1,14 @@
 import json
+import re
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
 import pm4py
 import pytest
+from lxml import html
 
 import whymove
 from checkers.pdn import read_pdn
@@ -13,14 +16,16 @@ from checkers.referee import judge
 from checkers.tables.probe import covers
 from mining.files.readers import read_log
 from mining.pnml import read_pnml
-from mining.rules import Rulebook
+from tests.tiny import MOVES, Hasty, Heap, Stones, move_wins, mover_wins
 from whymove.experiments.study import models
-from whymove.experiments.study.plots import sweep
+from whymove.experiments.study.behaviour import sweeps
 from whymove.games.checkers.referee import Tables
 from whymove.games.checkers.views import VIEWS
+from whymove.games.referee import Referee
 from whymove.records import study as store
 from whymove.records.movetable import log_of
 from whymove_base.state import replay
+from whymove_base.verdict import Verdict
 
 LEAN = {"workers": 0, "views": "direction", "miners": "directly-follows"}
 
@@ -49,17 +54,17 @@ def test_pm4py_reads_the_same_log_from_the_xes_and_the_csv(findings):
         assert traces.agg(tuple).tolist() == expected
 
 
-def test_quality_has_a_row_and_a_net_for_each_setting_side_view_and_miner(findings):
-    quality = pd.read_csv(findings.study.folder / "quality.csv")
+def test_quality_has_a_row_and_a_net_for_each_setting_side_view_and_miner(full):
+    quality = pd.read_csv(full.study.folder / "quality.csv")
     assert len(quality.drop_duplicates(["setting", "side", "view", "miner"])) == 2 * 2 * (len(VIEWS) + 3)
     inductive = quality[quality["miner"] == "inductive"]
     assert inductive[["fitness", "trace_fitness"]].eq(1).all(axis=None)
     assert quality["not_computed"][quality["trace_fitness"].isna()].notna().all()
     for row in quality[quality["cases"] > 0].itertuples():
-        path = findings.study.setting(row.setting).net_path(row.side, row.view, row.miner)
+        path = full.study.setting(row.setting).net_path(row.side, row.view, row.miner)
         assert len(read_pnml(path).transitions) == row.transitions
         assert "</svg>" in path.with_suffix(".svg").read_text()
-    assert (findings.study.setting().figures / "red-paper-heuristics-cnet.svg").exists()
+    assert (full.study.setting().figures / "red-paper-heuristics-cnet.svg").exists()
 
 
 def test_true_values_are_the_referees(findings):
@@ -87,60 +92,158 @@ def test_true_values_are_the_referees(findings):
     assert 0 < result["blunder_rate"] == pytest.approx(blunders / critical, abs=1e-6)
 
 
-def test_the_summary_leads_with_models_owns_up_to_partial_tables_and_ends_with_an_explanation(findings):
+def test_the_text_leads_with_behaviour_and_fits_a_screen(findings):
     text = str(findings)
-    assert text.split("\n\n")[1].startswith("The models that say most about red at i12-s30-m3")
-    assert "reach 4 pieces so far" in text
-    assert text.endswith(findings.explanation.text())
+    parts = [
+        "its choices",
+        "From iterations=4 to iterations=12",
+        "red wins",
+        "reach 4 pieces",
+        "heuristics",
+        "Report:",
+    ]
+    assert sorted(parts, key=text.index) == parts
+    assert len(text.splitlines()) <= 50
+    assert findings.explanation.claims[0].text in " ".join(text.split())
     logged = findings.study.setting().ply(findings.explanation.game, findings.explanation.ply)
     assert findings.explanation.move == str(logged.decision.move)
     assert len(logged.decision.candidates) > 2
 
 
-def test_the_rules_are_tested_beside_their_yardsticks_and_attached_to_the_nets(findings):
-    setting = findings.study.setting()
-    players = (
-        pd.read_csv(findings.study.folder / "rules.csv").set_index(["setting", "player"]).loc[setting.name]
+def test_a_plain_study_measures_the_papers_miners_and_writes_few_figures(findings):
+    quality, figures = findings.quality, findings.study.figures
+    assert quality[["setting", "side", "view", "miner"]].to_numpy().tolist() == [
+        ["i12-s30-m3", "red", "paper", miner] for miner in ("alpha", "heuristics", "inductive")
+    ]
+    assert quality[["fitness", "precision", "bits_beyond_random"]].notna().all(axis=None)
+    assert {path.name for path in figures.rglob("*") if path.is_file()} == {
+        *("report.html", "results.svg", "blunders.svg", "red-paper-inductive.svg"),
+        *("behaviour.json", "behaviour.pnml", "behaviour.svg"),
+        *(
+            f"{side}-{net}.pnml"
+            for side in ("red", "white")
+            for net in ("paper-inductive", "milestones-directly-follows")
+        ),
+    }
+
+
+def test_the_stored_model_is_the_one_that_mining_gives(copied):
+    setting = copied.setting()
+    stored = setting.behaviour()
+    assert stored.net.habits
+    assert (
+        stored.net
+        == whymove.habits(setting).model.net
+        == whymove.Rulebook.read(setting.folder / "rules.json").net
     )
+    assert (
+        whymove.agent(setting.folder / "rules.json").decide(copied.start).move
+        in whymove.judge(stored, copied.start).best
+    )
+    (setting.folder / "rules.json").unlink()
+    assert setting.stored_behaviour() is None
+    assert setting.behaviour() == stored
+
+
+def test_the_model_is_tested_beside_its_yardsticks_and_quoted_on_the_nets(full):
+    setting = full.study.setting()
+    players = pd.read_csv(full.study.folder / "rules.csv").set_index(["setting", "player"]).loc[setting.name]
     assert set(players.index) == {"rules", "random move", "paper's rule", "agent, another seed"}
     assert players["agreement"]["rules"] > players["agreement"]["random move"]
-    first = Rulebook.read(setting.folder / "rules.json").rules[0]
-    assert first.text in str(findings)
     assert "Rule " in setting.net_path("red", "intent", "directly-follows", ".svg").read_text()
 
 
-def test_a_model_that_was_tested_on_one_game_does_not_lead(findings):
-    quality = findings.quality.copy()
+def test_the_test_of_the_model_runs_on_first_use(copied, full):
+    assert not (copied.folder / "rules.csv").exists()
+    assert whymove.run_study("small", workers=0).rules.equals(full.rules)
+
+
+def test_a_plain_run_keeps_what_a_full_one_made(full, contents):
+    shutil.copytree(full.study.folder.parent.parent, ".", dirs_exist_ok=True)
+    assert contents(whymove.run_study("small", workers=0).study) == contents(full.study)
+
+
+def test_a_model_that_was_tested_on_one_game_does_not_lead(full):
+    quality = full.quality.copy()
     lucky = quality["view"] == "direction"
-    quality.loc[lucky, ["held_out_trace_fitness", "held_out_precision"]] = 1.0
-    assert replace(findings, quality=quality).best_models()["view"].iloc[0] == "direction"
+    quality.loc[lucky, "bits_beyond_random"] = 99.0
+    assert replace(full, quality=quality).best_models()["view"].iloc[0] == "direction"
     quality.loc[lucky, "held_out_cases"] = 1
-    assert "direction" not in replace(findings, quality=quality).best_models()["view"].tolist()
+    assert "direction" not in replace(full, quality=quality).best_models()["view"].tolist()
 
 
-def test_each_swept_parameter_is_plotted(findings):
-    plots = {path.name for path in findings.study.figures.glob("*.svg")}
+@pytest.mark.parametrize("opponent", [None, "greedy"])
+def test_the_nets_of_a_random_agent_tell_nothing(opponent):
+    found = whymove.run_study(
+        agent="random", opponent=opponent, games=100, **LEAN | {"views": "intent,direction"}
+    )
+    assert found.best_models()["bits_beyond_random"].abs().lt(0.1).tolist() == [True, True]
+
+
+def test_each_swept_parameter_is_plotted(full):
+    plots = {path.name for path in full.study.figures.glob("*.svg")}
     assert plots == {"quality-iterations.svg", "results.svg", "blunders.svg"}
 
 
-def test_a_sweep_holds_the_other_parameters_still():
-    results = pd.DataFrame(
-        [("a", 1, 5), ("b", 2, 5), ("c", 1, 6), ("d", 2, 6), ("e", 2, 7)],
-        columns=["setting", "iterations", "minimax_depth"],
+def test_a_sweep_holds_the_other_parameters_still(findings):
+    points = {"a": (1, 5), "b": (2, 5), "c": (1, 6), "d": (2, 6), "e": (2, 7)}
+    lineups = [
+        store.Lineup(name, {"iterations": i, "minimax_depth": m}, {}) for name, (i, m) in points.items()
+    ]
+    found = sweeps(replace(findings.study, plan=replace(findings.study.plan, lineups=lineups)))
+    assert {name: [one.name for one in some] for name, some in found.items()} == {
+        "iterations": ["c", "d"],
+        "minimax_depth": ["b", "d", "e"],
+    }
+
+
+def test_a_game_without_a_referee_is_studied_to_the_end():
+    found = whymove.run_study(
+        rules=Stones(), agent=Hasty(), opponent="random", games=30, workers=0, full=True
     )
-    assert sweep(results, "iterations") == ["c", "d"]
-    assert sweep(results, "minimax_depth") == ["b", "d", "e"]
+    setting, [row] = found.study.setting(), found.results.to_dict("records")
+    winners = [replay(found.study.start, setting.moves(game))[-1].outcome().winner for game in range(1, 31)]
+    assert (row["north_wins"], row["south_wins"]) == (winners.count("north"), winners.count("south"))
+    assert "There is no blunder rate, since stones has no referee." in str(found)
+    assert setting.behaviour().probabilities(Heap(Stones(), 14, "north").play("three")).keys() == set(MOVES)
+    assert len(read_log(setting.folder / "south.xes")) == 30
+    assert not re.search(
+        r"\b(red|white|tables)\b", html.fromstring(found.report.read_bytes()).find(".//main").text_content()
+    )
+    with pytest.raises(ValueError, match="paper's layout names pieces"):
+        whymove.run_study(rules=Stones(), agent="random", paper_layout=True, workers=0)
+
+
+def test_a_referee_needs_only_to_judge_single_positions():
+    class Counter(Referee):
+        source = title = "counting"
+
+        def judge(self, heap):
+            wins = {move: move_wins(heap.stones, MOVES[move]) for move in heap.legal_moves()}
+            return {move: Verdict("win" if won else "loss", 1) for move, won in wins.items()}
+
+    class Judged(Stones):
+        name, referee = "judged stones", Counter()
+
+    found = whymove.run_study(rules=Judged(), agent="random", games=10, workers=0)
+    games = [replay(found.study.start, found.study.setting().moves(game)) for game in range(1, 11)]
+    thrown = sum(
+        mover_wins(before.stones) and not move_wins(before.stones, MOVES[after.last_move])
+        for game in games
+        for before, after in pairwise(game)
+    )
+    assert found.results["blunders"][0] == thrown > 0
 
 
 def test_a_finished_study_plays_nothing_and_makes_only_what_is_missing(copied, findings, small, contents):
     setting = copied.setting()
-    for path in setting.folder / "red.xes", setting.net_path("white", "intent", "directly-follows"):
+    for path in setting.folder / "red.xes", setting.figures / "behaviour.svg":
         path.unlink()
     steps = {}
     again = whymove.run_study(
         workers=0, progress=lambda stage, _, total: steps.update({stage: total}), **small
     )
-    assert (again.games_played, steps) == (0, {"Writing logs": 1, "Mining nets": 1})
+    assert (again.games_played, steps) == (0, {"Writing logs": 1, "Mining habits": 1})
     assert contents(copied) == contents(findings.study)
 
 
@@ -184,6 +287,10 @@ def test_a_game_of_one_move_leaves_white_an_empty_log():
     found = whymove.run_study(agent="greedy", start="B:W18:B14", games=1, workers=0)
     assert found.results["red_wins"].tolist() == [1]
     assert "Why 14x23?" in str(found)
+    idle = whymove.run_study(
+        agent="greedy", opponent="random", side="white", start="B:W18:B14", games=1, workers=0
+    )
+    assert "never had a turn" in str(idle)
 
 
 def test_a_stored_study_gains_a_users_view_and_the_papers_layout(copied, findings):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mining.behaviour import Behaviour
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Record, Results, Ruling, Scope
 from whymove.analysis.explain.evidence import Evidence
@@ -57,8 +58,9 @@ def scope(evidence: Evidence) -> Scope:
 
 
 def ruling(logs: Logs, move: Move) -> list[Claim]:
-    if not logs.rulebook or not logs.ruled or not (rule := logs.ruled.rule_for(move)):
+    if not logs.rulebook or not logs.ruled or not (habit := logs.ruled.rule_for(move)):
         return []
+    rule = logs.rulebook.rules[Behaviour.of_rules(logs.rulebook).habits.index(habit)]
     return [
         Ruling(
             side=logs.side,

@@ -1,16 +1,22 @@
-"""Which of a study's plots and nets the report holds: the most telling first, while there is room."""
+"""Which of a study's pictures the report holds: the most telling first, while there is room."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.plots import plot_path
+
+if TYPE_CHECKING:
+    from whymove.experiments.study.findings import Findings
+
 
 ROOM = 3_000_000  # bytes of SVG in all
 LARGEST = 400_000  # for one picture
 MOST_NETS = 40
+DETAILED_SETTINGS = 12
 
 
 class Net(NamedTuple):
@@ -23,10 +29,11 @@ class Net(NamedTuple):
 @dataclass(frozen=True)
 class Pictures:
     plots: dict[str, str | None]  # the SVG of each that the study drew, or None if there is no room for it
+    models: dict[str, str | None]  # the behaviour models, by setting
     nets: dict[Net, str]
 
     @classmethod
-    def of(cls, findings: Findings) -> "Pictures":
+    def of(cls, findings: Findings) -> Pictures:
         study, room = findings.study, ROOM
 
         def fitting(path: Path) -> str | None:
@@ -36,6 +43,9 @@ class Pictures:
             room -= size
             return path.read_text("utf-8")
 
+        detailed = [study.setting(), *study.settings[: DETAILED_SETTINGS + 1]]
+        paths = {setting.name: setting.figures / "behaviour.svg" for setting in detailed}
+        models = {name: fitting(path) for name, path in paths.items()}
         names = ["results", "blunders", *(f"quality-{name}" for name in study.parameters)]
         plots = {name: fitting(path) for name in names if (path := plot_path(study, name)).is_file()}
         settings = {setting.name: setting for setting in study.settings}
@@ -43,7 +53,7 @@ class Pictures:
         for net in dict.fromkeys(_by_interest(findings)):
             if len(nets) < MOST_NETS and (svg := fitting(settings[net.setting].net_path(*net[1:], ".svg"))):
                 nets[net] = svg
-        return cls(plots, nets)
+        return cls(plots, models, nets)
 
 
 def _by_interest(findings: Findings) -> Iterator[Net]:

@@ -1,23 +1,53 @@
-"""The commands that make a study again. They follow from its plan, whatever was typed to begin it."""
+"""What a study ran, and the commands that make it again. They follow from its plan, whatever was typed to begin it."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whymove.agents.registry import AGENTS, agent_for
-from whymove.experiments.study.decision_rules import is_built_in
-from whymove.experiments.study.findings import Findings
-from whymove.experiments.study.models import wanted_models
-from whymove.experiments.study.options import PRESETS, Analysis, read_options
-from whymove.experiments.study.summary import spec_parts
+from whymove.common.terminal import counted
+from whymove.experiments.study.jobs import figures_of
+from whymove.experiments.study.models import is_built_in, wanted_models
+from whymove.experiments.study.options import PAPER_MINERS, PRESETS, Analysis, read_options
 from whymove.experiments.study.values import referee_of
 from whymove.folders import NAME
 from whymove.games import Game, game_named
-from whymove.records.study import Plan
+from whymove.records.study import Plan, Study
 from whymove.report import Block, Code, command_line
 
+if TYPE_CHECKING:
+    from whymove.experiments.study.findings import Findings
+
+
 _FILE = "settings.toml"
+
+
+def matchup(study: Study) -> str:
+    """Who played what, in a line."""
+    plan, count, names = study.plan, len(study.plan.lineups), agent_names(study)
+    players = " against ".join(f"{name} ({side})" for side, name in names.items())
+    if plan.sides[1:]:
+        players = f"{names[plan.sides[0]]} against itself"
+    size = (f"{count} settings of " if count > 1 else "") + counted(plan.games, "game")
+    if start := study.game.start_name(study.start):
+        size += f" from {start}"
+    return f"{players}, {size}, {plan.rules} rules"
+
+
+def agent_names(study: Study) -> dict[str, str]:
+    return {
+        side: _spec_parts(spec)[0].rpartition(":")[2] for side, spec in study.plan.lineups[0].agents.items()
+    }
+
+
+def _spec_parts(spec: str) -> tuple[str, list[str]]:
+    """The agent, such as `hybrid` or `mine.py:Bold`, and each `option=value`."""
+    head, *listed = re.split(r":(?=\w+=)", spec, maxsplit=1)
+    return head, re.split(r",(?=\w+=)", listed[0]) if listed else []
 
 
 def recipe(findings: Findings) -> tuple[list[Block], str]:
@@ -43,16 +73,18 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
         text = "\n".join(["trial = [", *(f"  {{{trial}}}," for trial in trials), "]"])
         preparation += [f"First save this as {_FILE}:", Code(text)]
 
-    if study.fingerprints:
-        preparation.append(
-            "It needs the agents' own code or files, unchanged and where the command names them."
-        )
+    if study.fingerprints or plan.rules_fingerprint:
+        preparation.append("It needs your own code or files, unchanged and where the command names them.")
+    if hasattr(game, "plain"):
+        options["facts"] = game.script.name  # type: ignore[attr-defined]
     if own := [view for view in findings.quality["view"].unique() if not _is_ours(view, game)]:
         preparation.append(
             f"To add your own views ({', '.join(own)}), run it again with --view FILE.py:FUNCTION."
         )
     name = study.name if NAME.fullmatch(study.name) and [study.name] != source else None
-    commands = [command_line("study", *source, **options, **more, name=name) for more in _analyses(findings)]
+    commands = [
+        command_line("study", *source, **options, **more, name=name) for more in _analyses(study, source)
+    ]
     if referee := referee_of(study):
         reach = int(findings.results["table_pieces"].fillna(0).max())
         if first := referee.preparation(reach):
@@ -82,11 +114,11 @@ def _options(plan: Plan, game: Game) -> dict[str, Any]:
 
 def _short(game: Game, spec: str, *swept: str) -> str:
     """A spec without the options that are swept, or that are as by default."""
-    name, listed = spec_parts(spec)
+    name, listed = _spec_parts(spec)
     usual: list[str] = []
     if name in AGENTS:
         with suppress(ValueError):  # some agents cannot be made without their file
-            usual = spec_parts(agent_for(game, name).spec)[1]
+            usual = _spec_parts(agent_for(game, name).spec)[1]
     kept = [one for one in listed if one not in usual and one.partition("=")[0] not in swept]
     return f"{name}:{','.join(kept)}" if kept else name
 
@@ -108,15 +140,28 @@ def _is_ours(view: str, game: Game) -> bool:
     return view in game.views() and is_built_in(game.views()[view])
 
 
-def _analyses(findings: Findings) -> Iterator[dict[str, Any]]:
-    """The flags of as few runs as mine the same models."""
-    game = findings.study.game
-    rows = findings.quality[["view", "miner", "engine"]].drop_duplicates().itertuples(index=False)
-    engines = {(view, miner): engine for view, miner, engine in rows if _is_ours(view, game)}
-    usual = {(view.name, miner) for view, miner in wanted_models(Analysis(), game) if is_built_in(view)}
-    if not engines or usual <= set(engines):
+def _analyses(study: Study, source: list[str]) -> Iterator[dict[str, Any]]:
+    """The flags of as few runs as mine the same nets."""
+    game, rows = (
+        study.game,
+        [row for setting in study.settings for row in figures_of(setting.folder, "model-*")],
+    )
+    asked = [row for row in rows if not row.get("brief") and _is_ours(row["view"], game)]
+    engines = {(row["view"], row["miner"]): row["engine"] for row in asked}
+    full = {
+        (view.name, miner) for view, miner in wanted_models(Analysis(full=True), game) if is_built_in(view)
+    }
+    papers = {("paper", miner) for miner in PAPER_MINERS}
+    done = set[tuple[str, str]]()
+    if full <= set(engines):
+        done = full
+        yield {"full": True}
+    elif set(source) & set(PRESETS) and papers <= set(engines):
+        done = papers
         yield {}
-        engines = {model: one for model, one in engines.items() if model not in usual or one != "whymove"}
+    elif not engines or any(row.get("brief") for row in rows):
+        yield {}
+    engines = {model: one for model, one in engines.items() if model not in done or one != "whymove"}
     miners: dict[tuple[str, str], list[str]] = {}
     for (view, miner), engine in engines.items():
         miners.setdefault((view, engine), []).append(miner)
