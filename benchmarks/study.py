@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.measure import report, run_command
 from whymove.executor import local_executor
-from whymove.experiments.study.claim import open_folder
+from whymove.experiments.study.folder import open_folder
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.play import play_missing
 

@@ -10,8 +10,8 @@ import pytest
 
 import whymove
 from whymove.executor import InProcess
-from whymove.experiments.study.claim import open_folder
 from whymove.experiments.study.compiling import is_compiled
+from whymove.experiments.study.folder import open_folder
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.play import play_missing
 from whymove.records.study import StudyError, newest_study
