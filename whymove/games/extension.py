@@ -168,11 +168,13 @@ def with_own_facts(rules: Any, file: str | Path) -> Game:
     game = _extended(game_named(rules), Script.read(file))
     if not game.declared:
         raise ScriptError(
-            f"{game.script.name} has no function under @whymove.fact(...) or @whymove.event(...)"
+            f"{game.facts_script.name} has no function under @whymove.fact(...) or @whymove.event(...)"
         )
     taken = {*_TAKEN, *game.columns, *game.base.facts([]).facts}
     if name := next((entry.name for entry in game.declared if entry.name in taken), None):
-        raise ScriptError(f"{game.script.name}: {game} has a column {name!r} already; rename the function")
+        raise ScriptError(
+            f"{game.facts_script.name}: {game} has a column {name!r} already; rename the function"
+        )
     return game
 
 
@@ -182,7 +184,7 @@ def _extended(base: Game, script: Script) -> _Extended:
         vars(base),
         base=base,
         plain=getattr(base, "plain", base),
-        script=script,
+        facts_script=script,
         fingerprint=sha256(f"{base.fingerprint} {script.fingerprint}".encode()).hexdigest()[:16],
         declared=list(
             dict.fromkeys(entry for entry in vars(script.module()).values() if isinstance(entry, Declared))
@@ -210,7 +212,7 @@ class _ExtendedChoices:
 
 class _Extended(Game):
     base: Game
-    script: Script
+    facts_script: Script  # a game from a file has a `script` of its own
     declared: list[Declared]
 
     def _value(self, entry: Declared, position: State, move: Move) -> int:
@@ -225,7 +227,7 @@ class _Extended(Game):
         except (Exception, SystemExit) as error:
             place = self.describe(position) or "the start"
             place = place if len(place) <= 120 else f"... {place[-120:]}"
-            raise self.script.failure(f"{entry.name} failed on {move} at {place}", error) from error
+            raise self.facts_script.failure(f"{entry.name} failed on {move} at {place}", error) from error
         return int(value)
 
     def _with_own(self, decisions: Decisions, positions: Sequence[State], places: Any) -> Decisions:
@@ -324,10 +326,13 @@ class _Extended(Game):
         return {**self.base.views(), "milestones": default_views(self)["milestones"]}
 
     def __reduce__(self) -> tuple:
-        return _extended, (self.base, self.script)
+        return _extended, (self.base, self.facts_script)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Extended) and (self.base, self.script) == (other.base, other.script)
+        return isinstance(other, _Extended) and (self.base, self.facts_script) == (
+            other.base,
+            other.facts_script,
+        )
 
     def __hash__(self) -> int:
         return hash((self.name, self.fingerprint))

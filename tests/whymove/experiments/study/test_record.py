@@ -1,5 +1,6 @@
 """What a study's record keeps, for any game, and that no reader takes a part of it for the whole."""
 
+import pickle
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -197,3 +198,11 @@ def test_new_facts_remake_what_is_derived_and_play_nothing(derived):
     start = Stones().initial_state()
     facts = [game.facts([start]).facts.get("it", [None])[0] for game in derived]
     assert facts == [None, 1, 0, None]
+
+
+def test_a_game_from_a_file_keeps_its_own_code_beside_the_facts(take_away):
+    Path("f.py").write_text(
+        "import whymove\n@whymove.fact('is it')\ndef it(position, move):\n    return True"
+    )
+    game = pickle.loads(pickle.dumps(whymove.with_own_facts("take_away.py", "f.py")))
+    assert game.facts([game.start()]).facts["it"].tolist() == [1, 1, 1]
