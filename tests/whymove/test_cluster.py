@@ -86,6 +86,7 @@ def test_a_worker_with_another_whymove_is_refused(cluster, monkeypatch):
         "compare uct random --games 2 --budget 300 --disagreements 1",
         "tournament greedy random portfolio --games 4",
         "tournament uct:iterations=5 random --games 4 --rules take_away.py",
+        "study --rules connect_four --agent uct --iterations 5 --games 2",
         "playtest --agent greedy --games 4 --goal capture",
         "evolve fsm --level 1 --count 1 --games 20",
         "evolve utility --generations 1 --games 20",

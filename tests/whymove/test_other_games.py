@@ -9,15 +9,18 @@ import pytest
 pytest.importorskip("pyspiel")
 
 from whymove.games import game_named
+from whymove.games.tactics import Tactics
 
 TAKE_AWAY = Path(__file__).parents[2] / "examples" / "take_away.py"
 # A referee; a side that moves twice running; long turns; passes and many moves; a game from a file.
 GAMES = ["connect_four", "mancala", "dots_and_boxes", "othello", f"{TAKE_AWAY}(stones=13)"]
-AGENT = "uct:iterations=8"
+AGENT = "uct:iterations=4"
 
 
 @pytest.fixture
-def run(cli):
+def run(cli, monkeypatch):
+    monkeypatch.setattr(Tactics, "nodes", 300)  # deep proofs take most of the time, and are tested elsewhere
+
     def run(*arguments):
         done = cli(*arguments, "--json")
         assert done.returncode == 0, done.stderr
@@ -47,8 +50,13 @@ def test_a_game_goes_through_every_command(rules, run):
         assert answer["claims"]
         for claim in answer["claims"]:
             game.read_moves(position, claim.get("line", []))
-    print(json.dumps(run("inside", *logged))[:400])
-    print(json.dumps(run("mine", folder / game.games_file, "--rules", rules))[:700])
-    print(json.dumps(run("compare", AGENT, "random", *playing, "--games", 2, "--disagreements", 1, "--name", "c"))[:900])
-    print(json.dumps(run("tournament", AGENT, "random", *playing, "--games", 2, "--name", "t"))[:700])
-    print(*Path().glob("logs/[ct]/*"))
+
+    inside = run("inside", *logged)
+    assert (inside["move"], inside["rules"], bool(inside["nodes"])) == (played, game.name, True)
+    assert run("mine", folder / game.games_file, "--rules", rules)["models"]
+
+    compared = run("compare", AGENT, "random", *playing, "--games", 2, "--disagreements", 1)
+    assert compared["positions"] > 0
+    assert bool(compared["covered"]) == bool(game.referee and game.referee.covers(position))
+    scores = run("tournament", AGENT, "random", *playing, "--games", 2)["scores"]
+    assert scores[AGENT]["value"] + scores["random"]["value"] == 1
