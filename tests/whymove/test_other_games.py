@@ -53,7 +53,8 @@ def test_a_game_goes_through_every_command(rules, run):
 
     inside = run("inside", *logged)
     assert (inside["move"], inside["rules"], bool(inside["nodes"])) == (played, game.name, True)
-    assert run("mine", folder / game.games_file, "--rules", rules)["models"]
+    mined = run("mine", folder / game.games_file, "--rules", rules)
+    assert mined["cases"] in (2, 4) and mined["models"]
 
     compared = run("compare", AGENT, "random", *playing, "--games", 2, "--disagreements", 1)
     assert compared["positions"] > 0

@@ -81,7 +81,7 @@ class OpenSpielGame(Game):
 
     def move_name(self, action: int, spelling: str) -> str:
         """Our name, without spaces, for the action that OpenSpiel spells so."""
-        return without_spaces(spelling) or f"#{action}"
+        return without_spaces(spelling).rstrip(";") or f"#{action}"  # nim ends each name with one
 
     def why_illegal(self, position: Position, text: str) -> str:
         """The reason to give when `text` names no legal move."""
