@@ -241,6 +241,15 @@ def test_a_copy_that_was_cut_short_is_refused(rules):
         assert len(whymove.mine("copy.csv", QUICK, rules=rules).log) == cases
 
 
+def test_moves_that_were_saved_as_numbers_are_the_same_moves():
+    Path("clean.csv").write_bytes(played_table(game_named("connect_four"), 2))
+    pd.read_csv("clean.csv").astype({"move": float}).to_csv("saved.csv", index=False)
+    clean, saved = (
+        whymove.mine(name, QUICK, rules="connect_four").log for name in ("clean.csv", "saved.csv")
+    )
+    assert saved == clean
+
+
 def test_another_game_is_mined_from_its_study_its_games_and_its_move_table():
     options = {"agent": "random", "games": 4, "rules": "mancala", "views": "paper", "miners": QUICK}
     whymove.run_study(name="pits", workers=0, **options)

@@ -56,6 +56,8 @@ def _typed(game: Game, name: str, column: pd.Series) -> pd.Series:
     if allowed := {"side": game.sides, "result": RESULTS}.get(name):
         spellings = {word.lower(): word for word in allowed}
         return matching(column, "|".join(map(re.escape, spellings))).map(spellings)
+    if name in ("move", "enemy_move"):  # the move 7 may have been saved as the number 7.0
+        return cells(column).astype("str").str.replace(r"^([0-9]+)(\.0+|,00+)$", r"\1", regex=True)
     if {**game.columns, **STUDY_COLUMNS}.get(name, "str") == "str":
         return cells(column).astype("str")
     if name in game.columns:
