@@ -68,10 +68,6 @@ class Folders:
     def to_dict(self) -> dict[str, str]:
         return {"logs": str(self.logs), "figures": str(self.figures), "report": str(self.report)}
 
-    def lines(self) -> list[str]:
-        """Return the last lines of a command's output."""
-        return ["", f"Tables: {self.logs}", f"Report: {self.report}"]
-
     def save(
         self,
         logs: Mapping[str, str | pd.DataFrame] | None = None,
