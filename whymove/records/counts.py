@@ -7,13 +7,14 @@ sorted, so those of one context lie together.
 from __future__ import annotations
 
 import mmap
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from whymove.games.labels import Labels
 from whymove.records import record
-from whymove.records.study import Setting, read_study
+from whymove.records.study import Setting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,13 +63,25 @@ def read_counts(setting: Setting) -> Counts:
             text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         if text.readline() == f"{_HEADER}\n".encode() and text[-len(_END) - 2 :] == f"\n{_END}\n".encode():
             return Counts(text)
-    moves = (setting.folder / record.MOVES).resolve()
-    return _recounted(moves, moves.stat().st_mtime_ns)
+    return _recounted(SettingVersion.of(setting))
+
+
+@dataclass(frozen=True)
+class SettingVersion:
+    """A setting as the key of a cache. The key changes with its moves, or with the other files that are named."""
+
+    stamps: tuple[tuple[Path, int], ...]
+    setting: Setting = field(compare=False)
+
+    @classmethod
+    def of(cls, setting: Setting, *files: str) -> SettingVersion:
+        paths = ((setting.folder / name).resolve() for name in (record.MOVES, *files))
+        return cls(tuple((path, path.stat().st_mtime_ns) for path in paths if path.is_file()), setting)
 
 
 @lru_cache(maxsize=4)
-def _recounted(moves: Path, changed: int) -> Counts:
-    return Counts(counts_text(read_study(moves.parent.parent).setting(moves.parent.name)).encode())
+def _recounted(version: SettingVersion) -> Counts:
+    return Counts(counts_text(version.setting).encode())
 
 
 def counts_text(setting: Setting) -> str:

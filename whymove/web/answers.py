@@ -52,7 +52,7 @@ def agents_move(site: Site, turn: Turn) -> dict[str, str]:
 def answer(site: Site, query: Query) -> dict[str, Any]:
     location, options = _asking(site, query)
     asked: dict[str, Any] = options | {"source": query.source}
-    if query.source == "model":  # given a decision, it would speak of that move and not of its own
+    if query.source in ("model", "paper"):  # given a decision, it would speak of that move and not of its own
         asked["decision"] = None
     if query.question == "why":
         explanation = why(location, **asked)

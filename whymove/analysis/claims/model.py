@@ -86,7 +86,7 @@ class NoEvidence(Mined):
     kind = "no-evidence"
 
     study: str
-    cause: Literal["rules", "pieces", "position", "activities", "forces"]
+    cause: Literal["rules", "pieces", "position", "activities", "forces", "history"]
     rules: str | None = None  # of the study
 
     def words(self) -> str:
@@ -96,6 +96,7 @@ class NoEvidence(Mined):
             "position": "this position never came up in those games",
             "activities": f"the model has no evidence here: {self.side} never made such a move in study {self.study}",
             "forces": f"{self.side} was never to move with these men and kings in those games",
+            "history": "the game is not known from the study's start, so the model replays it from the FEN",
         }[self.cause]
 
 
@@ -155,29 +156,6 @@ def _reply(activity: str, context: str) -> str:
 
 def _after(enemy: str, context: str) -> str:
     return "at the start" if context == "start" else f'after {enemy}\'s "{context}"'
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ruling(Mined):
-    """The decision rule that removes the move or, if the rules leave it, its last rival."""
-
-    kind = "rule"
-
-    number: int
-    rule: str
-    favours: bool
-    support: (
-        int  # the decisions, in the games that the rules were mined from, in which the rule told moves apart
-    )
-    confidence: float | None  # the share of those in which the agent followed it
-    chance: float | None  # what a random player's share would be
-
-    def words(self) -> str:
-        text = f'mined rule {self.number} speaks {"for" if self.favours else "against"} {self.subject}: "{self.rule}"'
-        if self.confidence is None or self.chance is None:
-            return text
-        followed = f"{self.confidence:.0%} of {counted(self.support, 'decision')}"
-        return f"{text} The logged agent followed it in {followed}, where chance gives {self.chance:.0%}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Looking a position up in a study: its counts, its nets and its decision rules."""
+"""Looking a position up in a study: its counts, its nets and its behaviour model."""
 
 from __future__ import annotations
 
@@ -9,19 +9,17 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mining.rules import Rulebook
-from whymove.agents.rules import judge
+from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.claims.model import Option
+from whymove.analysis.explain.behaviour import Prediction
 from whymove.games import Game, game_of
 from whymove.games.labels import Labels
-from whymove.records.counts import Counts, Tally, read_counts
-from whymove.records.study import Setting
+from whymove.records.counts import Counts, SettingVersion, Tally, read_counts
+from whymove.records.study import RULES, Setting
 from whymove_base.state import Move
 
 if TYPE_CHECKING:
     from mining.replay import Replayer, Standing
-
-RULES = "rules.json"
 
 
 class Reading(NamedTuple):
@@ -87,10 +85,11 @@ class Logs:
                 yield reading._replace(tallies=allowed, net=True)
             yield reading
         yield self.here
-        # These views know little of the board, so the rules narrow the choice first.
-        narrowed = self.ruled and len(self.ruled.best) < len(self.here.activities)
+        # These views know little of the board, so a study's decision rules narrow the choice first.
+        chances = self.stored_prediction.chance if self.stored_prediction else {}
+        left = () if all(chances.values()) else tuple(move for move, chance in chances.items() if chance)
         for view, activities in self.labels.coarse(self.position).items():
-            yield self._reading(view, "", activities)._replace(left=self.ruled.best if narrowed else ())
+            yield self._reading(view, "", activities)._replace(left=left)
 
     @cached_property
     def here(self) -> Reading:
@@ -118,18 +117,15 @@ class Logs:
         return Reading(view, context, activities, self.tallies(view, context))
 
     @cached_property
-    def rulebook(self) -> Rulebook | None:
-        """The study's decision rules, if it has any for this side."""
-        path = (self.setting.folder / RULES).resolve()
-        model = self.setting.stored_behaviour()
-        if self.side not in self.setting.study.plan.sides or not model or "fingerprint" in model.net.about:
-            return None
-        return _load_rules(path, path.stat().st_mtime_ns)
+    def model(self) -> BehaviourModel:
+        """The behaviour model of the studied agent. A study that stored none has it mined now."""
+        return _model(SettingVersion.of(self.setting, RULES))
 
     @cached_property
-    def ruled(self) -> Any:
-        """What the decision rules make of the moves, or None without any."""
-        return judge(self.setting.stored_behaviour(), self.position) if self.rulebook else None  # type: ignore[arg-type]
+    def stored_prediction(self) -> Prediction | None:
+        """What the stored model or decision rules make of the moves, if the studied agent played this side."""
+        model = self.setting.stored_behaviour() if self.side in self.setting.study.plan.sides else None
+        return Prediction(model, self.position) if model else None
 
     def milestones(self) -> tuple[tuple[str, ...], Standing] | None:
         """The game's milestones so far, and where they bring the net, if both are known."""
@@ -159,9 +155,9 @@ class Logs:
         return _load_net(path, path.stat().st_mtime_ns) if path.is_file() else None
 
 
-@lru_cache(maxsize=16)
-def _load_rules(path: Path, changed: int) -> Rulebook:
-    return Rulebook.read(path)
+@lru_cache(maxsize=8)
+def _model(version: SettingVersion) -> BehaviourModel:
+    return version.setting.behaviour()
 
 
 @lru_cache(maxsize=16)

@@ -7,10 +7,12 @@ from typing import Any
 from search.decision import Decision
 from whymove.analysis.claims.board import Illegal
 from whymove.analysis.explain.evidence import Evidence, gather
-from whymove.analysis.explain.selection import Selection, futures, moves, paper
+from whymove.analysis.explain.selection import Selection, futures, model, moves, paper
 from whymove.analysis.explanation import Explanation, Question
 from whymove.analysis.locating import Location, StudyChoice, naming_start
 from whymove_base.state import IllegalMoveError, Move, State
+
+_ALONE = {frozenset({"model"}): model, frozenset({"paper"}): paper}
 
 
 def why(
@@ -119,14 +121,14 @@ def what_next(
         As `why` does, or if a move of `future` is illegal.
     """
     evidence = gather(at, agent, seed, source, study, decision)
-    choose = paper.about_future if evidence.from_study_alone else futures.about_future
+    choose = _ALONE[evidence.sources].about_future if evidence.from_study_alone else futures.about_future
     with naming_start(evidence.location.start_of):
         selection = choose(evidence, future if isinstance(future, str) else " ".join(map(str, future)))
     return _worded("what-next", evidence, selection)
 
 
 def _about_move(evidence: Evidence, move: Move | None) -> Selection:
-    choose = paper.about_move if evidence.from_study_alone else moves.about_move
+    choose = _ALONE[evidence.sources].about_move if evidence.from_study_alone else moves.about_move
     return choose(evidence, move)
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from mining.behaviour import Behaviour
 from whymove.analysis.claims.base import Claim
-from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Record, Results, Ruling, Scope
+from whymove.analysis.claims.behaviour import Chances, HabitAtWork
+from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Record, Results, Scope
+from whymove.analysis.explain.behaviour import Prediction
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.logs import Logs, Reading
 from whymove.records.counts import Tally, counted_games
@@ -15,7 +16,14 @@ def of_move(evidence: Evidence, move: Move) -> list[Claim]:
     """What the study shows of a move."""
     if not (logs := evidence.logs):
         return []
-    return mismatch(logs) or [scope(evidence), *ruling(logs, move), *_precedent(logs, move), *standing(logs)]
+    if unfit := mismatch(logs):
+        return unfit
+    return [
+        _scope_for_agent(evidence, logs),
+        *_behaviour(logs, move),
+        *_precedent(logs, move),
+        *standing(logs),
+    ]
 
 
 def of_future(evidence: Evidence) -> list[Claim]:
@@ -25,7 +33,7 @@ def of_future(evidence: Evidence) -> list[Claim]:
     if unfit := mismatch(logs):
         return unfit
     claims = [*standing(logs), *outlook(logs)]
-    return [scope(evidence), *claims] if claims else []
+    return [_scope_for_agent(evidence, logs), *claims] if claims else []
 
 
 def mismatch(logs: Logs) -> list[Claim]:
@@ -39,40 +47,55 @@ def nothing(logs: Logs, cause: Any, rules: str | None = None) -> NoEvidence:
     return NoEvidence(side=logs.side, study=logs.name, cause=cause, rules=rules)
 
 
-def scope(evidence: Evidence) -> Scope:
-    logs = evidence.logs
-    assert logs
-    setting, asked = logs.setting, None if evidence.from_study_alone else evidence.spec
-    played_by = setting.agents[logs.side]
-    # An agent that was edited since the study has the same spec, but those games are not its own.
-    is_new = asked == played_by and not evidence.logged
+def scope(logs: Logs, side: str, asked: str | None = None, changed: str | None = None) -> Scope:
+    setting = logs.setting
+    games: dict[str, Any] = {"games": counted_games(setting), "played": setting.study.plan.games}
     return Scope(
-        side=logs.side,
-        study=logs.name,
-        games=counted_games(setting),
-        played=setting.study.plan.games,
-        played_by=played_by,
-        asked=asked,
-        changed=setting.difference(logs.side, evidence.agent) if is_new else None,
+        side=side, study=logs.name, played_by=setting.agents[side], asked=asked, changed=changed, **games
     )
 
 
-def ruling(logs: Logs, move: Move) -> list[Claim]:
-    if not logs.rulebook or not logs.ruled or not (habit := logs.ruled.rule_for(move)):
+def _scope_for_agent(evidence: Evidence, logs: Logs) -> Scope:
+    # An agent that was edited since the study has the same spec, but those games are not its own.
+    may_differ = evidence.spec == logs.setting.agents[logs.side] and not evidence.logged
+    changed = logs.setting.difference(logs.side, evidence.agent) if may_differ else None
+    return scope(logs, logs.side, evidence.spec, changed)
+
+
+def _behaviour(logs: Logs, move: Move) -> list[Claim]:
+    """The move's chance in the stored model, and the habit that does most for that. Decision rules give no chance."""
+    if not (prediction := logs.stored_prediction) or len(prediction.moves) == 1:
         return []
-    rule = logs.rulebook.rules[Behaviour.of_rules(logs.rulebook).habits.index(habit)]
+    if not (claims := habits(logs, prediction, move)[:1]):
+        return []
+    if claims[0].log_odds is None:
+        return [*claims]
+    return [Chances(side=logs.side, line=(str(move),), chances=prediction.chances), *claims, *past(logs)]
+
+
+def habits(logs: Logs, prediction: Prediction, move: Move) -> list[HabitAtWork]:
+    """The habits that put a move ahead of the next likeliest, or behind the likeliest."""
+    if not (pair := prediction.contrast(move)):
+        return []
+    favoured, rival = map(str, pair)
     return [
-        Ruling(
+        HabitAtWork(
             side=logs.side,
-            line=(str(move),),
-            number=logs.rulebook.rules.index(rule) + 1,
-            rule=rule.text,
-            favours=move in logs.ruled.best,
-            support=rule.support,
-            confidence=rule.confidence,
-            chance=rule.chance,
+            line=(favoured if habit.weight > 0 else rival,),
+            habit=habit.text,
+            mode=mode,
+            favoured=favoured,
+            rival=rival,
+            log_odds=None if habit.strict else round(log_odds, 4),
+            **{name: getattr(habit.tally, name, None) for name in ("occasions", "played", "by_chance")},
         )
+        for habit, mode, log_odds in prediction.reasons(*pair)
     ]
+
+
+def past(logs: Logs) -> list[Claim]:
+    """That the model lacks the game so far, if it does."""
+    return [] if logs.labels.fit(logs.history) else [nothing(logs, "history")]
 
 
 def record(logs: Logs, reading: Reading, move: Move) -> Record:

@@ -30,15 +30,19 @@ def about_move(evidence: Evidence, move: Move | None) -> Selection:
     best, menu = _recommended(logs), _menu(logs, reading)
     move = best if move is None else move
     claims: list[Claim] = [Advice(line=(str(move),), named=True, played=played, **menu)]
-    ruling = citations.ruling(logs, move)
     is_forced = len(reading.activities) == 1
+    ruling = (
+        citations.habits(logs, logs.stored_prediction, move)
+        if reading.left and logs.stored_prediction
+        else []
+    )
     if is_forced:
         claims = [replace(forced(position), named=True)]
-    elif reading.left and (move not in reading.left or len(reading.left) == 1):
-        claims, ruling = [replace(ruling[0], named=True)], []
+    elif ruling and (move not in reading.left or len(reading.left) == 1):
+        claims, ruling = [replace(ruling[0], named=ruling[0].line == (str(move),))], []
     if len(menu["options"]) > 1 or (reading.left and move != best):
         claims.append(Allowed(**menu))
-    claims += [citations.scope(evidence), *_backoff(logs, reading), *ruling]
+    claims += [citations.scope(logs, logs.side), *_backoff(logs, reading), *ruling]
     claims.append(citations.record(logs, reading, move))
     if reading.view == "paper" and position.last_move is not None and logs.here.tallies:
         claims.append(citations.record(logs, logs.here, move))
@@ -83,7 +87,7 @@ def about_future(evidence: Evidence, future: str) -> Selection:
         notes = notes or _backoff(logs, reading, line.moves)
     elif logs.side != root.side:
         claims.append(citations.nothing(logs, "activities"))
-    cited = [citations.scope(evidence), *notes, *citations.standing(root), *citations.outlook(root)]
+    cited = [citations.scope(root, root.side), *notes, *citations.standing(root), *citations.outlook(root)]
     return futures.selection(line, [*claims, *cited])
 
 
