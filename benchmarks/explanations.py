@@ -22,20 +22,24 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from benchmarks.checker.agent import Decided, Figures
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, moves
 from benchmarks.checker.logs import Recount
 from benchmarks.measure import report, rows_of, seconds
-from checkers.facts import facts_of
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
+from mining.behaviour import Sample
 from search.decision import Decision
 from whymove.agents.registry import agent
 from whymove.analysis.explain.questions import what_next, why, why_not
 from whymove.analysis.locating import Location, locate
 from whymove.experiments.study.run import run_study
+from whymove.games import game_named
+from whymove.games.watcher import Watcher
 from whymove.records.study import Setting, open_setting
 from whymove.runs.play import play_game
 from whymove_base.state import replay
@@ -86,9 +90,15 @@ def from_tables(fen: str) -> Truth | None:
     )
 
 
-def facts_along(fen: str, rules: str, line: list[str]) -> list[dict[str, dict[str, int]]]:
-    positions = replay(Position.from_fen(fen, rules), line)
-    return [{str(move): facts._asdict() for move, facts in facts_of(at).items()} for at in positions]
+def facts_along(fen: str, rules: str, line: list[str], names: set[str]) -> list[dict[str, dict[str, int]]]:
+    positions = [at for at in replay(Position.from_fen(fen, rules), line) if at.legal_moves()]
+    record = Watcher(game_named(rules)).position(positions[-1]).record
+    sample = Sample(record, np.arange(len(record)))
+    columns = {name: iter(sample.of_moves(name).tolist()) for name in names}
+    return [
+        {str(move): {name: next(columns[name]) for name in names} for move in at.legal_moves()}
+        for at in positions
+    ]
 
 
 def critical_positions() -> dict[str, Truth]:
@@ -195,18 +205,19 @@ def score_model(setting: Setting, decisions: int) -> Score:
             location = locate(moves=played[:ply], study=setting)
             legal = moves(Board.read(location.position.fen(), start.rules.name))
             asked = [why, partial(why_not, move=random.choice(list(legal))), what_next]
-            answers = [question(location, source="model").to_dict() for question in asked]
-            for answer in *answers, why(location).to_dict():
-                audit.check(answer, start.fen(), played[:ply])
-            kinds = {
-                claim["kind"]
-                for answer in answers
-                for claim in answer["claims"]
-                if claim.get("cause") != "forces"
-            }
-            score.count("model: all three questions answered", "no-evidence" not in kinds)
-            score.count("model: backed off", "backoff" in kinds)
-            score.count("model: illegal advice", answers[0]["move"] and answers[0]["move"] not in legal)
+            audit.check(why(location).to_dict(), start.fen(), played[:ply])
+            for source in "model", "paper":
+                answers = [question(location, source=source).to_dict() for question in asked]
+                for answer in answers:
+                    audit.check(answer, start.fen(), played[:ply])
+                claims = [claim for answer in answers for claim in answer["claims"]]
+                kinds = {claim["kind"] for claim in claims if claim.get("cause") != "forces"}
+                score.count(f"{source}: all three questions answered", "no-evidence" not in kinds)
+                score.count(
+                    f"{source}: illegal advice", answers[0]["move"] and answers[0]["move"] not in legal
+                )
+                score.count(f"{source}: advice is the agent's move", answers[0]["move"] == played[ply])
+            score.count("paper: backed off", "backoff" in kinds)
     return score.close(audit)
 
 
@@ -216,8 +227,8 @@ TARGETS = {
     "without tables: losses within 20 plies refuted": "at least 95%",
     "without tables: result-keeping moves called mistakes": "at most 2%",
     **{f"{name}: same leading reason": "at least 95%" for name in (*SOURCES, "12v12")},
-    "model: all three questions answered": "at least 95%",
-    "model: illegal advice": "0%",
+    **{f"{source}: all three questions answered": "at least 95%" for source in ("model", "paper")},
+    **{f"{source}: illegal advice": "0%" for source in ("model", "paper")},
 }
 
 

@@ -1,4 +1,4 @@
-"""Checking the claims that are about a study, by recounting its moves.csv and replaying its PNML."""
+"""Checking the claims that are about a study, by recounting its moves.csv and replaying its nets."""
 
 import csv
 import json
@@ -11,9 +11,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from benchmarks.checker.agent import Claim, require
+from benchmarks.checker.behaviour import FactFinder, Replay, facts_needed, recount_habits
 from benchmarks.checker.board import Board, TooDeepError, captures, distance, moves, place
 from benchmarks.checker.play import walk
-from benchmarks.checker.rules import FactFinder, narrowed, recount_rules
 
 _MOST_MARKINGS = 20_000
 
@@ -136,13 +136,19 @@ class Recount:
         return games
 
     @cached_property
-    def rules(self) -> list[Claim]:
-        return json.loads((self.folder / "rules.json").read_text())["rules"]
+    def model(self) -> Claim:
+        return json.loads((self.folder / "rules.json").read_text())
+
+    def watched(self, fen: str, line: list[str]) -> Replay:
+        facts = self.facts(fen, self.plan["rules"], line, facts_needed(self.model))
+        return Replay(self.model, facts, line, int(fen.startswith("W")))
 
     @cached_property
-    def rule_figures(self) -> list[Claim]:
-        lines = {name: [row["move"] for row in rows] for name, rows in self.games.items()}
-        return recount_rules(self.rules, lines, self.plan, self.facts)
+    def habit_figures(self) -> dict[tuple[str, str | None], list[float]]:
+        games = [
+            self.watched(self.plan["start"], [row["move"] for row in rows]) for rows in self.games.values()
+        ]
+        return recount_habits(games, {("red", "white").index(side) for side in self.plan["sides"]})
 
     @cached_property
     def plan(self) -> dict:
@@ -240,8 +246,6 @@ class LogChecker:
             last, logged = self._logged(claim, [*line, move])
             if logged.get(last.activities[claim["view"]]):
                 allowed[move] = last.activities[claim["view"]]
-        if claim["ruled"]:
-            allowed = {move: name for move, name in allowed.items() if move in self._narrowed(line)[-1]}
         if claim["net"]:
             game = turns(self.start, self.past + line)
             trace = [earlier.activities["paper"] for earlier in game[len(game) % 2 :: 2]]
@@ -249,18 +253,54 @@ class LogChecker:
             allowed = {move: name for move, name in allowed.items() if fitted < len(trace) or name in enabled}
         require(set(allowed) == {option["move"] for option in claim["options"]}, f"the options are {allowed}")
 
-    def _narrowed(self, line: list[str]) -> list[list[str]]:
-        facts = self.recount.facts(self.start.fen(), self.recount.plan["rules"], self.past + line)[-1]
-        return narrowed(self.recount.rules, facts)
+    def _watched(self, line: list[str]) -> tuple[Replay, int]:
+        """The game up to the end of the line, and the ply that comes next."""
+        return self.recount.watched(self.start.fen(), self.past + line), len(self.past + line)
 
-    def rule(self, claim: Claim) -> None:
-        place, move, stages = claim["number"] - 1, claim["line"][0], self._narrowed([])
-        before, after = stages[place : place + 2]
-        require(claim["rule"] == self.recount.rules[place]["text"] and move in before, "another rule decides")
-        decides = move in after and after == stages[-1] != before if claim["favours"] else move not in after
-        require(decides, "another rule decides")
-        for name, figure in self.recount.rule_figures[place].items():
-            require(abs(claim.get(name, 0) - figure) < 1e-3, f"its {name} is {figure}")
+    def _chances(self, line: list[str], stated: list[Claim]) -> dict[str, float]:
+        """The true chances, once the stated ones are found to be the highest of them, in order."""
+        game, ply = self._watched(line)
+        true = game.chances(ply)
+        for entry, chance in zip(stated, sorted(true.values(), reverse=True), strict=False):
+            close = max(abs(entry["chance"] - figure) for figure in (chance, true[entry["move"]])) < 1e-4
+            require(close, f"the chances are {true}")
+        return true
+
+    def chances(self, claim: Claim, line: list[str] | None = None) -> None:
+        true = self._chances(line or [], claim["chances"])
+        require(sorted(true) == sorted(entry["move"] for entry in claim["chances"]), "a move is missing")
+
+    def likely_replies(self, claim: Claim) -> None:
+        require(
+            walk(self.start, self.past + claim["line"])[-1].side == claim["side"], "the other side replies"
+        )
+        self.chances(claim, claim["line"])
+
+    def likely_answer(self, claim: Claim) -> None:
+        if "answer" in claim:
+            require(claim["line"][-2:] == [claim["reply"], claim["answer"]["move"]], "the line is another")
+            self._chances(claim["line"][:-1], [claim["answer"]])
+
+    def mode(self, claim: Claim) -> None:
+        game, ply = self._watched([])
+        places = [game.model["places"][index] for index in sorted(game.marked(ply))]
+        modes = [place["name"] for place in places if place["habits"]]
+        require(claim.get("modes", []) == modes, f"the modes are {modes}")
+
+    def habit(self, claim: Claim) -> None:
+        (game, ply), name = self._watched([]), (claim["habit"], claim.get("mode"))
+        found = [one for one in game.weighings(ply) if (one.habit["text"], one.mode) == name]
+        require(bool(found), "the model has no such habit")
+        (habit, _, values), chances, pair = found[0], game.chances(ply), (claim["favoured"], claim["rival"])
+        gap = habit["weight"] * (values[pair[0]] - values[pair[1]])
+        require(gap > 0 and abs(gap - claim["log_odds"]) < 1e-3, f"it adds {gap} to the log-odds")
+        require(chances[pair[0]] > chances[pair[1]], "the rival is as likely")
+        require(claim["line"] == [max(pair, key=values.__getitem__)], "the habit speaks of the other move")
+        counts = self.recount.habit_figures[name]
+        stated = claim["occasions"], claim["played"], claim["by_chance"]
+        require(
+            all(abs(a - b) < 0.06 for a, b in zip(stated, counts, strict=True)), f"its counts are {counts}"
+        )
 
     def advice(self, claim: Claim) -> None:
         require(
@@ -364,6 +404,7 @@ class LogChecker:
         absent = {
             "rules": board.must_capture != (plan["rules"] == "english"),
             "pieces": board.cells.count(".") < Board.read(plan["start"]).cells.count("."),
+            "history": self.start.fen() != plan["start"],
             "position": not self.recount.events[board.side, "position", board.fen()],
             "forces": not self.recount.events[board.side, "milestones", forces(board)],
             "activities": claim["side"] != board.side

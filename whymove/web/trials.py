@@ -1,4 +1,4 @@
-"""The paper's human study: a person plays the study's agent, and sees nothing but the mined model's advice.
+"""The paper's human study: a person plays the study's agent, and sees nothing but the behaviour model's advice.
 
 Each game is one JSON file, saved after every move. The event log and the table of games are made from those.
 """
@@ -37,7 +37,8 @@ from whymove.web.games import frame_of
 from whymove.web.site import Site, inside
 from whymove_base.state import replay
 
-FORMAT = 1
+FORMAT = 2
+SOURCE = "model"  # of the advice in new games
 FOLDER, LOG, GAMES = "human", "log.csv", "games.csv"
 
 _EVENT_COLUMNS = "ply", "fen", "advice", "move", "seconds"
@@ -56,6 +57,7 @@ class Trial:
     choices: list[dict[str, Any]] = field(default_factory=list)  # one for each of the person's moves
     result: str = "unfinished"  # or win, draw or loss, for the person
     ending: str = ""
+    source: str = "paper"  # of the advice; the games of format 1 had the paper's
 
     @property
     def stances(self) -> Counter[str]:
@@ -107,8 +109,9 @@ def start(site: Site, asked: NewTrial) -> dict[str, Any]:
     setting = site.setting(asked.study)
     opponent, now = site.player_of(setting, other(asked.side)), _now()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-    trial = Trial(name, asked.participant.strip(), asked.side, opponent.spec, secrets.randbits(48), now, now)
-    _advice(setting, [setting.study.start])  # a study that cannot advise gets no game
+    players = asked.participant.strip(), asked.side, opponent.spec
+    trial = Trial(name, *players, secrets.randbits(48), now, now, source=SOURCE)
+    _advice(setting, trial, [setting.study.start])  # a study that cannot advise gets no game
     _save(setting, trial)
     return _state(setting, trial)
 
@@ -156,7 +159,7 @@ def _next_move(
         agent = site.player_of(setting, position.side)
         return agent.decide(position, seed_of_ply(agent, trial.seed, len(positions), position.side)).move
 
-    move, advice, now = position.parse_move(asked.move), _advice(setting, positions).move, _now()
+    move, advice, now = position.parse_move(asked.move), _advice(setting, trial, positions).move, _now()
     stance = "unadvised" if advice is None else "followed" if str(move) == advice else "ignored"
     trial.choices.append(
         {
@@ -173,8 +176,8 @@ def _next_move(
     return move
 
 
-def _advice(setting: Setting, positions: list[Position]) -> Explanation:
-    return why(Location(positions[-1], tuple(positions), setting, named=True), source="model")
+def _advice(setting: Setting, trial: Trial, positions: list[Position]) -> Explanation:
+    return why(Location(positions[-1], tuple(positions), setting, named=True), source=trial.source)
 
 
 def _state(setting: Setting, trial: Trial) -> dict[str, Any]:
@@ -188,7 +191,7 @@ def _state(setting: Setting, trial: Trial) -> dict[str, Any]:
         "ply": len(trial.moves),
         "followed": trial.stances["followed"],
         "frame": frame_of(positions[-1]),
-        "advice": shown(_advice(setting, positions)) if is_turn else None,
+        "advice": shown(_advice(setting, trial, positions)) if is_turn else None,
     }
 
 
@@ -207,6 +210,7 @@ def _game_row(trial: Trial) -> dict[str, Any]:
         **{name: getattr(trial, name) for name in stated},
         "followed": trial.stances["followed"],
         "plies": len(trial.moves),
+        "source": trial.source,
     }
 
 
@@ -222,9 +226,11 @@ def _write_tables(setting: Setting, trials: list[Trial]) -> None:
 
 
 def results(setting: Setting) -> dict[str, Any]:
-    """All games so far. The rates are of the finished ones."""
-    trials = _trials(setting)
-    if finished := [trial for trial in trials if trial.ending]:
+    """All games so far. The rates are of the finished ones, and leave out those that had other advice."""
+    stored = _trials(setting)
+    trials = [trial for trial in stored if trial.source == SOURCE]
+    finished = [trial for trial in trials if trial.ending]
+    if any(trial.ending for trial in stored):
         with _saving(setting):  # games may have been copied in or moved away
             _write_tables(setting, _trials(setting))
     counts = Counter(trial.result for trial in trials)
@@ -235,5 +241,6 @@ def results(setting: Setting) -> dict[str, Any]:
         else None,
         "advised": sum(trial.advised for trial in finished),
         "followed": sum(trial.stances["followed"] for trial in finished),
+        "left_out": len(stored) - len(trials),
         "command": command_line("mine", str(_path(setting, LOG))),
     }

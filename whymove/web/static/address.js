@@ -52,7 +52,7 @@ export async function readAddress() {
     seed: whole("seed") ?? 0,
     question: among("question", given.get("asked") ? ["why-not", "what-next"] : ["why", "what-next"]),
     asked: given.get("asked") ?? "",
-    source: study ? among("source", ["all", "model"]) : "all",
+    source: study ? among("source", ["all", "model", "paper"]) : "all",
     side: among("side", [study?.sides[0] ?? "red", "red", "white"]),
     view: among(
       "view",

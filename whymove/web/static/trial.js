@@ -36,7 +36,7 @@ const interval = ({ value, low, high }) => `${percent(value)} (95% interval ${pe
 
 async function showResults() {
   const results = await post("trial/results", { study: state.study });
-  const { win, draw, loss, unfinished, rates } = results;
+  const { win, draw, loss, unfinished, rates, left_out } = results;
   const row = (name, value) => [html("dt", {}, name), html("dd", {}, value)];
   fill(
     byId("trial-results"),
@@ -49,6 +49,7 @@ async function showResults() {
         row("People's win rate", interval(rates.win)),
         row("The agent's win rate", interval(rates.loss)),
         row("Advice followed", followedOf(results)),
+        left_out ? row("Left out", `${counted(left_out, "game")} advised by the paper's net`) : [],
       ),
       html("p", {}, "The event log is saved. To mine it:"),
       html("pre", {}, html("code", {}, results.command)),

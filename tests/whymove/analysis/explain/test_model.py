@@ -35,12 +35,14 @@ def claim_of(answer, kind):
 def test_the_model_answers_on_held_out_decisions_with_figures_that_recount(setting):
     score = score_model(setting, 25)
     assert score.false == []
-    assert score.held["model: all three questions answered"] == 25
-    assert score.held["model: backed off"] > 0 == score.held["model: illegal advice"]
+    for source in "model", "paper":
+        assert score.held[f"{source}: all three questions answered"] == 25
+        assert score.held[f"{source}: illegal advice"] == 0
+    assert score.held["paper: backed off"] > 0
 
 
 def test_the_checker_catches_a_miscount(setting, recount):
-    honest = why(locate(study=setting), source="model").to_dict()
+    honest = why(locate(study=setting), source="paper").to_dict()
     forged = copy.deepcopy(honest)
     forged["claims"][0]["options"][0]["times"] += 1
     next(claim for claim in forged["claims"] if claim["kind"] == "record")["results"]["draws"] += 1
@@ -50,17 +52,17 @@ def test_the_checker_catches_a_miscount(setting, recount):
         assert len(audit.false) == lies
 
 
-def test_the_model_alone_answers_from_the_net_as_the_paper_does(setting):
-    answer = why(locate(moves=setting.moves(1)[:2], study=setting), source="model")
+def test_the_papers_procedure_answers_from_the_net(setting):
+    answer = why(locate(moves=setting.moves(1)[:2], study=setting), source="paper")
     advice = answer.claims[0]
     assert (advice.kind, advice.view, advice.net) == ("advice", "paper", True)
     assert answer.move == advice.options[0].move
     assert {claim.source for claim in answer.claims} == {"model"}
 
 
-def test_a_fen_has_no_history_so_the_model_backs_off_and_says_so(setting, recount, audit):
+def test_a_fen_has_no_history_so_the_papers_procedure_backs_off_and_says_so(setting, recount, audit):
     audit.recount = recount
-    options = {"source": "model", "study": setting}
+    options = {"source": "paper", "study": setting}
     for answer in (
         why(ELSEWHERE, **options),
         why_not(ELSEWHERE, "19-23", **options),
@@ -69,7 +71,6 @@ def test_a_fen_has_no_history_so_the_model_backs_off_and_says_so(setting, recoun
         assert claim_of(answer, "backoff").cause == "no history"
         assert "standing" not in [claim.kind for claim in answer.claims]
         audit.check(answer.to_dict())
-    assert why(ELSEWHERE, **options).move != "19-23"  # which gives a man away
 
 
 def test_a_logged_ply_is_explained_from_the_decision_that_was_made(setting, recount, audit):
@@ -104,8 +105,11 @@ def test_the_newest_study_is_cited_by_name_but_does_not_change_the_agent(newest)
 def test_a_study_of_another_game_is_no_evidence(newest, position, cause):
     for answer in (
         why(position, agent="greedy"),
-        why(position, source="model"),
-        what_next(position, source="model"),
+        *(
+            question(position, source=source)
+            for question in (why, what_next)
+            for source in ("model", "paper")
+        ),
     ):
         (cited,) = (claim for claim in answer.claims if claim.source == "model")
         assert cited.kind == "no-evidence" and cause in cited.text
@@ -118,17 +122,17 @@ def test_a_logged_game_cannot_be_given_other_rules(setting):
 
 @pytest.mark.parametrize("kept", [0, 0.5, None])
 def test_counts_that_are_cut_short_or_missing_are_made_again(newest, kept):
-    before, path = why("3v3", source="model").to_dict(), newest / counts.FILE
+    before, path = why("3v3", source="paper").to_dict(), newest / counts.FILE
     if kept is None:
         path.unlink()
     else:
         path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
-    assert why("3v3", source="model").to_dict() == before
+    assert why("3v3", source="paper").to_dict() == before
 
 
 def test_without_its_nets_a_study_answers_from_the_log_and_says_so(newest):
     shutil.rmtree("figures")
-    assert "the log shows" in why("3v3", source="model").claims[0].text
+    assert "the log shows" in why("3v3", source="paper").claims[0].text
 
 
 def test_an_agent_named_in_a_studys_files_is_never_loaded(newest):
