@@ -18,7 +18,7 @@ const board = new Board(byId("board"), { onMove: makeMove, onAsk: askWhyNot });
 
 function playView() {
   const { thinking, flipped, hints, arrows, view, study } = state;
-  const numbered = Boolean(study) && (namesPieces(view) || state.source === "paper");
+  const numbered = Boolean(study) && (namesPieces(view) || state.source !== "all");
   const rules = state.rules === "english" ? "" : ` (${state.rules} rules)`;
   const status = (thinking ? "Agent to move…" : frame().status) + rules;
   return { frame: frame(), playable: !thinking, flipped, numbered, arrows: hints ? arrows : [], status };
