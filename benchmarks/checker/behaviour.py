@@ -85,13 +85,13 @@ class Replay(NamedTuple):
         return _passes(term, (next(iter(options.values())) | counted)[name])
 
     def _value(self, term: Claim, ply: int, move: str) -> float:
-        facts = {other: facts[term["fact"]] for other, facts in self.facts[ply].items()}
-        fact, low, high = facts[move], min(facts.values()), max(facts.values())
+        fact = self.facts[ply][move][term["fact"]]
+        if term["test"] not in ("most", "least", "highest", "lowest"):
+            return _passes(term, fact)
+        low, high = (pick(facts[term["fact"]] for facts in self.facts[ply].values()) for pick in (min, max))
         if term["test"] in ("most", "least"):
             return fact - low if term["test"] == "most" else high - fact
-        if term["test"] in ("highest", "lowest"):
-            return (fact == (high if term["test"] == "highest" else low)) != term["negated"]
-        return _passes(term, fact)
+        return (fact == (high if term["test"] == "highest" else low)) != term["negated"]
 
     def weighings(self, ply: int) -> list[Weighing]:
         marked, found = self.marked(ply), []

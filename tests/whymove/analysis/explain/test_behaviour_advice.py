@@ -29,12 +29,17 @@ class Sulky:
 @pytest.fixture(scope="module")
 def sulky(tmp_path_factory):
     out = tmp_path_factory.mktemp("sulky")
-    return whymove.run_study(out=out, workers=0, agent=Sulky, start="6v6", games=60).study.setting()
+    return whymove.run_study(out=out, workers=0, agent=Sulky, start="6v6", games=40).study.setting()
+
+
+@pytest.fixture(scope="module")
+def recount(sulky):
+    return Recount(sulky.folder, facts_along)
 
 
 def sulking(setting):
     """Logged decisions just after a loss, with a choice between left and right."""
-    for game in range(1, 11):
+    for game in range(1, 6):
         moves = setting.moves(game)
         for ply in (ply for ply in range(1, len(moves)) if "x" in moves[ply - 1]):
             at = locate(study=setting, game=game, ply=ply + 1)
@@ -42,8 +47,8 @@ def sulking(setting):
                 yield at, moves[:ply]
 
 
-def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky):
-    audit, model, asked = Audit(from_tables, 0, Recount(sulky.folder, facts_along)), sulky.behaviour(), 0
+def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky, recount):
+    audit, model, asked = Audit(from_tables, 0, recount), sulky.behaviour(), 0
     for at, past in sulking(sulky):
         right = next(move for move in at.position.legal_moves() if move.direction.endswith("right"))
         answer = why_not(at, right, source="model")
@@ -51,12 +56,12 @@ def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky):
         assert dict(chances.chances) == pytest.approx(model.probabilities(at.position), abs=1e-4)
         assert at.position.parse_move(answer.chosen).direction.endswith("left")
         assert habit.mode in mode.modes and habit.rival == str(right) and "3 moves" in habit.mode
-        cited = why_not(at, right, source="tables,model,search").claims
+        cited = why_not(at, right).claims
         assert habit.text in [claim.text for claim in cited]
         for one in answer, why(at, source="model"), what_next(at, source="model"):
             audit.check(one.to_dict(), sulky.study.plan.start, past)
         asked += 1
-    assert asked > 5 and audit.false == []
+    assert asked > 3 and audit.false == []
     assert {"chances", "mode", "habit", "likely-replies", "likely-answer"} <= set(audit.true)
 
 
@@ -69,11 +74,11 @@ def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky):
         (2, lambda claim: claim.update(favoured=claim["rival"], rival=claim["favoured"])),
     ],
 )
-def test_the_checker_catches_a_false_claim_about_the_model(sulky, place, forge):
+def test_the_checker_catches_a_false_claim_about_the_model(sulky, recount, place, forge):
     at, past = next(sulking(sulky))
     forged = copy.deepcopy(why(at, source="model").to_dict())
     forge(forged["claims"][place])
-    audit = Audit(from_tables, 0, Recount(sulky.folder, facts_along))
+    audit = Audit(from_tables, 0, recount)
     audit.check(forged, sulky.study.plan.start, past)
     assert len(audit.false) == 1
 

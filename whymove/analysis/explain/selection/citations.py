@@ -87,7 +87,9 @@ def habits(logs: Logs, prediction: Prediction, move: Move) -> list[HabitAtWork]:
             favoured=favoured,
             rival=rival,
             log_odds=None if habit.strict else round(log_odds, 4),
-            **{name: getattr(habit.tally, name, None) for name in ("occasions", "played", "by_chance")},
+            occasions=habit.tally.occasions if habit.tally else None,
+            played=habit.tally.played if habit.tally else None,
+            by_chance=habit.tally.by_chance if habit.tally else None,
         )
         for habit, mode, log_odds in prediction.reasons(*pair)
     ]
