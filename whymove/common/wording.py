@@ -31,7 +31,9 @@ def listed(words: Iterable[object], joiner: str = "and") -> str:
 
 
 def sentence(text: str, capital: bool = True) -> str:
-    return (text[0].upper() + text[1:] if capital else text) + ("" if text.endswith((".", "?", '."')) else ".")
+    return (text[0].upper() + text[1:] if capital else text) + (
+        "" if text.endswith((".", "?", '."')) else "."
+    )
 
 
 def percent(share: float) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.logs import Recount
-from benchmarks.explanations import facts_along, from_tables, score_model
+from benchmarks.explanations import decided, facts_along, from_tables, score_model
 from checkers.position import Position
 from whymove import locate, what_next, why, why_not
 from whymove.analysis.locating import QuestionError
@@ -78,9 +78,8 @@ def test_a_logged_ply_is_explained_from_the_decision_that_was_made(setting, reco
     answer = why(locate(study=setting, game=2, ply=5))
     assert (answer.move, answer.seed, answer.game, answer.ply) == (setting.moves(2)[4], logged.seed, 2, 5)
     assert "this agent" in claim_of(answer, "scope").text and claim_of(answer, "standing")
-    audit.recount = recount
     figures = {str(option.move): (option.visits, option.value) for option in logged.decision.candidates}
-    audit.check(answer.to_dict(), setting.study.plan.start, logged.moves, figures)
+    audit.check(answer.to_dict(), setting.study.plan.start, logged.moves, decided(logged.decision))
 
 
 def test_another_agent_at_a_logged_ply_decides_afresh_and_is_not_passed_off_as_logged(setting):
