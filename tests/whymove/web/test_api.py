@@ -200,6 +200,20 @@ def test_the_human_study_records_each_choice_once_and_survives_a_restart(client,
     assert [results[name] for name in ("loss", "unfinished", "advised", "followed")] == [1, 1, 2, 1]
 
 
+def test_a_human_game_of_format_1_keeps_the_papers_advice_and_is_left_out_of_the_rates(client, sample):
+    trial = post(client, "trial/start", study="sample")
+    assert trial["advice"]["claims"][0]["kind"] == "chances"
+    game, path = {"study": "sample", "id": trial["id"]}, sample / "human" / "games" / f"{trial['id']}.json"
+    stored = json.loads(path.read_text()) | {"format": 1}
+    del stored["source"]
+    path.write_text(json.dumps(stored))
+    assert post(client, "trial/step", **game)["advice"]["claims"][0]["kind"] == "advice"
+    post(client, "trial/step", **game, action="resign")
+    results = post(client, "trial/results", study="sample")
+    assert (results["left_out"], results["loss"], results["rates"]) == (1, 0, None)
+    assert pd.read_csv(sample / "human" / "games.csv")["source"].tolist() == ["paper"]
+
+
 def test_of_two_windows_moves_one_is_played_and_the_other_is_told(client, start, sample, monkeypatch):
     game = {"study": "sample", "id": post(client, "trial/start", study="sample")["id"]}
     both, play = Barrier(2), trials._play

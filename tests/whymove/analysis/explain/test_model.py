@@ -78,7 +78,7 @@ def test_a_logged_ply_is_explained_from_the_decision_that_was_made(setting, reco
     answer = why(locate(study=setting, game=2, ply=5))
     assert (answer.move, answer.seed, answer.game, answer.ply) == (setting.moves(2)[4], logged.seed, 2, 5)
     assert "this agent" in claim_of(answer, "scope").text and claim_of(answer, "standing")
-    figures = {str(option.move): (option.visits, option.value) for option in logged.decision.candidates}
+    audit.recount = recount
     audit.check(answer.to_dict(), setting.study.plan.start, logged.moves, decided(logged.decision))
 
 
