@@ -22,6 +22,7 @@ from whymove.runs.play import play_game
 NEW_GAMES = 1000
 REPLAYED = 3  # controllers that also play through the game runner, which is far slower
 UTILITY_SEEDS = 5
+CONTROLS = 10
 
 
 def evolved(kind: str, out: str, *options: object) -> tuple[dict, float]:
@@ -99,6 +100,7 @@ def utilities(out: str) -> list[str]:
 
 def known_answers(controller_files: list[str], utility_files: list[str]) -> None:
     tested = whymove.known_answers(controller_files).agents
+    modes = [one["modes"] for one in tested]
     report(
         "Known answers: controllers that pass",
         f"{sum(one['passed'] for one in tested)} of {len(tested)}",
@@ -112,8 +114,13 @@ def known_answers(controller_files: list[str], utility_files: list[str]) -> None
             f"{span(shares)}, {median(shares):.1%}",
             target,
         )
+    report("  controllers with a mined mode", f"{sum(map(bool, modes))} of {len(tested)}")
+    matched = sum(any(mode["matches"] for mode in found) for found in modes)
+    report("    with one that matches a true state or belief", f"{matched} of {len(tested)}")
     terms = [term["rule"] for one in whymove.known_answers(utility_files).agents for term in one["terms"]]
-    report("  strongest terms found in the rules", f"{sum(map(bool, terms))} of {len(terms)}", "all")
+    report("  strongest terms found in the habits", f"{sum(map(bool, terms))} of {len(terms)}", "all")
+    false = [whymove.known_answers("utility", seed=seed).random_habits for seed in range(CONTROLS)]
+    report("  runs in which random has no habit", f"{false.count([])} of {CONTROLS}", "95%")
 
 
 if __name__ == "__main__":

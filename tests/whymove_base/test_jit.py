@@ -107,7 +107,7 @@ def test_a_kernel_runs_when_the_disk_is_full(monkeypatch):
 def test_kernels_run_where_no_cache_can_be_written():
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     script = (
-        "import mining.machine; from checkers.bitboard import count; print(count(7), count.stats.cache_path)"
+        "import mining.kernels; from checkers.bitboard import count; print(count(7), count.stats.cache_path)"
     )
     output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | nowhere)
     assert output.split() == [b"3", b"None"]

@@ -1,82 +1,105 @@
-"""Mining the state machine behind an agent's intents from its games, and testing it on games that were held out."""
+"""How well a behaviour model, with its modes and without, predicts the intents of a checkers player."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from checkers.facts import INTENTS
-from checkers.facts.kernels import intent_of
-from checkers.rules import ENGLISH, Rules
-from mining.log import held_out_mask
-from mining.machine import Machine, Turns, mine_machine
-from whymove.agents.evolved.policy import AIMS, NO_MOVE_YET, list_aims, workspace
-from whymove.analysis.rules.learning import MAX_GAMES
+from checkers.rules import ENGLISH, Rules, rules_named
+from mining.behaviour import Behaviour, Sample
+from mining.behaviour.miner import Split, mine_habits
+from mining.behaviour.modes import net_of
+from whymove.agents.evolved.policy import AIMS, list_aims, workspace
+from whymove.analysis.rules.learning import RuleReport, study_rules
 from whymove.common.intervals import Share, clustered
-from whymove.common.terminal import aligned
-from whymove.games.checkers.features import Choices
-from whymove.games.facts import require_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StateReport:
     """The result of `study_states`. Print it, or use `comparison` or `to_dict`."""
 
-    machine: Machine  # mined from the games that are not held out
-    turns: Turns
-    held_out: np.ndarray  # whether each turn is held out
-    rows: np.ndarray  # each turn's row in the move table
-    aims: np.ndarray  # the aim of every legal move at those rows
+    mined: RuleReport
+
+    @property
+    def machine(self) -> Behaviour:
+        """The model of the games that are not held out."""
+        return self.mined.rulebook.net
+
+    @cached_property
+    def turns(self) -> Sample:
+        """The player's held-out turns."""
+        games = self.mined.games
+        return Sample(games.record, np.flatnonzero(games.own & self.mined.held_out))
 
     def __repr__(self) -> str:
-        outputs, transitions = self.machine.outputs.tolist(), self.machine.transitions.tolist()
-        rows = [
-            [
-                str(state),
-                *(f"{AIMS[aim] if aim >= 0 else '-'} > {to + 1}" for aim, to in zip(*row, strict=True)),
-            ]
-            for state, row in enumerate(zip(outputs, transitions, strict=True), start=1)
+        places = self.machine.places
+        steps = [
+            f"It goes from {places[step.source].name!r} to {places[step.target].name!r} when {step.label}."
+            for step in self.machine.transitions
+            if step.source != step.target
         ]
-        return "\n".join(
-            [
-                "Each cell has the intent and the next state, after that move of the enemy.",
-                *aligned([["state", *INTENTS], *rows], texts=1),
-                f"Where a cell has no intent, or no move has it: {', '.join(AIMS[aim] for aim in self.machine.order)}",
-            ]
-        )
-
-    def agreement(self, is_right: np.ndarray, forced: bool = False) -> Share:
-        """Return the share of held-out turns that are right. Those with a single intent count only if `forced`."""
-        tested = self.held_out & (self.turns.free | forced)
-        games = np.cumsum(self.turns.first)
-        return clustered(np.bincount(games, is_right * tested), np.bincount(games, tested))
+        return "\n".join([*(steps or ["It has no modes."]), str(self.mined)])
 
     @cached_property
     def comparison(self) -> dict[str, Share]:
-        """How often each model names the intent that was played."""
-        learnt, chosen = self.turns.select(~self.held_out), self.turns.chosen
-        is_right = self.machine.predict(self.turns) == chosen
-        commonest = np.bincount(learnt.chosen[learnt.free], minlength=1).argmax()
+        """How often each model names the intent that was played, in the held-out turns with a choice of intents."""
+        games, turns = self.mined.games, self.turns
+        aims = _aims(games.game.choices(games.moves), np.flatnonzero(games.own))
+        played, tested = aims[games.record.played], turns.rows
+
+        def by_intent(sample: Sample, chances: np.ndarray | None = None) -> np.ndarray:
+            cells = sample.decisions.owner * len(AIMS) + aims[sample.options]
+            return np.bincount(cells, chances, len(sample) * len(AIMS)).reshape(-1, len(AIMS))
+
+        def has_choice(sample: Sample) -> np.ndarray:
+            return np.count_nonzero(by_intent(sample), axis=1) > 1
+
+        def agreement(is_right: np.ndarray, among: np.ndarray) -> Share:
+            game = games.record.game[tested]
+            return clustered(np.bincount(game, is_right * among), np.bincount(game, among))
+
+        machine, one_state = (
+            by_intent(turns, net.probabilities(turns)).argmax(axis=1) == played[tested]
+            for net in (self.machine, self._one_place())
+        )
+        learnt = Sample(games.record, np.flatnonzero(games.own & ~self.mined.held_out))
+        commonest = np.bincount(played[learnt.rows][has_choice(learnt)], minlength=1).argmax()
+        by_chance = by_intent(turns)[np.arange(len(turns)), played[tested]] / turns.decisions.counts
+        free = has_choice(turns)
         return {
-            "machine": self.agreement(is_right),
-            "with_forced_turns": self.agreement(is_right, forced=True),
-            "one_state": self.agreement(mine_machine(learnt, len(INTENTS), 1).predict(self.turns) == chosen),
-            "commonest_intent": self.agreement(chosen == commonest),
+            "machine": agreement(machine, free),
+            "with_forced_turns": agreement(machine, np.ones_like(free)),
+            "one_state": agreement(one_state, free),
+            "commonest_intent": agreement(played[tested] == commonest, free),
+            "uniform": agreement(by_chance, free),
         }
 
+    def _one_place(self) -> Behaviour:
+        """The model that the same games give if no event may begin a mode."""
+        if not self.machine.has_modes:
+            return self.machine
+        games, learnt = self.mined.games, ~self.mined.held_out
+        record = games.watcher.table(games.moves[learnt], games.start)
+        language = replace(games.watcher.language(record), events=())
+        return net_of(mine_habits(Split.of(record, games.own[learnt]), language))
+
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "enemy": list(INTENTS),
-            "intent": [[AIMS[aim] if aim >= 0 else None for aim in row] for row in self.machine.outputs],
-            "next": (self.machine.transitions + 1).tolist(),
-            "fallback": [AIMS[aim] for aim in self.machine.order],
-        }
+        return self.machine.to_dict()
+
+
+def _aims(choices: Any, rows: np.ndarray) -> np.ndarray:
+    """Return the intent, as a controller names it, of each legal move. It is 0 outside these rows."""
+    aims, work, offsets = np.zeros(len(choices.codes), np.int64), workspace(), choices.decisions.offsets
+    for row, board in zip(rows, choices.boards.boards[rows].tolist(), strict=True):
+        count = list_aims(tuple(board), choices.boards.rules.must_capture, work)
+        aims[offsets[row] : offsets[row + 1]] = work.aims[:count]
+    return aims
 
 
 def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = "red") -> StateReport:
-    """Mine the state machine behind one side's intents from four fifths of the games, and test it on the rest.
+    """Mine one side's modes and habits from four fifths of some games of checkers, and test them on the rest.
 
     Parameters
     ----------
@@ -90,35 +113,11 @@ def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = 
     Returns
     -------
     StateReport
-        Print it for the machine. `comparison` has the held-out figures.
+        Print it for the behaviour model. `comparison` has the shares of held-out intents that it predicts.
 
     Raises
     ------
     ValueError
-        If the table lacks a column, or has no move by that side.
+        If the table lacks a column, has an illegal move, or has no move by that side.
     """
-    if side not in ("red", "white"):
-        raise ValueError(f"the side is red or white, not {side!r}")
-    require_columns(moves, ("game", "side"))
-    moves = moves[pd.factorize(moves["game"])[0] < MAX_GAMES].reset_index(drop=True)
-    if not len(rows := np.flatnonzero(moves["side"].eq(side))):
-        raise ValueError(f"the move table has no move by {side}")
-    choices, (game, names) = Choices.of(moves, rules), pd.factorize(moves["game"])
-    boards, played = choices.boards.boards.tolist(), choices.codes[choices.played].tolist()
-    must_capture, work = choices.boards.rules.must_capture, workspace()
-
-    inputs, chosen = np.full((2, len(rows)), NO_MOVE_YET)
-    offered, aims = np.zeros((len(rows), len(AIMS)), bool), []
-    for turn, row in enumerate(rows.tolist()):
-        if row and game[row - 1] == game[row]:
-            own, enemy, kings = boards[row - 1]
-            inputs[turn] = intent_of(own, enemy, kings, must_capture, played[row - 1], work.stack)
-        count = list_aims(tuple(boards[row]), must_capture, work)
-        aims.append(work.aims[:count].copy())
-        offered[turn, aims[-1]] = True
-        chosen[turn] = aims[-1][work.moves[:count].tolist().index(played[row])]
-
-    turns = Turns(np.diff(game[rows], prepend=-1) != 0, inputs, offered, chosen)
-    held_out = held_out_mask([str(name) for name in names])[game[rows]]
-    machine = mine_machine(turns.select(~held_out), len(INTENTS))
-    return StateReport(machine, turns, held_out, rows, np.concatenate(aims))
+    return StateReport(study_rules(moves, rules_named(rules), {side: None}))

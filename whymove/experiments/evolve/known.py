@@ -1,7 +1,7 @@
-"""The known-answer test: mine an agent's games without its file, and compare what is found with the file."""
+"""The known-answer test: mine an agent's games without its file, and compare the behaviour model with the file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,20 @@ from checkers.bitboard import Board
 from checkers.movegen import play
 from checkers.position import Outcome, Position
 from checkers.rules import Side, other
-from mining.log import held_out_mask
-from mining.rules import Decisions, Rule, Rulebook, Term
-from mining.rules.learning import mine_rules
-from mining.views import outcomes_of
+from mining.behaviour import Habit, Record, Sample, Term
 from search.agent import Agent, InvalidAgentError
 from whymove.agents.evolved.agents import FsmAgent, UtilityAgent
-from whymove.agents.evolved.policy import TERMS
+from whymove.agents.evolved.policy import (
+    GOALS,
+    NO_MOVE_YET,
+    TERMS,
+    ControllerState,
+    Policy,
+    next_state,
+    update_belief,
+)
 from whymove.analysis.rules.learning import MAX_GAMES
-from whymove.analysis.rules.states import study_states
+from whymove.analysis.rules.states import StateReport, study_states
 from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
@@ -29,15 +34,15 @@ from whymove.common.terminal import counted
 from whymove.executor import open_executor
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.environment import environment_of
-from whymove.games import game_of
 from whymove.games.checkers.movetable import move_table, rows_of_plies
-from whymove.games.checkers.words import Phrase
+from whymove.games.facts import Phrase
 from whymove.report import Code, Estimate, Report, Section, Table
 from whymove.runs.options import RunOptions, listed, named_agent, whole
 
-ENOUGH = 0.9  # the mined machine must predict this share of a controller's held-out intents
-STRONGEST = 3  # the mined rules must show so many of a utility agent's strongest terms
-_MODELS = ("machine", "with_forced_turns", "decision_rules", "one_state", "commonest_intent")
+ENOUGH = 0.9  # the model must predict this share of a controller's held-out intents
+STRONGEST = 3  # the habits must show so many of a utility agent's strongest terms
+MATCHING = 0.8  # a mode matches a state or belief from this correlation up
+_MODELS = ("machine", "with_forced_turns", "one_state", "commonest_intent", "uniform")
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,37 +52,48 @@ class KnownAnswers:
     games: int
     agents: list[dict[str, Any]]
     models: list[str]  # each agent's mined model, as text
+    random_habits: list[str]  # those found for a random player, so all false
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "games": self.games,
             "passed": sum(one["passed"] for one in self.agents),
             "agents": self.agents,
+            "random_habits": self.random_habits,
         }
 
     def __repr__(self) -> str:
-        controllers = [
-            [one["agent"], *(_estimate(one["intents"][model]) for model in _MODELS)]
-            for one in self.agents
-            if "intents" in one
+        controllers = [one for one in self.agents if "intents" in one]
+        shares = [
+            [one["agent"], *(_estimate(one["intents"][model]) for model in _MODELS)] for one in controllers
+        ]
+        modes = [
+            [one["agent"], mode["mode"], mode["nearest"], mode["correlation"]]
+            for one in controllers
+            for mode in one["modes"]
         ]
         terms = [
-            [one["agent"], term["term"], term["rule"] or "in no rule", term["weight"]]
+            [one["agent"], term["term"], term["rule"] or "not found", term["weight"]]
             for one in self.agents
             for term in one.get("terms", ())
         ]
         header = ["controller", *(model.replace("_", " ") for model in _MODELS)]
         tables = [
-            Table(header, controllers, "Held-out intents predicted, in turns with a choice of intents"),
-            Table(["agent", "term", "mined rule", "weight"], terms, "The strongest terms", texts=3),
+            Table(header, shares, "Held-out intents predicted, in turns with a choice of intents"),
+            Table(["controller", "mode", "nearest", "correlation"], modes, "The modes found", texts=3),
+            Table(["agent", "term", "mined habit", "weight"], terms, "The strongest terms", texts=3),
         ]
         passed = f"{self.to_dict()['passed']} of {counted(len(self.agents), 'agent')}"
-        findings = [f"The miner found the known answer for {passed}, from {self.games:,} games each."]
-        if easy := sum(one.get("needs_states") is False for one in self.agents):
+        findings = [f"The behaviour model passes for {passed}, from {self.games:,} games each."]
+        if controllers:
+            with_modes = sum(bool(one["modes"]) for one in controllers)
+            matched = sum(any(mode["matches"] for mode in one["modes"]) for one in controllers)
             findings.append(
-                f"For {easy} of {counted(len(controllers), 'controller')}, one state would have reached "
-                f"{ENOUGH:.0%} too. Only the gap between the columns machine and one state shows that memory was found."
+                f"It has modes for {with_modes} of {counted(len(controllers), 'controller')}, "
+                f"and a mode that matches a true state or belief for {matched}."
             )
+        false = counted(len(self.random_habits), "false habit") if self.random_habits else "no habit"
+        findings.append(f"As a control, a random player was mined too, and has {false}.")
         findings += [
             f"{one['agent']}: {term} is passed over, since it never told two moves apart in these games."
             for one in self.agents
@@ -104,7 +120,7 @@ def known_answers(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> KnownAnswers:
-    """Test the miners on saved agents, each of which moves first in the game that it was evolved for.
+    """Test the behaviour model on saved agents, each of which moves first in the game that it was evolved for.
 
     Parameters
     ----------
@@ -141,6 +157,8 @@ def known_answers(
             player.policy, environment.opponent, environment.start, child_seed(seed, "known answer")
         )
         tasks.append(partial(_test_agent, number, name, player, match, games))
+    if not tasks:
+        raise ValueError("name at least one agent to check")
     results = []
     with open_executor(
         0 if len(tasks) == 1 and workers is None and not scheduler else workers, scheduler
@@ -150,78 +168,110 @@ def known_answers(
             results.append(result)
             progress("Mining", len(results), len(tasks))
     results.sort(key=lambda result: result[0])
-    return KnownAnswers(games, [found for _, found, _ in results], [model for _, _, model in results])
+    control = _mined(replace(match, agent=Policy()), games).machine
+    return KnownAnswers(
+        games,
+        [found for _, found, _ in results],
+        [model for _, _, model in results],
+        [habit.text for habit in control.all_habits],
+    )
 
 
-def _decision_rules(moves: Any, start: Any) -> tuple[Rulebook, Decisions]:
-    """The first mover's decision rules in four fifths of the games, and the facts of every row's moves."""
-    game = game_of(start)
-    choices, (numbers, names) = game.choices(moves), moves["game"].factorize()
-    learnt = ~held_out_mask(list(map(str, names)))[numbers] & moves["side"].eq(start.side).to_numpy()
-    decisions, options = choices.decisions.select(learnt)
-    played = np.isin(np.flatnonzero(options), choices.played)
-    outcomes = outcomes_of(moves, start.side, game.sides).to_numpy()[learnt]
-    return mine_rules(decisions, played, game.vocabulary(), numbers[learnt], outcomes), choices.decisions
+def _mined(match: Match, games: int) -> StateReport:
+    return study_states(moves_of(match, games), match.start.rules, match.start.side)
 
 
 def _test_agent(
     number: int, name: str, player: FsmAgent | UtilityAgent, match: Match, games: int
 ) -> tuple[int, dict, str]:
-    moves, start = moves_of(match, games), match.start
-    rulebook, options = _decision_rules(moves, start)
-    found: dict[str, Any] = {"agent": name, "kind": player.name}
-    if isinstance(player, UtilityAgent):
-        terms: list[dict[str, Any]] = []
-        own = (moves["side"] == start.side).to_numpy()
-        passed_over = []
-        for term in filter(player.saved.weights.get, player.saved.strongest()):
-            if len(terms) == STRONGEST:
-                break
-            if not _discriminates(TERMS[term], options, own):
-                passed_over.append(term)
-                continue
-            weight, rules = player.saved.weights[term], enumerate(rulebook.rules, start=1)
-            matching = (
-                f"{place}. {rule}" for place, rule in rules if reflects_term(rule, TERMS[term], weight)
-            )
-            terms.append({"term": term, "weight": weight, "rule": next(matching, None)})
-        passed = bool(terms) and all(term["rule"] for term in terms)
-        return number, found | {"passed": passed, "terms": terms, "passed_over": passed_over}, str(rulebook)
+    states = _mined(match, games)
+    found = _test_utility(player, states) if isinstance(player, UtilityAgent) else _test_fsm(player, states)
+    return number, {"agent": name, "kind": player.name} | found, str(states)
 
-    states = study_states(moves, start.rules, start.side)
-    decisions, _ = options.select(np.isin(np.arange(len(moves)), states.rows))
-    chances = decisions.chances(rulebook.standing(decisions))
-    by_rules = decisions.total(chances * (states.aims == states.turns.chosen[decisions.owner]))
-    shares = states.comparison | {"decision_rules": states.agreement(by_rules)}
-    found |= {
+
+def _test_utility(player: UtilityAgent, states: StateReport) -> dict[str, Any]:
+    games, habits = states.mined.games, states.machine.all_habits
+    sample = Sample(games.record, np.flatnonzero(games.own))
+    terms: list[dict[str, Any]] = []
+    passed_over = []
+    for term in filter(player.saved.weights.get, player.saved.strongest()):
+        if len(terms) == STRONGEST:
+            break
+        phrase, weight = TERMS[term], player.saved.weights[term]
+        if not Habit((Term(phrase.words, phrase.fact, phrase.test, phrase.value),)).matches(sample).any():
+            passed_over.append(term)
+            continue
+        habit = habit_for(habits, phrase, weight)
+        terms.append({"term": term, "weight": weight, "rule": habit and habit.text})
+    passed = bool(terms) and all(term["rule"] for term in terms)
+    return {"passed": passed, "terms": terms, "passed_over": passed_over}
+
+
+def habit_for(habits: Sequence[Habit], phrase: Phrase, weight: float) -> Habit | None:
+    """Return the first habit that makes a term's own test or ranks by its fact, if it leans the way of the weight.
+
+    Later habits do not count, since they may correct the first in either direction.
+    """
+
+    def cut(test: str, value: Any) -> float | None:
+        return value + (-0.5 if test == ">=" else 0.5) if test in (">=", "<=") else None
+
+    for habit in habits:
+        for part in habit.move:
+            ranks = part.test in ("most", "least", "highest", "lowest")
+            if part.fact == phrase.fact and (
+                ranks or cut(part.test, part.value) == cut(phrase.test, phrase.value)
+            ):
+                wants_more = (part.test in (">=", "most", "highest")) ^ part.negated ^ (habit.weight < 0)
+                return habit if wants_more == ((phrase.test == ">=") == (weight > 0)) else None
+    return None
+
+
+def _test_fsm(player: FsmAgent, states: StateReport) -> dict[str, Any]:
+    shares = states.comparison
+    return {
         "passed": shares["machine"].value >= ENOUGH,
         "needs_states": shares["one_state"].value < ENOUGH,
-        "turns": int((states.held_out & states.turns.free).sum()),
         "intents": {model: as_json(shares[model]) for model in _MODELS},
+        "modes": list(_compared_modes(player, states)),
         "machine": states.to_dict(),
     }
-    return number, found, str(states)
 
 
-def _discriminates(term: Phrase, decisions: Decisions, own: np.ndarray) -> bool:
-    """Return whether the term ever tells two moves apart. `leaves_back_row` never does for red at 3v3."""
-    passing = decisions.total(Term(term.words, term.fact, term.test, term.value).of(decisions))
-    return bool((own & (passing > 0) & (passing < decisions.counts)).any())
+def _compared_modes(player: FsmAgent, states: StateReport) -> Iterator[dict[str, Any]]:
+    """For each mode, the true state or belief that it correlates with most, over the held-out turns."""
+    before, after, belief = true_states(player.policy, states.turns.record)[states.turns.rows].T
+    # A controller changes state as it moves, and a mode begins at the event, so either state of a turn may match.
+    truths = [
+        (f"state {name}", state == number)
+        for number, name in enumerate(player.saved.states)
+        for state in (before, after)
+    ]
+    truths += [(f"belief {name}", belief == number) for number, name in enumerate(GOALS)]
+    for place, marked in zip(states.machine.places, states.machine.marking(states.turns).T, strict=True):
+        if not place.initial:
+            correlations = [
+                (float(np.corrcoef(marked, holds)[0, 1]), name)
+                for name, holds in truths
+                if marked.std() and holds.std()
+            ]
+            best, nearest = max(correlations, default=(None, None))
+            matches = best is not None and best >= MATCHING
+            yield {"mode": place.name, "nearest": nearest, "correlation": best, "matches": matches}
 
 
-def reflects_term(rule: Rule, term: Phrase, weight: float) -> bool:
-    """Return whether a rule makes the term's own test, or ranks by its fact, and leans the way of its weight."""
-
-    def cut(test: str, value: int) -> float:
-        return value + (-0.5 if test == ">=" else 0.5)
-
-    wants_more = (term.test == ">=") == (weight > 0)
-    return any(
-        part.fact == term.fact
-        and (part.ranks or cut(part.test, part.value) == cut(term.test, term.value))
-        and ((part.test in (">=", "most")) == (rule.action == "prefer")) == wants_more
-        for part in rule.move
-    )
+def true_states(policy: Policy, record: Record) -> np.ndarray:
+    """Return, for each turn of a controller that moves first, its state before and after the move and its belief."""
+    intents, found = record.of_played("intent").tolist(), np.zeros((len(record), 3), np.int64)
+    for row in np.flatnonzero(record.side == record.side[0]).tolist():
+        if record.first[row]:
+            current, seen = ControllerState(0, policy.belief, False), NO_MOVE_YET
+        else:
+            seen = intents[row - 1]
+            current = update_belief.py_func(policy, current, seen)  # type: ignore[attr-defined]
+        before, current = current.state, next_state.py_func(policy, current, seen)  # type: ignore[attr-defined]
+        found[row] = before, current.state, current.belief
+    return found
 
 
 def moves_of(match: Match, games: int) -> pd.DataFrame:

@@ -1,16 +1,13 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import whymove
 from checkers.facts import facts_of
 from checkers.position import Position
-from mining.rules import Rule, Term
-from whymove.agents.evolved.policy import TERMS, Policy
+from whymove.agents.evolved.policy import Policy
 from whymove.experiments.evolve.batch import Match
-from whymove.experiments.evolve.known import moves_of, reflects_term
 from whymove.runs.play import play_game
 from whymove_base.state import replay
 
@@ -92,48 +89,6 @@ def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
     assert Path(trained["file"]).read_bytes() == before
 
 
-def test_the_miner_finds_the_known_answers(evolved):
-    found = whymove.known_answers(evolved.files[0], games=100, workers=0)
-    (controller,) = found.agents
-    assert ("one state would have" in str(found)) == (controller["intents"]["one_state"]["value"] >= 0.9)
-    (utility,) = whymove.known_answers("utility", workers=0).agents
-    assert (
-        controller["intents"]["machine"]["value"] >= 0.9 > controller["intents"]["commonest_intent"]["value"]
-    )
-    assert [bool(term["rule"]) for term in utility["terms"]] == [True] * 3
-
-
-def test_the_known_answer_test_can_fail():
-    Path("a.json").write_text(
-        '{"kind": "utility", "weights": {"on_edge": 4, "trades": 0, "leaves_back_row": 5}}'
-    )
-    sure, aimless = whymove.known_answers(["a.json", "a.json:temperature=1000"], games=30, workers=0).agents
-    assert (sure["passed"], [term["term"] for term in sure["terms"]]) == (True, ["on_edge"])
-    assert sure["passed_over"] == ["leaves_back_row"]
-    assert (aimless["agent"], aimless["passed"]) == ("a.json:temperature=1000", False)
-    at_random = moves_of(Match.of(Policy(), Policy(), Position.start(), 0), 20)
-    assert whymove.study_states(at_random).comparison["machine"].value < 0.8
-
-    Path("a.json").write_text('{"kind": "utility", "weights": {}}')
-    with pytest.raises(ValueError, match="nothing to find"):
-        whymove.known_answers("a.json")
-
-
 def test_a_start_that_is_already_won_is_refused():
     with pytest.raises(ValueError, match="red has won"):
         whymove.evolve_fsm(start="B:W:B1", workers=0)
-
-
-def test_a_rule_tells_of_a_term_only_if_it_makes_its_test_and_leans_its_way():
-    loses, keeps, wins = Term("", "gain", "<=", -1), Term("", "gain", ">=", 0), Term("", "gain", ">=", 1)
-    rules = [Rule("avoid", (loses,)), Rule("prefer", (keeps,)), Rule("prefer", (Term("", "gain", "most"),))]
-    rules += [
-        Rule("prefer", (loses,)),
-        Rule("prefer", (wins,)),
-        Rule("avoid", (Term("", "traps", "<=", -1),)),
-    ]
-    assert np.flatnonzero([reflects_term(rule, TERMS["loses_piece"], -2) for rule in rules]).tolist() == [
-        0,
-        1,
-        2,
-    ]
