@@ -16,13 +16,13 @@ from whymove.games import game_named
 from whymove.games.watcher import Watcher
 
 
-def two_moods(trigger):
-    """A controller that waits until the enemy plays `trigger`, and approaches ever after."""
+def two_states():
+    """A controller that changes between waiting and approaching each time that the enemy crowns."""
     table = [
         {"state": state, "enemy": enemy, "belief": "attack"}
         | (
             {"intent": "approach", "next": "bold"}
-            if state == "bold" or enemy == trigger
+            if (state == "bold") != (enemy == "crown")
             else {"intent": "wait", "next": "calm"}
         )
         for state in ("calm", "bold")
@@ -30,12 +30,12 @@ def two_moods(trigger):
     ]
     fallback = ["capture", "crown", "wait", "escape", "approach", "trade", "threaten", "lure", "bait"]
     saved = {"kind": "fsm", "level": 1, "states": ["calm", "bold"], "belief": "attack"}
-    Path("moods.json").write_text(json.dumps(saved | {"fallback": fallback, "table": table}))
-    return "moods.json"
+    Path("two.json").write_text(json.dumps(saved | {"fallback": fallback, "table": table}))
+    return "two.json"
 
 
 def test_a_controllers_state_is_found_as_a_mode():
-    found = whymove.known_answers(two_moods("threaten"), games=100)
+    found = whymove.known_answers(two_states(), games=100)
     (controller,) = found.agents
     shares = {model: share["value"] for model, share in controller["intents"].items()}
     assert shares["machine"] > shares["one_state"] > shares["uniform"]
