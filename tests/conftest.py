@@ -61,7 +61,7 @@ def command():
     return [sys.executable, "-m", "whymove"]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # its event loop runs until it ends, and would block those of later tests
 def browser():
     """The Chromium on PATH, driven by Playwright."""
     chromium = shutil.which("chromium")

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from whymove.agents.own.provenance import Provenance
 
 FORMAT = 1
-SIDES: tuple[Any, Any] = ("red", "white")
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 MINED_GAMES = 2000  # models come from the first so many of each setting, since a worker holds them at once

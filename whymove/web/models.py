@@ -20,11 +20,12 @@ from mining.replay import Replayer
 from mining.views import events_of, view_named
 from whymove.analysis.rules.learning import ENDING
 from whymove.experiments.study.models import PAPER_HEURISTICS_GAMES, MinedGames
+from whymove.games import game_named
 from whymove.games.checkers.features import add_features
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
 from whymove.records.movetable import log_of
-from whymove.records.study import SIDES, Setting
+from whymove.records.study import Setting
 from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, Line, Place, Sliders
 from whymove.web.games import move_of, pieces_of
 
@@ -129,7 +130,7 @@ def _events(line: Line, view: str, side: Side) -> pd.Series:
     if view_named(view).needs_values and positions[0].rules == ENGLISH:
         moves["blunder"] = Tables().judge_table(moves, positions[0])["blunder"].astype(float)
     moves = add_features(moves.assign(ending=outcome.reason if outcome else ""), positions[0].rules)
-    return cast(pd.Series, events_of(moves, view_named(view), side, SIDES))
+    return cast(pd.Series, events_of(moves, view_named(view), side, game_named().sides))
 
 
 def place(setting: Setting, asked: Place) -> dict[str, Any]:
@@ -168,7 +169,9 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
     use = _whole(games, asked.view, asked.side).activities.get(asked.activity)
     if use is None:
         raise ValueError(f"the view {asked.view} has no activity {asked.activity!r}")
-    events = cast(pd.Series, events_of(games.with_facts, view_named(asked.view), asked.side, SIDES))
+    events = cast(
+        pd.Series, events_of(games.with_facts, view_named(asked.view), asked.side, setting.study.game.sides)
+    )
     rows = np.unique(events.index[events == asked.activity])
     reasons = games.reasons[games.reasons.index.isin(rows[:0] if re.match(ENDING, asked.activity) else rows)]
     usual = reasons.value_counts().head(RULES_SHOWN)
