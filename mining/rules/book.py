@@ -1,4 +1,4 @@
-"""Rules, what they make of a decision, and their file.
+"""Decisions, and the file of decision rules that a behaviour model can be read from.
 
 Rules are tried in order. Each keeps the options that it likes best among those still standing, so it never
 removes them all, and a later rule only breaks the ties of the earlier ones.
@@ -17,8 +17,8 @@ FORMAT = 1
 MAX_FILE_BYTES = 1 << 20
 MAX_VALUE = 10**9
 
-_TESTS = {">=": np.greater_equal, "<=": np.less_equal}
-_RANKINGS = {"most": 1, "least": -1}
+_TESTS = (">=", "<=")
+_RANKINGS = ("most", "least")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,12 +53,6 @@ class Decisions:
         best = merit == self.highest(merit)
         return best / self.total(best)[self.owner]
 
-    def select(self, kept: np.ndarray) -> tuple["Decisions", np.ndarray]:
-        """The decisions picked by a mask, and the mask of their options."""
-        options = kept[self.owner]
-        offsets = np.concatenate(([0], np.cumsum(self.counts[kept])))
-        return Decisions({name: values[options] for name, values in self.facts.items()}, offsets), options
-
 
 @dataclass(frozen=True)
 class Term:
@@ -80,12 +74,6 @@ class Term:
     @property
     def ranks(self) -> bool:
         return self.test in _RANKINGS
-
-    def of(self, decisions: Decisions) -> np.ndarray:
-        if self.fact not in decisions.facts:
-            raise ValueError(f"a rule asks for the unknown fact {self.fact!r}")
-        values = decisions.facts[self.fact]
-        return values * _RANKINGS[self.test] if self.ranks else _TESTS[self.test](values, self.value)
 
 
 @dataclass(frozen=True)
@@ -123,13 +111,6 @@ class Rule:
     def __str__(self) -> str:
         return self.text
 
-    def merit(self, decisions: Decisions) -> np.ndarray:
-        """How much the rule likes each option."""
-        merit = np.full(decisions.offsets[-1], 1 if self.action == "prefer" else -1, np.int32)
-        for term in *self.when, *self.move:
-            merit *= term.of(decisions)
-        return merit
-
 
 @dataclass(frozen=True)
 class Rulebook:
@@ -141,23 +122,6 @@ class Rulebook:
     def __str__(self) -> str:
         lines = [f"{number:2}. {rule}{_figures(rule)}" for number, rule in enumerate(self.rules, start=1)]
         return "\n".join(lines) or "No rule stands out from chance."
-
-    def standing(self, decisions: Decisions) -> np.ndarray:
-        """How many rules each option survives. That is also the index of the rule that removes it."""
-        survived = np.zeros(decisions.offsets[-1], np.int32)
-        for index, rule in enumerate(self.rules):
-            merit = np.where(survived == index, rule.merit(decisions), np.iinfo(np.int32).min)
-            survived += merit == decisions.highest(merit)
-        return survived
-
-    def deciding(self, decisions: Decisions) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each option is left at the end, and the index of the rule that decided so, or -1.
-
-        For an option that is left, this is the rule that removed its last rival.
-        """
-        survived = self.standing(decisions)
-        left = survived == len(self.rules)
-        return left, np.where(left, decisions.highest(np.where(left, -1, survived)), survived)
 
     def to_dict(self) -> dict[str, Any]:
         rules = [{"text": rule.text} | asdict(rule) for rule in self.rules]

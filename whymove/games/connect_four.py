@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mining.rules import Decisions
-    from mining.rules.learning import Vocabulary
+    from whymove.games.facts import Vocabulary
     from whymove.games.observer import Observer
 
 

@@ -24,8 +24,8 @@ from whymove_base.state import Move, State
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mining.rules.learning import Vocabulary
     from mining.views import View
+    from whymove.games.facts import Vocabulary
 
 MAX_VALUE = 10**9
 # The columns that a study or a view adds to a move table.

@@ -15,7 +15,6 @@ from whymove_base.state import Move, State
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mining.rules.learning import Vocabulary
     from whymove.games.game import Game
 
 NODES = 2500  # the replies that are tried in one position, before only the likely ones are
@@ -74,11 +73,19 @@ OF_POSITIONS = (
 )
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """A game's facts as terms. Tests come in pairs, of which one holds wherever the other does not."""
+
+    tests: Sequence[tuple[Term, Term]]
+    rankings: Sequence[Term]
+    situations: Sequence[Term]  # tests of facts that are alike for all the options of a decision
+
+
 def vocabulary(
     of_moves: Iterable[Phrase], measures: Iterable[Measure], of_positions: Iterable[Phrase]
 ) -> Vocabulary:
-    """The terms of decision rules, from a game's phrases."""
-    from mining.rules.learning import Vocabulary
+    """The terms of habits, from a game's phrases."""
 
     def term_and_opposite(phrase: Phrase) -> tuple[Term, Term]:
         fact, test, value, words, opposite = phrase

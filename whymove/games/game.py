@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mining.rules import Decisions
-    from mining.rules.learning import Vocabulary
     from mining.views import View
-    from whymove.games.facts import Choices
+    from whymove.games.facts import Choices, Vocabulary
     from whymove.games.observer import Observer
     from whymove.games.referee import Referee
     from whymove.games.tactics import Tactics

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mining.rules import Decisions
-    from mining.rules.learning import Vocabulary
     from mining.views import View
     from whymove.games.checkers.features import Choices
     from whymove.games.checkers.referee import Tables
+    from whymove.games.facts import Vocabulary
     from whymove.games.observer import Observer
     from whymove.games.remarks import Remark
     from whymove.games.tactics import Tactics

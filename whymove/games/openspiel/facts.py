@@ -14,7 +14,7 @@ from whymove.games.facts import Facts, LookaheadFacts, Measure, Phrase
 from whymove.games.openspiel.position import Position
 
 if TYPE_CHECKING:
-    from mining.rules.learning import Vocabulary
+    from whymove.games.facts import Vocabulary
     from whymove.games.openspiel.game import OpenSpielGame
 
 MOST_NAMED_ACTIONS = 16

@@ -19,7 +19,7 @@ from whymove_base.state import Outcome
 
 if TYPE_CHECKING:
     from mining.rules import Decisions
-    from mining.rules.learning import Vocabulary
+    from whymove.games.facts import Vocabulary
     from whymove.games.openspiel.facts import ObservedFacts
     from whymove.games.script import Script
 
