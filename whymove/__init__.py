@@ -45,7 +45,7 @@ _HOMES = {
     "add_features": "whymove.records.movetable",
     "log_of": "whymove.records.movetable",
     "study_rules": "whymove.analysis.rules.learning",
-    "study_states": "whymove.analysis.rules.states",
+    "study_states": "whymove.experiments.evolve.states",
     "evolve_fsm": "whymove.experiments.evolve.fsm",
     "evolve_utility": "whymove.experiments.evolve.utility",
     "known_answers": "whymove.experiments.evolve.known",

@@ -26,7 +26,6 @@ from whymove.agents.evolved.policy import (
     update_belief,
 )
 from whymove.analysis.rules.learning import MAX_GAMES
-from whymove.analysis.rules.states import StateReport, study_states
 from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
@@ -34,6 +33,7 @@ from whymove.common.terminal import counted
 from whymove.executor import open_executor
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.environment import environment_of
+from whymove.experiments.evolve.states import StateReport, study_states
 from whymove.games.checkers.movetable import move_table, rows_of_plies
 from whymove.games.facts import Phrase
 from whymove.report import Code, Estimate, Report, Section, Table

@@ -9,9 +9,9 @@ from checkers.facts import INTENTS
 from checkers.position import Position
 from mining.behaviour import Habit, Term
 from whymove.agents.evolved.policy import AIMS, TERMS, Policy
-from whymove.analysis.rules.states import _aims
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.known import habit_for, moves_of, true_states
+from whymove.experiments.evolve.states import _aims
 from whymove.games import game_named
 from whymove.games.watcher import Watcher
 
