@@ -1,4 +1,4 @@
-"""OpenSpiel's C++ MCTSBot as an agent, for any game, checkers too. It needs `pip install 'whymove[games]'`.
+"""OpenSpiel's C++ MCTSBot as an agent, for any game, checkers too. It needs the extra `games`.
 
 whymove study --agent examples/openspiel_mcts.py:OpenSpielMcts:simulations=50 --opponent greedy --games 10
 """

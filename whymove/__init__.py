@@ -1,4 +1,4 @@
-"""Explains a game-playing agent: why this move, why not that one, what next?"""
+"""Explains a game-playing agent: its habits, its weak spots, and why it made a move."""
 
 import sys
 from importlib import import_module
@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, so that `whymove --help` never waits for numba or pandas.
 _HOMES = {

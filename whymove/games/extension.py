@@ -323,7 +323,7 @@ class _Extended(Game):
     def views(self) -> Mapping[str, View]:
         from whymove.games.views import default_views
 
-        return {**self.base.views(), "milestones": default_views(self)["milestones"]}
+        return {**self.base.views(), "milestones": default_views(self.events)["milestones"]}
 
     def __reduce__(self) -> tuple:
         return _extended, (self.base, self.facts_script)

@@ -186,7 +186,7 @@ class Game(ABC):
         """The views that a study mines, by name. Every game has `paper`, `intent` and `milestones`."""
         from whymove.games import views
 
-        return views.default_views(self)
+        return views.default_views(self.events)
 
     # Verdicts
 

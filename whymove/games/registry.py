@@ -13,7 +13,7 @@ from whymove_base import PACKAGES
 from whymove_base.state import State, UnknownRulesError
 
 CHECKERS = ("english", "paper")
-INSTALL = "install them with pip install 'whymove[games]'"
+INSTALL = 'run pip install ".[games]" in the whymove folder'
 
 _FINGERPRINT_GAMES, _FINGERPRINT_PLIES = 30, 300
 _FILE = re.compile(r"(?P<file>.+\.py)\s*(?:\((?P<parameters>.*)\))?", re.IGNORECASE)

@@ -1,21 +1,20 @@
 """The views that every game has."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
 from mining.views import View, label_rows, lead_up, results_of, view
-from whymove.games.game import Game
 from whymove.games.labels import paper_label
 
 _VIEWS: dict[str, View] = {}
 
 
-def default_views(game: Game) -> Mapping[str, View]:
-    """The views of a game that has none of its own."""
+def default_views(events: Callable[[pd.DataFrame], pd.Series]) -> Mapping[str, View]:
+    """The views of a game that has none of its own, given its `Game.events`."""
 
     def milestones(moves: pd.DataFrame) -> pd.Series:
-        return pd.concat([game.events(moves), results_of(moves)])
+        return pd.concat([events(moves), results_of(moves)])
 
     about = "The events of a whole game, and its result."
     return {"milestones": View("milestones", milestones, about, sees_enemy=True), **_VIEWS}

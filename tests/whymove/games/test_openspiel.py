@@ -164,7 +164,7 @@ from whymove.games import game_named
 game_named("english").start()
 try: game_named("hex")
 except ValueError as error: print(error)"""
-    assert "whymove[games]" in in_another_process(None, code, tmp_path)
+    assert ".[games]" in in_another_process(None, code, tmp_path)
 
 
 def test_letter_case_and_numbers_are_read_only_where_they_are_clear():
