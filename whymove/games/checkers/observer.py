@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from checkers.bitboard import DIRECTIONS, SQUARE_AT, SQUARES, WIDTH, row_and_column
+from checkers.facts import Intent
 from checkers.facts.replies import REPLY_FACTS, reply_facts
 from checkers.movegen import direction_of, origin, target
 from checkers.position import Position
@@ -292,6 +293,16 @@ class CheckersObserver(Observer):
         Event("backward", "it moves backward", "the enemy moves backward"),
         Event("centre", "it moves to the edge", "the enemy moves to the edge", "<=", 0),
         Event("row", "it moves in the enemy's half", "the enemy moves in its half", ">=", 5),
+        *(
+            Event("intent", f"it {words}", f"the enemy {words}", "==", int(intent))
+            for intent, words in (
+                (Intent.ESCAPE, "escapes a threat"),
+                (Intent.TRADE, "offers a trade"),
+                (Intent.THREATEN, "makes a quiet threat"),
+                (Intent.APPROACH, "quietly approaches"),
+                (Intent.WAIT, "makes a waiting move"),
+            )
+        ),
     )
     good_play = (
         Habit((Term("a three-ply search rates higher", "log_shortfall", "least"),), weight=1),
