@@ -117,7 +117,7 @@ def _share(share: float) -> str:
 def _too_few(games: PlayerGames) -> Iterator[str]:
     if games.different < FEWEST_GAMES:
         different = counted(games.different, "different game")
-        yield f"With only {different}, findings about {games.name} are confirmed on held-out positions instead."
+        yield f"{games.name} has only {different}, so findings are confirmed on held-out positions instead."
     elif games.different < _FEW_GAMES:
         yield f"{games.name} has only {counted(games.different, 'different game')}, so little can be confirmed."
 
