@@ -43,7 +43,7 @@ class Location:
     setting: Setting | None = None  # the games to cite
     logged: Logged | None = None  # the decision that was made here, in one of those games
     named: bool = False  # the study was asked for, so its agent is the one to explain
-    start_of: str | None = None  # the study whose start was taken, because no position was given
+    start_note: str | None = None  # says which study chose the start, if no position was given
 
 
 def locate(
@@ -89,26 +89,27 @@ def locate(
 
     setting = setting_of(study, asked or game_named())
     played = asked or (setting.study.game if setting and study is not True else game_named())
-    start_of = None
+    start_note = None
     if fen is None and setting and setting.study.plan.rules == played.name:
         fen, name = setting.study.plan.start, setting.study.name
         if played.start_name(played.start(fen)):
-            start_of = f"the newest study, {name}" if study is True else f"study {name}"
-    with naming_start(start_of):
+            whose = f"the newest study, {name}" if study is True else f"study {name}"
+            other = "a FEN, 3v3 or 12v12" if played.name in CHECKERS else "its moves"
+            start_note = f"The start is that of {whose}; give {other} (--fen) for another"
+    with naming_start(start_note):
         history = played.read_moves(played.start(fen), moves)
-    return Location(history[-1], tuple(history), setting, named=study is not True, start_of=start_of)
+    return Location(history[-1], tuple(history), setting, named=study is not True, start_note=start_note)
 
 
 @contextmanager
-def naming_start(start_of: str | None) -> Iterator[None]:
+def naming_start(start_note: str | None) -> Iterator[None]:
     """Make an illegal move's error say which study chose the start, since the user may have meant another."""
     try:
         yield
     except IllegalMoveError as error:
-        if start_of is None:
+        if start_note is None:
             raise
-        note = f"The start is that of {start_of}; give a FEN, 3v3 or 12v12 (--fen) for another"
-        raise IllegalMoveError(error.move, f"{error.reason}. {note}") from None
+        raise IllegalMoveError(error.move, f"{error.reason}. {start_note}") from None
 
 
 def _logged(setting: Setting, game: int, ply: int, asked: Game | None) -> Location:

@@ -76,7 +76,8 @@ class Terms(NamedTuple):
         """Moves in a sentence, where bare numbers would run into counts: `e4 and d4`, but `columns 3 and 4`."""
         if not all(map(str.isdecimal, moves)):
             return listed(moves, joiner)
-        return f"{plural(self.move_noun) if moves[1:] and joiner == 'and' else self.move_noun} {listed(moves, joiner)}"
+        noun = plural(self.move_noun) if moves[1:] and joiner == "and" else self.move_noun
+        return f"{noun} {listed(sorted(moves, key=int), joiner)}"
 
     def length(self, plies: int, more: bool = False) -> str:
         """`3 moves` of the side that moves last, or `5 plies`."""

@@ -84,7 +84,7 @@ def why_not(
     """
     evidence = gather(at, agent, seed, source, study, decision)
     try:
-        with naming_start(evidence.location.start_of):
+        with naming_start(evidence.location.start_note):
             move = evidence.position.parse_move(move)
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
@@ -122,7 +122,7 @@ def what_next(
     """
     evidence = gather(at, agent, seed, source, study, decision)
     choose = _ALONE[evidence.sources].about_future if evidence.from_study_alone else futures.about_future
-    with naming_start(evidence.location.start_of):
+    with naming_start(evidence.location.start_note):
         selection = choose(evidence, future if isinstance(future, str) else " ".join(map(str, future)))
     return _worded("what-next", evidence, selection)
 
