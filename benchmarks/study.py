@@ -40,11 +40,11 @@ def run(out: Path, *arguments: str, **environment: str) -> Run:
 
 def plain(out: Path) -> None:
     first = run(out / "first", NUMBA_CACHE_DIR=str(out / "numba"), WHYMOVE_CACHE=str(out / "tables"))
-    report("study, the very first run", f"{first.seconds:.1f} s", "at most 90 s")
+    report("study, the very first run", f"{first.seconds:.1f} s", "at most 45 s")
     report("  says that it is compiling", "yes" if "compiling" in first.notes else "no", "yes")
     run(out / "warm", "--games", "5")
     usual = run(out)
-    report("study", f"{usual.seconds:.1f} s", "at most 30 s")
+    report("study", f"{usual.seconds:.1f} s", "at most 12 s")
     decisive = sum(row["red_wins"] + row["white_wins"] for row in usual.found["results"])
     report("  decisive games", f"{decisive} of {usual.found['games_played']}", "some")
     report("  again, with nothing to do", f"{run(out).seconds:.1f} s")

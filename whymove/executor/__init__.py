@@ -6,6 +6,8 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import Protocol, TypeVar
 
@@ -17,6 +19,7 @@ Result = TypeVar("Result")
 
 MAX_WORKERS = 256
 ATTEMPTS = 3
+_PRELOADED = 4  # workers; a run that has nothing left to do must not start them all
 _AHEAD = 4  # tasks under way for each worker
 
 # Each worker has one core, so its libraries must not start a thread for every core.
@@ -129,8 +132,11 @@ class ProcessPool:
 
 
 @contextmanager
-def local_executor(workers: int | None = None) -> Iterator[Executor]:
-    """A pool of this many processes: by default one per core, and with 0 none."""
+def local_executor(workers: int | None = None, preload: str = "") -> Iterator[Executor]:
+    """A pool of this many processes: by default one per core, and with 0 none.
+
+    With `preload`, the first few start at once and import that module. Otherwise each starts at its first task.
+    """
     if workers is None:
         workers = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     elif not 0 <= workers <= MAX_WORKERS:
@@ -139,6 +145,8 @@ def local_executor(workers: int | None = None) -> Iterator[Executor]:
         yield InProcess()
         return
     with closing(ProcessPool(workers)) as pool:
+        for _ in range(min(workers, _PRELOADED) if preload else 0):
+            pool.submit(cloudpickle.dumps(partial(import_module, preload)))
         yield Pooled(pool)
 
 

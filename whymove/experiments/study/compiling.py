@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import pandas as pd
 from numba.core import event
 
 from mining.discovery import discover
@@ -14,9 +13,12 @@ from mining.quality import measure
 from search.agent import Agent
 from whymove.agents.registry import agent, agent_for, is_built_in
 from whymove.analysis.explain.questions import why
+from whymove.analysis.habits.games import PlayerGames
+from whymove.analysis.habits.habits import find_habits
 from whymove.common.progress import Progress
 from whymove.executor import Executor
 from whymove.games import game_of
+from whymove.records.movetable import move_table
 from whymove.records.study import Study
 from whymove.runs.play import play_game
 from whymove_base.state import State
@@ -51,11 +53,13 @@ def _mine_once() -> None:
 
 
 def _judge_once(start: Any) -> None:
+    """Whatever judges moves and mines habits, and the first endgame tables. The agents take longer meanwhile."""
     player = agent("random")
-    game, positions = game_of(start), play_game(start, player, player).positions
-    game.add_facts(
-        pd.DataFrame(game.rows(1, positions), columns=list(game.columns)).astype(dict(game.columns)), start
+    game, games = game_of(start), [play_game(start, player, player, seed).positions for seed in range(6)]
+    moves = move_table(
+        game, (row for number, line in enumerate(games, start=1) for row in game.rows(number, line))
     )
+    find_habits(PlayerGames(game, game.add_facts(moves, start), moves["ply"].gt(0).to_numpy(), start=start))
     why(start, agent=player, study=None)
 
 

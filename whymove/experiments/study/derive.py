@@ -41,7 +41,7 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
     )
     stage("Counting results", map(results_job, settings))
     has_baseline = baseline_moves(study) is not None
-    nets = chain.from_iterable(model_jobs(one, analysis, has_baseline) for one in settings)
+    nets = (job for one in settings for job in model_jobs(one, analysis, has_baseline))
     # The longest jobs come first. Nets that were asked for wait, since their pictures quote the habits.
     stage(
         "Mining habits",
@@ -51,14 +51,15 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
         result_plot_jobs(study, results_table(study)),
         [] if is_asked else nets,
     )
-    stage("Mining nets", nets)
+    if is_asked:
+        stage("Mining nets", nets)
     findings = Findings.of(study)
-    tables = {"results": findings.results, "quality": findings.quality}
-    if analysis.full:
-        tables["rules"] = findings.rules
-    for name, table in tables.items():
-        with replacing(study.folder / f"{name}.csv") as draft:
-            write_csv(table, draft)
+    for name, table in findings.tables.items():
+        if table.empty:
+            (study.folder / f"{name}.csv").unlink(missing_ok=True)  # it would describe an earlier model
+        else:
+            with replacing(study.folder / f"{name}.csv") as draft:
+                write_csv(table, draft)
     if len(aligned := aligned_models(findings.quality)):
         write_text(study.figures / "alignments.md", paper_tables(study.name, aligned))
     stage("Plotting", quality_plot_jobs(study, findings.quality))

@@ -63,7 +63,8 @@ class Findings:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"results": self.results, "quality": self.quality, "rules": self.rules}
+        """The tables by name. `rules` is empty until the test of the models has run."""
+        return {"results": self.results, "quality": self.quality, "rules": _table(self.study, trial_of)}
 
     @property
     def report(self) -> Path:

@@ -26,7 +26,7 @@ _PAPER_TRIALS = [
     {"iterations": 3000, "simulation_depth": 30, "minimax_depth": [1, 2, 3]},
 ]
 PAPER_MINERS = ("alpha", "heuristics", "inductive")
-_PAPER_STUDY = {"trial": _PAPER_TRIALS, "views": ["paper"], "miners": PAPER_MINERS}
+_PAPER_STUDY = {"trial": _PAPER_TRIALS, "views": ["paper"]}
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {"rules": "paper", "agent": "hybrid:textbook=true,objective=points", **_PAPER_STUDY},
     "trials": _PAPER_STUDY,

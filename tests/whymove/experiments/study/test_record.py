@@ -12,7 +12,7 @@ import whymove
 from checkers.rules import ENGLISH
 from tests.tiny import Stones
 from whymove.executor import InProcess
-from whymove.experiments.study import run
+from whymove.experiments.study import pipeline
 from whymove.experiments.study.jobs import Job, Made, run_jobs
 from whymove.experiments.study.play import plays_the_same
 from whymove.games import registry
@@ -39,8 +39,8 @@ def derived(monkeypatch):
         run_jobs("", [job], executor, progress)
         return Played(study)
 
-    monkeypatch.setattr(run, "compile_if_needed", lambda *_: None)
-    monkeypatch.setattr(run, "derive", derive)
+    monkeypatch.setattr(pipeline, "compile_if_needed", lambda *_: None)
+    monkeypatch.setattr(pipeline, "derive", derive)
     monkeypatch.setattr(registry, "_given", {})
     return games
 

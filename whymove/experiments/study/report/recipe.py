@@ -8,11 +8,12 @@ from contextlib import suppress
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+from mining.discovery import MINERS
 from whymove.agents.registry import AGENTS, agent_for
 from whymove.common.terminal import counted
 from whymove.experiments.study.jobs import figures_of
 from whymove.experiments.study.models import is_built_in, wanted_models
-from whymove.experiments.study.options import PAPER_MINERS, PRESETS, Analysis, read_options
+from whymove.experiments.study.options import PRESETS, Analysis, read_options
 from whymove.experiments.study.values import referee_of
 from whymove.folders import NAME
 from whymove.games import Game, game_named
@@ -151,7 +152,7 @@ def _analyses(study: Study, source: list[str]) -> Iterator[dict[str, Any]]:
     full = {
         (view.name, miner) for view, miner in wanted_models(Analysis(full=True), game) if is_built_in(view)
     }
-    papers = {("paper", miner) for miner in PAPER_MINERS}
+    papers = {("paper", miner) for miner in MINERS}
     done = set[tuple[str, str]]()
     if full <= set(engines):
         done = full
@@ -159,8 +160,8 @@ def _analyses(study: Study, source: list[str]) -> Iterator[dict[str, Any]]:
     elif set(source) & set(PRESETS) and papers <= set(engines):
         done = papers
         yield {}
-    elif not engines or any(row.get("brief") for row in rows):
-        yield {}
+    elif (brief := [row["engine"] for row in rows if row.get("brief")]) or not engines:
+        yield {"engine": "pm4py" if "pm4py" in brief else None}
     engines = {model: one for model, one in engines.items() if model not in done or one != "whymove"}
     miners: dict[tuple[str, str], list[str]] = {}
     for (view, miner), engine in engines.items():
