@@ -10,10 +10,10 @@ from typing import Any
 from search.agent import Agent
 from whymove.agents.registry import agent_for
 from whymove.executor import Executor, cluster_executor
-from whymove.experiments.study.folder import open_folder
 from whymove.experiments.study.compiling import compile_if_needed
 from whymove.experiments.study.derive import derive
 from whymove.experiments.study.findings import Findings
+from whymove.experiments.study.folder import open_folder
 from whymove.experiments.study.jobs import forget_other_facts
 from whymove.experiments.study.models import wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, Options, read_options

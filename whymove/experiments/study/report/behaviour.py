@@ -69,7 +69,7 @@ def _other_setting(findings: Findings, pictures: Pictures, setting: Setting) -> 
         yield Diagram(svg)
     if found["weak_spots"]:
         yield Bullets(list(map(_sentences, found["weak_spots"])), "Weak spots:")
-    yield Code(command_line("habits", f"{findings.study.name}/{setting.name}"))
+    yield from _command("habits", setting)
 
 
 def weak_spots(findings: Findings) -> Section:
@@ -95,7 +95,14 @@ def _change(findings: Findings, change: dict[str, Any], printed: int) -> Iterato
         return
     caption = f"{ends}, its play changes in {counted(len(differences), 'way')}:"
     yield from _entries(caption, differences, lambda entry: settings[entry["examples_of"]], printed)
-    yield PageOnly([Code(command_line("diff", *(f"{study.name}/{name}" for name in change["settings"])))])
+    yield PageOnly(list(_command("diff", *settings.values())))
+
+
+def _command(name: str, *settings: Setting) -> Iterator[Block]:
+    """The command that tells more, unless the game is a file, which these commands cannot be given."""
+    study = settings[0].study
+    if not study.plan.rules_fingerprint:
+        yield Code(command_line(name, *(f"{study.name}/{setting.name}" for setting in settings)))
 
 
 def _entries(

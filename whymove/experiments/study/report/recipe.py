@@ -77,7 +77,7 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
     if study.fingerprints or plan.rules_fingerprint:
         preparation.append("It needs your own code or files, unchanged and where the command names them.")
     if hasattr(game, "plain"):
-        options["facts"] = game.script.name  # type: ignore[attr-defined]
+        options["facts"] = game.facts_script.name  # type: ignore[attr-defined]
     if own := [view for view in findings.quality["view"].unique() if not _is_ours(view, game)]:
         preparation.append(
             f"To add your own views ({', '.join(own)}), run it again with --view FILE.py:FUNCTION."

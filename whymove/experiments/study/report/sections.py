@@ -187,7 +187,7 @@ def turning_points(findings: Findings) -> Section:
 
     blocks: list[Block] = [PageOnly(on_page)]
     if shown := findings.explanation:
-        command = command_line("why", study=setting.folder, game=shown.game, ply=shown.ply)
+        command = _why_command(setting, setting.folder, shown.game, shown.ply)
         answer = f"Game {shown.game}, ply {shown.ply}: {shown.heading} {shown.claims[0].text}"
         blocks.append(TerminalOnly([answer, Code(f"Ask about any move: {command}")]))
     return Section("Turning points", blocks)
@@ -198,7 +198,15 @@ def _answer(setting: Setting, game: int, ply: int) -> Answer:
     title = f"Game {game}, ply {ply}: {explanation.position.side} plays {explanation.move}"
     if verdict := _VERDICTS.get(explanation.verdict):
         title += f", {verdict}"
-    return Answer(explanation, title, command_line("why", study=explanation.study, game=game, ply=ply))
+    return Answer(explanation, title, _why_command(setting, explanation.study, game, ply))
+
+
+def _why_command(setting: Setting, study: object, game: int | None, ply: int | None) -> str:
+    """A game from a file runs only if the command names it."""
+    plan = setting.study.plan
+    return command_line(
+        "why", study=study, rules=plan.rules if plan.rules_fingerprint else None, game=game, ply=ply
+    )
 
 
 def _plot(findings: Findings, pictures: Pictures, name: str, caption: str) -> Iterator[Block]:
