@@ -232,7 +232,7 @@ def test_a_referee_needs_only_to_judge_single_positions():
         for game in games
         for before, after in pairwise(game)
     )
-    assert found.results["blunders"][0] == thrown > 0
+    assert found.results["blunders"][0] == thrown == found.habits["random"]["blunders"]["blunders"] > 0
 
 
 def test_a_finished_study_plays_nothing_and_makes_only_what_is_missing(copied, findings, small, contents):
