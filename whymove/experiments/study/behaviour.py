@@ -76,7 +76,9 @@ def _mine_habits(setting: Setting) -> Made:
         # The game's own guess at blunders is needed only where the referee leaves moves unjudged.
         blunder = with_blunders(setting, games.moves)["blunder"]
         if blunder[games.own].notna().all():
-            games = replace(games, blunder=blunder.where(games.own).to_numpy(), referee="throws away a win or a draw")
+            games = replace(
+                games, blunder=blunder.where(games.own).to_numpy(), referee="throws away a win or a draw"
+            )
     found = find_habits(games)
     net = replace(found.model.net, about={**found.model.net.about, "fingerprint": games.game.fingerprint})
     texts = {

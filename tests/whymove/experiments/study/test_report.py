@@ -143,7 +143,7 @@ def test_pictures_and_tables_past_the_limits_are_named_and_left_out(full, monkey
     text = parsed(here).text_content()
     assert "quality-iterations.svg, beside this report, is too large" in text
     assert "quality.csv holds these and 1 more setting." in text
-    assert f"Here are {len(section(here, 'Nets').find_class('zoom'))} of the study's" in text
+    assert f"The report draws {len(section(here, 'Nets').find_class('zoom'))} net" in text
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,11 @@ def report_job(findings: Findings) -> Job:
 def _write(findings: Findings) -> Made:
     preparation, command = recipe(findings)
     page = replace(
-        document(findings), subtitle=f"{matchup(findings.study)}.", preparation=preparation, command=command
+        document(findings),
+        findings=[*behaviour.lead(findings), *behaviour.headlines(findings)],
+        subtitle=f"{matchup(findings.study)}.",
+        preparation=preparation,
+        command=command,
     )
     write_text(findings.report, page.html())
     return Made([findings.report])

@@ -46,6 +46,17 @@ def lead(findings: Findings) -> list[str]:
     return lines
 
 
+def headlines(findings: Findings) -> list[str]:
+    """The first entry of each list. The page opens with them, as its sections are long."""
+    found = findings.habits[findings.study.setting().name]
+    lists = (
+        found["habits"],
+        found["weak_spots"],
+        *(change["differences"] for change in findings.changes.values()),
+    )
+    return [entries[0]["text"] for entries in lists if entries]
+
+
 def habits(findings: Findings, pictures: Pictures) -> Section:
     main = findings.study.setting()
     found = findings.habits[main.name]

@@ -10,6 +10,7 @@ import pandas as pd
 from whymove.analysis.explain.questions import why
 from whymove.analysis.locating import locate
 from whymove.common.terminal import counted
+from whymove.common.wording import percent
 from whymove.experiments.study.alignments import aligned_models, alignment_table, gaps, of_the_paper
 from whymove.experiments.study.highlight import turning_plies
 from whymove.experiments.study.plots import plot_path
@@ -91,9 +92,9 @@ def _verdicts_note(findings: Findings) -> str:
     note = f"There is no blunder rate, since no critical move was within reach of {referee.title}."
     if table["critical_moves"].any():
         share = table["covered_moves"].sum() / table["moves"].sum()
-        note = (
-            f"A move is critical if some choice throws the result away. {share:.0%} of the moves were judged."
-        )
+        note = "A move is critical if some choice throws the result away."
+        if share < 1:
+            note += f" The referee judged {percent(share)} of the moves."
     return f"{note} {referee.advice(table['table_pieces'].fillna(0).min()) or ''}".strip()
 
 
@@ -104,13 +105,13 @@ def nets(findings: Findings, pictures: Pictures) -> Section:
     blocks: list[Block] = []
     if len(papers := of_the_paper(models[(models["setting"] == main) & (models["side"] == side)])):
         columns = _PAPER_COLUMNS | (_BITS if papers["bits_beyond_random"].notna().any() else {})
-        caption = f"The paper's miners on its labels, for {whose}, by token replay:"
+        caption = f"The paper's miners on its labels, for {whose}, by token replay."
         blocks += [_table(papers, columns, caption), *gaps(papers, "fitness", "precision")]
     if set((best := findings.best_models())["view"]) - {"paper"}:
         columns = dict(list(_QUALITY_COLUMNS.items())[:7])
         del columns["side"]
         blocks.append(
-            _table(best.head(_RANKED), columns, f"The nets that tell most about {whose} beyond random play:")
+            _table(best.head(_RANKED), columns, f"The nets that tell most about {whose} beyond random play.")
         )
     return Section(
         "Nets", [*blocks, PageOnly(lambda: [*_drawn_nets(findings, pictures), *_quality(findings, pictures)])]
@@ -131,8 +132,7 @@ def _drawn_nets(findings: Findings, pictures: Pictures) -> Iterator[Block]:
     )
     if not (shown := list(pictures.nets.items())):
         return
-    drawn = int(findings.quality["transitions"].notna().sum())
-    yield f"Here are {len(shown):,} of the study's {counted(drawn, 'net')}. These are also SVG and PNML files."
+    yield f"The report draws {counted(len(shown), 'net')}. Each also lies beside it, as SVG and PNML."
     groups: dict[str, list[Block]] = {}
     for place, (net, svg) in enumerate(shown):
         title = f"{net.side.title()} at {net.setting}: {net.view} view, {net.miner} miner"
