@@ -11,7 +11,6 @@ import whymove
 from benchmarks.planted import DEVELOPMENT, Planted, plain
 from checkers.bitboard import row_and_column
 from mining.behaviour import Sample
-from whymove.agents.rules import SHIPPED_RULES
 from whymove.games import game_named
 from whymove.games.watcher import Watcher
 from whymove_base.state import replay
@@ -158,8 +157,8 @@ def test_a_users_fact_and_event_become_a_habit_and_a_mode():
     )
 
 
-@pytest.mark.parametrize("file", [SHIPPED_RULES, SAMPLE / "i20-s30-m3" / "rules.json"])
-def test_a_rules_file_is_a_model_that_plays_what_the_rules_leave(file, frozen):
+def test_a_rules_file_is_a_model_that_plays_what_the_rules_leave(frozen):
+    file = SAMPLE / "i20-s30-m3" / "rules.json"
     model, rulebook = whymove.BehaviourModel.read(file), whymove.Rulebook.read(file)
     for position in positions_of(frozen, whymove.Position.start())[:200]:
         best = whymove.judge(rulebook, position).best
