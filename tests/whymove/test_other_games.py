@@ -56,6 +56,7 @@ def test_a_game_goes_through_every_command(rules, run):
     mined = run("mine", folder / game.games_file, "--rules", rules)
     assert mined["cases"] in (2, 4) and mined["models"]
 
+    playing += ["--start", game.describe(positions[len(positions) * 2 // 3 - 1])]
     compared = run("compare", AGENT, "random", *playing, "--games", 2, "--disagreements", 1)
     assert compared["positions"] > 0
     assert bool(compared["covered"]) == bool(game.referee and game.referee.covers(position))
