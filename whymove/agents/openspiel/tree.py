@@ -17,8 +17,12 @@ def proof_of(score: float) -> Literal["win", "draw", "loss"]:
 
 
 def error_of(value: float, visits: int) -> float | None:
-    """The most that the standard error of a mean of results from -1 to 1 can be. It is exact if none is a draw."""
-    return sqrt(max(1 - value * value, 0) / (visits - 1)) if visits > 1 else None
+    """The most that the standard error of a mean of results from -1 to 1 can be.
+
+    An imagined win and loss are added, or a few rollouts that happen to agree would look certain.
+    """
+    shrunk = value * visits / (visits + 2)
+    return sqrt(max(1 - shrunk * shrunk, 0) / (visits - 1)) if visits > 1 else None
 
 
 def read_root(position: State, root: Any, built_in: bool = False) -> tuple[Move, tuple[Candidate, ...]]:
