@@ -35,6 +35,7 @@ def test_a_game_goes_through_every_command(rules, run):
     run("study", *playing, "--agent", "hybrid", "--iterations", 3, "--games", 2, "--name", "s")
     (folder,) = {path.parent for path in Path("logs/s").glob("*/moves.csv")}
     moves = pd.read_csv(folder / "moves.csv", dtype={"move": str})
+    assert run("habits", "s", "--rules", rules)["habits"] == []  # two games confirm nothing
     for _, rows in moves.groupby("game"):
         positions = game.read_moves(game.start(), rows["move"].tolist())
         assert rows["side"].tolist() == [position.side for position in positions[:-1]]
@@ -62,3 +63,9 @@ def test_a_game_goes_through_every_command(rules, run):
     assert bool(compared["covered"]) == bool(game.referee and game.referee.covers(position))
     scores = run("tournament", AGENT, "random", *playing, "--games", 2)["scores"]
     assert scores[AGENT]["value"] + scores["random"]["value"] == 1
+
+
+def test_habits_and_the_study_count_the_same_blunders_in_connect_four(run):
+    pytest.importorskip("bitbully")
+    study = run("study", "--rules", "connect_four", "--agent", "random", "--games", 4, "--workers", 0)
+    assert run("habits")["blunders"]["blunders"] == study["results"][0]["blunders"] > 0

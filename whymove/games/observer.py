@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from whymove.games.game import Game
 
+JUDGED_GAMES = 500  # a solver takes far longer than mining does, and weak spots need no more
+
 
 class Scale(NamedTuple):
     """The words for an attribute whose values have an order. `{}` stands for a value or for an earlier move."""
@@ -130,8 +132,14 @@ class Observer:
         """The same for the rows of a move table, given its `Game.choices`."""
         return self.attributes_of(choices.positions)
 
-    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame) -> tuple[np.ndarray, str]:
-        """For each row, 1 for a blunder, 0 for another move and NaN if not `wanted`; and what a blunder does."""
+    def blunders(
+        self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: State
+    ) -> tuple[np.ndarray, str]:
+        """For each row, 1 for a blunder, 0 for another move and NaN if it is not judged; and what a blunder does."""
+        if (referee := self.game.referee) and referee.covers(start):
+            first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
+            judged = referee.judge_table(first, start)["blunder"].reindex(range(len(moves)))
+            return np.where(wanted, judged.to_numpy(float), np.nan), "throws away a win or a draw"
         loses, options = record.fact("loses"), record.options
         blunder = (loses[record.played] > 0) & (options.total(loses) < options.counts)
         return np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"

@@ -97,7 +97,10 @@ class PlayerGames:
         if self.blunder is not None:
             return np.asarray(self.blunder, float), self.referee
         return self.watcher.observer.blunders(
-            self.record, self.own & (self.record.options.counts > 1), self.moves
+            self.record,
+            self.own & (self.record.options.counts > 1),
+            self.moves,
+            self.start or self.game.start(),
         )
 
     @property

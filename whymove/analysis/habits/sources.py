@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ def habits(
     player: str | None = None,
     side: str | None = None,
     facts: str | Path | None = None,
+    rules: Any = None,
 ) -> Habits:
     """Find what a player does beyond good play, its modes, and where it blunders.
 
@@ -39,6 +41,8 @@ def habits(
         Take only this side's moves. By default, all those of the studied agent or the player.
     facts : str or Path, optional
         A Python file with facts and events of your own, which habits may then speak of. It is run.
+    rules : str, Path or Game, optional
+        The file or the object of the game, if that is your own.
 
     Returns
     -------
@@ -51,8 +55,8 @@ def habits(
         If the source, the player or the side is unknown, or the games are damaged.
     """
     _check_players([source], [player] if player else [])
-    command = _command("habits", [source], [player] if player else [], side=side, facts=facts)
-    return replace(find_habits(_games(source, player, side, facts)), command=command)
+    command = _command("habits", [source], [player] if player else [], side=side, facts=facts, rules=rules)
+    return replace(find_habits(_games(source, player, side, facts, rules)), command=command)
 
 
 def diff(
@@ -62,6 +66,7 @@ def diff(
     player: str | Sequence[str] | None = None,
     side: str | None = None,
     facts: str | Path | None = None,
+    rules: Any = None,
 ) -> Diff:
     """Find what one player does that another does not, allowing for the different positions that they meet.
 
@@ -75,6 +80,8 @@ def diff(
         Take only this side's moves.
     facts : str or Path, optional
         A Python file with facts and events of your own. It is run.
+    rules : str, Path or Game, optional
+        As for `habits`.
 
     Returns
     -------
@@ -91,16 +98,18 @@ def diff(
     _check_players(sources, names)
     waiting = iter(names * 2)  # one name serves both files
     players = [
-        _games(source, next(waiting, None) if _is_file(source) else None, side, facts) for source in sources
+        _games(source, next(waiting, None) if _is_file(source) else None, side, facts, rules)
+        for source in sources
     ]
     if len(players) == 1:
-        players.append(_games(a, names[0] if names else None, side, facts, opponents=True))
+        players.append(_games(a, names[0] if names else None, side, facts, rules, opponents=True))
     if players[0].name == players[1].name:
         players = [
             replace(one, name=f"{one.name} ({letter})") for one, letter in zip(players, "AB", strict=True)
         ]
     return replace(
-        find_differences(*players), command=_command("diff", sources, names, side=side, facts=facts)
+        find_differences(*players),
+        command=_command("diff", sources, names, side=side, facts=facts, rules=rules),
     )
 
 
@@ -125,17 +134,25 @@ def _command(name: str, sources: Sequence[Source], players: Sequence[str], **opt
 
 
 def _games(
-    source: Source, player: str | None, side: str | None, facts: str | Path | None, opponents: bool = False
+    source: Source,
+    player: str | None,
+    side: str | None,
+    facts: str | Path | None,
+    rules: Any,
+    opponents: bool = False,
 ) -> PlayerGames:
+    named = None if rules is None else game_named(rules)  # a stored study then finds it by its name
     if isinstance(source, PlayerGames):
         games = source
     elif isinstance(source, Study | Setting):
         games = _of_setting(source.setting() if isinstance(source, Study) else source, side, opponents)
     elif source is not None and _is_file(source):
-        games = _of_file(Path(source), player, side)
+        games = _of_file(Path(source), player, side, named)
     else:
         games = _of_setting(open_setting(source), side, opponents)
     game, own, name = games.game, games.own, games.name
+    if named and named.name != game.name:
+        raise ValueError(f"{name} played {game}, not {named}; leave out --rules")
     if opponents:
         played = games.moves["game"].isin(games.moves["game"][own]).to_numpy()
         own, name = played & ~own, "the average opponent"
@@ -152,15 +169,15 @@ def _of_setting(setting: Setting, side: str | None, opponents: bool) -> PlayerGa
     setting.check_whole()
     study, moves = setting.study, setting.move_table()
     name = study.name if len(study.settings) == 1 else f"{study.name}/{setting.name}"
-    game, sides = game_named(study.plan.rules, trusted=False), list(study.plan.sides)
+    game, sides = study.game, list(study.plan.sides)
     if side in game.sides and side not in sides and not opponents:
         sides, name = [side], f"the opponent in {name}"
     own = moves["side"].isin(sides).to_numpy()
     return PlayerGames(game, moves, own, name, study.start)
 
 
-def _of_file(path: Path, player: str | None, side: str | None) -> PlayerGames:
-    file, notes = read_games_file(path), []
+def _of_file(path: Path, player: str | None, side: str | None, named: Game | None) -> PlayerGames:
+    file, notes = read_games_file(path, named), []
     if skipped := file.skipped:
         notes.append(
             f"{counted(len(skipped), 'game')} of {path.name} could not be read. The first: {skipped[0]}"

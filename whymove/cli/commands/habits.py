@@ -14,6 +14,9 @@ app = typer.Typer()
 
 Side = Annotated[str | None, option("--side", "SIDE", "Only this side's moves.")]
 Facts = Annotated[Path | None, option("--facts", "FILE.py", "Facts and events of your own. The file is run.")]
+Rules = Annotated[
+    str | None, option("--rules", "FILE.py", "The file of the game, if that is your own. It is run.")
+]
 Out = Annotated[Path, option("--out", "DIR", "Where figures/ goes.  [default: .]")]
 
 
@@ -30,13 +33,14 @@ def habits(
     ] = None,
     side: Side = None,
     facts: Facts = None,
+    rules: Rules = None,
     out: Out = Path(),
     as_json: JsonFlag = False,
 ) -> None:
     """List what a player does beyond good play, its modes, and where it blunders."""
     from whymove.analysis.habits import sources
 
-    found = sources.habits(source, player=player, side=side, facts=facts)
+    found = sources.habits(source, player=player, side=side, facts=facts, rules=rules)
     _finish(found, as_json, out / "figures" / "habits", [found.games.name, side])
 
 
@@ -53,13 +57,14 @@ def diff(
     ] = None,
     side: Side = None,
     facts: Facts = None,
+    rules: Rules = None,
     out: Out = Path(),
     as_json: JsonFlag = False,
 ) -> None:
     """List what one player does that another does not, in the same positions."""
     from whymove.analysis.habits import sources
 
-    found = sources.diff(a, b, player=player, side=side, facts=facts)
+    found = sources.diff(a, b, player=player, side=side, facts=facts, rules=rules)
     _finish(found, as_json, out / "figures" / "diff", [*(one.name for one in found.players), side])
 
 

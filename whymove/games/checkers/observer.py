@@ -366,7 +366,9 @@ class CheckersObserver(Observer):
             **dict(zip(REPLY_FACTS, table, strict=True)),
         }
 
-    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame) -> tuple[np.ndarray, str]:
+    def blunders(
+        self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any
+    ) -> tuple[np.ndarray, str]:
         from checkers.referee import judge_rows
         from whymove.games.checkers.features import Choices
 

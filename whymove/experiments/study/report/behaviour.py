@@ -110,10 +110,10 @@ def _change(findings: Findings, change: dict[str, Any], printed: int) -> Iterato
 
 
 def _command(name: str, *settings: Setting) -> Iterator[Block]:
-    """The command that tells more, unless the game is a file, which these commands cannot be given."""
+    """The command that tells more. A game from a file must be named again."""
     study = settings[0].study
-    if not study.plan.rules_fingerprint:
-        yield Code(command_line(name, *(f"{study.name}/{setting.name}" for setting in settings)))
+    rules = study.plan.rules if study.plan.rules_fingerprint else None
+    yield Code(command_line(name, *(f"{study.name}/{setting.name}" for setting in settings), rules=rules))
 
 
 def _entries(
