@@ -137,7 +137,8 @@ class Recount:
 
     @cached_property
     def model(self) -> Claim:
-        return json.loads((self.folder / "rules.json").read_text())
+        path = self.folder / "behaviour.json"
+        return json.loads((path if path.exists() else self.folder / "rules.json").read_text())
 
     def watched(self, fen: str, line: list[str]) -> Replay:
         facts = self.facts(fen, self.plan["rules"], line, facts_needed(self.model))

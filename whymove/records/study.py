@@ -33,7 +33,8 @@ FORMAT = 1
 PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 MINED_GAMES = 2000  # models come from the first so many of each setting, since a worker holds them at once
-RULES = "rules.json"  # the behaviour model
+RULES = "rules.json"  # the behaviour model, or decision rules
+BEHAVIOUR = "behaviour.json"  # the behaviour model, where RULES holds decision rules
 MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
 PROVENANCE = ".agents.json"
 
@@ -219,13 +220,20 @@ class Setting(Lineup):
         )
 
     def stored_behaviour(self) -> BehaviourModel | None:
-        """The model or the decision rules in rules.json. None if it is missing, or was mined with other facts."""
+        """The stored model, or else the decision rules. None if both are missing, or other facts were mined."""
         from whymove.agents.behaviour import BehaviourModel
 
-        if not (self.folder / RULES).is_file():
+        if not (paths := [path for name in (BEHAVIOUR, RULES) if (path := self.folder / name).is_file()]):
             return None
-        model = BehaviourModel.read(self.folder / RULES, self.study.game)
+        model = BehaviourModel.read(paths[0], self.study.game)
         return model if model.net.about.get("fingerprint", "") in ("", model.game.fingerprint) else None
+
+    def has_decision_rules(self) -> bool:
+        """Whether rules.json holds decision rules. They cannot be mined again, so nothing may replace them."""
+        try:
+            return "rules" in json.loads((self.folder / RULES).read_bytes())
+        except (FileNotFoundError, TypeError, ValueError):
+            return False
 
     def move_tables(self) -> Iterator[pd.DataFrame]:
         """The whole move table, in pieces of whole games, for studies that do not fit in memory."""

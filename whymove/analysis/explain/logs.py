@@ -15,7 +15,7 @@ from whymove.analysis.explain.behaviour import Prediction
 from whymove.games import Game, game_of
 from whymove.games.labels import Labels
 from whymove.records.counts import Counts, SettingVersion, Tally, read_counts
-from whymove.records.study import RULES, Setting
+from whymove.records.study import BEHAVIOUR, RULES, Setting
 from whymove_base.state import Move
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class Logs:
     @cached_property
     def model(self) -> BehaviourModel:
         """The behaviour model of the studied agent. A study that stored none has it mined now."""
-        return _model(SettingVersion.of(self.setting, RULES))
+        return _model(SettingVersion.of(self.setting, BEHAVIOUR, RULES))
 
     @cached_property
     def stored_prediction(self) -> Prediction | None:

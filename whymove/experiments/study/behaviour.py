@@ -14,7 +14,7 @@ from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.common.files import write_text
 from whymove.experiments.study.jobs import Job, Made, figures_of
 from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
-from whymove.records.study import MINED_GAMES, RULES, Setting, Study
+from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, Study
 
 
 def habits_job(setting: Setting) -> Job:
@@ -81,8 +81,9 @@ def _mine_habits(setting: Setting) -> Made:
             )
     found = find_habits(games)
     net = replace(found.model.net, about={**found.model.net.about, "fingerprint": games.game.fingerprint})
+    (setting.folder / BEHAVIOUR).unlink(missing_ok=True)  # it would hide a newer model in rules.json
     texts = {
-        setting.folder / RULES: net.to_json(),
+        setting.folder / (BEHAVIOUR if setting.has_decision_rules() else RULES): net.to_json(),
         setting.figures / "behaviour.json": net.to_json(),
         setting.figures / "behaviour.pnml": behaviour_pnml(net),
         setting.figures / "behaviour.svg": behaviour_svg(net, f"The habits of {setting.name}"),

@@ -55,11 +55,12 @@ def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progr
         stage("Mining nets", nets)
     findings = Findings.of(study)
     for name, table in findings.tables.items():
-        if table.empty:
-            (study.folder / f"{name}.csv").unlink(missing_ok=True)  # it would describe an earlier model
-        else:
-            with replacing(study.folder / f"{name}.csv") as draft:
+        path = study.folder / f"{name}.csv"
+        if not table.empty:
+            with replacing(path) as draft:
                 write_csv(table, draft)
+        elif not any(setting.has_decision_rules() for setting in settings):
+            path.unlink(missing_ok=True)  # it would describe a model that has been replaced
     if len(aligned := aligned_models(findings.quality)):
         write_text(study.figures / "alignments.md", paper_tables(study.name, aligned))
     stage("Plotting", quality_plot_jobs(study, findings.quality))

@@ -37,13 +37,16 @@ class Job:
     def _stamp(self) -> str:
         return sha256(json.dumps([whymove.__version__, self.depends_on]).encode()).hexdigest()
 
-    def is_done(self) -> bool:
+    def has_files(self) -> bool:
+        """Whether it has run, perhaps in another version or with other inputs, and its files are all there."""
         receipt = _read(self._receipt)
-        return (
-            self.depends_on is not None
-            and receipt.get("stamp") == self._stamp
-            and all((self.folder / file).resolve().exists() for file in receipt["files"])
+        return "files" in receipt and all(
+            (self.folder / file).resolve().exists() for file in receipt["files"]
         )
+
+    def is_done(self) -> bool:
+        is_current = self.depends_on is not None and _read(self._receipt).get("stamp") == self._stamp
+        return is_current and self.has_files()
 
     def __call__(self) -> None:
         self._receipt.unlink(missing_ok=True)  # it would vouch for a mix of old and new files

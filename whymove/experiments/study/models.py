@@ -21,14 +21,14 @@ from mining.views import View, events_of
 from whymove.analysis.rules.learning import activity_notes, reasons_of
 from whymove.common.files import write_text
 from whymove.experiments.study.baseline import MOST_GAMES, baseline_moves
-from whymove.experiments.study.jobs import Job, Made
+from whymove.experiments.study.jobs import Job, Made, figures_of
 from whymove.experiments.study.options import PAPER_MINERS, Analysis
 from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
 from whymove.games import Game
 from whymove.games.watcher import Watcher
 from whymove.records import record
 from whymove.records.movetable import chosen_view, log_of
-from whymove.records.study import MINED_GAMES, RULES, Setting, StudyError
+from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, StudyError
 
 # On the paper's labels a heuristics net grows with the log, and replaying on it would then take minutes.
 PAPER_HEURISTICS_GAMES = 200
@@ -72,15 +72,17 @@ def model_jobs(setting: Setting, analysis: Analysis, has_baseline: bool) -> Iter
     wanted = wanted_models(analysis, study.game)
     jobs = [job(side, *model) for model, side in product(wanted, study.game.sides)]
     if not wanted and setting.name == study.setting().name:
-        side = study.plan.sides[0]
-        jobs = [
-            full if (full := job(side, paper, miner)).is_done() else job(side, paper, miner, brief=True)
-            for miner in PAPER_MINERS
-        ]
+        for miner in PAPER_MINERS:
+            full = job(study.plan.sides[0], paper, miner)
+            # What was once asked for stays, whichever version or engine made it.
+            if not any(not row.get("brief") for row in figures_of(setting.folder, full.name)):
+                jobs.append(job(study.plan.sides[0], paper, miner, brief=True))
+            elif not full.has_files():
+                jobs.append(full)
     yield from jobs
     for side, (view, miner) in product(study.game.sides, _CITED_NETS.items()):
         measured = job(side, study.game.views()[view], miner)
-        if measured.name not in [one.name for one in jobs] and not measured.is_done():
+        if measured.name not in [one.name for one in jobs] and not measured.has_files():
             yield Job(setting.folder, f"net-{side}-{view}", partial(_write_net, setting, side, view, miner))
 
 
@@ -151,7 +153,7 @@ class MinedGames:
     @classmethod
     def of(cls, setting: Setting) -> "MinedGames":
         """A process keeps the last two, with their tables."""
-        files = [(setting.folder / name).resolve() for name in (record.MOVES, RULES)]
+        files = [(setting.folder / name).resolve() for name in (record.MOVES, BEHAVIOUR, RULES)]
         changed = [(file, file.stat().st_mtime_ns) for file in files if file.exists()]
         return _kept(cls(setting, (*changed, stored_reach(setting), setting.study.game.fingerprint)))
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from shutil import copytree
 
+import pandas as pd
+
 import whymove
 
 SAMPLE = Path(__file__).parents[4] / "logs" / "sample"
@@ -19,3 +21,20 @@ def test_the_stored_study_opens_whole_and_is_explained(tmp_path):
     answer = whymove.why(whymove.locate(study="sample", game=1, ply=3)).to_dict()
     assert answer["move"] == moves["move"][2]
     assert "model" in {claim["source"] for claim in answer["claims"]}
+
+
+def test_running_it_again_keeps_its_rules_and_nets(tmp_path):
+    for kind in "logs", "figures":
+        copytree(SAMPLE.parents[1] / kind / "sample", tmp_path / kind / "sample")
+    patterns = "logs/sample/*/rules.json", "logs/sample/rules.csv", "figures/sample/*/*"
+    before = {path: path.read_bytes() for pattern in patterns for path in tmp_path.glob(pattern)}
+    measured = pd.read_csv(SAMPLE / "quality.csv")
+
+    found = whymove.run_study("sample", out=tmp_path, workers=0)
+    assert len(before) == 10
+    assert {path: path.read_bytes() for path in before} == before
+    now = pd.read_csv(found.study.folder / "quality.csv").query("miner == 'inductive'").reset_index()
+    pd.testing.assert_frame_equal(now[measured.columns], measured, check_dtype=False)
+    setting = found.study.setting()
+    assert setting.stored_behaviour().net == whymove.Rulebook.read(setting.figures / "behaviour.json").net
+    assert not any(habit.strict for habit in setting.stored_behaviour().net.all_habits)
