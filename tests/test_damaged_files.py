@@ -7,12 +7,12 @@ import pytest
 
 from checkers.fen import format_fen, parse_fen
 from checkers.pdn import format_game, parse_pdn, read_pdn
+from mining.behaviour import Behaviour
 from mining.files import xes
 from mining.files.labelling import LIFECYCLE
 from mining.files.readers import read_log
 from mining.log import ACTIVITY
 from mining.pnml import read_pnml, to_pnml
-from mining.rules import Rulebook
 from whymove.records.study import read_study
 
 SAMPLE = Path(__file__).parent.parent / "logs" / "sample"
@@ -123,9 +123,9 @@ def test_a_net_that_is_read_can_be_written():
 
 
 def test_rules_that_are_read_can_be_written():
-    for book in results(Rulebook.read, damaged("a.json", (SAMPLE / "i20-s30-m3/rules.json").read_bytes())):
+    for book in results(Behaviour.read, damaged("a.json", (SAMPLE / "i20-s30-m3/rules.json").read_bytes())):
         Path("b.json").write_text(book.to_json(), "utf-8")
-        assert Rulebook.read("b.json") == book
+        assert Behaviour.read("b.json") == book
 
 
 def test_a_study_that_is_read_keeps_to_its_folder():

@@ -1,6 +1,6 @@
 """Behaviour models: stochastic Petri nets with data, which give every legal move a probability.
 
-Importing this, loading a model and applying it need numpy alone. `mining.behaviour.miner` mines one.
+Importing this, loading a model and applying it need no pandas or numba. `mining.behaviour.miner` mines one.
 """
 
 from mining.behaviour.habit import Habit, Tally, Term

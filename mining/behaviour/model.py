@@ -16,10 +16,11 @@ import numpy as np
 
 from mining.behaviour.habit import Habit, Tally, Term
 from mining.behaviour.record import Sample
-from mining.rules import Rulebook
-from mining.rules.book import MAX_FILE_BYTES
+from mining.behaviour.rules import habits_of_rules
+from whymove_base.text import decode
 
 FORMAT = 1
+MAX_FILE_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -83,24 +84,6 @@ class Behaviour:
         for place in self.places:
             lines += [f"Mode {place.name!r}: {habit.text}" for habit in place.habits]
         return "\n".join(lines) or "It picks any legal move."
-
-    @classmethod
-    def of_rules(cls, rulebook: Rulebook) -> Behaviour:
-        """The model that picks at random among the moves that ordered decision rules leave."""
-        return cls(
-            tuple(
-                Habit(
-                    tuple(Term(term.words, term.fact, term.test, term.value) for term in rule.move),
-                    tuple(
-                        Term(f"when {term.words}", term.fact, term.test, term.value, "position")
-                        for term in rule.when
-                    ),
-                    1.0 if rule.action == "prefer" else -1.0,
-                    strict=True,
-                )
-                for rule in rulebook.rules
-            )
-        )
 
     def marking(self, sample: Sample) -> np.ndarray:
         """By decision and place: whether the place has a token, after replaying the game so far for the mover."""
@@ -166,21 +149,21 @@ class Behaviour:
     @classmethod
     def read(cls, path: str | Path) -> Behaviour:
         """Read a model's JSON, or a file of decision rules. Raises ValueError if it is neither."""
+        kind = "behaviour model"
         try:
             with Path(path).open("rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
             if len(data) > MAX_FILE_BYTES:
                 raise ValueError("it is larger than 1 MB")
-            saved = json.loads(data)
-            if "rules" not in saved:
-                return cls._from_dict(saved)
+            saved = json.loads(decode(data))
+            kind = "rules" if "rules" in saved else kind
+            return cls(habits_of_rules(saved)) if kind == "rules" else cls._from_dict(saved)
         except OSError as error:
             raise ValueError(f"cannot read the model in {path}: {error.strerror}") from None
         except KeyError as error:
-            raise ValueError(f"{path} holds no behaviour model: {error} is missing") from None
+            raise ValueError(f"{path} holds no {kind}: {error} is missing") from None
         except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
-            raise ValueError(f"{path} holds no behaviour model: {error}") from None
-        return cls.of_rules(Rulebook.read(path))
+            raise ValueError(f"{path} holds no {kind}: {error}") from None
 
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Behaviour:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mining.rules import Decisions
+from mining.decisions import Decisions
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from mining.behaviour.pnml import behaviour_pnml
 from mining.behaviour.repertoire import SET_MOVE, move_codes
 from mining.behaviour.search import Language
 from mining.behaviour.spots import mine_spots
+from mining.decisions import Decisions
 from mining.pnml import read_pnml
-from mining.rules import Decisions
 
 RED, BIG, LOUD = Term("is red", "red"), Term("is big", "big"), Term("is loud", "loud")
 SHOUT, OWN_SHOUT = Term("the enemy shouts", "loud", of="enemy"), Term("it shouts", "loud", of="own")

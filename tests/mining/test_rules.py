@@ -2,17 +2,23 @@ import json
 
 import pytest
 
-from mining.rules import Rule, Rulebook, Term
+from mining.behaviour import Behaviour, Habit, Term
 
-RISKY, LOUD, RED = (Term(f"has {fact}", fact, ">=", 1) for fact in ("risk", "noise", "colour"))
-BIGGEST, LATE = Term("is biggest", "size", "most"), Term("late", "late", ">=", 1)
-PLANTED = Rulebook((Rule("avoid", (RISKY,)), Rule("avoid", (LOUD, RED)), Rule("prefer", (BIGGEST,), (LATE,))))
+RULES = """{"format": 1, "rules": [
+  {"action": "Avoid", "move": [{"words": "is risqué", "fact": "risk", "test": ">=", "value": 1}], "support": 9},
+  {"action": "prefer", "move": [{"words": "is biggest", "fact": "size", "test": "most"}],
+   "when": [{"words": "early", "fact": "late", "test": "<="}]}
+]}"""
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_saved_rules_read_back(tmp_path, encoding):
-    (tmp_path / "rules.json").write_text(PLANTED.to_json(), encoding)
-    assert Rulebook.read(tmp_path / "rules.json") == PLANTED
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_rules_are_read_as_strict_habits(tmp_path, encoding):
+    (tmp_path / "rules.json").write_text(RULES, encoding)
+    early = Term("when early", "late", "<=", 0, "position")
+    assert Behaviour.read(tmp_path / "rules.json").habits == (
+        Habit((Term("is risqué", "risk"),), weight=-1, strict=True),
+        Habit((Term("is biggest", "size", "most", 0),), (early,), weight=1, strict=True),
+    )
 
 
 def saved(**rule):
@@ -23,9 +29,9 @@ def saved(**rule):
     ("text", "cause"),
     [
         (None, "cannot read"),
-        ("", "holds no rules"),
-        ("[1]", "holds no rules"),
-        ("[" * 100_000, "holds no rules"),
+        ("", "holds no behaviour model"),
+        ("[1]", "holds no behaviour model"),
+        ("[" * 100_000, "holds no behaviour model"),
         (" " * 2_000_000, "larger than 1 MB"),
         ('{"format": 2, "rules": []}', "format 2"),
         (saved(), "'move' is missing"),
@@ -44,4 +50,4 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     if text is not None:
         (tmp_path / "rules.json").write_text(text)
     with pytest.raises(ValueError, match=cause):
-        Rulebook.read(tmp_path / "rules.json")
+        Behaviour.read(tmp_path / "rules.json")

@@ -11,6 +11,7 @@ from typing import Any
 from search.agent import Agent, InvalidAgentError
 from whymove.games import Game, game_named
 from whymove_base import PACKAGES
+from whymove_base.text import decode
 
 # Loaded on first use, so that naming one agent does not import what the others need.
 _ANY_GAME = {
@@ -173,7 +174,7 @@ def _saved_kind(file: str) -> str:
     with Path(file).open("rb") as opened:
         content = opened.read(MAX_SAVED_SIZE + 1)
     try:
-        stored = json.loads(content)
+        stored = json.loads(decode(content))
         return (
             str(stored["kind"]).strip().lower()
             if "kind" in stored or {"rules", "places"}.isdisjoint(stored)

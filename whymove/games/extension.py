@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from inspect import signature
@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mining.rules import Decisions
+from mining.decisions import Decisions
 from whymove.games import facts
-from whymove.games.facts import Choices, Measure, Phrase
+from whymove.games.facts import Choices, Measure, Phrase, Vocabulary
 from whymove.games.game import Game
 from whymove.games.observer import Event, Observer
 from whymove.games.registry import game_named
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mining.views import View
-    from whymove.games.facts import Vocabulary
 
 MAX_VALUE = 10**9
 # The columns that a study or a view adds to a move table.
@@ -279,17 +278,12 @@ class _Extended(Game):
         return table
 
     def vocabulary(self) -> Vocabulary:
-        base, declared = self.base.vocabulary(), self.declared
-        own = facts.vocabulary(
-            [entry.phrase for entry in declared if entry.phrase and not entry.of_position],
-            [entry.measure for entry in declared if entry.measure],
-            [entry.phrase for entry in declared if entry.phrase and entry.of_position],
-        )
-        return replace(
-            base,
-            tests=[*base.tests, *own.tests],
-            rankings=[*base.rankings, *own.rankings],
-            situations=[*base.situations, *own.situations],
+        of_moves, measures, of_positions = self.base.vocabulary()
+        phrases = [(entry.phrase, entry.of_position) for entry in self.declared if entry.phrase]
+        return Vocabulary(
+            [*of_moves, *(phrase for phrase, of_position in phrases if not of_position)],
+            [*measures, *(entry.measure for entry in self.declared if entry.measure)],
+            [*of_positions, *(phrase for phrase, of_position in phrases if of_position)],
         )
 
     def observer(self) -> Observer:

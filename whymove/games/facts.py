@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 
-from mining.rules import Decisions, Term
+from mining.decisions import Decisions
 from whymove_base.state import Move, State
 
 if TYPE_CHECKING:
@@ -73,34 +73,12 @@ OF_POSITIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Vocabulary:
-    """A game's facts as terms. Tests come in pairs, of which one holds wherever the other does not."""
+class Vocabulary(NamedTuple):
+    """A game's facts in players' words."""
 
-    tests: Sequence[tuple[Term, Term]]
-    rankings: Sequence[Term]
-    situations: Sequence[Term]  # tests of facts that are alike for all the options of a decision
-
-
-def vocabulary(
-    of_moves: Iterable[Phrase], measures: Iterable[Measure], of_positions: Iterable[Phrase]
-) -> Vocabulary:
-    """The terms of habits, from a game's phrases."""
-
-    def term_and_opposite(phrase: Phrase) -> tuple[Term, Term]:
-        fact, test, value, words, opposite = phrase
-        negated = ("<=", value - 1) if test == ">=" else (">=", value + 1)
-        return Term(words, fact, test, value), Term(opposite, fact, *negated)
-
-    return Vocabulary(
-        tests=[term_and_opposite(phrase) for phrase in of_moves],
-        rankings=[
-            term
-            for fact, most, least in measures
-            for term in (Term(most, fact, "most"), Term(least, fact, "least"))
-        ],
-        situations=[term for phrase in of_positions for term in term_and_opposite(phrase)],
-    )
+    of_moves: Sequence[Phrase]  # these follow "a move that"
+    measures: Sequence[Measure]  # "the move that"
+    of_positions: Sequence[Phrase]  # "when"; their facts are alike for all the moves of a position
 
 
 def decisions_of(names: Sequence[str], rows: Sequence[Any]) -> Decisions:
@@ -121,7 +99,7 @@ class LookaheadFacts:
         return decisions_of(self.names, [tables[position] for position in positions])
 
     def vocabulary(self) -> Vocabulary:
-        return vocabulary(OF_MOVES, MEASURES, OF_POSITIONS)
+        return Vocabulary(OF_MOVES, MEASURES, OF_POSITIONS)
 
     def table(self, position: Any) -> np.ndarray:
         """A row for each legal move, and a column for each of `names`."""
@@ -269,7 +247,7 @@ def replay_plies(plies: Plies, position_at: Callable[[int], State | None]) -> tu
 
 
 def add_facts(game: Game, moves: pd.DataFrame, start: State | None) -> pd.DataFrame:
-    """The move table with the facts of each move played. A blunder is proven to lose, and another move is not."""
+    """The move table with the facts of each move played, and the column `blunder`."""
     import pandas as pd
 
     choices = game.choices(moves, start)
@@ -277,8 +255,13 @@ def add_facts(game: Game, moves: pd.DataFrame, start: State | None) -> pd.DataFr
     facts = pd.DataFrame(
         {name: values[choices.played] for name, values in decisions.facts.items()}, moves.index
     )
-    blunder = (facts["loses"] > 0) & (decisions.total(decisions.facts["loses"]) < decisions.counts)
-    return with_facts(moves, facts, game.intents, blunder.to_numpy())
+    return with_facts(moves, facts, game.intents, loses_needlessly(decisions, choices.played))
+
+
+def loses_needlessly(decisions: Decisions, played: np.ndarray) -> np.ndarray:
+    """For each decision, whether the move played is proven to lose while another is not."""
+    loses = decisions.facts["loses"]
+    return (loses[played] > 0) & (decisions.total(loses) < decisions.counts)
 
 
 def with_facts(

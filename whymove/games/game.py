@@ -18,7 +18,7 @@ from whymove_base.state import Move, Outcome, State
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mining.rules import Decisions
+    from mining.decisions import Decisions
     from mining.views import View
     from whymove.games.facts import Choices, Vocabulary
     from whymove.games.observer import Observer
@@ -153,7 +153,7 @@ class Game(ABC):
         return facts.LookaheadFacts().of(positions)
 
     def vocabulary(self) -> Vocabulary:
-        """The facts in players' words, which decision rules are put together from."""
+        """The facts in players' words, which habits are put together from."""
         from whymove.games import facts
 
         return facts.LookaheadFacts().vocabulary()

@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from mining.behaviour import Habit, Record, Term
+from whymove.games.facts import loses_needlessly
 from whymove_base.state import State, replay
 
 if TYPE_CHECKING:
@@ -140,8 +141,7 @@ class Observer:
             first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
             judged = referee.judge_table(first, start)["blunder"].reindex(range(len(moves)))
             return np.where(wanted, judged.to_numpy(float), np.nan), "throws away a win or a draw"
-        loses, options = record.fact("loses"), record.options
-        blunder = (loses[record.played] > 0) & (options.total(loses) < options.counts)
+        blunder = loses_needlessly(record.options, record.played)
         return np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"
 
     def history(self, position: State) -> list[State]:

@@ -16,7 +16,8 @@ import numpy as np
 
 from mining.behaviour import Record, Sample, Term
 from mining.behaviour.repertoire import SET_MOVE, move_codes
-from mining.rules import Decisions
+from mining.decisions import Decisions
+from whymove.games.facts import Phrase
 from whymove.games.game import Game
 from whymove.games.observer import Attribute, Event, Relation
 from whymove_base.state import State
@@ -113,7 +114,7 @@ class Watcher:
         from mining.behaviour.search import Language
 
         vocabulary = self.game.vocabulary()
-        tests = [*(term for pair in vocabulary.tests for term in _stated(*pair)), *self.observer.of_moves]
+        tests = [*map(_stated, vocabulary.of_moves), *self.observer.of_moves]
         values = {attribute.name: _values(record, attribute.name) for attribute in self.observer.attributes}
         named = {
             attribute.name: list(_attribute_terms(attribute, values[attribute.name]))
@@ -123,11 +124,7 @@ class Watcher:
             *tests,
             *(term for terms in named.values() for term in terms),
             *self._relation_terms(),
-            *(
-                term
-                for pair in _pairs(vocabulary.rankings)
-                for term in _measures(pair[0].fact, *(one.words for one in pair))
-            ),
+            *(term for measure in vocabulary.measures for term in _measures(*measure)),
         ]
         remembered = [
             *tests,
@@ -156,7 +153,7 @@ class Watcher:
         ]
         situations = [
             *self._times(),
-            *(term for pair in _pairs(vocabulary.situations) for term in _stated(*pair, of="position")),
+            *(_stated(phrase, "position") for phrase in vocabulary.of_positions),
             *(term for count in self.observer.counts for term in _thresholds(record, *count)),
             *_thresholds_of(
                 "choices", range(2, 12), "with at most {} legal moves", "with at least {} legal moves"
@@ -247,24 +244,19 @@ def _rested(name: str, sample: Sample) -> np.ndarray:
     return rested
 
 
-def _pairs(terms: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    return zip(terms[::2], terms[1::2], strict=True)
-
-
-def _stated(test: Any, opposite: Any, of: str = "move") -> Iterator[Term]:
-    """A test of the vocabulary in the words that have no negation, so that no sentence gets two."""
-    pair = sorted((test, opposite), key=lambda term: bool(_NEGATION.search(term.words)))
-    words = [
-        term.words.replace("you have", "it has")
-        .replace("you still have", "it still has")
-        .replace("your", "its")
-        for term in pair
-    ]
+def _stated(phrase: Phrase, of: str = "move") -> Term:
+    """Make a term of a phrase, or of its opposite if only that has no negation, so that no sentence gets two."""
+    fact, test, value, words, opposite = phrase
+    if _NEGATION.search(words) and not _NEGATION.search(opposite):
+        test, value = ("<=", value - 1) if test == ">=" else (">=", value + 1)
+        words, opposite = opposite, words
+    words, opposite = (
+        text.replace("you have", "it has").replace("you still have", "it still has").replace("your", "its")
+        for text in (words, opposite)
+    )
     if of == "position":
-        words = [f"when {text}" for text in words]
-    elif _NEGATION.search(words[1]):
-        words[1] = ""
-    yield Term(words[0], pair[0].fact, pair[0].test, pair[0].value, of, words[1])
+        return Term(f"when {words}", fact, test, value, of, f"when {opposite}")
+    return Term(words, fact, test, value, of, "" if _NEGATION.search(opposite) else opposite)
 
 
 def _measures(fact: str, most: str, least: str) -> Iterator[Term]:

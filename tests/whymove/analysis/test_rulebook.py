@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -8,15 +9,20 @@ import pytest
 import whymove
 from checkers.facts import INTENTS, Facts
 from mining.log import held_out_mask
-from mining.rules import Rule, Rulebook, Term
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.runs.play import play_game
 
-CAUTIOUS = Rulebook(
-    (
-        Rule("prefer", (Term("comes out best in pieces", "gain", "most"),)),
-        Rule("prefer", (Term("approaches the enemy", "approach", ">=", 1),)),
-    )
+
+def preferring(*terms):
+    rules = [
+        {"action": "prefer", "move": [dict(zip(("words", "fact", "test", "value"), term, strict=True))]}
+        for term in terms
+    ]
+    return json.dumps({"format": 1, "rules": rules})
+
+
+CAUTIOUS = preferring(
+    ("comes out best in pieces", "gain", "most", 0), ("approaches the enemy", "approach", ">=", 1)
 )
 
 
@@ -34,7 +40,7 @@ def table(games):
 @pytest.fixture(scope="module")
 def cautious(tmp_path_factory):
     path = tmp_path_factory.mktemp("rules") / "cautious.json"
-    path.write_text(CAUTIOUS.to_json())
+    path.write_text(CAUTIOUS)
     return f"rules:file={path}"
 
 
@@ -178,9 +184,7 @@ def test_the_shipped_rules_beat_a_random_player():
 
 
 def test_rules_about_an_unknown_fact_are_refused_at_once(tmp_path):
-    (tmp_path / "odd.json").write_text(
-        Rulebook((Rule("avoid", (Term("smells", "smell", ">=", 1),)),)).to_json()
-    )
+    (tmp_path / "odd.json").write_text(preferring(("smells", "smell", ">=", 1)))
     with pytest.raises(ValueError, match="unknown fact 'smell'"):
         whymove.agent("rules:file=odd.json")
 

@@ -164,7 +164,7 @@ def test_pictures():
     picture = ElementTree.fromstring(GAME.svg(position, arrows, ["<b> & so on"]))
     discs = {(float(c.get("cx")), float(c.get("cy"))): c for c in picture.findall("{*}circle")}
     third = [discs[place] for place in sorted(discs, key=lambda place: (place[0], -place[1]))][12:16]
-    red, yellow = connect_four._FILLS["red"], connect_four._FILLS["yellow"]
+    red, yellow = connect_four.picture._FILLS["red"], connect_four.picture._FILLS["yellow"]
     assert [disc.get("stroke", disc.get("fill")) for disc in third] == [red, yellow, red, "#ffffff"]
     assert len(picture.findall("{*}path")) == 1
     assert "<b> & so on" in picture.itertext()
@@ -218,7 +218,7 @@ def test_without_the_solver_a_line_says_why(monkeypatch):
         {},
         True,
     )
-    monkeypatch.setattr(connect_four, "_installed", lambda: False)
+    monkeypatch.setattr(connect_four.solver, "_installed", lambda: False)
     assert "pip install bitbully" in GAME.referee.why_not_covered(GAME.start())
     assert GAME.referee.judge(GAME.start()) == {}
     moves = move_table(GAME, GAME.rows(1, careful_game(GAME, 0)))

@@ -55,8 +55,8 @@ def test_own_facts_and_events_reach_every_table(rules, tmp_path):
     assert [choices.decisions.facts["name_length"][choices.index(*entry)] for entry in legal] == lengths
 
     words = game.vocabulary()
-    assert [term.words for term in words.tests[-1]] == ["has a 1 in its name", "has no 1 in its name"]
-    assert (words.rankings[-1].fact, words.situations[-2].words) == ("name_length", "the choice is wide")
+    assert words.of_moves[-1][-2:] == ("has a 1 in its name", "has no 1 in its name")
+    assert (words.measures[-1].fact, words.of_positions[-1].words) == ("name_length", "the choice is wide")
     events = game.events(table.assign(own=table["side"] == game.sides[0]))
     fives = moves[moves["move"].str.endswith("5")]
     expected = ["end in 5" if side == game.sides[0] else "enemy: end in 5" for side in fives["side"]]

@@ -102,9 +102,7 @@ def test_every_game_for_a_few_plies(name, capfd):
     table = game.add_facts(move_table(game, game.rows(1, positions[:3])))
     actions = table["column"] - 1 if name == "connect_four" else table["action"]
     assert actions.tolist() == state.history()[:2]
-    words = game.vocabulary()
-    terms = [*words.rankings, *words.situations, *(term for pair in words.tests for term in pair)]
-    assert {term.fact for term in terms} <= set(table)
+    assert {phrase.fact for phrases in game.vocabulary() for phrase in phrases} <= set(table)
     for agent in AGENTS:
         decision = agent.decide(positions[2], 1)
         assert [option.move for option in decision.candidates] == positions[2].legal_moves()

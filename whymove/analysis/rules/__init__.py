@@ -1,1 +1,1 @@
-"""Decision rules and state machines, mined from a move table."""
+"""Mining a behaviour model from a move table, and testing it on held-out games."""

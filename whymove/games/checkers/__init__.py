@@ -21,7 +21,7 @@ from whymove_base.state import Move, replay
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mining.rules import Decisions
+    from mining.decisions import Decisions
     from mining.views import View
     from whymove.games.checkers.features import Choices
     from whymove.games.checkers.referee import Tables
@@ -110,9 +110,9 @@ class Checkers(Game):
 
     def vocabulary(self) -> Vocabulary:
         from whymove.games.checkers import words
-        from whymove.games.facts import vocabulary
+        from whymove.games.facts import Vocabulary
 
-        return vocabulary(words.OF_MOVES, words.MEASURES, words.OF_POSITIONS)
+        return Vocabulary(words.OF_MOVES, words.MEASURES, words.OF_POSITIONS)
 
     def observer(self) -> Observer:
         from whymove.games.checkers.observer import CheckersObserver

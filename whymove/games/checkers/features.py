@@ -16,7 +16,7 @@ from checkers.movegen import add_moves, captured, is_reversible, origin, play, t
 from checkers.position import Position
 from checkers.referee import judge_rows
 from checkers.rules import ENGLISH, Rules, rules_named
-from mining.rules import Decisions
+from mining.decisions import Decisions
 from whymove.games.facts import require_columns, with_facts
 from whymove_base.jit import kernel
 

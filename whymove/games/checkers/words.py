@@ -1,4 +1,4 @@
-"""The facts in players' words. Rules are put together from these phrases."""
+"""The facts in players' words. Habits are put together from these phrases."""
 
 from whymove.games.facts import Measure, Phrase
 

@@ -10,11 +10,10 @@ import numpy as np
 from open_spiel.python.observation import make_observation
 
 from whymove.games import facts
-from whymove.games.facts import Facts, LookaheadFacts, Measure, Phrase
+from whymove.games.facts import Facts, LookaheadFacts, Measure, Phrase, Vocabulary
 from whymove.games.openspiel.position import Position
 
 if TYPE_CHECKING:
-    from whymove.games.facts import Vocabulary
     from whymove.games.openspiel.game import OpenSpielGame
 
 MOST_NAMED_ACTIONS = 16
@@ -52,7 +51,7 @@ class ObservedFacts(LookaheadFacts):
             measures.append(
                 Measure(f"plane_{plane}", f"leaves the most in {words}", f"leaves the least in {words}")
             )
-        return facts.vocabulary(of_moves, measures, facts.OF_POSITIONS)
+        return Vocabulary(of_moves, measures, facts.OF_POSITIONS)
 
     def replies(self, position: Position) -> list[int]:
         return position.state.legal_actions()

@@ -18,7 +18,7 @@ from whymove.games.openspiel.position import Action, Position, without_spaces
 from whymove_base.state import Outcome
 
 if TYPE_CHECKING:
-    from mining.rules import Decisions
+    from mining.decisions import Decisions
     from whymove.games.facts import Vocabulary
     from whymove.games.openspiel.facts import ObservedFacts
     from whymove.games.script import Script
