@@ -166,7 +166,7 @@ class Habit:
 
     @property
     def kind(self) -> str:
-        """Such as `a move that captures, unless it crowns`."""
+        """The kind of move in words, such as `a move that captures, unless it crowns`."""
         stated = " and ".join(term.text for term in self.move if not term.is_denial)
         denied = " or ".join(term.words for term in self.move if term.is_denial)
         return (f"a move that {stated}" if stated else "any move") + (

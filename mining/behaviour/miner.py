@@ -197,7 +197,7 @@ def _share(split: Split, before: Logit, after: Logit) -> float:
 
 
 def _facing(habit: Habit, sample: Sample) -> Habit:
-    """The same habit as a liking, where its opposite has words of its own and is not most moves."""
+    """Restate a dislike as a liking for the opposite, where that has words of its own and is not most moves."""
     term, *others = habit.move
     if others or habit.weight > 0 or not term.opposite:
         return habit

@@ -86,7 +86,7 @@ class Search:
         self.second = second
 
     def _distinct_terms(self, terms: Sequence[Term]) -> list[Term]:
-        """Those that tell the options of some decision apart, the graded ones last."""
+        """Keep the terms that tell the options of some decision apart, the graded ones last."""
         within = np.ones(self.sample.decisions.offsets[-1] - 1, bool)
         within[self.sample.decisions.offsets[1:-1] - 1] = False
         found: dict[bytes, Term] = {}
@@ -228,7 +228,7 @@ class Search:
         return max(clearest, key=clearest.__getitem__)
 
     def _scores(self, sums: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        """Roughly the gains, from each player's summed residuals and variances."""
+        """Estimate the gains from each player's summed residuals and variances."""
         if len(sums) == 1:
             return sums[0][0] ** 2 / (2 * sums[0][1].clip(0) + 4)
         (first, first_variance), (second, second_variance) = (

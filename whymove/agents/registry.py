@@ -102,7 +102,7 @@ def agent_for(game: Game, spec: Any, /, **options: Any) -> Agent:
 
 
 def _is_ours(thing: Any) -> bool:
-    """Someone's subclass of an agent of ours is their own agent, and must not pass under our name."""
+    """Whether it is a built-in agent. A user's subclass of one is not, and must not pass under its name."""
     return isinstance(thing, Agent) and type(thing).__module__.partition(".")[0] in PACKAGES
 
 

@@ -40,7 +40,7 @@ def read_settings(path: Path, model: type[Model], parse: Callable[[str], Any] = 
 
 
 def plain_key(written: str) -> str:
-    """`Simulation-Depth` is `simulation_depth`."""
+    """Normalise a key, so that `Simulation-Depth` is `simulation_depth`."""
     return written.strip().lower().replace("-", "_")
 
 

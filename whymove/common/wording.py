@@ -21,7 +21,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def some(count: int, noun: str) -> str:
-    """`a man`, `two men`."""
+    """Count in words, as in `a man` and `two men`."""
     return f"a {noun}" if count == 1 else f"{number(count)} {plural(noun)}"
 
 

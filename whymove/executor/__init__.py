@@ -35,7 +35,7 @@ class Executor(Protocol):
 
 
 class InProcess:
-    """No workers at all, so that a debugger or a profiler sees everything."""
+    """Runs tasks in this process, so that a debugger or a profiler sees everything."""
 
     def run(self, tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         return (task() for task in tasks)

@@ -37,7 +37,7 @@ class DaskPool:
         self._threads, self._counted = -1, -_RECOUNT_SECONDS - 1.0
 
     def size(self) -> int:
-        """Workers come and go, so they are counted again and again."""
+        """The number of workers' threads. It is counted again every few seconds, since workers come and go."""
         if monotonic() - self._counted > _RECOUNT_SECONDS:
             threads = sum(self._checked(self._client.nthreads).values())
             if self._threads and not threads:

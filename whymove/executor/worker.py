@@ -39,7 +39,7 @@ class Worker:
         return self.process.poll() is None
 
     def call(self, task: bytes) -> bytes:
-        """`reply_to(task)`, made in the worker."""
+        """Have the worker run `reply_to(task)`, and return its reply."""
         assert self.process.stdin and self.process.stdout
         try:
             pickle.dump(task, self.process.stdin)
@@ -82,7 +82,7 @@ def outcome_of(reply: bytes) -> Any:
 
 def _serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What a task reads or prints must not mix with these.
+    # What a task reads or prints must not mix with the requests and replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr

@@ -106,7 +106,7 @@ class Observer:
 
     @cached_property
     def relations(self) -> Sequence[Relation]:
-        """Those besides the same, a lower, a higher and the next value, which every attribute has by itself."""
+        """The relations besides the same, a lower, a higher and the next value, which every attribute has by itself."""
         numbers = [_numbers(str(move))[0] for move in self.game.initial_state().legal_moves()]
         ends = min(numbers) + max(numbers)
         return (
@@ -130,7 +130,7 @@ class Observer:
         return dict(zip(("name", "number", "second_number"), table.T.copy(), strict=True))
 
     def attributes_of_table(self, moves: pd.DataFrame, choices: Any) -> dict[str, np.ndarray]:
-        """The same for the rows of a move table, given its `Game.choices`."""
+        """Return `attributes_of` for the rows of a move table, given its `Game.choices`."""
         return self.attributes_of(choices.positions)
 
     def blunders(

@@ -28,7 +28,7 @@ from whymove_base.state import replay
 
 @lru_cache(maxsize=256)  # a controller's choice depends on the whole game, so that is the key
 class _Search:
-    """The questions about a position share one search, even while it runs, and so does the move."""
+    """One search of a position, which its questions and the agent's move share, even while it runs."""
 
     def __init__(self, agent: Agent, game: tuple[Position, ...], seed: int) -> None:
         self._decide, self._running = cache(partial(agent.decide, game[-1], seed)), Lock()
@@ -129,7 +129,7 @@ def _candidates(evidence: Evidence) -> list[dict[str, Any]]:
 
 
 def _loses(analysis: Analysis, move: Move) -> str:
-    """Beside the best move: `nothing`, `gain` (one that was there to be had), `material` or `result`."""
+    """What a move loses beside the best: `nothing`, `gain` (one that was there to be had), `material` or `result`."""
     finding = analysis.findings[move]
     if not analysis.fault(move):
         return "nothing"

@@ -26,7 +26,7 @@ _CONTENT_TYPES = {
 
 
 class _PageFiles(StaticFiles):
-    """Python takes content types from Windows' registry, and browsers run no script that is called plain text."""
+    """Serves files with fixed content types, since Windows' registry may call a script plain text, which is not run."""
 
     def file_response(self, full_path: str | PathLike[str], *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)

@@ -100,7 +100,7 @@ def pdn(line: Line) -> dict[str, str]:
 
 @lru_cache(maxsize=1)
 def _analyst(_pieces_covered: int) -> Analyst:
-    """It keeps its analyses, so a game that has grown by a move costs one more. New tables make them stale."""
+    """The shared analyst, whose cache makes a game that has grown by a move cheap. New tables get a new one."""
     return Analyst(NODES, tables=True)
 
 

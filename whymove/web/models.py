@@ -70,7 +70,7 @@ def _drawing(games: MinedGames, sliders: Sliders) -> Drawing:
 
 
 def _map(whole: ProcessMap, sliders: Sliders) -> Drawing:
-    """The sliders hide parts of the map of the whole log."""
+    """Draw the map of the whole log, with the parts hidden that the sliders leave out."""
     counts = 1, min(sliders.paths or USUAL_PATHS, MOST_PATHS), MOST_PATHS
     fewest, shown, most = (whole.reduced(sliders.activities, count) for count in counts)
     paths = tuple(len(one.paths) + len(one.indirect) for one in (fewest, shown, most))
@@ -79,7 +79,7 @@ def _map(whole: ProcessMap, sliders: Sliders) -> Drawing:
 
 
 def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
-    """The sliders filter the log before it is mined. A path is then a distinct trace."""
+    """Mine and draw a net from the log as the sliders filter it. A path is then a distinct trace."""
     log = whole.log.top_activities(sliders.activities)
     variants, variant_of_case = log.variants
     most = len(variants)

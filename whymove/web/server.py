@@ -90,7 +90,7 @@ def listening(port: int | None) -> socket.socket:
         if port is None:
             return listening(0)
         raise ValueError(f"port {port} is in use; choose another with --port") from None
-    # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+    # Connections inherit this option. Without it, each reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -78,7 +78,7 @@ def _path(setting: Setting, name: str) -> Path:
 
 
 def _saving(setting: Setting) -> FileLock:
-    """Keeps out other requests, and other servers on the same study."""
+    """The lock that keeps out other requests, and other servers on the same study."""
     return FileLock(_path(setting, LOCK))
 
 

@@ -63,7 +63,7 @@ class TreeAgent(BudgetedAgent):
 
     @abstractmethod
     def _bot(self, game: Any, rng: Random, actions: list[int]) -> _WatchedBot:
-        """The search that makes this agent what it is."""
+        """Make this agent's OpenSpiel search."""
 
     def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
         decision, root = self._search(position, self._checked(position, seed))
@@ -140,7 +140,7 @@ class HybridAgent(TreeAgent):
         return _WatchedBot(game, self.exploration, self.iterations, rollouts, actions)
 
     def replay_rollouts(self, position: State, seed: int) -> PlayOut:
-        """The rollouts are partly random, so the search runs again with the same seed and records them."""
+        """Search again with the same seed and record the rollouts, which are partly random."""
         (game, state), rng = spiel_of(position), Random(self._checked(position, seed))
         rollouts = RecordedRollouts(game, rng, self.budget, self.simulation_depth, self.minimax_depth)
         _WatchedBot(game, self.exploration, self.iterations, rollouts, action_numbers(position)).grow(state)

@@ -224,7 +224,7 @@ class _Host:
         return answer
 
     def _watch(self) -> None:
-        """One thread times all moves, since starting a timer would cost more than a simple agent's move."""
+        """Kill the worker at its deadline. One thread times all moves, since a timer costs more than a simple move."""
         while self.worker.process.returncode is None:
             sleep(_WATCH_SECONDS)
             if monotonic() >= self._deadline:
@@ -252,7 +252,7 @@ def _rest(loading: str, running: _Host) -> None:
 
 
 def _stop_resting(loading: str) -> None:
-    """The garbage collector may call this at any time, so it takes no lock."""
+    """Close the idle processes of one loading. It takes no lock, as the garbage collector may call it at any time."""
     for owner, running in _resting.copy():
         if owner == loading:
             running.worker.close()
@@ -281,7 +281,7 @@ def _bound_values(maker: Any) -> Any:
 
 
 def _without_caches(position: State) -> State:
-    """Making the legal moves again is far quicker than unpickling them."""
+    """Copy a position without its cached legal moves, which are quicker to make again than to unpickle."""
     if not hasattr(position, "__dict__"):
         return position
     bare = copy(position)

@@ -97,7 +97,7 @@ def _with_legal_line(position: State, candidate: Candidate) -> Candidate:
 
 
 def _fields(candidate: Candidate) -> tuple:
-    """All but the move. A proof is left out, since nobody can check it."""
+    """Check a candidate, and return its fields after the move. A proof is left out, since nobody can check it."""
     move, visits, prior = candidate.move, int(candidate.visits), _figure(candidate.prior)
     if visits < 0:
         raise ValueError(f"{move} has {visits} visits")

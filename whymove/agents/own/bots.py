@@ -101,7 +101,7 @@ class _Bot:
         return self._root
 
     def _move_to(self, state: Any) -> None:
-        """A bot that cannot start at a position is started anew, and told of each move so far."""
+        """Bring the bot to a state. One that cannot start there is restarted, and told of each move so far."""
         bot = self._bot
         if self._can_jump:
             try:

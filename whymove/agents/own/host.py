@@ -124,7 +124,7 @@ def is_factory(thing: Any) -> bool:
 
 
 def _taking_seed(decide: Callable[..., Any]) -> Callable[[State, int], Any]:
-    """The seed goes to a parameter of that name, or else to a second one that has no default."""
+    """Wrap `decide` so that the seed goes to a parameter of that name, or else to a second one without a default."""
     others = list(inspect.signature(decide).parameters.values())[1:]
     if any(one.name == "seed" and one.kind != one.POSITIONAL_ONLY for one in others):
         return lambda position, seed: decide(position, seed=seed)
@@ -147,7 +147,7 @@ def _imported_code(recipe: Recipe) -> Iterator[bytes]:
 
 
 def _seed_libraries(seed: int) -> None:
-    """This lets an agent that just calls `random.choice` play the same game twice."""
+    """Seed the global generators, so that an agent that calls `random.choice` plays the same game twice."""
     random.seed(seed)
     np.random.seed(seed)
 

@@ -62,7 +62,7 @@ class Sampled(NamedTuple):
         return game_named(self.rules, trusted=False).deserialize(self.position), self.seed
 
     def agrees_with(self, decision: Decision) -> bool:
-        """The last digits of a network's output depend on its number of threads."""
+        """Whether a decision is this one, but for the last digits, which vary with a network's number of threads."""
         figures = _figures(decision)
         return (self.move, len(self.figures)) == (str(decision.move), len(figures)) and all(
             one == two or (one is not None and two is not None and math.isclose(one, two, **_TOLERANCE))
@@ -164,7 +164,7 @@ _repeated: WeakKeyDictionary[OwnAgent, dict[str, bool]] = WeakKeyDictionary()
 
 
 def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
-    """The answer is kept while the agent is loaded, since the page asks at every click."""
+    """Whether the agent repeats its first sampled decisions. The answer is cached, as the page asks at every click."""
     known, key = _repeated.setdefault(player, {}), repr(decisions)
     if key not in known:
         known[key] = _repeats(player, decisions, _QUICK_SECONDS)

@@ -124,7 +124,7 @@ def dominance(scores: np.ndarray) -> Dominance:
     graph = nx.DiGraph(edges)
     cycles = list(islice(nx.simple_cycles(graph), MAX_CYCLES + 1))
     if has_more := len(cycles) > MAX_CYCLES:
-        # Twenty strategies can have billions, so look only for the shortest.
+        # Twenty strategies can have billions of cycles, so only the shortest are looked for.
         cycles, length = [], 3
         while len(cycles) < MAX_CYCLES:
             found = (cycle for cycle in nx.simple_cycles(graph, length) if len(cycle) == length)

@@ -27,7 +27,7 @@ class Rating(NamedTuple):
 
 
 def _ratings(first: Rating, second: Rating, scale: Scale, name: Callable[[str], str]) -> str:
-    """`estimates 11-15 at +0.10 and 12-16 at -0.30`, with a proof never passed off as an estimate."""
+    """Word two ratings, as in `estimates 11-15 at +0.10 and 12-16 at -0.30`. A proof is never called an estimate."""
     rated = [
         f"{name(one.move)} at {one.words()}"
         for one in (first, second)

@@ -22,7 +22,7 @@ class Option(NamedTuple):
 
     @property
     def promise(self) -> tuple[int, float, int]:
-        """Most now, and then soonest. The lower bound keeps one lucky time from beating 25 of 30."""
+        """The sort key: the reward, then how often points soon followed, as a lower bound so that luck counts little."""
         return self.reward, round(wilson(self.paid, self.times).low, 9), self.times
 
     def record(self) -> str:
@@ -171,7 +171,7 @@ class Menu(Mined):
 
     @property
     def offered(self) -> str:
-        """`that the net allows after white's "2 down-left"`."""
+        """The clause that says where the options come from, as in `that the net allows after white's "2 down-left"`."""
         if self.ruled:
             return "that the mined rules leave"
         if self.view == "paper":

@@ -47,7 +47,7 @@ class Established(Claim):
         return self.source not in ("search", "board")
 
     def pace(self, plies: int | None) -> str:
-        """`in 3 moves`."""
+        """Say how soon the result comes, as in `in 3 moves`."""
         return f"{'in' if self.exact else 'within'} {self.terms.length(plies or 0)}"
 
     def horizon(self, depth: int | None) -> str:

@@ -109,5 +109,5 @@ def sources_named(source: str | Iterable[str]) -> frozenset[str]:
 
 
 def study_for(source: str | Iterable[str], study: StudyChoice, game: Game | None = None) -> StudyChoice:
-    """If a study alone is to answer, the newest one counts as named, and so sets the rules."""
+    """Choose the study. If a study alone is to answer, the newest one counts as named, and so sets the rules."""
     return (setting_of(study, game) or study) if study is True and sources_named(source) in _ALONE else study

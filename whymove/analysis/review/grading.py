@@ -36,7 +36,7 @@ class GradedMove:
 
     @property
     def label(self) -> str:
-        """`12... 23-19?`"""
+        """The move with its number and mark, as in `12... 23-19?`."""
         dots = "." if self.position.side == "red" else "..."
         return f"{self.number}{dots} {self.move}{MARKS.get(self.grade, '')}"
 

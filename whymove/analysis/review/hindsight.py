@@ -44,7 +44,7 @@ class Stage:
 
 
 class Analyst:
-    """Games share their openings, so the analyses of recent positions are kept."""
+    """Analyses the positions of games. It keeps recent analyses, since games share their openings."""
 
     def __init__(self, nodes: int, tables: bool) -> None:
         self._nodes, self._stopped = nodes, False

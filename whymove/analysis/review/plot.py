@@ -56,7 +56,7 @@ def _text(x: float, y: float, text: object, anchor: str = "middle") -> str:
 
 
 def _proven_bands(axes: _Axes, standings: list[Assessment]) -> Iterator[str]:
-    """A win fills the winner's half, so the picture does not rest on colour."""
+    """Shade the plies whose result is proven. A win fills the winner's half, so colour is not the only cue."""
     spans = {"1-0": (axes.reach, 0), "1/2-1/2": (0.5, -0.5), "0-1": (0, -axes.reach)}
     results = [(standing.result or standing.barring_draw, bool(standing.result)) for standing in standings]
     for (result, proven), run in groupby(range(len(results)), results.__getitem__):

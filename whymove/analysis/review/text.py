@@ -27,6 +27,6 @@ def move_blocks(moves: Sequence[GradedMove]) -> list[Block]:
 
 
 def _listed(move: GradedMove) -> str:
-    """An underscore ties a move to its number, so that no line ends between them."""
+    """Write a move for the list. An underscore ties it to its number, so that no line ends between them."""
     number, written = move.label.split()
     return f"{number}_{written}" if move.position.side == "red" or move.ply == 1 else written

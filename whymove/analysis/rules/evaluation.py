@@ -22,7 +22,7 @@ Agents = Mapping[str, str | Agent | None]  # who played each side, or None if th
 def trial(
     games: PlayerGames, net: Behaviour, held_out: np.ndarray, agents: Agents, replays: int
 ) -> list[dict[str, Any]]:
-    """A row for each player. The model picks its likeliest move. Ties count as the mean over the tied moves."""
+    """Score each player on the held-out games. The model picks its likeliest move, and tied moves are averaged."""
     game, moves, choices = games.game, games.moves, games.game.choices(games.moves, games.start)
     decisions = choices.decisions
     tested = held_out & games.own & (decisions.counts > 1)

@@ -125,7 +125,7 @@ def _pruned(unpruned: Entrant) -> list[Entrant]:
 
 
 def _told_apart(entrants: list[Entrant]) -> tuple[Entrant, ...]:
-    """An agent that is named again gets a number."""
+    """Add a number to the name of an agent that is entered more than once."""
     names = [entrant.name for entrant in entrants]
     repeats = (names[:place].count(name) for place, name in enumerate(names))
     return tuple(

@@ -104,7 +104,7 @@ def _figures(qualities: list[Quality]) -> list[list]:
 
 
 def _verdict(found: Assessment) -> str:
-    """A flower allows anything, so a model says something only as far as it is more precise, and still fits."""
+    """Say how well a model fits, and how much more precise it is than a flower model, which allows anything."""
     quality, cases = (found.held_out, "held-out cases") if found.held_out else (found.quality, "cases")
     if quality.fitting_cases is None:
         return f"could not be measured on the {cases}."

@@ -18,7 +18,7 @@ _GAMES_IN_A_JOB = 10
 
 
 def baseline_jobs(study: Study) -> Iterator[Job]:
-    """No jobs if the study has an opponent that cannot be run."""
+    """Yield the jobs that play the random player's games. There are none if the study's opponent cannot be run."""
     setting, sides = study.settings[0], study.game.sides
     players = [
         agent_for(study.game, "random") if side in study.plan.sides else setting.player(side)
@@ -30,7 +30,7 @@ def baseline_jobs(study: Study) -> Iterator[Job]:
 
 
 def baseline_moves(study: Study) -> pd.DataFrame | None:
-    """The move table of those games, or None if they have not all been played."""
+    """The move table of the random player's games, or None if they have not all been played."""
     parts = [figures_of(study.folder, f"random-{games[0]}") for games in _batches(study)]
     if not all(parts):
         return None
@@ -39,7 +39,7 @@ def baseline_moves(study: Study) -> pd.DataFrame | None:
 
 
 def _batches(study: Study) -> list[range]:
-    """As many games as a net is mined from when a fifth is held out, up to a limit."""
+    """Split the games into jobs. There are as many as a net is mined from when a fifth is held out, up to a limit."""
     games = range(1, min(study.plan.games - study.plan.games // 5, MOST_GAMES) + 1)
     return [games[first : first + _GAMES_IN_A_JOB] for first in range(0, len(games), _GAMES_IN_A_JOB)]
 

@@ -53,7 +53,7 @@ def _mine_once() -> None:
 
 
 def _judge_once(start: Any) -> None:
-    """Whatever judges moves and mines habits, and the first endgame tables. The agents take longer meanwhile."""
+    """Mine and explain a few random games, which compiles those kernels and builds the first endgame tables."""
     player = agent("random")
     game, games = game_of(start), [play_game(start, player, player, seed).positions for seed in range(6)]
     moves = move_table(

@@ -53,7 +53,7 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _reopened(study: Study, executor: Executor) -> Study:
-    """After a change of an agent or of whymove, an unfinished study goes on only if its games come out the same."""
+    """Reopen a study. After a change of an agent or of whymove, an unfinished one must repeat its stored games."""
     change = _changed_agent(study)
     if change and study.played:
         raise OtherStudyError(f"{study.folder} was played by {change}; choose another name")

@@ -35,7 +35,7 @@ def _plies(moves: pd.DataFrame) -> list[tuple[int, int]]:
 
 
 def _blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
-    """First those in games that were then lost, and of these the ones that soon cost most."""
+    """The agent's blunders: first those in games that were then lost, and of these the ones that soon cost most."""
     study = setting.study
     moves = study.game.add_facts(with_blunders(setting, moves), study.start)
     moves["lost"] = moves["result"] == moves["side"].map(

@@ -61,7 +61,7 @@ def play_missing(study: Study, executor: Executor, progress: Progress) -> int:
 
 
 def plays_the_same(study: Study, executor: Executor, every_game: bool) -> bool:
-    """Whether a sample of the finished games comes out as stored. If `every_game` does, they are these agents'."""
+    """Whether a sample of the finished games, or `every_game`, comes out as stored when it is played again."""
 
     def games() -> Iterator[tuple[Task, Row]]:
         choose = sorted if every_game else sample

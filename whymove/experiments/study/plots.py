@@ -22,7 +22,7 @@ _OUTCOME_COLOURS = ("#d55e00", "#999999", "#0072b2")  # the first side wins, a d
 
 
 def result_plot_jobs(study: Study, results: pd.DataFrame) -> Iterator[Job]:
-    """One job for both plots, so that only one worker loads matplotlib."""
+    """Yield one job for both plots, so that only one worker loads matplotlib."""
     swept = {name: [one.name for one in settings] for name, settings in sweeps(study).items()}
     plots = {"results": partial(_draw_results, results, swept, list(outcome_columns(study.game)))}
     if results["blunder_rate"].notna().any():

@@ -24,7 +24,7 @@ class CheckersLabels(Labels):
         return len(position.pieces()) <= len(self.start.pieces())
 
     def fit(self, history: Sequence[Position]) -> bool:
-        """The pieces must have the study's numbers. Of a position that was played into, that is taken on trust."""
+        """Whether the pieces have the study's numbers. A position without a known history is assumed to have them."""
         return not history or history[0].setup == self.start.setup
 
     def cue(self, position: Position) -> str:
@@ -109,7 +109,7 @@ def capture_label(lead: int, gain: int) -> str:
 
 
 def opening_label(ply: int, intent: str, centring: int) -> str:
-    """Nearly every early move approaches, so quiet moves are told apart by where they head."""
+    """Label an early move. Nearly all of them approach, so quiet ones are told apart by where they head."""
     heading = "towards the centre" if centring > 0 else "towards the edge" if centring < 0 else "straight on"
     return f"{ply}. {heading if intent in ('approach', 'wait') else intent}"
 

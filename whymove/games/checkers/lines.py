@@ -99,7 +99,7 @@ class CaptureLine(Line):
         return {**fields, "stake": self._stake(), "story": self._story(winning, motif)}
 
     def _stake(self) -> str:
-        """`loses a man`. Over several moves the loser may get to choose the piece, so no king is promised."""
+        """Say what is won or lost, as in `loses a man`. A longer line promises no king, as the loser may have a choice."""
         if len(self.moves) == 1 and self.takes:
             return f"takes {pieces(self.takes)}"
         if self.is_taken_at_once:
@@ -117,7 +117,7 @@ class CaptureLine(Line):
         return f"{_after(self.moves[1:])}{self._side_has(enemy=winning)} {lack} left"
 
     def _story(self, winning: bool, motif: Motif | None) -> str:
-        """Empty if the stake says it all."""
+        """Tell the rest of the line in words. The text is empty if `_stake` says it all."""
         if len(self.moves) == 1 or self.is_taken_at_once or not self.gain:
             return ""
         if motif:
@@ -165,7 +165,7 @@ def _all_of(kinds: tuple[str, ...]) -> str:
 
 
 def pieces(kinds: tuple[str, ...]) -> str:
-    """`two men and a king`."""
+    """List pieces by kind, as in `two men and a king`."""
     return listed(some(count, kind) for kind, count in sorted(Counter(kinds).items(), reverse=True))
 
 

@@ -45,7 +45,7 @@ def move_rows(game: int, positions: Sequence[Position], result: str | None = Non
 def rows_of_plies(
     game: int, start: Position, plies: Iterable[tuple[Board, Side, int]], result: str
 ) -> Iterator[tuple]:
-    """The same from each ply's board, mover and move as kernels take them, which spares making Positions."""
+    """Yield a game's rows from each ply's board, mover and move as kernels take them, which spares making Positions."""
     ids, kings_score = list(start.ids), start.rules.kings_score
     before = (start.last_move.piece, start.last_move.direction) if start.last_move else (0, "")
     for ply, (board, side, code) in enumerate(plies, start=1):
@@ -65,7 +65,7 @@ def _fen(board: Board, side: Side) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def _listed(pieces: int, kings: int, seen_by: Side) -> str:
-    """One side's part of a FEN. Half a board recurs far more often than a whole one."""
+    """Write one side's part of a FEN. Halves are cached, as they recur far more often than whole boards."""
     if seen_by == "white":
         pieces, kings = turn(pieces), turn(kings)
     return format_fen(Setup("red", pieces, 0, kings)).rpartition("B")[2]

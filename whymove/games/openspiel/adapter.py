@@ -68,7 +68,7 @@ def line_of(position: State, move: Move, numbers: Sequence[int]) -> tuple[str, .
 
 
 class _Shared:
-    """OpenSpiel copies a state deeply, which an immutable position does not need."""
+    """Holds an immutable position, and spares it the deep copy that OpenSpiel makes of a state."""
 
     def __init__(self, position: State, player_0: str) -> None:
         self.position, self.player_0, self.outcome = position, player_0, position.outcome()

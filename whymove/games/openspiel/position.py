@@ -23,7 +23,7 @@ _recent: deque[Position] = deque()
 
 
 def without_spaces(name: str) -> str:
-    """`Move 3 -> 10` as `Move_3->10`."""
+    """Write a name such as `Move 3 -> 10` as `Move_3->10`."""
     return "".join(_BETWEEN_WORDS.sub("_", name).split())
 
 
@@ -147,7 +147,7 @@ class Position:
         return self.after(self.parse_move(move))
 
     def after(self, move: Action) -> Position:
-        """`play`, for a move that is known to be legal."""
+        """Play a move that is known to be legal."""
         return Position(self.rules, self.state.child(move.number), self, move)
 
     def __hash__(self) -> int:

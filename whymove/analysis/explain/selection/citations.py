@@ -96,7 +96,7 @@ def habits(logs: Logs, prediction: Prediction, move: Move) -> list[HabitAtWork]:
 
 
 def past(logs: Logs) -> list[Claim]:
-    """That the model lacks the game so far, if it does."""
+    """The claim that the study's labels do not fit the game so far, or no claim if they do."""
     return [] if logs.labels.fit(logs.history) else [nothing(logs, "history")]
 
 

@@ -155,7 +155,7 @@ def _sentences(entry: Entry) -> str:
 
 
 def _short(entry: Entry) -> str:
-    """The sentence, with the least of its evidence."""
+    """An entry's sentence, with only the main figures behind it."""
     if "counts" in entry:
         counts = next(one for one in entry["counts"] if one["player"] == entry["examples_of"])
     elif "occasions" in entry:

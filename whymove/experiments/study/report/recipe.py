@@ -52,7 +52,7 @@ def _spec_parts(spec: str) -> tuple[str, list[str]]:
 
 
 def recipe(findings: Findings) -> tuple[list[Block], str]:
-    """What to know or do first, and the commands."""
+    """Say how to repeat the study: the notes on what to do first, and the commands."""
     study, plan, game = findings.study, findings.study.plan, findings.study.game
     sweeps = {name: sorted({lineup.parameters[name] for lineup in plan.lineups}) for name in study.parameters}
     options = _options(plan, game)

@@ -202,7 +202,7 @@ def _answer(setting: Setting, game: int, ply: int) -> Answer:
 
 
 def _why_command(setting: Setting, study: object, game: int | None, ply: int | None) -> str:
-    """A game from a file runs only if the command names it."""
+    """Write the command that explains a logged move. It names a game's file, which would not run otherwise."""
     plan = setting.study.plan
     return command_line(
         "why", study=study, rules=plan.rules if plan.rules_fingerprint else None, game=game, ply=ply
