@@ -74,7 +74,7 @@ class Score:
         self.false += other.false
 
     def close(self, audit: Audit) -> "Score":
-        name = "claims checked in full" + " (deep sample)" * (audit.nodes == DEEP_NODES)
+        name = "claims checked in full" + (" (deep sample)" if audit.nodes == DEEP_NODES else "")
         self.held[name] += audit.true.total()
         self.tried[name] += audit.true.total() + audit.too_deep.total() + len(audit.false)
         self.false += audit.false

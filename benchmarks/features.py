@@ -49,7 +49,7 @@ def _questions(fens: dict[int, str], seed: int) -> list[Feature]:
 
     def question(name: str, function: str, about_a_move: bool = False) -> Feature:
         def move(size: int) -> list[str]:
-            return [str(whymove.Position.from_fen(fens[size]).legal_moves()[0])] * about_a_move
+            return [str(whymove.Position.from_fen(fens[size]).legal_moves()[0])] if about_a_move else []
 
         return Feature(
             name,

@@ -65,7 +65,7 @@ def views(moves: pd.DataFrame) -> None:
                 passing.add(name)
             print(
                 f"{side:6}{name:18}{quality.trace_fitness:9.3f}{quality.precision:11.3f}{ratio:10.1f}"
-                f"{len(net.activities):12}{len(net.transitions):13}{'  passes' * (name in passing)}"
+                f"{len(net.activities):12}{len(net.transitions):13}{'  passes' if name in passing else ''}"
             )
         met = len(passing) >= 3 and bool(passing & WHOLE_GAME_VIEWS)
         print(f"{side}: {len(passing)} views pass; target 3, one of them over whole games: {verdict(met)}")

@@ -48,9 +48,10 @@ def _cnet(found: Any, name: Callable[[str], str]) -> CNet:
 
     inputs, outputs, dependency = {}, {}, {}
     for code, node in sorted(found.nodes.items()):
-        starts, ends = code in found.start_activities[0], code in found.end_activities[0]
-        inputs[name(code)] = ((),) * starts + bindings(node.input_connections, node.and_measures_in)
-        outputs[name(code)] = ((),) * ends + bindings(node.output_connections, node.and_measures_out)
+        starts = ((),) if code in found.start_activities[0] else ()
+        ends = ((),) if code in found.end_activities[0] else ()
+        inputs[name(code)] = starts + bindings(node.input_connections, node.and_measures_in)
+        outputs[name(code)] = ends + bindings(node.output_connections, node.and_measures_out)
         for target, (edge, *_) in node.output_connections.items():
             dependency[name(code), name(target.node_name)] = float(edge.dependency_value)
     return CNet(inputs, outputs, dict(sorted(dependency.items())))

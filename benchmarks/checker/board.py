@@ -46,7 +46,9 @@ class Board(NamedTuple):
 
     def fen(self) -> str:
         white, red = (
-            ",".join("K" * self.cells[square].isupper() + str(square) for square in self.squares(side))
+            ",".join(
+                f"K{square}" if self.cells[square].isupper() else str(square) for square in self.squares(side)
+            )
             for side in "wr"
         )
         return f"{'W' if self.mover == 'w' else 'B'}:W{white}:B{red}"

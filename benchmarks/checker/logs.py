@@ -72,7 +72,9 @@ def turns(start: Board, line: list[str], first: int = 0) -> list[Turn]:
             stand = "ahead" if board.lead > 0 else "behind" if board.lead < 0 else "level"
             contexts = {"paper": before, "position": board.fen(), "material-intent": "", "intent": ""}
             activities = [f"{before} / {own} +{reward}", move, f"{stand}: {aim}", aim]
-            milestones = ["capture"] * bool(step.taken) + ["crown"] * step.crowns
+            milestones = [
+                name for name, happens in (("capture", step.taken), ("crown", step.crowns)) if happens
+            ]
             found.append(Turn(contexts, dict(zip(contexts, activities, strict=True)), reward, milestones))
         before = own
     return found

@@ -269,7 +269,8 @@ class PlayChecker(AgentChecker):
                 ply == 0 or plies == (min if result == "win" else max)(lengths),
                 "the line is not the best play",
             )
-            crowners += [board.side] * moves(board)[move].crowns
+            if moves(board)[move].crowns:
+                crowners.append(board.side)
         gain = self.boards[-1].lead * (-1) ** len(claim["line"]) - self.board.lead
         require(
             not moves(self.boards[-1]) or gain * (1 if claim["winner"] == self.board.side else -1) > 0,

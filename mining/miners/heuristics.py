@@ -51,7 +51,8 @@ def heuristics(log: Log, thresholds: Thresholds) -> CNet:
         )
         found = [tuple(names[node] for node in group) for group in islice(groups, room + 1)]
         found += [(names[node],) for node, arc in links.items() if arc not in strong]
-        found += [()] * at_edge
+        if at_edge:
+            found.append(())
         if (room := room - len(found)) < 0:
             raise LimitError(f"the heuristics miner passed its limit of {most:,} bindings for this log")
         return tuple(sorted(found))

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from search.decision import Candidate
 from whymove.analysis.claims.proofs import Fate
 from whymove.games import game_of
-from whymove.games.tactics import Finding, Proof
+from whymove.games.tactics import MoveFinding, Proof
 from whymove_base.state import Move
 from whymove_base.verdict import Result, Verdict
 
@@ -31,7 +31,7 @@ class Analysis:
         if refereed and referee and referee.covers(position):
             self.source, self.verdicts = referee.source, referee.judge(position)
             self.findings = {
-                move: Finding(move, Proof(verdict.result, verdict.plies, self.source))
+                move: MoveFinding(move, Proof(verdict.result, verdict.plies, self.source))
                 for move, verdict in self.verdicts.items()
             }
         else:

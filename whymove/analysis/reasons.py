@@ -72,7 +72,7 @@ def _basis(analysis: Analysis, move: Move) -> dict[str, Any]:
     """The fields of `Shown` that do not come from its line."""
     return {
         "enemy": analysis.game.other(analysis.position.side),
-        "terms": analysis.tactics.terms,
+        "phrasing": analysis.tactics.phrasing,
         "barring_draw": analysis.draw_may_come_first(move),
     }
 
@@ -84,7 +84,7 @@ def merit(analysis: Analysis, move: Move) -> list[Claim]:
     spoken_of = best if analysis.result(move) == "win" else list(analysis.findings)
     shared: dict[str, Any] = {
         "line": (str(move),),
-        "terms": analysis.tactics.terms,
+        "phrasing": analysis.tactics.phrasing,
         "best": tuple(map(str, best)),
         "worse": tuple(map(str, analysis.worse)),
         "barring_draw": any(map(analysis.draw_may_come_first, spoken_of)),
@@ -122,7 +122,7 @@ def merit(analysis: Analysis, move: Move) -> list[Claim]:
 def contrast(analysis: Analysis, stance: Any, move: Move, beside: Move) -> Contrast:
     return Contrast(
         source=analysis.source,
-        terms=analysis.tactics.terms,
+        phrasing=analysis.tactics.phrasing,
         stance=stance,
         line=(str(move),),
         result=analysis.result(move),

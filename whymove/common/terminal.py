@@ -27,11 +27,6 @@ def aligned(rows: Sequence[Sequence[str]], texts: int = 1) -> list[str]:
     return [line(row) for row in rows]
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """Return a number with its noun, such as `1 game` or `2,000 games`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def folded(paragraphs: Iterable[str], indent: str = "") -> list[str]:
     """Wrap paragraphs to the terminal's width. A move or an agent's name is never broken."""
     folder = textwrap.TextWrapper(

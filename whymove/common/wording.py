@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-from whymove.common import terminal
-
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_PLURALS = {"man": "men", "reply": "replies", "ply": "plies"}
+_PLURALS = {"man": "men", "reply": "replies", "ply": "plies", "activity": "activities"}
 
 
 def number(count: int) -> str:
@@ -17,7 +15,8 @@ def plural(noun: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return terminal.counted(count, noun, plural(noun))
+    """Return a number with its noun, such as `1 game` or `2,000 games`."""
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def some(count: int, noun: str) -> str:

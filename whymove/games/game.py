@@ -206,9 +206,9 @@ class Game(ABC):
 
     def tactics(self) -> Tactics:
         """The search that explanations rest on. By default it proves wins and losses alone."""
-        from whymove.games.tactics import Tactics, Terms
+        from whymove.games.tactics import Phrasing, Tactics
 
-        return Tactics(Terms(self.alternates, self.move_noun), self.referee)
+        return Tactics(Phrasing(self.alternates, self.move_noun), self.referee)
 
     def labels(self, start: Any) -> Labels:
         """What `views` call the moves of one position. A game that changes `paper` or `intent` overrides this."""

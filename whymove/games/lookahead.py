@@ -15,7 +15,7 @@ _OPENING_NODES = 500
 _MOST_MISSES = 200
 
 
-class Proof(NamedTuple):
+class SolvedMove(NamedTuple):
     """The result of a move for its player, with best play."""
 
     result: Literal["win", "draw", "loss"]
@@ -60,7 +60,7 @@ class _Search:
         return best, line
 
 
-def prove_moves(position: State, nodes: int, depth: int = MAX_DEPTH) -> tuple[dict[Move, Proof], int]:
+def prove_moves(position: State, nodes: int, depth: int = MAX_DEPTH) -> tuple[dict[Move, SolvedMove], int]:
     """Search all legal moves equally deep, one ply more at a time.
 
     Parameters
@@ -79,7 +79,7 @@ def prove_moves(position: State, nodes: int, depth: int = MAX_DEPTH) -> tuple[di
     depth : int
         The plies within which no other move wins or loses by force.
     """
-    search, proofs = _Search(position.side, nodes), dict[Move, Proof]()
+    search, proofs = _Search(position.side, nodes), dict[Move, SolvedMove]()
     unproven = {move: position.play(move) for move in position.legal_moves()}
     for plies in count(1):
         found = {}
@@ -88,9 +88,9 @@ def prove_moves(position: State, nodes: int, depth: int = MAX_DEPTH) -> tuple[di
                 search.hit_horizon = False
                 score, line = search.score(after, plies - 1, 1, -_WIN, _WIN)
                 if score:
-                    found[move] = Proof("win" if score > 0 else "loss", tuple(map(str, (move, *line))))
+                    found[move] = SolvedMove("win" if score > 0 else "loss", tuple(map(str, (move, *line))))
                 elif not search.hit_horizon:
-                    found[move] = Proof("draw", (str(move),))
+                    found[move] = SolvedMove("draw", (str(move),))
         except _OutOfNodesError:
             return proofs, plies - 1
         proofs |= found

@@ -30,7 +30,7 @@ class Proof(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class MoveFinding:
     """What is known of one move."""
 
     move: Move
@@ -63,7 +63,7 @@ class Finding:
         return depth + 1 if depth < len(self.scores) else None
 
 
-class Terms(NamedTuple):
+class Phrasing(NamedTuple):
     """The words that claims need from a game."""
 
     alternates: bool = True  # if not, lengths are given in plies
@@ -120,23 +120,23 @@ class Tactics:
 
     nodes: ClassVar[int] = 8_000  # for one answer
 
-    def __init__(self, terms: Terms, referee: Referee | None) -> None:
-        self.terms, self.referee = terms, referee
+    def __init__(self, phrasing: Phrasing, referee: Referee | None) -> None:
+        self.phrasing, self.referee = phrasing, referee
 
     def lead(self, position: Any) -> int | None:
         """The material by which the side to move is ahead. None in a game without material."""
         return None
 
-    def search(self, position: Any, nodes: int) -> tuple[dict[Move, Finding], int]:
+    def search(self, position: Any, nodes: int) -> tuple[dict[Move, MoveFinding], int]:
         """The finding on each legal move, and the plies to which all were searched."""
         proofs, depth = _prove_moves(position, nodes)
-        findings = {move: Finding(move) for move in position.legal_moves()}
+        findings = {move: MoveFinding(move) for move in position.legal_moves()}
         for move, (result, line) in proofs.items():
             plies = None if result == "draw" else len(line)
-            findings[move] = Finding(move, Proof(result, plies, "search", line))
+            findings[move] = MoveFinding(move, Proof(result, plies, "search", line))
         return findings, depth
 
-    def forcing_line(self, position: Any, finding: Finding, nodes: int, beyond: int = 0) -> Line | None:
+    def forcing_line(self, position: Any, finding: MoveFinding, nodes: int, beyond: int = 0) -> Line | None:
         """The play that shows what a move wins or loses, past a gain of `beyond`. None if that lies too far off."""
         proof = finding.proof
         if not proof or not proof.plies or proof.plies > WHOLE_PLIES:
@@ -151,7 +151,7 @@ class Tactics:
         """The referee's best play up to the point of a long win or loss, if the game can name such a point."""
         return None
 
-    def draw_may_come_first(self, position: Any, finding: Finding) -> bool:
+    def draw_may_come_first(self, position: Any, finding: MoveFinding) -> bool:
         """Whether a draw rule that `search` does not see could forestall what it found."""
         return False
 

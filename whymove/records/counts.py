@@ -1,6 +1,6 @@
 """What a setting's games add up to, in a file that an answer can look things up in without pandas.
 
-After a header, each tab-separated line holds a side, a view, a context, an activity and a `Tally`. The lines are
+After a header, each tab-separated line holds a side, a view, a context, an activity and its counts. The lines are
 sorted, so those of one context lie together.
 """
 
@@ -27,7 +27,7 @@ _HEADER = "whymove counts, format 1"
 _END = "end"
 
 
-class Tally(NamedTuple):
+class ActivityCounts(NamedTuple):
     times: int = 0
     paid: int = 0  # the times after which the side earned points in its next `SOON` moves
     wins: int = 0  # these three count games
@@ -39,14 +39,14 @@ class Counts:
     def __init__(self, text: bytes | mmap.mmap) -> None:
         self._text = text
 
-    def after(self, side: str, view: str, context: str = "") -> dict[str, Tally]:
+    def after(self, side: str, view: str, context: str = "") -> dict[str, ActivityCounts]:
         """What the side did in this context."""
         key = f"\n{side}\t{view}\t{context}\t".encode()
         found, start = {}, self._text.find(key, 0)
         while start >= 0 and self._text[start : start + len(key)] == key:
             end = self._text.find(b"\n", start + 1)
             activity, *figures = self._text[start + len(key) : end].decode().split("\t")
-            found[activity], start = Tally(*map(int, figures)), end
+            found[activity], start = ActivityCounts(*map(int, figures)), end
         return found
 
 

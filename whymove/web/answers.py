@@ -144,5 +144,5 @@ def _fate(analysis: Analysis, move: Move) -> str:
     fate, best = analysis.fate(move), analysis.fate(analysis.best[0])
     if fate.plies:
         caveat = ", or draws by rule" if analysis.draw_may_come_first(move) else ""
-        return f"{fate.words()} in {analysis.tactics.terms.length(fate.plies)}{caveat}"
+        return f"{fate.words()} in {analysis.tactics.phrasing.length(fate.plies)}{caveat}"
     return fate.words(best if analysis.fault(move) and fate.outcome else None)

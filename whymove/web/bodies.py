@@ -21,7 +21,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Line(Body):
+class GameSoFar(Body):
     """A game so far."""
 
     fen: Text = "3v3"
@@ -37,11 +37,11 @@ def _positions(fen: str, rules: str, moves: tuple[str, ...]) -> tuple[Position, 
     return tuple(play_through(Position.start(fen, rules), list(moves)))
 
 
-class Frames(Line):
+class Frames(GameSoFar):
     first: Count = 0  # the page has the positions before this one
 
 
-class Turn(Line):
+class Turn(GameSoFar):
     agent: Text = "hybrid"
     seed: Count = 0  # of the game; each ply's is derived from it
 
@@ -82,7 +82,7 @@ class Sliders(Lens):
 
 class Place(Body):
     model: Sliders
-    line: Line
+    line: GameSoFar
     ply: Count
 
 

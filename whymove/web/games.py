@@ -13,7 +13,7 @@ from checkers.tables.probe import pieces_covered
 from whymove.analysis.review.grading import MARKS, GradedMove, grade_moves
 from whymove.analysis.review.hindsight import NODES, Analyst, Assessment
 from whymove.records.study import Setting
-from whymove.web.bodies import MAX_PLIES, Frames, Line, Pasted
+from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted
 
 _FEN = re.compile(r"[\"']?[BW]\s*:\s*[BW][^\[\]{}]*", re.IGNORECASE)
 _PROBLEMS_NAMED = 5
@@ -88,13 +88,13 @@ def logged(setting: Setting, number: int) -> dict[str, Any]:
     return _record(Game(setting.study.start, setting.moves(number), tags=tags, number=number))
 
 
-def _game(line: Line) -> Game:
+def _game(line: GameSoFar) -> Game:
     start, *later = positions = line.positions()
     outcome = positions[-1].outcome()
     return Game(start, tuple(str(after.last_move) for after in later), outcome.result if outcome else "*")
 
 
-def pdn(line: Line) -> dict[str, str]:
+def pdn(line: GameSoFar) -> dict[str, str]:
     return {"pdn": format_game(_game(line))}
 
 
@@ -104,7 +104,7 @@ def _analyst(_pieces_covered: int) -> Analyst:
     return Analyst(NODES, tables=True)
 
 
-def review(line: Line) -> dict[str, Any]:
+def review(line: GameSoFar) -> dict[str, Any]:
     """What `whymove review` makes of the game."""
     game = _game(line)
     stages = _analyst(pieces_covered()).stages(game)

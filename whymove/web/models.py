@@ -26,7 +26,7 @@ from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
 from whymove.records.movetable import log_of
 from whymove.records.study import Setting
-from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, Line, Place, Sliders
+from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, GameSoFar, Place, Sliders
 from whymove.web.games import move_of, pieces_of
 
 USUAL_PATHS = 20
@@ -121,7 +121,7 @@ def model(setting: Setting, sliders: Sliders) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=16)
-def _events(line: Line, view: str, side: Side) -> pd.Series:
+def _events(line: GameSoFar, view: str, side: Side) -> pd.Series:
     """A game's activities, indexed by the plies before them."""
     positions = line.positions()
     moves, outcome = move_table(move_rows(1, positions)), positions[-1].outcome()

@@ -16,7 +16,7 @@ from search.agent import Agent
 from whymove.experiments.study.compiling import is_compiled
 from whymove.web import answers, games, models
 from whymove.web.app import create_app
-from whymove.web.bodies import Activity, Line, Place, Query, Sliders, Turn
+from whymove.web.bodies import Activity, GameSoFar, Place, Query, Sliders, Turn
 from whymove.web.site import Site, name_of
 
 HOST = "127.0.0.1"
@@ -103,7 +103,7 @@ def warm_up(site: Site) -> None:
 
 def _rehearse(site: Site) -> None:
     """Ask for one of everything, so that kernels, libraries, small tables and the first study are loaded."""
-    line = Line(moves=("11-16", "32-28"))
+    line = GameSoFar(moves=("11-16", "32-28"))
     site.to_dict()
     for fen in "12v12", "3v3", "B:W17,19:B6,11":
         answers.answer(site, Query(fen=fen))

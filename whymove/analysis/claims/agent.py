@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from whymove.analysis.claims.base import Claim, Result, Source
 from whymove.common.wording import counted, estimate, listed, percent
 
-Scale = Literal["result", "points", "own"]
+ValueUnit = Literal["result", "points", "own"]
 
 _SCALES = {"result": "-1 is lost, +1 won", "points": "its lead in points", "own": "on its own scale"}
 
@@ -26,7 +26,7 @@ class Rating(NamedTuple):
         return estimate(self.value or 0.0, self.error)
 
 
-def _ratings(first: Rating, second: Rating, scale: Scale, name: Callable[[str], str]) -> str:
+def _ratings(first: Rating, second: Rating, scale: ValueUnit, name: Callable[[str], str]) -> str:
     """Word two ratings, as in `estimates 11-15 at +0.10 and 12-16 at -0.30`. A proof is never called an estimate."""
     rated = [
         f"{name(one.move)} at {one.words()}"
@@ -53,7 +53,7 @@ class Cause(Claim):
     chosen: Rating
     rival: Rating
     simulations: int | None = None  # None for an agent that runs none
-    scale: Scale = "result"
+    scale: ValueUnit = "result"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,7 +166,7 @@ class SecondLook(Claim):
     asked: Rating
     chosen: Rating
     budget: int | None = None  # the simulations that each move got; None if the decision already rated both
-    scale: Scale = "result"
+    scale: ValueUnit = "result"
 
     def words(self) -> str:
         given = f"given the same {counted(self.budget, 'simulation')} as its choice, " if self.budget else ""

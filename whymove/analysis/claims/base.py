@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
 
 from whymove.common.wording import sentence
-from whymove.games.tactics import Terms
+from whymove.games.tactics import Phrasing
 from whymove_base.verdict import Result
 
 Source = str  # `board`, `search`, `model`, or a referee's own, such as `tables`
@@ -26,7 +26,7 @@ class Claim(ABC):
     material: int | None = None  # the mover's net gain in pieces at the end of `line`, if it is forced
     result: Result | None = None  # for the mover once `line[0]` is played, only where it is proven
     named: bool = field(default=False, repr=False)  # the question has just named the move, so it can be "it"
-    terms: Terms = field(default=Terms(), repr=False)
+    phrasing: Phrasing = field(default=Phrasing(), repr=False)
 
     @abstractmethod
     def words(self) -> str:
@@ -48,7 +48,7 @@ class Claim(ABC):
         return "it" if self.named else self.name(self.line[0])
 
     def name(self, *moves: str, joiner: str = "and") -> str:
-        return self.terms.name(*moves, joiner=joiner)
+        return self.phrasing.name(*moves, joiner=joiner)
 
     def to_dict(self) -> dict[str, Any]:
         stated = {name: _plain(value) for name, value in self._stated().items() if value not in (None, ())}

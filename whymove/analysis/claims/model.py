@@ -22,7 +22,7 @@ class Option(NamedTuple):
 
     @property
     def promise(self) -> tuple[int, float, int]:
-        """The sort key: the reward, then how often points soon followed, as a lower bound so that luck counts little."""
+        """The sort key: the reward, then a lower bound on how often points soon followed, which discounts luck."""
         return self.reward, round(wilson(self.paid, self.times).low, 9), self.times
 
     def record(self) -> str:
@@ -121,7 +121,7 @@ class Backoff(Mined):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record(Mined):
+class TrackRecord(Mined):
     """How often the side made such a move in this context, and how those games ended."""
 
     kind = "record"

@@ -48,12 +48,12 @@ class Established(Claim):
 
     def pace(self, plies: int | None) -> str:
         """Say how soon the result comes, as in `in 3 moves`."""
-        return f"{'in' if self.exact else 'within'} {self.terms.length(plies or 0)}"
+        return f"{'in' if self.exact else 'within'} {self.phrasing.length(plies or 0)}"
 
     def horizon(self, depth: int | None) -> str:
-        if depth == 1 and not self.terms.alternates:
+        if depth == 1 and not self.phrasing.alternates:
             return "at once"
-        return f"in the next {self.terms.length(depth or 0)}"
+        return f"in the next {self.phrasing.length(depth or 0)}"
 
     def _so(self, moves: list[str], singular: str, several: str) -> str:
         named = self.name(*moves) if len(moves) <= _NAMED_MOVES else f"{number(len(moves))} other moves"
@@ -73,8 +73,8 @@ class Established(Claim):
     def text(self) -> str:
         if self.barring_draw:
             return super().text[:-1] + ", unless a draw rule ends the game first."
-        if self.terms.draw_plies and self.longest > self.terms.draw_plies:
-            return f"{super().text} {self.terms.draw_note}"
+        if self.phrasing.draw_plies and self.longest > self.phrasing.draw_plies:
+            return f"{super().text} {self.phrasing.draw_note}"
         return super().text
 
 
@@ -180,7 +180,7 @@ class Keeps(Established):
 
     def words(self) -> str:
         peers, exact = [move for move in self.best if move != self.line[0]], self.exact
-        own, top = self.pace(self.plies), self.terms.length(self.best_plies or 0)
+        own, top = self.pace(self.plies), self.phrasing.length(self.best_plies or 0)
         unbeaten = self.plies == self.best_plies
         if self.outcome == "loss" and not peers:
             return f"{self.subject} is the only legal move, and it loses {own}"
@@ -206,7 +206,7 @@ class Keeps(Established):
             return f"{opening}{also}{pace if exact else ''}"
         draws = self._draws(peers)
         if self.by_rule:
-            return f"{draws}. After {self.name(self.line[0])}, {self.terms.draw_rules} comes before any forced win"
+            return f"{draws}. After {self.name(self.line[0])}, {self.phrasing.draw_rules} comes before any forced win"
         return draws
 
     def _draws(self, peers: list[str]) -> str:
@@ -247,9 +247,7 @@ class Safe(Established):
         if not self.worse:
             quiet = "nothing you play wins or loses material by force"
             return f"no tactic decides here: {self.horizon(self.depth)}, {quiet}"
-        safe = (
-            f"{move} is safe for the next {self.terms.length(self.depth)}, as {self._so(peers, 'is', 'are')}"
-        )
+        safe = f"{move} is safe for the next {self.phrasing.length(self.depth)}, as {self._so(peers, 'is', 'are')}"
         losers = self._the_rest(self.worse, "loses", "lose")
         return f"{safe}; {losers} {'by force' if self.gain is None else 'material'}"
 
@@ -332,7 +330,7 @@ class Prospect(Established):
             }
             return f"{enemy}'s reply is forced: {self.name(self.best[0])}{ends[fate.outcome]}"
         if fate.outcome == "loss":
-            return f"you win against every reply, within {self.terms.length(fate.plies or 0, more=True)}"
+            return f"you win against every reply, within {self.phrasing.length(fate.plies or 0, more=True)}"
         if (fate.gain or 0) < 0:
             return f"you win {some(-(fate.gain or 0), 'piece')} or more against every reply"
         if fate.outcome == "win" or fate.gain:

@@ -14,7 +14,7 @@ from whymove.analysis.claims.model import Option
 from whymove.analysis.explain.behaviour import Prediction
 from whymove.games import Game, game_of
 from whymove.games.labels import Labels
-from whymove.records.counts import Counts, SettingVersion, Tally, read_counts
+from whymove.records.counts import ActivityCounts, Counts, SettingVersion, read_counts
 from whymove.records.study import BEHAVIOUR, RULES, Setting
 from whymove_base.state import Move
 
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     view: str
     context: str
     activities: dict[Move, str]  # of every legal move
-    tallies: dict[str, Tally]  # of every activity logged in this context
+    tallies: dict[str, ActivityCounts]  # of every activity logged in this context
     net: bool = False  # the tallies are only of activities that the mined net enables now
     left: tuple[Move, ...] = ()  # if the decision rules have narrowed the choice, the moves that they leave
 
@@ -73,7 +73,7 @@ class Logs:
     def _counts(self) -> Counts:
         return read_counts(self.setting)
 
-    def tallies(self, view: str, context: str) -> dict[str, Tally]:
+    def tallies(self, view: str, context: str) -> dict[str, ActivityCounts]:
         return self._counts.after(self.side, view, context)
 
     def readings(self, by_net: bool = False) -> Iterator[Reading]:

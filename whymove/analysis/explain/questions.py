@@ -135,13 +135,13 @@ def _about_move(evidence: Evidence, move: Move | None) -> Selection:
 def _worded(question: Question, evidence: Evidence, selection: Selection) -> Explanation:
     setting, logged = evidence.location.setting, evidence.logged
     has_agent = logged or not evidence.from_study_alone
-    terms = evidence.game.tactics().terms
+    phrasing = evidence.game.tactics().phrasing
     claims = [claim for claim in selection.claims if claim.part != "agent" or "search" in evidence.sources]
     return Explanation(
         question,
         evidence.position,
         None if selection.move is None else str(selection.move),
-        tuple(replace(claim, terms=terms) for claim in claims),
+        tuple(replace(claim, phrasing=phrasing) for claim in claims),
         selection.verdict,
         chosen=None if selection.chosen is None else str(selection.chosen),
         agent=evidence.spec if has_agent else None,

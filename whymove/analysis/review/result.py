@@ -12,7 +12,8 @@ from whymove.analysis.review.hindsight import Assessment
 from whymove.analysis.review.plot import plot
 from whymove.analysis.review.text import grade_counts, move_blocks
 from whymove.common.ledger import save_texts
-from whymove.common.terminal import counted, printable
+from whymove.common.terminal import printable
+from whymove.common.wording import counted
 from whymove.report import Block, Bullets
 from whymove.report.text import render_text
 
@@ -114,7 +115,7 @@ class Review:
         return save_texts(Path(folder), self.name, {"reviewed.pdn": self.pdn(), **plots})
 
     def __repr__(self) -> str:
-        plies = counted(sum(len(game.moves) for game in self.games), "ply", "plies")
+        plies = counted(sum(len(game.moves) for game in self.games), "ply")
         turns = sum(len(game.turning_points) for game in self.games)
         skipped = f"; {len(self.skipped):,} skipped" if self.skipped else ""
         summary = [

@@ -71,6 +71,6 @@ def probe(
     for move, one in moves:
         print(f"  {move!s:{width}}  {one}")
     if line:
-        print("Best play:", *line[:_PLIES_SHOWN], *["..."] * (len(line) > _PLIES_SHOWN))
+        print("Best play:", *line[:_PLIES_SHOWN], *(["..."] if len(line) > _PLIES_SHOWN else []))
     if any(one.proven and (one.plies or 0) > DRAW_PLIES for _, one in moves):
         print("In the long wins, captures or men's moves restart the count of the 40-move rule in time.")

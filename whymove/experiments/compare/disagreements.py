@@ -115,7 +115,7 @@ class Disagreement:
 def sharpest(
     plan: Plan, games: list[Row], positions: Iterable[Shadowed], measures: pd.DataFrame, count: int
 ) -> list[Disagreement]:
-    """Pick the sharpest disagreements. Each pair of agents has one before any has a second, and no board comes twice."""
+    """Pick the sharpest disagreements. Each pair has one before any has a second, and no board comes twice."""
     differing = measures.dropna(subset="sharpness")
     if len(plan.entrants) > 1:
         differing = differing[differing["main"] != differing["shadow"]]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.compare.figures import matrix
 from whymove.experiments.compare.verdicts import ALIKE, CLOSE, MARGIN, Finding
 from whymove.report import COLOURS

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from search.agent import BudgetedAgent
-from whymove.common.terminal import counted, folded
-from whymove.common.wording import sentence
+from whymove.common.terminal import folded
+from whymove.common.wording import counted, sentence
 from whymove.experiments.compare import pictures
 from whymove.experiments.compare.disagreements import Disagreement
 from whymove.experiments.compare.figures import matrix

@@ -29,7 +29,7 @@ from whymove.analysis.rules.learning import MAX_GAMES
 from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.executor import open_executor
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.environment import environment_of

@@ -12,7 +12,7 @@ from checkers.pdn import Game, format_game
 from whymove.agents.evolved.agents import FsmAgent
 from whymove.agents.evolved.saved import Controller
 from whymove.common.intervals import Share, as_json
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.evolve.constraints import constraints_toml
 from whymove.experiments.evolve.evaluation import Evaluation, Example, share_of
 from whymove.experiments.evolve.genetic import Evaluator

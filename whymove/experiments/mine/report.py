@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from mining.log import Log
 from mining.quality import Assessment, Quality
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.report import Block, Bullets, Report, Section, Table
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _reading(mined: Mined) -> list[str]:
 
 
 def _size(log: Log) -> str:
-    activities = counted(len(log.activities), "activity", "activities")
+    activities = counted(len(log.activities), "activity")
     return f"{counted(len(log), 'case')}, {counted(len(log.events), 'event')}, {activities}"
 
 

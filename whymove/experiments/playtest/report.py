@@ -3,7 +3,7 @@
 from functools import partial
 from math import isnan
 
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.playtest.exploits import Exploit
 from whymove.experiments.playtest.material import pieces_drawn
 from whymove.experiments.playtest.pictures import draw_levels, exploit_board, route_board
@@ -79,7 +79,7 @@ def _balance(found: Playtest) -> str:
     leads = [f"{side} ahead with {' and '.join(agents)}" for side, agents in favoured.items() if agents]
     said = ", and ".join(leads) or "neither side ahead at any level"
     last = found.levels[-1]
-    plies = counted(round(last.balance.plies.value), "ply", "plies")
+    plies = counted(round(last.balance.plies.value), "ply")
     return (
         f"The 95% intervals put {said}. With {last.agent}, red scores {Estimate(*last.balance.red_score, '.0%')}, "
         f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {plies}."
@@ -105,7 +105,7 @@ def _king(found: Playtest) -> str:
 def _exploit(exploit: Exploit) -> str:
     return (
         f"Exploit: {exploit.side} can farm points with a king on the back row. The cycle {' '.join(exploit.cycle)}, "
-        f"reached after {counted(len(exploit.lead), 'ply', 'plies')}, earns it {exploit.points:,} a lap, and the "
+        f"reached after {counted(len(exploit.lead), 'ply')}, earns it {exploit.points:,} a lap, and the "
         f"opponent {exploit.rival_points:,}."
     )
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from whymove.agents.portfolio.choosing import ALPHA, EPSILON, MATCHES, REPETITIONS
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.tournament import pictures
 from whymove.report import (
     Block,

@@ -151,9 +151,9 @@ class Checkers(Game):
         return effects(position, move)
 
     def tactics(self) -> Tactics:
-        from whymove.games.checkers.tactics import TERMS, CheckersTactics
+        from whymove.games.checkers.tactics import PHRASING, CheckersTactics
 
-        return CheckersTactics(TERMS, self.referee)
+        return CheckersTactics(PHRASING, self.referee)
 
     def labels(self, start: Any) -> CheckersLabels:
         return CheckersLabels(self, start)

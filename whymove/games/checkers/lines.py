@@ -99,7 +99,7 @@ class CaptureLine(Line):
         return {**fields, "stake": self._stake(), "story": self._story(winning, motif)}
 
     def _stake(self) -> str:
-        """Say what is won or lost, as in `loses a man`. A longer line promises no king, as the loser may have a choice."""
+        """Say what is won or lost, as in `loses a man`. A longer line names no king, as the loser may choose."""
         if len(self.moves) == 1 and self.takes:
             return f"takes {pieces(self.takes)}"
         if self.is_taken_at_once:
@@ -136,7 +136,7 @@ class CaptureLine(Line):
         return f"{self._side_has(enemy=winning)} no safe move left"
 
 
-class MainLine(Line):
+class TableLine(Line):
     """The tables' best play, up to the capture that puts the winner ahead for good or ends the game."""
 
     def evidence(self, winning: bool) -> dict[str, Any]:
@@ -232,7 +232,7 @@ def forcing_line(position: Position, move: Move, depth: int) -> CaptureLine:
     return CaptureLine(positions).to_last_capture()
 
 
-def main_line(position: Position, move: Move, winning: bool) -> MainLine | None:
+def main_line(position: Position, move: Move, winning: bool) -> TableLine | None:
     """The tables' best play after a decisive move, until the winner has gained a piece for good or the game ends."""
     positions, gain = [position, position.play(move)], len(move.captured)
     while verdicts := probe_moves(positions[-1]):
@@ -244,4 +244,4 @@ def main_line(position: Position, move: Move, winning: bool) -> MainLine | None:
             return None
         gain += len(best.captured) * (1 if len(positions) % 2 else -1)
         positions.append(positions[-1].play(best))
-    return MainLine(positions)
+    return TableLine(positions)

@@ -10,13 +10,13 @@ from checkers.position import Position
 from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
 from search.tactics import holds_despite_history
 from search.workspace import PIECES
-from whymove.games.checkers.lines import CaptureLine, MainLine, forcing_line, lead_of, main_line
+from whymove.games.checkers.lines import CaptureLine, TableLine, forcing_line, lead_of, main_line
 from whymove.games.checkers.notation import split_moves
-from whymove.games.tactics import WHOLE_PLIES, Finding, Proof, Tactics, Terms
+from whymove.games.tactics import WHOLE_PLIES, MoveFinding, Phrasing, Proof, Tactics
 from whymove_base.state import Outcome
 
 MAX_DEPTH = 20
-TERMS = Terms(
+PHRASING = Phrasing(
     draw_rules="repetition or the 40-move rule",
     draw_plies=movegen.DRAW_PLIES,
     draw_note="Captures or men's moves restart the count of the 40-move rule in time.",
@@ -29,16 +29,16 @@ class CheckersTactics(Tactics):
     def lead(self, position: Position) -> int:
         return lead_of(position)
 
-    def search(self, position: Position, nodes: int) -> tuple[dict[Move, Finding], int]:
+    def search(self, position: Position, nodes: int) -> tuple[dict[Move, MoveFinding], int]:
         findings = dict(_deepen(position, tuple(position.legal_moves()), nodes))
         depth = max(len(finding.scores) for finding in findings.values())
         for move in findings:  # the search knows no draw rule
             if (outcome := position.play(move).outcome()) and not outcome.winner:
-                findings[move] = Finding(move, Proof("draw", None, "board"))
+                findings[move] = MoveFinding(move, Proof("draw", None, "board"))
         return findings, depth
 
     def forcing_line(
-        self, position: Position, finding: Finding, nodes: int, beyond: int = 0
+        self, position: Position, finding: MoveFinding, nodes: int, beyond: int = 0
     ) -> CaptureLine | None:
         move, sign = finding.move, 1 if finding.worth > 0 else -1
         if finding.proof and finding.plies <= WHOLE_PLIES:
@@ -48,13 +48,13 @@ class CheckersTactics(Tactics):
             depth = searched.turning_depth(sign, beyond)
         return replace(forcing_line(position, move, depth), depth=depth) if depth else None
 
-    def main_line(self, position: Position, move: Move, reply: Move, winning: bool) -> MainLine | None:
+    def main_line(self, position: Position, move: Move, reply: Move, winning: bool) -> TableLine | None:
         line = main_line(position, move, winning)
         if line and (line.meets_draw or (position.clock and line.moves[1:2] != (str(reply),))):
             return None  # a draw rule makes the winner take another way
         return line
 
-    def draw_may_come_first(self, position: Position, finding: Finding) -> bool:
+    def draw_may_come_first(self, position: Position, finding: MoveFinding) -> bool:
         # The search looks too few plies ahead for a draw rule to matter once the history is gone.
         if not position.clock or not finding.worth or not (after := position.play(finding.move)).clock:
             return False
@@ -77,14 +77,14 @@ class CheckersTactics(Tactics):
 
 
 @lru_cache(maxsize=64)  # one question about a position is usually followed by others
-def _deepen(position: Position, moves: tuple[Move, ...], nodes: int) -> Mapping[Move, Finding]:
+def _deepen(position: Position, moves: tuple[Move, ...], nodes: int) -> Mapping[Move, MoveFinding]:
     """Search the moves equally deep, one ply more at a time. A move drops out once its result is proven."""
     search = Lookahead(position.rules, PIECES, nodes)
     lead = lead_of(position)
     boards = {move: movegen.play(*position.board, move.code) for move in moves}
-    findings = {move: Finding(move) for move in moves}
+    findings = {move: MoveFinding(move) for move in moves}
 
-    def deeper(finding: Finding, depth: int) -> Finding:
+    def deeper(finding: MoveFinding, depth: int) -> MoveFinding:
         # The score seldom changes from one depth to the next, and a narrow window confirms that cheaply.
         guess = -(lead + (finding.scores or (0,))[-1])
         score = search.score(boards[finding.move], depth - 1, guess - 1, guess + 1)
@@ -92,8 +92,8 @@ def _deepen(position: Position, moves: tuple[Move, ...], nodes: int) -> Mapping[
             score = search.score(boards[finding.move], depth - 1)
         if plies := plies_to_end(score, depth):
             proof = Proof("loss" if score > 0 else "win", plies, "search")
-            return Finding(finding.move, proof, (*finding.scores, -score))
-        return Finding(finding.move, None, (*finding.scores, -score - lead))
+            return MoveFinding(finding.move, proof, (*finding.scores, -score))
+        return MoveFinding(finding.move, None, (*finding.scores, -score - lead))
 
     try:
         for depth in range(1, MAX_DEPTH + 1):

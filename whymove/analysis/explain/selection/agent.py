@@ -12,10 +12,10 @@ from whymove.analysis.claims.agent import (
     Prior,
     Rating,
     Sampled,
-    Scale,
     SearchChoice,
     SecondLook,
     Untried,
+    ValueUnit,
 )
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.explain.evidence import Evidence
@@ -130,7 +130,7 @@ def _rating(candidate: Candidate) -> Rating:
     return Rating(str(candidate.move), candidate.visits, value, error, candidate.proof, prior)
 
 
-def _scale(evidence: Evidence) -> Scale:
+def _scale(evidence: Evidence) -> ValueUnit:
     if not evidence.trusted:
         return "own"
     return "points" if "objective=points" in evidence.spec else "result"

@@ -4,11 +4,11 @@ from typing import Any
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.behaviour import Chances, HabitAtWork
-from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Record, Results, Scope
+from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Results, Scope, TrackRecord
 from whymove.analysis.explain.behaviour import Prediction
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.logs import Logs, Reading
-from whymove.records.counts import Tally, counted_games
+from whymove.records.counts import ActivityCounts, counted_games
 from whymove_base.state import Move
 
 
@@ -100,10 +100,10 @@ def past(logs: Logs) -> list[Claim]:
     return [] if logs.labels.fit(logs.history) else [nothing(logs, "history")]
 
 
-def record(logs: Logs, reading: Reading, move: Move) -> Record:
+def record(logs: Logs, reading: Reading, move: Move) -> TrackRecord:
     tallies = logs.tallies(reading.view, reading.context)
-    tally = tallies.get(reading.activities[move], Tally())
-    return Record(
+    tally = tallies.get(reading.activities[move], ActivityCounts())
+    return TrackRecord(
         side=logs.side,
         enemy=logs.enemy,
         line=(str(move),),
@@ -142,6 +142,6 @@ def outlook(logs: Logs) -> list[Claim]:
     if not (tallies := logs.tallies("milestones", forces)):
         return [nothing(logs, "forces")]
     following = sorted(((name, tally.times) for name, tally in tallies.items()), key=lambda pair: -pair[1])
-    total = Tally(*map(sum, zip(*tallies.values(), strict=True)))
+    total = ActivityCounts(*map(sum, zip(*tallies.values(), strict=True)))
     results = Results(total.wins, total.draws, total.losses)
     return [Outlook(side=logs.side, forces=forces, milestones=tuple(following), results=results)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from whymove.analysis.habits.findings import Finding
 from whymove.analysis.habits.games import Example
 from whymove.analysis.habits.report import METHOD, with_boards
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Pictures
 from whymove.records.study import MINED_GAMES, Setting
 from whymove.report import (

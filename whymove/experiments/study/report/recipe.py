@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from mining.discovery import MINERS
 from whymove.agents.registry import AGENTS, agent_for
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.study.jobs import figures_of
 from whymove.experiments.study.models import is_built_in, wanted_models
 from whymove.experiments.study.options import PRESETS, Analysis, read_options

@@ -9,8 +9,7 @@ import pandas as pd
 
 from whymove.analysis.explain.questions import why
 from whymove.analysis.locating import locate
-from whymove.common.terminal import counted
-from whymove.common.wording import percent
+from whymove.common.wording import counted, percent
 from whymove.experiments.study.alignments import aligned_models, alignment_table, gaps, of_the_paper
 from whymove.experiments.study.highlight import turning_plies
 from whymove.experiments.study.plots import plot_path

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from whymove.common.terminal import counted
+from whymove.common.wording import counted
 from whymove.experiments.study.behaviour import sweeps
 from whymove.experiments.study.report.recipe import agent_names
 from whymove.report import Estimate
