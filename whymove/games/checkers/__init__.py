@@ -68,10 +68,8 @@ class Checkers(Game):
     key = describe
 
     def serialize(self, position: Any) -> str:
-        moves, rules = position.moves_played, position.rules
-        side: Any = self.other(position.side) if len(moves) % 2 else position.side
-        first = Position(position.first_board or position.board, side, rules, ())
-        return " ".join(map(str, (rules.capture_points, rules.crown_points, first.fen(), *moves)))
+        points = position.rules.capture_points, position.rules.crown_points
+        return " ".join(map(str, (*points, notation.first_fen(position), *position.moves_played)))
 
     def deserialize(self, text: str) -> Position:
         capture, crown, fen, *moves = text.split()

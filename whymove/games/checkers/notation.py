@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from checkers.errors import IllegalMoveError
 from checkers.move import Move, as_typed
 from checkers.position import Position
+from checkers.rules import other
 from whymove.games.notation import RESULTS
 
 MAX_MOVES = 5000
@@ -33,3 +34,9 @@ def play_through(start: Position, moves: list[str]) -> list[Position]:
             where = f"{error.reason} (move {place} of the list, in {positions[-1].fen()})"
             raise IllegalMoveError(error.move, where) from None
     return positions
+
+
+def first_fen(position: Position) -> str:
+    """The FEN of the position from which `moves_played` were played."""
+    side = other(position.side) if len(position.played) % 2 else position.side
+    return Position(position.first_board or position.board, side, position.rules, ()).fen()

@@ -7,31 +7,28 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from checkers.bitboard import DIRECTIONS, SQUARE_AT, SQUARES, WIDTH, row_and_column
+from checkers.bitboard import SQUARE_AT, WIDTH
 from checkers.facts import Intent
 from checkers.facts.replies import REPLY_FACTS, reply_facts
 from checkers.movegen import direction_of, origin, target
 from checkers.position import Position
-from checkers.rules import Rules, other
+from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
+from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW
+from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import are_mistakes, outlook_facts
 from whymove.games.game import Game
-from whymove.games.observer import Attribute, Event, Observer, Relation, Scale
+from whymove.games.observer import Event, Observer
 from whymove_base.jit import kernel
 from whymove_base.state import replay
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# By side and bit index, the square; and by square, its row and column on the drawn board, from 1.
+# By side and bit index, the square.
 _SQUARE = np.array(
     [[SQUARE_AT.get(bit if red else WIDTH - 1 - bit, 0) for bit in range(WIDTH)] for red in (1, 0)], np.int8
 )
-_ROW, _COLUMN = np.array([(0, 0), *map(row_and_column, SQUARES)], np.int8).T + np.int8(1)
-
-
-def _steps(here: np.ndarray, there: np.ndarray) -> np.ndarray:
-    return np.maximum(abs(_ROW[here] - _ROW[there]), abs(_COLUMN[here] - _COLUMN[there]))
 
 
 def _by_number(words: str) -> tuple[str, str]:
@@ -40,204 +37,8 @@ def _by_number(words: str) -> tuple[str, str]:
 
 class CheckersObserver(Observer):
     identity = "listed"
-    attributes = (
-        Attribute(
-            "piece",
-            "uses piece {}",
-            "uses the same piece as {}",
-            scale=Scale(
-                "uses one of pieces 1 to {}",
-                "uses piece {} or higher",
-                "uses the lowest-numbered piece",
-                "uses the highest-numbered piece",
-            ),
-            parity="uses an {}-numbered piece",
-            rested=("uses the piece that has waited longest", "uses a piece that moved in its last {} moves"),
-        ),
-        Attribute(
-            "sideways",
-            "goes {}",
-            "goes to the same side of the board as {}",
-            {0: "right", 1: "left"},
-            other="goes to the opposite side of the board from {}",
-        ),
-        Attribute("backward", "goes {}", labels={0: "forward", 1: "backward"}),
-        Attribute(
-            "vertical",
-            "goes {} the board",
-            "goes the same way up or down the board as {}",
-            {0: "up", 1: "down"},
-            other="goes the opposite way up or down the board from {}",
-        ),
-        Attribute("direction", "goes {}", "goes in the same direction as {}", dict(enumerate(DIRECTIONS))),
-        Attribute("own_sideways", "goes to the mover's own {}", labels={0: "right", 1: "left"}),
-        Attribute(
-            "own_direction",
-            "goes {}, as the mover sees it",
-            labels=dict(enumerate(("forward-right", "forward-left", "backward-right", "backward-left"))),
-        ),
-        Attribute(
-            "column",
-            "ends in {}",
-            "ends in the same column as {}",
-            {1: "the leftmost column", 8: "the rightmost column"}
-            | {column: f"column {column} from the left" for column in range(2, 8)},
-            Scale(
-                "ends in {} or further left",
-                "ends in {} or further right",
-                "ends furthest left",
-                "ends furthest right",
-                "ends to the left of {}",
-                "ends to the right of {}",
-                "ends in a column next to {}",
-            ),
-        ),
-        Attribute(
-            "from_column",
-            "starts in column {} from the left",
-            scale=Scale(
-                "starts in the left {} columns",
-                "starts in column {} from the left or further right",
-                "uses the leftmost piece",
-                "uses the rightmost piece",
-            ),
-        ),
-        Attribute(
-            "own_column",
-            "ends in column {} from its own left",
-            scale=Scale(
-                "ends in the {} columns on its own left",
-                "ends in column {} from its own left or beyond",
-                "ends furthest to its own left",
-                "ends furthest to its own right",
-            ),
-        ),
-        Attribute(
-            "own_from_column",
-            scale=Scale(
-                "", "", "uses the piece furthest to its own left", "uses the piece furthest to its own right"
-            ),
-        ),
-        Attribute(
-            "row",
-            "ends on row {} from home",
-            "ends as far from home as {}",
-            scale=Scale(
-                "ends within {} rows of home",
-                "ends on row {} from home or beyond",
-                "ends nearest home",
-                "ends furthest from home",
-            ),
-        ),
-        Attribute(
-            "from_row",
-            "starts on row {} from home",
-            scale=Scale(
-                "starts within {} rows of home",
-                "starts on row {} from home or beyond",
-                "uses the rearmost piece",
-                "uses the most advanced piece",
-            ),
-        ),
-        Attribute(
-            "to",
-            "ends on square {}",
-            "ends on the same square as {}",
-            parity="ends on an {}-numbered square",
-            scale=Scale("", "", "ends on the lowest-numbered square", "ends on the highest-numbered square"),
-        ),
-        Attribute(
-            "from",
-            "starts on square {}",
-            parity="starts on an {}-numbered square",
-            scale=Scale(
-                "", "", "starts on the lowest-numbered square", "starts on the highest-numbered square"
-            ),
-        ),
-        Attribute(
-            "listed",
-            scale=Scale(
-                "", "", "comes first in the list of legal moves", "comes last in the list of legal moves"
-            ),
-        ),
-    )
-    relations = (
-        Relation(
-            "opposite",
-            "direction",
-            "direction",
-            lambda now, then: now + then == 3,
-            "goes in the opposite direction to {}",
-        ),
-        Relation(
-            "mirrored",
-            "direction",
-            "direction",
-            lambda now, then: now ^ then == 1,
-            "goes in the direction of {}, with left and right swapped",
-        ),
-        Relation(
-            "flipped",
-            "direction",
-            "direction",
-            lambda now, then: now ^ then == 2,
-            "goes in the direction of {}, with up and down swapped",
-        ),
-        Relation("vacated", "to", "from", np.equal, "ends on the square that {} left"),
-        Relation(
-            "turned",
-            "to",
-            "to",
-            lambda now, then: now + then == 33,
-            "ends on the square opposite to {}, across the centre",
-        ),
-        Relation(
-            "mirrored",
-            "column",
-            "column",
-            lambda now, then: now + then == 9,
-            "ends in the column that mirrors {}",
-        ),
-        Relation(
-            "half",
-            "column",
-            "column",
-            lambda now, then: (now > 4) == (then > 4),
-            "ends on the same wing as {}",
-            opposite="ends on the other wing from {}",
-        ),
-        Relation("distance", "to", "to", _steps, "ends nearest to {}", "ends furthest from {}"),
-        Relation(
-            "distance",
-            "from",
-            "to",
-            _steps,
-            "uses the piece nearest to {}",
-            "uses the piece furthest from {}",
-        ),
-        Relation(
-            "closer",
-            "from",
-            "to",
-            lambda now, then: _steps(now, then) <= 2,
-            "uses a piece within two steps of {}",
-        ),
-        Relation(
-            "same",
-            "king_move",
-            "king_move",
-            np.equal,
-            "uses the same kind of piece as {}",
-            opposite="uses the other kind of piece than {}",
-        ),
-        Relation(
-            "next",
-            "piece",
-            "piece",
-            lambda now, then: now == then + 1,
-            "uses the piece numbered next after that of {}",
-        ),
-    )
+    attributes = ATTRIBUTES
+    relations = RELATIONS
     of_moves = (
         Term("is a plain mistake", "mistake"),
         Term("does best in material", "gain", "highest", opposite="throws away material"),
@@ -358,11 +159,11 @@ class CheckersObserver(Observer):
             "own_direction": heading,
             "own_sideways": heading & 1,
             "backward": heading >> 1,
-            "column": _COLUMN[end],
-            "from_column": _COLUMN[start],
-            "own_column": np.where(white, 9 - _COLUMN[end], _COLUMN[end]),
-            "own_from_column": np.where(white, 9 - _COLUMN[start], _COLUMN[start]),
-            "from_row": np.where(white, 9 - _ROW[start], _ROW[start]),
+            "column": COLUMN[end],
+            "from_column": COLUMN[start],
+            "own_column": np.where(white, 9 - COLUMN[end], COLUMN[end]),
+            "own_from_column": np.where(white, 9 - COLUMN[start], COLUMN[start]),
+            "from_row": np.where(white, 9 - ROW[start], ROW[start]),
             **dict(zip(REPLY_FACTS, table, strict=True)),
         }
 
@@ -390,9 +191,7 @@ class CheckersObserver(Observer):
         return blunder, f"{by_tables} or, beyond the endgame tables, {by_search}"
 
     def history(self, position: Any) -> list[Any]:
-        side = other(position.side) if len(position.played) % 2 else position.side
-        first = Position(position.first_board or position.board, side, position.rules, ())
-        return replay(Position.from_fen(first.fen(), position.rules), position.moves_played)
+        return replay(Position.from_fen(first_fen(position), position.rules), position.moves_played)
 
     def first_position(self, moves: pd.DataFrame, start: Any) -> Any:
         return self.game.start(moves["fen"].iloc[0])
