@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +20,7 @@ from whymove.common.ledger import OccupiedError
 from whymove.games import Game, game_named
 from whymove.records import record
 from whymove.records.movetable import parse_move_table
+from whymove.records.plan import Lineup, Plan, check_plan
 from whymove_base.state import UnknownRulesError, replay
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from whymove.agents.own.provenance import Provenance
 
 FORMAT = 1
-PARAMETERS = ("iterations", "simulation_depth", "minimax_depth")
 GAMES_PER_CHUNK = 1000
 MINED_GAMES = 2000  # models come from the first so many of each setting, since a worker holds them at once
 RULES = "rules.json"  # the behaviour model, or decision rules
@@ -49,26 +48,6 @@ class OtherStudyError(StudyError, OccupiedError):
 
 class GameNotAtHandError(StudyError):
     """A study's game is unknown here, or is code that was not named or has changed."""
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Everything that decides which games are played. Two studies are the same if their plans are."""
-
-    start: str  # as `Game.describe` writes it
-    rules: str
-    games: int  # per setting
-    seed: int
-    sides: list[str]  # those that the studied agent plays: both, unless it has an opponent
-    lineups: list[Lineup]
-    rules_fingerprint: str = ""  # of the code of a user's game
-
-
-@dataclass(frozen=True)
-class Lineup:
-    name: str
-    parameters: dict[str, int]  # the studied agent's iterations, simulation_depth and minimax_depth
-    agents: dict[str, str]  # full specs
 
 
 @dataclass(frozen=True)
@@ -181,14 +160,14 @@ class Setting(Lineup):
 
     def _sampled(self, side: str) -> Provenance:
         """Sample the decisions of a study that has no provenance file."""
-        from whymove.agents.own.provenance import SAMPLE, Provenance, Sampled
+        from whymove.agents.own.provenance import SAMPLE, Provenance, SampledDecision
 
         games, decisions = self.study.plan.games, []
         for turn in range(SAMPLE):
             game = turn * games // SAMPLE + 1
             if plies := [int(row["ply"]) for row in self._rows(record.MOVES, game) if row["side"] == side]:
                 logged = self.ply(game, plies[turn % len(plies)])
-                decisions.append(Sampled.of(logged.position, logged.seed, logged.decision))
+                decisions.append(SampledDecision.of(logged.position, logged.seed, logged.decision))
         return Provenance(decisions=decisions)
 
     def why_no_player(self, side: str) -> str:
@@ -315,7 +294,7 @@ def read_study(folder: Path, game: Game | None = None) -> Study:
             rules_fingerprint=stored.get("rules_fingerprint", ""),
         )
         game = _game_of(folder, plan, game)
-        _check_plan(plan, game)
+        check_plan(plan, game)
         folder = folder.resolve() if folder.parent.name != "logs" else folder
         return Study(folder, plan, stored["versions"]["whymove"], stored.get("fingerprints", {}), {}, game)
     except StudyError:
@@ -335,26 +314,6 @@ def _game_of(folder: Path, plan: Plan, named: Game | None) -> Game:
             "undo the change, or begin a study under another name"
         )
     return game
-
-
-def _check_plan(plan: Plan, game: Game) -> None:
-    """Raise ValueError for a plan that no study could have. A setting's name becomes a path, so it is checked too."""
-    game.start(plan.start)
-    sides, names = list(game.sides), [lineup.name for lineup in plan.lineups]
-    numbers = [plan.games, plan.seed, *(n for lineup in plan.lineups for n in lineup.parameters.values())]
-    if not (
-        isinstance(plan.rules, str)
-        and isinstance(plan.start, str)
-        and all(type(number) is int for number in numbers)
-        and plan.games > 0
-        and plan.sides in (sides[:1], sides[1:], sides)
-        and 0 < len(names) == len(set(names))
-        and all(re.fullmatch(r"(?!\.)[^/\\:\x00-\x1f]{1,200}", name) for name in names)
-        and len({tuple(lineup.parameters) for lineup in plan.lineups}) == 1
-        and plan.lineups[0].parameters.keys() <= set(PARAMETERS)
-        and all(isinstance(lineup.agents[side], str) for lineup in plan.lineups for side in sides)
-    ):
-        raise ValueError
 
 
 def study_folders(root: str | Path = ".") -> list[Path]:

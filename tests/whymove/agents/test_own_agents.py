@@ -13,7 +13,7 @@ from search.decision import Candidate, Decision
 from search.simple import RandomAgent
 from tests.tiny import Stones
 from whymove.agents.own import host
-from whymove.agents.own.provenance import Sampled
+from whymove.agents.own.provenance import SampledDecision
 from whymove.agents.registry import untrusted_agent
 from whymove.experiments.study.options import read_options
 from whymove.games import game_named
@@ -261,6 +261,6 @@ def test_it_plays_any_game_and_its_decisions_can_be_asked_again(rules):
     for seed in range(5):
         decision = agent.decide(position, seed)
         assert [one.move for one in decision.candidates] == position.legal_moves()
-        again, _ = Sampled.of(position, seed, decision).question()
+        again, _ = SampledDecision.of(position, seed, decision).question()
         assert (again, again.moves_played) == (position, position.moves_played)
         position = position.play(decision.move)

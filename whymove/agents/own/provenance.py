@@ -43,7 +43,7 @@ class AgentChangedError(AgentFailedError):
     """An own agent is no longer the one that began the run, so the same command would not resume it."""
 
 
-class Sampled(NamedTuple):
+class SampledDecision(NamedTuple):
     """One decision, in the plain values that JSON holds."""
 
     seed: int
@@ -53,7 +53,7 @@ class Sampled(NamedTuple):
     figures: tuple[float | None, ...]  # each legal move's visits, value and prior
 
     @classmethod
-    def of(cls, position: State, seed: int, decision: Decision) -> "Sampled":
+    def of(cls, position: State, seed: int, decision: Decision) -> "SampledDecision":
         game = game_of(position)
         return cls(seed, game.name, game.serialize(position), str(decision.move), _figures(decision))
 
@@ -84,7 +84,7 @@ class Provenance:
     """What one agent read and decided for a result."""
 
     files: list[Read] = field(default_factory=list)
-    decisions: list[Sampled] = field(default_factory=list)
+    decisions: list[SampledDecision] = field(default_factory=list)
     doubt: str = ""  # a key of `_DOUBTS`
 
 
@@ -103,7 +103,10 @@ def read_provenance(path: Path) -> dict[str, Provenance] | None:
         return {
             spec: Provenance(
                 [(str(file), str(digest)) for file, digest in one["files"]],
-                [Sampled._make(tuple(x) if type(x) is list else x for x in row) for row in one["decisions"]],
+                [
+                    SampledDecision._make(tuple(x) if type(x) is list else x for x in row)
+                    for row in one["decisions"]
+                ],
                 one["doubt"] and {doubt: doubt for doubt in _DOUBTS}[one["doubt"]],
             )
             for spec, one in stored["agents"].items()
@@ -147,8 +150,8 @@ def check_not_mixed(path: Path) -> None:
             )
 
 
-def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = math.inf) -> bool:
-    deadline, question = monotonic() + seconds, cache(Sampled.question)
+def _repeats(player: OwnAgent, decisions: Sequence[SampledDecision], seconds: float = math.inf) -> bool:
+    deadline, question = monotonic() + seconds, cache(SampledDecision.question)
     try:
         for done, one in enumerate(decisions):
             if done >= _QUICK_SAMPLE and monotonic() > deadline:
@@ -163,7 +166,7 @@ def _repeats(player: OwnAgent, decisions: Sequence[Sampled], seconds: float = ma
 _repeated: WeakKeyDictionary[OwnAgent, dict[str, bool]] = WeakKeyDictionary()
 
 
-def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
+def _repeats_quickly(player: OwnAgent, decisions: Sequence[SampledDecision]) -> bool:
     """Whether the agent repeats its first sampled decisions. The answer is cached, as the page asks at every click."""
     known, key = _repeated.setdefault(player, {}), repr(decisions)
     if key not in known:
@@ -171,13 +174,13 @@ def _repeats_quickly(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
     return known[key]
 
 
-def _is_erratic(player: OwnAgent, decisions: Sequence[Sampled]) -> bool:
+def _is_erratic(player: OwnAgent, decisions: Sequence[SampledDecision]) -> bool:
     """Whether an agent that did not repeat its sample answers one question in two ways, in one process or two."""
     first, second = player.restarted(), player.restarted()
     answers = []
     for one in decisions:
         question = one.question()
-        answers.append((question, Sampled.of(*question, first.decide(*question))))
+        answers.append((question, SampledDecision.of(*question, first.decide(*question))))
         if not answers[-1][1].agrees_with(second.decide(*question)):
             return True
     if all(one.agrees_with(first.decide(*one.question())) for one in decisions):
@@ -268,7 +271,9 @@ class Watched:
         new.files = sorted({*new.files, *observed.reads})
         for position, seed, decision in observed.decisions:
             if len(new.decisions) < SAMPLE or seed <= new.decisions[-1].seed:
-                questions = {one[:3]: one for one in (Sampled.of(position, seed, decision), *new.decisions)}
+                questions = {
+                    one[:3]: one for one in (SampledDecision.of(position, seed, decision), *new.decisions)
+                }
                 new.decisions = [questions[key] for key in sorted(questions)[:SAMPLE]]
         self._stored[spec] = new
         return new != old

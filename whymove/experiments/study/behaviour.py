@@ -62,7 +62,7 @@ def trial_of(setting: Setting) -> list[dict]:
 
 
 def _agents_games(setting: Setting, name: str) -> PlayerGames | None:
-    """None if the games ended before the agent had a turn."""
+    """The studied agent's games, or None if they all ended before it had a turn."""
     study, moves = setting.study, setting.move_table(last=MINED_GAMES)
     own = moves["side"].isin(study.plan.sides).to_numpy()
     return PlayerGames(study.game, moves, own, name, study.start) if own.any() else None

@@ -17,7 +17,7 @@ from whymove.experiments.study.findings import Findings, results_table
 from whymove.experiments.study.highlight import explain_highlight
 from whymove.experiments.study.jobs import Job, run_jobs
 from whymove.experiments.study.models import model_jobs, wanted_models
-from whymove.experiments.study.options import Analysis
+from whymove.experiments.study.options import AnalysisOptions
 from whymove.experiments.study.plots import quality_plot_jobs, result_plot_jobs
 from whymove.experiments.study.report import report_job
 from whymove.experiments.study.results import results_job
@@ -25,7 +25,7 @@ from whymove.experiments.study.values import value_jobs
 from whymove.records.study import Study
 
 
-def derive(study: Study, analysis: Analysis, executor: Executor, progress: Progress) -> Findings:
+def derive(study: Study, analysis: AnalysisOptions, executor: Executor, progress: Progress) -> Findings:
     def stage(name: str, *jobs: Iterable[Job]) -> None:
         run_jobs(name, chain(*jobs), executor, progress)
 

@@ -15,7 +15,8 @@ from whymove.common.files import write_text
 from whymove.executor import Executor
 from whymove.experiments.study.play import plays_the_same, write_unfinished
 from whymove.folders import claim_first, figures_of
-from whymove.records.study import FORMAT, PROVENANCE, OtherStudyError, Plan, Study, StudyError, read_study
+from whymove.records.plan import Plan
+from whymove.records.study import FORMAT, PROVENANCE, OtherStudyError, Study, StudyError, read_study
 
 
 @contextmanager

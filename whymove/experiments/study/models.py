@@ -22,7 +22,7 @@ from whymove.analysis.rules.learning import activity_notes, reasons_of
 from whymove.common.files import write_text
 from whymove.experiments.study.baseline import MOST_GAMES, baseline_moves
 from whymove.experiments.study.jobs import Job, Made, figures_of
-from whymove.experiments.study.options import PAPER_MINERS, Analysis
+from whymove.experiments.study.options import PAPER_MINERS, AnalysisOptions
 from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
 from whymove.games import Game
 from whymove.games.watcher import Watcher
@@ -37,7 +37,7 @@ _CITED_NETS = {"paper": "inductive", "milestones": "directly-follows"}
 ENOUGH_GAMES = 10  # held-out ones, for a net to be ranked beside others
 
 
-def wanted_models(analysis: Analysis, game: Game) -> list[tuple[View, str]]:
+def wanted_models(analysis: AnalysisOptions, game: Game) -> list[tuple[View, str]]:
     """The views and miners that are asked for. Without miners, a named view and `paper` get all, and others one."""
     if unknown := [miner for miner in analysis.miners if miner not in MINERS]:
         raise StudyError(f"unknown miner {unknown[0]!r}; choose from {', '.join(MINERS)}")
@@ -58,7 +58,7 @@ def is_built_in(view: View) -> bool:
     return view.label.__module__.startswith("whymove.games.")
 
 
-def model_jobs(setting: Setting, analysis: Analysis, has_baseline: bool) -> Iterator[Job]:
+def model_jobs(setting: Setting, analysis: AnalysisOptions, has_baseline: bool) -> Iterator[Job]:
     """The nets that are asked for, or else the paper's three for one side and setting, without alignments."""
     study, paper = setting.study, setting.study.game.views()["paper"]
 
@@ -152,7 +152,7 @@ class MinedGames:
 
     @classmethod
     def of(cls, setting: Setting) -> "MinedGames":
-        """A process keeps the last two, with their tables."""
+        """Return a setting's games. A process keeps the last two that it made, with their tables."""
         files = [(setting.folder / name).resolve() for name in (record.MOVES, BEHAVIOUR, RULES)]
         changed = [(file, file.stat().st_mtime_ns) for file in files if file.exists()]
         return _kept(cls(setting, (*changed, stored_reach(setting), setting.study.game.fingerprint)))

@@ -14,7 +14,8 @@ from search.agent import Agent
 from whymove.agents.registry import agent_for, options_of
 from whymove.common.settings import checked, plain_key, read_settings
 from whymove.games import Game, game_named
-from whymove.records.study import PARAMETERS, Lineup, Plan, StudyError
+from whymove.records.plan import PARAMETERS, Lineup, Plan
+from whymove.records.study import StudyError
 from whymove.runs.options import opening
 
 MAX_GAMES = 1_000_000
@@ -65,7 +66,7 @@ class Grid(BaseModel):
         return {name: values for name in PARAMETERS if (values := getattr(self, name))}
 
 
-class Analysis(BaseModel):
+class AnalysisOptions(BaseModel):
     """What to derive. None of this changes the games, so it may differ from one run of a study to the next."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -78,7 +79,7 @@ class Analysis(BaseModel):
     facts: Path | None = None
 
 
-class Options(Grid, Analysis):
+class Options(Grid, AnalysisOptions):
     name: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     games: Annotated[Whole, Field(ge=1, le=MAX_GAMES)] = 100
     seed: Whole = 0

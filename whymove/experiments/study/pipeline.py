@@ -16,12 +16,13 @@ from whymove.experiments.study.findings import Findings
 from whymove.experiments.study.folder import open_folder
 from whymove.experiments.study.jobs import forget_other_facts
 from whymove.experiments.study.models import wanted_models
-from whymove.experiments.study.options import PRESETS, Analysis, Options, read_options
+from whymove.experiments.study.options import PRESETS, AnalysisOptions, Options, read_options
 from whymove.experiments.study.play import play_missing
 from whymove.folders import candidates
 from whymove.games import Game
 from whymove.games.extension import with_own_facts
-from whymove.records.study import Plan, Study, StudyError, find_study, read_study
+from whymove.records.plan import Plan
+from whymove.records.study import Study, StudyError, find_study, read_study
 from whymove.runs.options import RunOptions
 
 Players = dict[str, Agent]
@@ -52,7 +53,9 @@ def _resolve(
     if source is not None and source not in PRESETS and (folder := find_study(source, root)):
         options = read_options(None, given)
         if fixed := [
-            name for name in given if name not in (*Analysis.model_fields, "agent", "opponent", "rules")
+            name
+            for name in given
+            if name not in (*AnalysisOptions.model_fields, "agent", "opponent", "rules")
         ]:
             raise StudyError(f"{folder} is a stored study, so its {fixed[0]} cannot be changed")
         stored = read_study(folder, options.game if "rules" in given else None)

@@ -11,7 +11,8 @@ from whymove.common.files import write_text
 from whymove.experiments.study.behaviour import sweeps
 from whymove.experiments.study.jobs import Job, Made
 from whymove.experiments.study.results import outcome_columns
-from whymove.records.study import PARAMETERS, Study
+from whymove.records.plan import PARAMETERS
+from whymove.records.study import Study
 from whymove.report import COLOURS, MARKERS, plot_svg
 
 if TYPE_CHECKING:

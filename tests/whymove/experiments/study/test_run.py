@@ -24,6 +24,7 @@ from whymove.games.checkers.views import VIEWS
 from whymove.games.referee import Referee
 from whymove.records import study as store
 from whymove.records.movetable import log_of
+from whymove.records.plan import Lineup
 from whymove_base.state import replay
 from whymove_base.verdict import Verdict
 
@@ -187,9 +188,7 @@ def test_each_swept_parameter_is_plotted(full):
 
 def test_a_sweep_holds_the_other_parameters_still(findings):
     points = {"a": (1, 5), "b": (2, 5), "c": (1, 6), "d": (2, 6), "e": (2, 7)}
-    lineups = [
-        store.Lineup(name, {"iterations": i, "minimax_depth": m}, {}) for name, (i, m) in points.items()
-    ]
+    lineups = [Lineup(name, {"iterations": i, "minimax_depth": m}, {}) for name, (i, m) in points.items()]
     found = sweeps(replace(findings.study, plan=replace(findings.study.plan, lineups=lineups)))
     assert {name: [one.name for one in some] for name, some in found.items()} == {
         "iterations": ["c", "d"],

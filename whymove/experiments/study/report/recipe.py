@@ -13,11 +13,12 @@ from whymove.agents.registry import AGENTS, agent_for
 from whymove.common.wording import counted
 from whymove.experiments.study.jobs import figures_of
 from whymove.experiments.study.models import is_built_in, wanted_models
-from whymove.experiments.study.options import PRESETS, Analysis, read_options
+from whymove.experiments.study.options import PRESETS, AnalysisOptions, read_options
 from whymove.experiments.study.values import referee_of
 from whymove.folders import NAME
 from whymove.games import Game, game_named
-from whymove.records.study import Plan, Study
+from whymove.records.plan import Plan
+from whymove.records.study import Study
 from whymove.report import Block, Code, command_line
 
 if TYPE_CHECKING:
@@ -150,7 +151,9 @@ def _analyses(study: Study, source: list[str]) -> Iterator[dict[str, Any]]:
     asked = [row for row in rows if not row.get("brief") and _is_ours(row["view"], game)]
     engines = {(row["view"], row["miner"]): row["engine"] for row in asked}
     full = {
-        (view.name, miner) for view, miner in wanted_models(Analysis(full=True), game) if is_built_in(view)
+        (view.name, miner)
+        for view, miner in wanted_models(AnalysisOptions(full=True), game)
+        if is_built_in(view)
     }
     papers = {("paper", miner) for miner in MINERS}
     done = set[tuple[str, str]]()
