@@ -17,9 +17,9 @@ from mining.behaviour import Habit, Record, Term
 from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW
 from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import are_mistakes, outlook_facts
+from whymove.games.checkers.pieces import follow_pieces
 from whymove.games.game import Game
 from whymove.games.observer import Event, Observer
-from whymove_base.jit import kernel
 from whymove_base.state import replay
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class CheckersObserver(Observer):
         white = moves["side"].eq("white").to_numpy(np.int8)[choices.rows]
         starts, ends = (_SQUARE[white, end.py_func(choices.codes)] for end in (origin, target))  # type: ignore[attr-defined]
         pieces = np.empty(len(starts), np.int8)
-        _follow_pieces(ids, first.copy(), choices.decisions.offsets, choices.played, starts, ends, pieces)
+        follow_pieces(ids, first.copy(), choices.decisions.offsets, choices.played, starts, ends, pieces)
         return self._attributes(choices.boards.boards, choices.rows, choices.codes, white, pieces)
 
     def _attributes(
@@ -195,22 +195,3 @@ class CheckersObserver(Observer):
 
     def first_position(self, moves: pd.DataFrame, start: Any) -> Any:
         return self.game.start(moves["fen"].iloc[0])
-
-
-@kernel
-def _follow_pieces(
-    ids: np.ndarray,
-    first: np.ndarray,
-    offsets: np.ndarray,
-    played: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    pieces: np.ndarray,
-) -> None:
-    """Write the piece of each option. `ids` has a row for each game, with the piece on each square at its start."""
-    game = -1
-    for row in range(len(played)):
-        game += first[row]
-        for option in range(offsets[row], offsets[row + 1]):
-            pieces[option] = ids[game, starts[option]]
-        ids[game, ends[played[row]]] = pieces[played[row]]
