@@ -38,3 +38,4 @@ def test_running_it_again_keeps_its_rules_and_nets(tmp_path):
     setting = found.study.setting()
     assert setting.stored_behaviour().net == whymove.Rulebook.read(setting.figures / "behaviour.json").net
     assert not any(habit.strict for habit in setting.stored_behaviour().net.all_habits)
+    assert f"These commands are for {whymove.__version__}" in found.report.read_text("utf-8")

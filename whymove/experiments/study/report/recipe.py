@@ -8,6 +8,7 @@ from contextlib import suppress
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+import whymove
 from mining.discovery import MINERS
 from whymove.agents.registry import AGENTS, agent_for
 from whymove.common.wording import counted
@@ -59,6 +60,9 @@ def recipe(findings: Findings) -> tuple[list[Block], str]:
     options = _options(plan, game)
     preparation: list[Block] = [
         f"With whymove {study.version}, this plays the same games and gives the same figures."
+        if study.version == whymove.__version__
+        else f"whymove {study.version} played the games. These commands are for {whymove.__version__}, "
+        "whose agents may play differently."
     ]
     source: list[str] = []
     if prod(map(len, sweeps.values())) == len(plan.lineups):
