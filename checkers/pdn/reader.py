@@ -49,7 +49,24 @@ class PdnFile(NamedTuple):
 
 
 def read_pdn(path: str | Path) -> PdnFile:
-    """The games of a file. A bad game becomes a problem, and the rest go on."""
+    """Read the games of a PDN file. A game that cannot be read is reported, and the others are kept.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Returns
+    -------
+    PdnFile
+        Its `games`, and its `problems`, which say why each other game was left out.
+
+    Raises
+    ------
+    ValueError
+        If the file is larger than 500 MB, or holds no game that can be read.
+    OSError
+        If it cannot be opened.
+    """
     with Path(path).open("rb") as file:
         size = Path(path).stat().st_size  # 0 for a pipe
         data = file.read(MAX_BYTES + 1) if size <= MAX_BYTES else b""

@@ -62,12 +62,44 @@ def why_not_covered(position: Position) -> str | None:
 
 
 def probe(position: Position | str) -> Verdict:
-    """The true result of a position or a FEN."""
+    """Look up the true result of a position.
+
+    Parameters
+    ----------
+    position : Position or str
+        A position under English rules, or a FEN.
+
+    Returns
+    -------
+    Verdict
+        `result` is for the side to move. `plies` counts to the end with best play, and is None for a draw.
+
+    Raises
+    ------
+    ValueError
+        If the FEN is invalid, or no table that has been built holds the position.
+    """
     return _verdicts([_covered(position).board], 0)[0]
 
 
 def probe_moves(position: Position | str) -> dict[Move, Verdict]:
-    """The true result for the mover of each legal move. The plies include the move itself."""
+    """Look up the true result of each legal move.
+
+    Parameters
+    ----------
+    position : Position or str
+        A position under English rules, or a FEN.
+
+    Returns
+    -------
+    dict
+        The `Verdict` on each legal `Move`, for its player. The plies include the move itself.
+
+    Raises
+    ------
+    ValueError
+        If the FEN is invalid, or no table that has been built holds the position.
+    """
     position = _covered(position)
     moves = position.legal_moves()
     boards = [movegen.play(*position.board, move.code) for move in moves]
