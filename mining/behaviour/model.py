@@ -19,7 +19,7 @@ from mining.behaviour.record import Sample
 from mining.behaviour.rules import habits_of_rules
 from whymove_base.text import decode
 
-FORMAT = 1
+FORMAT = 2  # format 1 of a rules.json holds decision rules
 MAX_FILE_BYTES = 1 << 20
 
 
@@ -167,7 +167,7 @@ class Behaviour:
 
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Behaviour:
-        if saved["format"] != FORMAT:
+        if saved["format"] > FORMAT:
             raise ValueError(f"it has format {saved['format']!r:.40}, and this release reads {FORMAT}")
         return cls(
             tuple(map(_habit, saved["habits"])),

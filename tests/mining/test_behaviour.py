@@ -205,7 +205,7 @@ def test_the_file_gives_the_same_model(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda saved: saved.update(format=2), "format 2"),
+        (lambda saved: saved.update(format=3), "format 3"),
         (lambda saved: saved.pop("places"), "'places' is missing"),
         (lambda saved: saved["transitions"][0].update(target=7), "from 0 to 1"),
         (lambda saved: saved["habits"][0].update(weight="much"), "a weight is a number"),
