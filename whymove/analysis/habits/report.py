@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mining.behaviour.miner import FEWEST_GAMES
 from whymove.analysis.habits.findings import Finding, rate
 from whymove.analysis.habits.games import PlayerGames
-from whymove.common.files import write_text
+from whymove.common.ledger import save_files
 from whymove.common.wording import counted, listed
 from whymove.games import Arrow
 from whymove.report import (
@@ -86,7 +86,7 @@ def _summary(found: Habits) -> Iterator[str]:
     else:
         yield "It has no modes."
     blunders, judged = found.games.blunders
-    if blunders and not found.weak_spots:
+    if blunders > 1 and not found.weak_spots:
         yield f"No situation stands out among its {counted(blunders, 'blunder')}."
     elif judged and not blunders:
         yield f"It played no move that {found.games.judged[1]}."
@@ -187,6 +187,5 @@ def with_boards(number: int, finding: Finding) -> list[Block]:
 
 def save(document: Report, folder: Path, others: Mapping[str, str]) -> Path:
     """Write a document's page and pictures, and other files by name. Returns the page's path."""
-    for name, text in (document.figures() | dict(others)).items():
-        write_text(folder / name, text)
+    save_files(folder, {name: text.encode() for name, text in (document.figures() | dict(others)).items()})
     return folder / "report.html"
