@@ -73,6 +73,12 @@ class Event(NamedTuple):
     value: float | tuple[float, ...] = 1
 
 
+class BlunderMarks(NamedTuple):
+    marks: np.ndarray  # for each row: 1 for a blunder, 0 for another move, and NaN if it was not judged
+    meaning: str  # what a blunder does
+    noun: str = "blunder"
+
+
 class Observer:
     """The default reads a move's attributes from its name: the name itself, and its first two numbers."""
 
@@ -133,16 +139,18 @@ class Observer:
         """Return `attributes_of` for the rows of a move table, given its `Game.choices`."""
         return self.attributes_of(choices.positions)
 
-    def blunders(
-        self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: State
-    ) -> tuple[np.ndarray, str]:
-        """For each row, 1 for a blunder, 0 for another move and NaN if it is not judged; and what a blunder does."""
+    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: State) -> BlunderMarks:
+        """Judge the `wanted` rows of a move table."""
         if (referee := self.game.referee) and referee.covers(start):
             first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
             judged = referee.judge_table(first, start)["blunder"].reindex(range(len(moves)))
-            return np.where(wanted, judged.to_numpy(float), np.nan), "throws away a win or a draw"
+            return BlunderMarks(
+                np.where(wanted, judged.to_numpy(float), np.nan), "throws away a win or a draw"
+            )
         blunder = loses_needlessly(record.options, record.played)
-        return np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"
+        return BlunderMarks(
+            np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"
+        )
 
     def history(self, position: State) -> list[State]:
         """Every position of the game so far, this one last."""

@@ -130,4 +130,5 @@ def _tallied(rows: pd.DataFrame) -> list[str]:
     keys = ["context", "activity"]
     events = rows.groupby(keys)["paid"].agg(["size", "sum"])
     games = rows.drop_duplicates([*keys, "game"]).groupby(keys)[["wins", "draws", "losses"]].sum()
-    return ["\t".join(map(str, row)) for row in events.join(games).reset_index().itertuples(index=False)]
+    columns = [map(str, column.tolist()) for _, column in events.join(games).reset_index().items()]
+    return list(map("\t".join, zip(*columns, strict=True)))

@@ -12,6 +12,7 @@ from mining.behaviour import Habit, Record, Sample
 from mining.behaviour.repertoire import game_groups
 from whymove.common.wording import counted
 from whymove.games import Game
+from whymove.games.observer import BlunderMarks
 from whymove.games.watcher import Watcher
 from whymove_base.state import State, replay
 
@@ -92,10 +93,9 @@ class PlayerGames:
         return self.watcher.table(self.moves, self.start)
 
     @cached_property
-    def judged(self) -> tuple[np.ndarray, str]:
-        """The blunders, and what a blunder does."""
+    def judged(self) -> BlunderMarks:
         if self.blunder is not None:
-            return np.asarray(self.blunder, float), self.referee
+            return BlunderMarks(np.asarray(self.blunder, float), self.referee)
         return self.watcher.observer.blunders(
             self.record,
             self.own & (self.record.options.counts > 1),
@@ -105,7 +105,7 @@ class PlayerGames:
 
     @property
     def blunders(self) -> Judged:
-        known = self.judged[0][self.own & (self.record.options.counts > 1)]
+        known = self.judged.marks[self.own & (self.record.options.counts > 1)]
         return Judged(int(np.nansum(known)), int(np.count_nonzero(~np.isnan(known))))
 
     @property

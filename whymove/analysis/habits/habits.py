@@ -89,7 +89,7 @@ def find_habits(games: PlayerGames) -> Habits:
         If a move of the table is illegal.
     """
     split, language = Split.of(games.record, games.own), games.watcher.language(games.record)
-    habits, sample, blunder = mine_habits(split, language), split.whole, games.judged[0]
+    habits, sample, blunder = mine_habits(split, language), split.whole, games.judged.marks
     spots = mine_spots(split, language, blunder)
     return Habits(
         games,
@@ -135,7 +135,7 @@ def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Habit | Non
 
 
 def _blunders(games: PlayerGames, among: np.ndarray, rows: np.ndarray) -> Blunders | None:
-    blunder = games.judged[0]
+    blunder = games.judged.marks
     these, all_moves = (values[~np.isnan(values)] for values in (blunder[rows], blunder[among]))
     if not len(these):
         return None
@@ -146,7 +146,7 @@ def _blunders(games: PlayerGames, among: np.ndarray, rows: np.ndarray) -> Blunde
 
 def _spot(games: PlayerGames, sample: Sample, spot: Spot, is_first: bool) -> Finding:
     cost = cast(Blunders, _blunders(games, sample.rows, spot.rows))
-    total = counted(cost.blunders + cost.other_blunders, "blunder")
+    total = counted(cost.blunders + cost.other_blunders, games.judged.noun)
     text = f"{'' if is_first else 'Another '}{cost.blunders:,} of its {total} come {spot.text}."
-    examples = games.examples(spot.rows[games.judged[0][spot.rows] == 1])
+    examples = games.examples(spot.rows[games.judged.marks[spot.rows] == 1])
     return Finding(text, f"There it blundered in {cost.rates()}.", cost._asdict(), examples)

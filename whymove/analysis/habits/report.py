@@ -43,7 +43,7 @@ def habits_report(found: Habits) -> Report:
 
     games, title = found.games, f"The habits of {found.games.name}"
     expected = "The expected count is what good play and the stronger habits predict."
-    spots = f"Weak spots. A blunder is a move that {games.judged[1]}."
+    spots = f"Weak spots. A {games.judged.noun} is a move that {games.judged.meaning}."
     return Report(
         title,
         [*_summary(found), *_too_few(games), *games.notes],
@@ -87,9 +87,9 @@ def _summary(found: Habits) -> Iterator[str]:
         yield "It has no modes."
     blunders, judged = found.games.blunders
     if blunders > 1 and not found.weak_spots:
-        yield f"No situation stands out among its {counted(blunders, 'blunder')}."
+        yield f"No situation stands out among its {counted(blunders, found.games.judged.noun)}."
     elif judged and not blunders:
-        yield f"It played no move that {found.games.judged[1]}."
+        yield f"It played no move that {found.games.judged.meaning}."
 
 
 def _results(players: Sequence[PlayerGames]) -> Iterator[str]:
@@ -107,7 +107,7 @@ def _blunder_rates(first: PlayerGames, second: PlayerGames) -> Iterator[str]:
         and first.blunders.blunders + second.blunders.blunders
     ):
         rates = [f"{rate(*one.blunders)} of the choices of {one.name}" for one in (first, second)]
-        yield f"Blunders are {listed(rates)}. A blunder {max(first.judged[1], second.judged[1], key=len)}."
+        yield f"Blunders are {listed(rates)}. A blunder {max(first.judged.meaning, second.judged.meaning, key=len)}."
 
 
 def _share(share: float) -> str:

@@ -90,7 +90,7 @@ def _mine_habits(setting: Setting) -> Made:
     }
     for path, text in texts.items():
         write_text(path, text)
-    words = {"player": setting.name, "summary": found.report().findings, "blunder": games.judged[1]}
+    words = {"player": setting.name, "summary": found.report().findings, "blunder": games.judged.meaning}
     return Made(list(texts), found.to_dict() | words)
 
 

@@ -19,7 +19,7 @@ from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import are_mistakes, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
 from whymove.games.game import Game
-from whymove.games.observer import Event, Observer
+from whymove.games.observer import BlunderMarks, Event, Observer
 from whymove_base.state import replay
 
 if TYPE_CHECKING:
@@ -167,9 +167,7 @@ class CheckersObserver(Observer):
             **dict(zip(REPLY_FACTS, table, strict=True)),
         }
 
-    def blunders(
-        self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any
-    ) -> tuple[np.ndarray, str]:
+    def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any) -> BlunderMarks:
         from checkers.referee import judge_rows
         from whymove.games.checkers.features import Choices
 
@@ -186,9 +184,10 @@ class CheckersObserver(Observer):
             "throws away a win or a draw",
             "looks clearly worse than another to a seven-ply search, as a deep sacrifice may",
         )
-        if covered.all() or not covered.any():
-            return blunder, by_tables if covered.all() else by_search
-        return blunder, f"{by_tables} or, beyond the endgame tables, {by_search}"
+        if covered.all():
+            return BlunderMarks(blunder, by_tables)
+        meaning = f"{by_tables} or, beyond the endgame tables, {by_search}" if covered.any() else by_search
+        return BlunderMarks(blunder, meaning, "suspected blunder")
 
     def history(self, position: Any) -> list[Any]:
         return replay(Position.from_fen(first_fen(position), position.rules), position.moves_played)
