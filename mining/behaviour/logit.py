@@ -120,10 +120,12 @@ class Logit:
         return is_surely_positive(pulls, groups, wider.information[-1, -1] - overlap @ shared)
 
 
-def is_surely_positive(values: np.ndarray, groups: np.ndarray, least_variance: float = 0) -> bool:
+def is_surely_positive(
+    values: np.ndarray, groups: np.ndarray, least_variance: float = 0, z: float = _SURE
+) -> bool:
     """A one-sided t-test of the groups' totals. `least_variance` is what the sum has if all values are independent."""
     totals = np.bincount(np.unique(groups, return_inverse=True)[1], values)
     if len(totals) < FEWEST_GROUPS:
         return False
-    needed = _SURE + (_SURE**3 + _SURE) / (4 * (len(totals) - 1))  # Student's quantile, to first order
+    needed = z + (z**3 + z) / (4 * (len(totals) - 1))  # Student's quantile, to first order
     return bool(totals.sum() > needed * np.sqrt(max(len(totals) * totals.var(ddof=1), least_variance)))

@@ -24,6 +24,8 @@ FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic player
 # The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
 _FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 20, 10_000, 50_000
 _LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
+# One-sided 5%. A mode's habits are confirmed like any other, so this only chooses between two true descriptions.
+_BEATS_ONE_PLACE = 1.645
 _SHARED_HABITS = 10  # of two players, which are allowed for before any difference
 
 
@@ -86,7 +88,7 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
         search.modes_allowed = False
         plain = search.run(base, min(room, len(habits) + 1), plain, polish=False)
         with_modes, without = (_held_out_scores(split, [*good_play, *some]) for some in (habits, plain))
-        if not is_surely_positive(with_modes - without, split.groups):
+        if not is_surely_positive(with_modes - without, split.groups, z=_BEATS_ONE_PLACE):
             habits = search.run(base, len(plain), plain)
     good_play, base = _good_play(search, replace(language, good_play=good_play), habits)
     good_play, habits = _as_lapses(search, language, good_play, _ranked(search, base, habits))
@@ -187,7 +189,12 @@ def _tallied(split: Split, habits: Sequence[Habit]) -> list[Habit]:
         fit = wider
     weights = fit.weights.round(4).tolist()
     weighed = [replace(habit, weight=weight) for habit, weight in zip(tallied, weights, strict=True)]
-    return sorted(weighed, key=lambda habit: (not habit.good_play, -cast(Tally, habit.tally).explains))
+    return sorted(weighed, key=_rank)
+
+
+def _rank(habit: Habit) -> tuple[bool, bool, float]:
+    """The usual moves come last: a table of boards explains much of any deterministic player, and tells little."""
+    return not habit.good_play, habit.move[0].fact == SET_MOVE, -cast(Tally, habit.tally).explains
 
 
 def _share(split: Split, before: Logit, after: Logit) -> float:

@@ -54,9 +54,7 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
     situations += [~situation for situation in situations]
     table = np.array([situation.holds(split.searched) for situation in situations[: len(situations) // 2]])
     table = np.concatenate([table, ~table])
-    plainness = np.array(
-        [0.9 if isinstance(part, Mode) or getattr(part, "of", "") != "position" else 1 for part in situations]
-    )
+    plainness = np.array(list(map(_plainness, situations)))
     left, bad = ~np.isnan(blunder), blunder == 1
     judged = split.whole.rows[left[split.whole.rows]]
     fewest, spots = _LEAST_SHARE * bad[split.whole.rows].sum(), list[Spot]()
@@ -82,6 +80,13 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
             break
         spots.append(Spot(when, rows))
     return spots
+
+
+def _plainness(situation: Situation) -> float:
+    """The share of its gain that a situation keeps. Among hundreds of modes with two events, one fits by luck."""
+    if isinstance(situation, Mode) and situation.leave:
+        return 0 if situation.negated else 0.7
+    return 1 if getattr(situation, "of", "") == "position" else 0.9
 
 
 def _holds(when: Sequence[Situation], sample: Sample) -> np.ndarray:
