@@ -170,7 +170,7 @@ def test_a_rules_file_is_a_model_that_plays_what_the_rules_leave(frozen):
 def test_a_saved_model_answers_as_the_study_does_without_pandas(cli):
     assert set(json.loads(cli("habits", SAMPLE, "--json").stdout)) >= {"habits", "weak_spots"}
     folder = Path("figures/habits/sample")
-    assert {path.name for path in folder.iterdir()} == {
+    assert {path.name for path in folder.glob("[!.]*")} == {
         "report.html",
         "behaviour.json",
         "behaviour.pnml",
