@@ -1,36 +1,16 @@
-import gc
 import os
 import shutil
-import site
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
-from whymove_base import PACKAGES
-
 ROOT = Path(__file__).parent.parent
-STARTUP = ROOT / "tests" / "startup"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
-
-
-def pytest_configure(config):
-    gc.set_threshold(50_000)  # as in whymove's workers
-    if not hasattr(config, "workerinput"):  # the workers of xdist inherit the variable
-        scratch = TemporaryDirectory()
-        config.add_cleanup(scratch.cleanup)
-        folder = Path(scratch.name, "__pycache__")  # under this name, it is no input of an agent
-        folder.mkdir()
-        sources = [*site.getsitepackages(), *(f"{ROOT / package}{os.sep}" for package in PACKAGES)]
-        os.environ["WHYMOVE_TEST_BYTECODE"] = os.pathsep.join([str(folder), *sources])
-    import_module("tests.startup.sitecustomize")
-    sys.path.append(str(STARTUP))  # whymove's workers get this path
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,7 +18,7 @@ def private_environment(tmp_path_factory):
     """Keep tests away from the user's cache, and let child processes import this checkout."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WHYMOVE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("PYTHONPATH", f"{ROOT}{os.pathsep}{STARTUP}")
+        patch.setenv("PYTHONPATH", str(ROOT))
         yield
 
 
