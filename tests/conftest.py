@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import shortcuts
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -53,6 +55,18 @@ def cli(capsys):
         return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def undrawn():
+    with shortcuts.undrawn():
+        yield
+
+
+@pytest.fixture
+def unreported():
+    with shortcuts.unreported():
+        yield
 
 
 @pytest.fixture(scope="session")

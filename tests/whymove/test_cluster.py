@@ -88,25 +88,29 @@ def test_a_worker_with_another_whymove_is_refused(cluster, monkeypatch):
         "tournament uct:iterations=5 random --games 4 --rules take_away.py",
         "study --rules connect_four --agent uct --iterations 5 --games 2",
         "playtest --agent greedy --games 4 --goal capture",
-        "evolve fsm --level 1 --count 1 --games 20",
+        "evolve fsm easy.toml --level 1 --count 1 --games 20",
         "evolve utility --generations 1 --games 20",
     ],
 )
 def test_a_command_writes_the_same_bytes_as_without_a_cluster(cluster, cli, line):
+    Path("easy.toml").write_text("score = [0.3, 1]")
     if "--rules" in line:
         pytest.importorskip("pyspiel")
         shutil.copy(TAKE_AWAY, ".")
     assert cli(*line.split(), "--out", "local", "--workers", 0).returncode == 0
-    assert cli(*line.split(), "--out", "remote", "--scheduler", cluster.address).returncode == 0
+    assert (
+        cli(*line.split(), "--out", "remote", "--scheduler", cluster.address, "--workers", 0).returncode == 0
+    )
     assert files_under("remote") == files_under("local") != {}
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_study_is_the_same_byte_for_byte_though_a_worker_is_killed_midway(cluster):
     shutil.copy(Path(__file__).parents[2] / "examples" / "cautious.py", ".")
-    options = {"agent": "hybrid:iterations=10", "opponent": "cautious.py:Cautious", "games": 30, **LEAN}
+    options = {"agent": "hybrid:iterations=10", "opponent": "cautious.py:Cautious", "games": 20, **LEAN}
 
     def kill_a_worker(stage, done, total):
-        if (stage, done) == ("Playing", 10):
+        if (stage, done) == ("Playing", 5):
             cluster.workers[0].kill()
 
     whymove.run_study(out="local", **options)

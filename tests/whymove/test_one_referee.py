@@ -12,6 +12,7 @@ from checkers.pdn import read_pdn
 from checkers.position import Position
 from mining.discovery import discover
 from mining.pnml import to_pnml
+from tests.shortcuts import unreported
 from whymove.analysis.claims.model import NetPlace
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
@@ -28,10 +29,11 @@ SAMPLE = Path(__file__).parents[2] / "logs" / "sample"
 
 
 @pytest.fixture(scope="module")
+@unreported()
 def studied(tmp_path_factory):
     out = tmp_path_factory.mktemp("refereed")
     return whymove.run_study(
-        agent="greedy", start=START, games=6, views=["milestones"], workers=1, out=out
+        agent="greedy", start=START, games=6, views=["milestones"], workers=0, out=out
     ).study
 
 
@@ -57,8 +59,9 @@ def test_study_review_and_why_call_the_same_moves_blunders(studied):
     assert "draw" in set(values["before"])
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_compare_counts_the_blunders_that_a_study_would():
-    found = whymove.compare(["greedy", "random"], opponent="greedy", start=START, games=4, workers=1)
+    found = whymove.compare(["greedy", "random"], opponent="greedy", start=START, games=4, workers=0)
     critical = 0
     for game in read_games(found.folders.logs):
         moves = move_table(move_rows(1, replay(found.plan.start, game["moves"].split())))

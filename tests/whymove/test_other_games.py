@@ -18,7 +18,7 @@ AGENT = "uct:iterations=4"
 
 
 @pytest.fixture
-def run(cli, monkeypatch):
+def run(cli, monkeypatch, undrawn):
     monkeypatch.setattr(Tactics, "nodes", 300)  # deep proofs take most of the time, and are tested elsewhere
 
     def run(*arguments):

@@ -200,6 +200,7 @@ def test_a_class_in_a_script_is_studied_once_however_often_the_script_runs():
     assert len(outputs) == 1 and outputs.pop().split(maxsplit=1)[1].strip() in map(str, START.legal_moves())
 
 
+@pytest.mark.usefixtures("unreported")
 def test_finished_games_are_kept_and_the_mended_agent_plays_the_rest(cli):
     options = {"agent": "fragile.py:Fragile", "opponent": "random", "games": 12, "seed": 1, **LEAN}
     with pytest.raises(
@@ -234,6 +235,7 @@ def test_an_edit_to_a_module_that_it_imports_makes_it_another_agent():
 
 
 @pytest.mark.parametrize("spec", ["cautious.py:Cautious", "openspiel_mcts.py:OpenSpielMcts:simulations=8"])
+@pytest.mark.usefixtures("undrawn")
 def test_an_example_is_mined_and_explained(cli, spec):
     if "openspiel" in spec:
         pytest.importorskip("pyspiel")

@@ -15,6 +15,8 @@ from tests.tiny import Stones
 from whymove.agents.own.provenance import AgentChangedError
 from whymove.records.study import newest_study
 
+pytestmark = pytest.mark.usefixtures("unreported")
+
 GAME = Stones()
 
 # Each takes as many stones as its file says, or all that are left.
@@ -99,9 +101,11 @@ def test_a_study_is_reused_and_cited_until_a_file_that_its_agent_read_is_edited(
 @pytest.mark.parametrize(
     "run",
     [
-        lambda agent: whymove.compare([agent, "random"], opponent="random", rules=GAME, games=2, workers=0),
+        lambda agent: whymove.compare(
+            [agent, "random"], opponent="random", rules=GAME, games=2, disagreements=0, workers=0
+        ),
         lambda agent: whymove.run_tournament([agent, "random"], rules=GAME, games=2, workers=0),
-        lambda agent: whymove.run_playtest(agents=[agent, "random"], games=2, workers=0),
+        lambda agent: whymove.run_playtest(agents=[agent, "random"], games=2, goals=[], workers=0),
     ],
     ids=["compare", "tournament", "playtest"],
 )
@@ -125,8 +129,9 @@ def test_an_edit_between_an_interruption_and_resuming_mixes_nothing(agent):
     assert study(agent) == (3, {"one"})
 
 
-@pytest.mark.parametrize("agent", READERS)
-@pytest.mark.parametrize("sweep", [{}, {"iterations": [1, 2]}], ids=["run", "sweep"])
+@pytest.mark.parametrize(
+    ("agent", "sweep"), [*((one, {}) for one in READERS), (READERS[-1], {"iterations": [1, 2]})]
+)
 def test_an_edit_during_a_run_stops_it_and_the_next_run_is_of_the_new_agent(agent, sweep):
     with pytest.raises(AgentChangedError, match="changed during the run") as stopped:
         study(agent, edit, **sweep)

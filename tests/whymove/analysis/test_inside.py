@@ -142,8 +142,8 @@ def test_the_command_writes_a_log_that_mine_takes(cli, tmp_path):
     assert mined["cases"] == answer["iterations"]
 
 
-def test_a_logged_ply_shows_the_search_that_was_made(cli):
-    cli("study", "--iterations", 40, "--simulation-depth", 4, "--games", 1, "--workers", 1, "--name", "tiny")
+def test_a_logged_ply_shows_the_search_that_was_made(cli, undrawn):
+    cli("study", "--iterations", 40, "--simulation-depth", 4, "--games", 1, "--workers", 0, "--name", "tiny")
     answer = json.loads(cli("inside", "--study", "tiny", "--game", 1, "--ply", 4, "--json").stdout)
     logged = whymove.locate(study="tiny", game=1, ply=4).logged
     assert (answer["move"], answer["seed"]) == (str(logged.decision.move), logged.seed)

@@ -199,6 +199,7 @@ def test_a_users_own_view_is_mined(cli, games):
     assert whymove.mine(games, QUICK, view=lambda moves: moves["move"]).log.traces()[1] == ("9-13",)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_study_is_mined_by_name_by_folder_and_from_its_files():
     options = {"iterations": "20", "games": 3, "rules": "paper", "views": "paper", "miners": QUICK}
     whymove.run_study(name="small", workers=0, **options)
@@ -250,6 +251,7 @@ def test_moves_that_were_saved_as_numbers_are_the_same_moves():
     assert saved == clean
 
 
+@pytest.mark.usefixtures("unreported")
 def test_another_game_is_mined_from_its_study_its_games_and_its_move_table():
     options = {"agent": "random", "games": 4, "rules": "mancala", "views": "paper", "miners": QUICK}
     whymove.run_study(name="pits", workers=0, **options)

@@ -3,9 +3,11 @@ import pytest
 import whymove
 from benchmarks.checker.audit import Audit
 from benchmarks.explanations import from_tables
+from tests.shortcuts import unreported
 
 
 @pytest.fixture(scope="session")
+@unreported()
 def setting(tmp_path_factory):
     """Games of a weak agent, so that some are won and lost."""
     found = whymove.run_study(

@@ -56,6 +56,7 @@ def check_against_truth(answer):
     return len(checked)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_tiny_game_is_studied_and_then_explained_truly():
     game = Stones()
     setting = whymove.run_study(rules=game, agent=WEAK, games=12, workers=0, name="stones").study.setting()
@@ -142,6 +143,7 @@ def test_a_move_keeps_its_case_and_a_number_gets_a_noun():
     assert "\nColumn 7 " in mistake and "and column 3 in 5 moves" in mistake
 
 
+@pytest.mark.usefixtures("unreported")
 def test_the_newest_study_is_cited_only_for_its_own_game():
     whymove.run_study(rules="tic_tac_toe", agent=WEAK, games=2, workers=0, name="noughts")
     assert why(locate(rules="tic_tac_toe"), agent=WEAK).study.startswith("noughts/")
@@ -164,6 +166,7 @@ class Edge:
 """
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_edited_agent_is_not_given_its_old_games_or_decisions(cli):
     Path("edge.py").write_text(AGENT.format(0))
     cli(

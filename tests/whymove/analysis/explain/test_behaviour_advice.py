@@ -11,6 +11,7 @@ import whymove
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.logs import Recount
 from benchmarks.explanations import facts_along, from_tables
+from tests.shortcuts import unreported
 from whymove import locate, what_next, why, why_not
 
 ROOT = Path(__file__).parents[4]
@@ -27,6 +28,7 @@ class Sulky:
 
 
 @pytest.fixture(scope="module")
+@unreported()
 def sulky(tmp_path_factory):
     out = tmp_path_factory.mktemp("sulky")
     return whymove.run_study(out=out, workers=0, agent=Sulky, start="6v6", games=40).study.setting()

@@ -30,12 +30,6 @@ def found(tmp_path_factory):
     return whymove.compare(AGENTS, out=tmp_path_factory.mktemp("compare"), **SMALL)
 
 
-@pytest.fixture
-def undrawn(monkeypatch):
-    """Drawing takes longer than these small comparisons do."""
-    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
-
-
 def files(root):
     return {path.relative_to(root): path.read_bytes() for path in Path(root).glob("*/compare/[!.]*")}
 
@@ -230,7 +224,7 @@ def test_any_game_is_compared_under_its_own_sides(undrawn, rules):
     assert "tables" not in str(found).partition("Tables:")[0]
 
 
-def test_one_agent_is_compared_with_itself(cli):
+def test_one_agent_is_compared_with_itself(cli, undrawn):
     printed = cli("compare", "random", "--games", 1, "--start", START, "--workers", 0)
     assert "Under other seeds, random agrees with itself on" in printed.stdout
 

@@ -59,6 +59,7 @@ def test_the_files_do_not_depend_on_the_workers(evolved):
         assert all(path.read_bytes() == (same / path.name).read_bytes() for path in folder.glob("[!.]*"))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_constraint_that_cannot_be_reached_is_reported_as_missed(monkeypatch):
     monkeypatch.setattr("whymove.experiments.evolve.genetic._PATIENCE", 1)
     found = whymove.evolve_fsm({"use": {"crown": {"min": 0.9}}}, level=1, count=1, games=100, workers=0)
@@ -74,6 +75,7 @@ def test_a_controller_with_no_defeat_is_never_saved(monkeypatch):
         whymove.evolve_fsm({"wins": {"max": 0.1}}, level=1, count=1, workers=0)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
     quick = "evolve", "utility", "--games", 200, "--workers", 0, "--json"
     trained = json.loads(cli(*quick, "--generations", 4).stdout)

@@ -76,6 +76,7 @@ def test_english_rules_have_no_exploit(cli):
     assert [route["at_least"] for route in found["routes"]] == [7, 8, 5, 6]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_agent_that_repeats_one_game_is_not_taken_for_evidence():
     found = whymove.run_playtest("B:W14:B10", agents="random", games=20, goals=[], workers=0)
     assert "random played only 1 different game" in " ".join(str(found).split())

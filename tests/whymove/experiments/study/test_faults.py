@@ -101,6 +101,7 @@ def test_a_different_study_is_never_overwritten(copied, findings, small, content
     assert contents(copied) == contents(findings.study)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_study_without_a_name_takes_a_free_one_and_finds_it_again():
     def run(seed):
         found = whymove.run_study(agent="greedy", start="B:W18:B14", games=1, seed=seed, **LEAN)
@@ -125,6 +126,7 @@ def test_a_second_run_on_one_folder_is_turned_away(small):
         whymove.run_study(workers=0, **small)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_study_of_an_earlier_version_goes_on_only_if_its_games_repeat(copied, findings):
     def reopened():
         path = Path("logs/small/study.json")

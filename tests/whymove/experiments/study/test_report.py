@@ -87,6 +87,7 @@ def test_the_figures_are_those_of_the_files(full):
     assert plots == {path.read_bytes() for path in study.figures.glob("*.svg")}
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_planted_habit_and_its_change_lead_with_boards_that_show_them():
     Path("lefty.py").write_text(LEFTY)
     found = whymove.run_study(agent="lefty.py:Lefty", iterations="1,9", games=40, workers=0)
@@ -155,7 +156,7 @@ def test_pictures_and_tables_past_the_limits_are_named_and_left_out(full, monkey
         {"agent": "my bot.py:First", "iterations": "1,2", "games": 2},
     ],
 )
-def test_the_command_reproduces_the_report(options, cli):
+def test_the_command_reproduces_the_report(options, cli, undrawn):
     Path("my bot.py").write_text(OWN_AGENT)
     first = whymove.run_study(out="first", **QUICK | options)
     for line in section(first, "Reproduce").findtext("pre/code").splitlines():
@@ -189,6 +190,7 @@ def test_the_command_gives_the_same_plan_for_trials(findings, source, options, b
     assert read_options(source, given).plan() == plan
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_the_stored_study_gets_a_report_under_any_name(tmp_path):
     name = "<b>&'x"
     copytree(ROOT / "logs" / "sample", tmp_path / "logs" / name)

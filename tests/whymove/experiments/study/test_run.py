@@ -154,6 +154,7 @@ def test_the_model_is_tested_beside_its_yardsticks_and_quoted_on_the_nets(full):
     assert "Rule " in setting.net_path("red", "intent", "directly-follows", ".svg").read_text()
 
 
+@pytest.mark.usefixtures("unreported")
 def test_the_test_of_the_model_runs_on_first_use(copied, full):
     assert not (copied.folder / "rules.csv").exists()
     assert whymove.run_study("small", workers=0).rules.equals(full.rules)
@@ -174,6 +175,7 @@ def test_a_model_that_was_tested_on_one_game_does_not_lead(full):
 
 
 @pytest.mark.parametrize("opponent", [None, "greedy"])
+@pytest.mark.usefixtures("unreported")
 def test_the_nets_of_a_random_agent_tell_nothing(opponent):
     found = whymove.run_study(
         agent="random", opponent=opponent, games=100, **LEAN | {"views": "intent,direction"}
@@ -196,6 +198,7 @@ def test_a_sweep_holds_the_other_parameters_still(findings):
     }
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_game_without_a_referee_is_studied_to_the_end():
     found = whymove.run_study(
         rules=Stones(), agent=Hasty(), opponent="random", games=30, workers=0, full=True
@@ -213,6 +216,7 @@ def test_a_game_without_a_referee_is_studied_to_the_end():
         whymove.run_study(rules=Stones(), agent="random", paper_layout=True, workers=0)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_referee_needs_only_to_judge_single_positions():
     class Counter(Referee):
         source = title = "counting"
@@ -246,6 +250,7 @@ def test_a_finished_study_plays_nothing_and_makes_only_what_is_missing(copied, f
     assert contents(copied) == contents(findings.study)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_an_old_study_gains_true_values_from_larger_tables_and_keeps_them(monkeypatch):
     def covered_with(pieces):
         monkeypatch.setattr(Tables, "reach", lambda _: pieces)
@@ -266,6 +271,7 @@ def test_the_tables_never_judge_the_papers_rules():
     assert "do not hold under paper rules" in str(found)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_only_the_studied_agents_blunders_count():
     found = whymove.run_study(
         agent="perfect", opponent="random", side="white", start="B:W30,31:B10,11", games=8, **LEAN
@@ -276,12 +282,14 @@ def test_only_the_studied_agents_blunders_count():
 
 
 @pytest.mark.parametrize(("start", "pieces"), [("6v6", 12), ("12v12", 24)])
+@pytest.mark.usefixtures("undrawn")
 def test_larger_boards_work(start, pieces):
     found = whymove.run_study(start=start, iterations=3, games=2, **LEAN)
     assert len(found.study.start.pieces()) == pieces
     assert found.quality["fitness"].gt(0.9).all()
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_game_of_one_move_leaves_white_an_empty_log():
     found = whymove.run_study(agent="greedy", start="B:W18:B14", games=1, workers=0)
     assert found.results["red_wins"].tolist() == [1]
@@ -292,6 +300,7 @@ def test_a_game_of_one_move_leaves_white_an_empty_log():
     assert "never had a turn" in str(idle)
 
 
+@pytest.mark.usefixtures("unreported")
 def test_a_stored_study_gains_a_users_view_and_the_papers_layout(copied, findings):
     def piece(moves):
         return "piece " + moves["piece"].astype(str)
@@ -309,11 +318,13 @@ def test_a_stored_study_gains_a_users_view_and_the_papers_layout(copied, finding
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.usefixtures("unreported")
 def test_another_engine_mines_again_and_is_named(copied):
     found = whymove.run_study("small", views="milestones", miners="alpha", engine="pm4py", workers=0)
     assert found.quality[found.quality["engine"] == "pm4py"]["view"].tolist() == ["milestones"] * 4
 
 
+@pytest.mark.usefixtures("unreported")
 def test_reading_in_pieces_changes_no_file(copied, findings, contents, monkeypatch):
     monkeypatch.setattr(store, "GAMES_PER_CHUNK", 3)
     for setting in copied.settings:
@@ -333,6 +344,7 @@ def test_a_view_from_a_file_reaches_the_workers(copied, cli):
     assert "earns 7" in read_pnml(copied.setting().net_path("red", "reward", "alpha")).activities
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_net_from_fewer_games_says_so(copied, monkeypatch):
     monkeypatch.setattr(models, "PAPER_HEURISTICS_GAMES", 5)
     shutil.rmtree(copied.setting().folder / "derived")

@@ -16,7 +16,6 @@ from search.simple import RandomAgent
 from tests.tiny import Stones
 from whymove.agents.portfolio.payoffs import read_payoffs
 from whymove.common.intervals import mean_score
-from whymove.report import Report
 from whymove.runs.play import play_game
 
 AGENTS = ["random", "alphabeta:depth=2,textbook=true", "greedy"]
@@ -97,7 +96,7 @@ def test_the_games_before_an_agent_failed_are_kept():
     assert len(whymove.read_pdn("logs/tournament/games.pdn").games) == 1
 
 
-def test_the_command_gives_the_papers_mixture_as_json(cli, data):
+def test_the_command_gives_the_papers_mixture_as_json(cli, data, undrawn):
     found = json.loads(cli("tournament", "--payoffs", data / "starcraft_win_percent.csv", "--json").stdout)
     expected = {"Xelnaga": 0.4197, "CruzBot": 0.2840, "NUSBot": 0, "Aiur": 0, "Skynet": 0.2963}
     assert found["nash"] == pytest.approx(expected, abs=1e-4)
@@ -160,8 +159,7 @@ def test_a_portfolio_answers_the_opponent_that_it_is_told_of(cycle):
     assert all(portfolio.decide(start, seed) == portfolio.members[2].decide(start, seed) for seed in range(9))
 
 
-def test_in_a_tournament_a_portfolio_learns_between_starts(cycle, monkeypatch):
-    monkeypatch.setattr(Report, "figures", lambda _: {})  # drawing takes longer than the games
+def test_in_a_tournament_a_portfolio_learns_between_starts(cycle, undrawn):
     portfolio = f"{cycle},method=reply-last"
     whymove.run_tournament([portfolio, "random", "greedy"], games=8, workers=0)
     games = pd.read_csv("logs/tournament/games.csv").query("round > 1 and red == @portfolio")
@@ -182,16 +180,14 @@ def test_the_shipped_portfolio_plays():
     assert whymove.agent("portfolio").decide(start).move in start.legal_moves()
 
 
-def test_a_game_of_ones_own_has_a_tournament_under_its_own_sides(monkeypatch):
-    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
+def test_a_game_of_ones_own_has_a_tournament_under_its_own_sides(undrawn):
     found = whymove.run_tournament(["alphabeta", "random"], rules=Stones(), games=4, workers=0)
     games = found.games
     scores = games["north_score"].where(games["north"] == "alphabeta", 1 - games["north_score"])
     assert found.payoff(0, 1).value == scores.mean() >= 0.5
 
 
-def test_a_portfolio_plays_any_game_from_that_games_matrix(monkeypatch):
-    monkeypatch.setattr("whymove.report.blocks.plot_svg", lambda _: "")
+def test_a_portfolio_plays_any_game_from_that_games_matrix(undrawn):
     options = {"rules": "mancala", "games": 2, "workers": 0}
     pool = whymove.run_tournament(["uct:iterations=20", "random"], **options)
     assert "under mancala rules: 2 for each pair, from 1 start" in str(pool)
