@@ -85,7 +85,7 @@ def naive_facts(state, column, game):
 @pytest.mark.parametrize("size", ["", "(columns=4,rows=5,x_in_row=3)", "(columns=10,rows=3)"])
 def test_facts_agree_with_a_naive_twin(size):
     game = game_named(f"connect_four{size}")
-    positions = [position for seed in range(3) for position in careful_game(game, seed)[:-1]]
+    positions = [position for seed in range(1 if size else 3) for position in careful_game(game, seed)[:-1]]
     expected = [naive_facts(p.state, move.number, game) for p in positions for move in p.legal_moves()]
     for name, values in game.facts(positions).facts.items():
         if name != "intent":

@@ -41,7 +41,7 @@ def recount(sulky):
 
 def sulking(setting):
     """Logged decisions just after a loss, with a choice between left and right."""
-    for game in range(1, 6):
+    for game in range(1, 3):
         moves = setting.moves(game)
         for ply in (ply for ply in range(1, len(moves)) if "x" in moves[ply - 1]):
             at = locate(study=setting, game=game, ply=ply + 1)

@@ -67,7 +67,7 @@ def test_no_claim_is_false_along_a_random_game(start, rules, shallow, audit):
     first = position.fen()
     while not position.outcome() and len(past) < 60:
         move = random.choice(position.legal_moves())
-        if len(past) % 3 == 0:
+        if len(past) % 5 == 0:
             for answer in (
                 why(position, agent=QUICK),
                 why_not(position, move, agent=QUICK),

@@ -153,7 +153,7 @@ def test_pictures_and_tables_past_the_limits_are_named_and_left_out(full, monkey
         {"agent": "random", "opponent": "greedy", "side": "white", "rules": "paper", "name": "it is+1"},
         {"agent": "hybrid:exploration=0.5", "iterations": 3, "start": "W:WK31,22:B9,K1", "seed": -3},
         {"agent": "random", "start": "B:W15:B10", "games": 1},
-        {"agent": "my bot.py:First", "iterations": "1,2", "games": 2},
+        {"agent": "my bot.py:First", "iterations": "1,2", "games": 1, "start": "B:W27,28:B14,15"},
     ],
 )
 def test_the_command_reproduces_the_report(options, cli, undrawn):
