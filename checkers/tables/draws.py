@@ -29,7 +29,7 @@ class Search(NamedTuple):
     touched: np.ndarray  # [block]: whether it was read
     barred: np.ndarray  # [n]: own, enemy, kings, clock
     moves: np.ndarray  # a stack
-    options: np.ndarray  # [place in `moves`]: the address after the move, and its urgency
+    options: np.ndarray  # [place in `moves`]: the address after the move, and its priority
     memo: np.ndarray  # [slot]: key, highest clock at which the win is forced, lowest at which it is not
     state: np.ndarray  # nodes left, the position's number, the shortest win from a barred board
 
