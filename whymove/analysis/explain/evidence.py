@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from search.decision import Candidate, Decision
+from whymove.analysis.explain.experiments import SECONDS, Experimenter, copy_of
 from whymove.analysis.explain.logs import Logs
 from whymove.analysis.findings import Analysis
 from whymove.analysis.locating import (
@@ -30,6 +31,7 @@ class Evidence(DecisionPoint):
     """The agent's decision, the findings on the moves, and a study's games."""
 
     sources: frozenset[str]
+    experimenter: Experimenter
 
     @property
     def from_study_alone(self) -> bool:
@@ -92,7 +94,11 @@ def gather(
             raise QuestionError(f"{point.game} has no tables or solver to answer; use the source search")
         if cause := referee.why_not_covered(point.position):
             raise QuestionError(cause)
-    return Evidence(point.location, point.agent, point.seed, point.given, sources)
+    # The caller may play on with an agent that it passed in, and a stand-in shows nothing of a logged agent.
+    subject = copy_of(agent) if point.agent is agent else point.agent
+    seconds = SECONDS if "search" in sources and point.agent.spec == point.spec else 0.0
+    experimenter = Experimenter(subject, point.seed, seconds)
+    return Evidence(point.location, point.agent, point.seed, point.given, sources, experimenter)
 
 
 def sources_named(source: str | Iterable[str]) -> frozenset[str]:

@@ -1,0 +1,92 @@
+"""Asking an agent again, under other seeds or in other positions, within a budget of calls and of time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from time import perf_counter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from search.agent import Agent, AgentFailedError
+from search.decision import Decision
+from whymove.common.seeds import child_seed
+from whymove_base.state import State
+
+SECONDS = 5.0  # of the agent's time, for all the experiments of one question
+
+_copies = WeakKeyDictionary[Agent, Agent]()
+
+
+class _BudgetSpentError(Exception):
+    """The experiment may not ask the agent again."""
+
+
+class Experimenter:
+    """Asks one agent for the experiments of one question, and remembers its answers.
+
+    Each experiment is limited to a number of calls, so a fast agent always gives the same answer. Only a slow one
+    meets the limit of time.
+
+    Parameters
+    ----------
+    agent : Agent
+    seed : int
+        That of the decision to explain. The seeds of all trials follow from it.
+    seconds : float
+        The agent's time for all experiments. The first call is free, since it may have to load the agent.
+    """
+
+    def __init__(self, agent: Agent, seed: int, seconds: float = SECONDS) -> None:
+        self.agent, self.seed, self.seconds = agent, seed, seconds
+        self.calls, self.spent = 0, 0.0
+        self.out_of_time = False  # some experiment was cut short
+        self.failure: str | None = None  # the agent's fault, which ended all experiments
+        self._limits = 0, 0.0
+        self._decisions: dict[tuple[State, int, bool], Decision] = {}
+
+    @contextmanager
+    def budget(self, calls: int, share: float = 1.0) -> Iterator[None]:
+        """Allow a block so many calls, and a share of the time that is left. It ends quietly when either is spent."""
+        self._limits = self.calls + calls, self.spent + share * (self.seconds - self.spent)
+        try:
+            with suppress(_BudgetSpentError):
+                yield
+        finally:
+            self._limits = 0, 0.0
+
+    def seed_of(self, trial: int) -> int:
+        """Trial 0 has the seed of the decision itself."""
+        return child_seed(self.seed, "trial", trial) if trial else self.seed
+
+    def ask(self, position: State, trial: int = 0, tree: bool = False) -> Decision:
+        """The agent's decision under the seed of a trial. Call it inside `budget`. Asking twice costs nothing."""
+        known = self._decisions.get((position, trial, True)) or self._decisions.get((position, trial, tree))
+        if known:
+            return known
+        calls, seconds = self._limits
+        if self.failure or self.calls >= calls:
+            raise _BudgetSpentError
+        if self.spent >= seconds:
+            self.out_of_time = True
+            raise _BudgetSpentError
+        decide, started = self.agent.decide_with_tree if tree else self.agent.decide, perf_counter()
+        try:
+            decision = decide(position, self.seed_of(trial))
+        except (
+            AgentFailedError
+        ) as error:  # The decision that was asked about stands, so it still gets an answer.
+            self.failure = str(error)
+            raise _BudgetSpentError from None
+        if self.calls:
+            self.spent += perf_counter() - started
+        self.calls += 1
+        self._decisions[position, trial, tree] = decision
+        return decision
+
+
+def copy_of(agent: Any) -> Agent:
+    """The agent in processes of its own, so that experiments leave no trace in the memory of one that plays on."""
+    if not hasattr(agent, "restarted"):  # A built-in agent has no memory.
+        return agent
+    if agent not in _copies:
+        _copies[agent] = agent.restarted()
+    return _copies[agent]
