@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from whymove_base.text import decode
 
 FORMAT = 2  # format 1 of a rules.json holds decision rules
 MAX_FILE_BYTES = 1 << 20
+TIE = 1e-9  # options that are no further apart are equally likely
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,20 @@ class Transition:
         )
 
 
+class Contrast(NamedTuple):
+    """How a model weighs each option against another of the same decision."""
+
+    likeliest: np.ndarray  # whether no option is likelier
+    rivals: np.ndarray  # the other option; the option itself, if all are equally likely
+    leads: np.ndarray  # by habit and option: the log-odds by which the habit puts it ahead of its rival
+
+    @property
+    def deciding(self) -> np.ndarray:
+        """For each option, the habit that does most for it if it is a likeliest one, and else against it, or -1."""
+        pulls = np.where(self.likeliest, self.leads, -self.leads)
+        return np.vstack([np.full(len(self.rivals), TIE), pulls]).argmax(axis=0) - 1
+
+
 @dataclass(frozen=True)
 class Behaviour:
     """A stochastic Petri net with data. A player without modes has one place."""
@@ -76,7 +91,7 @@ class Behaviour:
 
     @property
     def all_habits(self) -> list[Habit]:
-        """Those that always hold and then each place's, in the order of `merits` and of the printed lines."""
+        """Those that always hold and then each place's, in the order of `contrast` and of the printed lines."""
         return [*self.habits, *(habit for place in self.places for habit in place.habits)]
 
     def __str__(self) -> str:
@@ -109,27 +124,52 @@ class Behaviour:
         return marked[sample.rows]
 
     def merits(self, sample: Sample) -> list[tuple[Habit, np.ndarray]]:
-        """Each habit, with what it adds to the log-odds of each option. That is 0 outside its place."""
-        merits = [(habit, habit.weight * habit.values(sample)) for habit in self.habits]
+        return list(zip(self.all_habits, self._merits(sample), strict=True))
+
+    def _merits(self, sample: Sample) -> np.ndarray:
+        """By habit and option: what the habit adds to the log-odds. That is 0 outside its place."""
+        merits = [habit.weight * habit.values(sample) for habit in self.habits]
         for place, marked in zip(self.places, self.marking(sample).T, strict=True):
-            merits += [
-                (habit, habit.weight * habit.values(sample) * sample.spread(marked)) for habit in place.habits
-            ]
-        return merits
+            merits += [habit.weight * habit.values(sample) * sample.spread(marked) for habit in place.habits]
+        return np.array(merits, float).reshape(len(merits), sample.decisions.offsets[-1])
 
     def probabilities(self, sample: Sample) -> np.ndarray:
         """The probability of each option. Strict habits come first, in their order."""
-        decisions = sample.decisions
-        total = np.zeros(decisions.offsets[-1])
-        left = np.ones(len(total), bool)
-        for habit, merit in self.merits(sample):
-            if habit.strict:
-                left &= merit == decisions.highest(np.where(left, merit, -np.inf))
-            else:
-                total += merit
-        total[~left] = -np.inf
+        decisions, (survived, total) = sample.decisions, self._standing(sample, self._merits(sample))
+        total[survived < decisions.highest(survived)] = -np.inf
         odds = np.exp(total - decisions.highest(total))
         return odds / sample.spread(decisions.total(odds))
+
+    def contrast(self, sample: Sample, rivals: np.ndarray | None = None) -> Contrast:
+        """Weigh each option against its rival, which is by default the likeliest one that is not just as likely."""
+        decisions, merits = sample.decisions, self._merits(sample)
+        (survived, total), options = self._standing(sample, merits), np.arange(merits.shape[1])
+
+        def leading(among: np.ndarray) -> np.ndarray:
+            among = among & (survived == decisions.highest(np.where(among, survived, -1)))
+            return among & (total >= decisions.highest(np.where(among, total, -np.inf)) - TIE)
+
+        def first(among: np.ndarray) -> np.ndarray:
+            found = -decisions.highest(np.where(among, -options, -len(options)))
+            return np.where(found < len(options), found, options)
+
+        likeliest = leading(options >= 0)
+        if rivals is None:
+            rivals = np.where(likeliest, first(leading(~likeliest)), first(likeliest))
+        leads = merits - merits[:, rivals]
+        # The first strict habit that tells two options apart decides alone.
+        decisive = (leads != 0) & np.array([[habit.strict] for habit in self.all_habits], bool).reshape(-1, 1)
+        leads[decisive.any(axis=0) & ~(decisive & (decisive.cumsum(axis=0) == 1))] = 0
+        return Contrast(likeliest, rivals, leads)
+
+    def _standing(self, sample: Sample, merits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each option, how many strict habits it survives, and the log-odds that the others give it."""
+        strict = np.array([habit.strict for habit in self.all_habits], bool)
+        survived = np.zeros(merits.shape[1], int)
+        for done, merit in enumerate(merits[strict]):
+            left = survived == done
+            survived += left & (merit == sample.decisions.highest(np.where(left, merit, -np.inf)))
+        return survived, merits[~strict].sum(axis=0)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -5,21 +5,30 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from mining.behaviour import Behaviour, Habit, Sample
 from mining.behaviour.modes import net_of
 from whymove.games import Game, game_named
 from whymove.games.watcher import Watcher
-from whymove_base.state import GameOverError, State
+from whymove_base.state import GameOverError, Move, State
 
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
 
 
 # A watcher remembers the positions that it has seen, which spares replaying a game's facts at every move.
 _watcher = lru_cache(maxsize=4)(Watcher)
+
+
+class Reason(NamedTuple):
+    """A habit that tells one move from another."""
+
+    habit: Habit
+    mode: str | None  # the place that it holds in, unless it holds everywhere
+    log_odds: float  # by which it puts the one ahead of the other
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,16 +93,41 @@ class BehaviourModel:
         marked = self.net.marking(self.sample(position))[0]
         return [place.name for place, has_token in zip(self.net.places, marked, strict=True) if has_token]
 
-    def reasons(self, position: State) -> dict[str, list[tuple[Habit, float]]]:
-        """For each legal move, the habits that tell it from the average move, and the log-odds that each adds."""
-        merits = [(habit, merit - merit.mean()) for habit, merit in self.net.merits(self.sample(position))]
-        return {
-            str(move): sorted(
-                ((habit, float(merit[place])) for habit, merit in merits if abs(merit[place]) > 1e-9),
-                key=lambda reason: -abs(reason[1]),
-            )
-            for place, move in enumerate(position.legal_moves())
-        }
+    def reasons(self, position: State, move: Move | str, rival: Move | str | None = None) -> list[Reason]:
+        """Find the habits that tell a move from its rival.
+
+        Parameters
+        ----------
+        position : State
+        move : Move or str
+        rival : Move or str, optional
+            By default the likeliest move or, if `move` is as likely as any, the likeliest that is less so.
+
+        Returns
+        -------
+        list of Reason
+            Each has `habit`, `mode` and `log_odds`, which is positive if the habit favours `move`. The habit that
+            does most for `move` comes first, and the one that does most against it last. A strict habit stands alone.
+
+        Raises
+        ------
+        GameOverError
+            If there is no legal move.
+        ValueError
+            If a move is illegal.
+        """
+        sample, moves = self.sample(position), position.legal_moves()
+
+        def place_of(move: Move | str) -> int:
+            return moves.index(position.parse_move(str(move)))
+
+        rivals = None if rival is None else np.full(len(moves), place_of(rival))
+        leads = self.net.contrast(sample, rivals).leads[:, place_of(move)].tolist()
+        modes = [None] * len(self.net.habits) + [
+            place.name for place in self.net.places for _ in place.habits
+        ]
+        reasons = map(Reason, self.net.all_habits, modes, leads)
+        return sorted((one for one in reasons if one.log_odds), key=lambda one: -one.log_odds)
 
     def __repr__(self) -> str:
         return str(self.net)

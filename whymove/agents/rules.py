@@ -6,9 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import numpy as np
-
-from mining.behaviour import Behaviour, Habit, Sample
+from mining.behaviour import Behaviour, Habit
 from search.agent import Agent
 from search.decision import Candidate, Decision
 from whymove.agents.behaviour import BehaviourModel
@@ -16,8 +14,6 @@ from whymove.games import game_named, game_of
 from whymove_base.state import Move, State, UnknownRulesError
 
 SHIPPED_RULES = Path(__file__).with_name("hybrid_rules.json")
-
-_TIE = 1e-9
 
 
 class Rulebook(BehaviourModel):
@@ -39,35 +35,6 @@ class Rulebook(BehaviourModel):
     def __repr__(self) -> str:
         lines = (f"{number:2}. {line}" for number, line in enumerate(str(self.net).splitlines(), start=1))
         return "\n".join(lines) if self.rules else "No rule stands out from chance."
-
-
-def deciding(net: Behaviour, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """For each option, whether it is among the likeliest, and the index of the habit that decides so, or -1.
-
-    That habit does most to put the option behind the likeliest or, for a likeliest one, ahead of the runner-up.
-    """
-    decisions, merits = sample.decisions, net.merits(sample)
-    options = np.arange(decisions.offsets[-1])
-    survived, total = np.zeros(len(options)), np.zeros(len(options))
-    strict = [merit for habit, merit in merits if habit.strict]
-    for done, merit in enumerate(strict):
-        survived += (merit == decisions.highest(np.where(survived == done, merit, -np.inf))) & (
-            survived == done
-        )
-    total += sum(merit for habit, merit in merits if not habit.strict)
-
-    def leading(among: np.ndarray) -> np.ndarray:
-        among = among & (survived == decisions.highest(np.where(among, survived, -1)))
-        return among & (total >= decisions.highest(np.where(among, total, -np.inf)) - _TIE)
-
-    best = leading(options >= 0)
-    first, second = (decisions.highest(np.where(leaders, options, -1)) for leaders in (best, leading(~best)))
-    ahead, behind = np.where(best, options, first), np.where(best, second, options)
-    index, widest, done = np.full(len(options), -1), np.full(len(options), _TIE), 0
-    for place, (habit, merit) in enumerate(merits):
-        gap = np.where(survived[behind] == done, np.inf, 0) if habit.strict else merit[ahead] - merit[behind]
-        index[gap > widest], widest, done = place, np.maximum(gap, widest), done + habit.strict
-    return best, np.where(behind >= 0, index, -1)
 
 
 @dataclass(frozen=True)
@@ -102,11 +69,14 @@ def judge(rulebook: BehaviourModel, position: State) -> Ruling:
     """
     if not (moves := position.legal_moves()):
         return Ruling((), {})
-    best, index = deciding(rulebook.net, rulebook.sample(position))
-    habits = rulebook.net.all_habits
+    contrast, habits = rulebook.net.contrast(rulebook.sample(position)), rulebook.net.all_habits
     return Ruling(
-        tuple(move for move, is_best in zip(moves, best, strict=True) if is_best),
-        {str(move): habits[place] for move, place in zip(moves, index, strict=True) if place >= 0},
+        tuple(move for move, is_best in zip(moves, contrast.likeliest, strict=True) if is_best),
+        {
+            str(move): habits[place]
+            for move, place in zip(moves, contrast.deciding, strict=True)
+            if place >= 0
+        },
     )
 
 
@@ -131,9 +101,6 @@ class RuleAgent(Agent):
         return Behaviour.read(self.file or SHIPPED_RULES)
 
     def _decide(self, position: State, seed: int) -> Decision:
-        model = BehaviourModel(game_of(position), self._net)
-        chances, moves = model.net.probabilities(model.sample(position)), position.legal_moves()
-        best = [move for move, chance in zip(moves, chances, strict=True) if chance >= chances.max() - _TIE]
-        return Decision(
-            Random(seed).choice(best), tuple(Candidate(move, line=(str(move),)) for move in moves)
-        )
+        best = judge(BehaviourModel(game_of(position), self._net), position).best
+        candidates = tuple(Candidate(move, line=(str(move),)) for move in position.legal_moves())
+        return Decision(Random(seed).choice(best), candidates)

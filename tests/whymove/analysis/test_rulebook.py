@@ -171,10 +171,12 @@ def test_a_ruling_agrees_with_the_models_own_probabilities_and_reasons(report, g
         ruling, chances = whymove.judge(model, position), model.probabilities(position)
         best = [move for move, chance in chances.items() if chance == pytest.approx(max(chances.values()))]
         assert list(map(str, ruling.best)) == best
-        odds = {move: dict(reasons) for move, reasons in model.reasons(position).items()}
-        for move in chances.keys() - set(best):
-            gaps = {rule: odds[best[-1]].get(rule, 0) - odds[move].get(rule, 0) for rule in model.rules}
-            assert gaps[ruling.rule_for(move)] == pytest.approx(max(gaps.values()))
+        for move in sorted(chances.keys() - set(best))[:2]:
+            reasons = model.reasons(position, move)
+            assert reasons == model.reasons(position, move, best[0])
+            assert reasons[-1].habit == ruling.rule_for(move)
+            odds = np.exp(sum(reason.log_odds for reason in reasons))
+            assert odds == pytest.approx(chances[move] / chances[best[0]])
 
 
 def test_the_shipped_rules_beat_a_random_player():

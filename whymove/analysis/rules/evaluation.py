@@ -9,7 +9,6 @@ import pandas as pd
 from mining.behaviour import Behaviour, Sample
 from search.agent import Agent
 from whymove.agents.registry import agent_for
-from whymove.agents.rules import deciding
 from whymove.analysis.habits.games import PlayerGames
 from whymove.common.seeds import child_seed
 from whymove.games import Game
@@ -32,7 +31,7 @@ def trial(
     critical = decisions.total(throws) > 0
     likeliest, sample = np.zeros(len(throws), bool), Sample(games.record, np.flatnonzero(tested))
     if len(sample):
-        likeliest[sample.options] = deciding(net, sample)[0]
+        likeliest[sample.options] = net.contrast(sample).likeliest
 
     def row(player: str, merit: np.ndarray, among: np.ndarray) -> dict[str, Any]:
         chances = decisions.chances(merit)

@@ -11,7 +11,7 @@ from mining.behaviour import Behaviour, Record, Sample
 from mining.behaviour.miner import Split, mine_habits
 from mining.log import held_out_mask
 from mining.views import RESULTS, Labeller, View, events_of, view_named
-from whymove.agents.rules import Rulebook, deciding
+from whymove.agents.rules import Rulebook
 from whymove.analysis.habits.games import PlayerGames
 from whymove.analysis.rules.evaluation import Agents, trial
 from whymove.games import game_named
@@ -29,7 +29,8 @@ def reasons_of(net: Behaviour, record: Record, rows: np.ndarray) -> pd.Series:
     sample = Sample(record, rows)
     if not len(rows):
         return pd.Series([], dtype="str")
-    best, index = (values[sample.played] for values in deciding(net, sample))
+    contrast = net.contrast(sample)
+    best, index = contrast.likeliest[sample.played], contrast.deciding[sample.played]
     texts = {place: f"Rule {place + 1}. {line}" for place, line in enumerate(str(net).splitlines())}
     reasons = pd.Series(index, rows).map(texts).astype("str").where(best)
     return reasons.mask(sample.decisions.counts == 1, "The move is forced.")
