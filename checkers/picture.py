@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from checkers.bitboard import SQUARES, row_and_column
 from checkers.move import parse_squares
 from whymove_base.arrow import Arrow
+from whymove_base.shading import LEGEND_LINE, Shading, legend_svg
 
 if TYPE_CHECKING:
     from checkers.position import Piece, Position
@@ -64,27 +65,34 @@ _ARROW_STROKES = {
 _CROWN = "m-10 7 -2-13 7 6 5-9 5 9 7-6 -2 13z"
 
 
-def board_svg(position: Position, arrows: Sequence[Arrow] = (), caption: Iterable[str] = ()) -> str:
-    """The board with arrows. Each paragraph of `caption` is printed under it; the default says who moves."""
+def board_svg(
+    position: Position,
+    arrows: Sequence[Arrow] = (),
+    caption: Iterable[str] = (),
+    shading: Sequence[Shading] = (),
+) -> str:
+    """The board with its marks. Each paragraph of `caption` is printed under it; the default says who moves."""
     paragraphs = list(caption) or [status(position)]
     lines = [
         line
         for paragraph in paragraphs
         for line in textwrap.wrap(paragraph, _CAPTION_COLUMNS, break_on_hyphens=False)
     ]
-    height = _SIZE + _LINE_HEIGHT * len(lines) + 12
+    caption_top = _SIZE + LEGEND_LINE * len(shading) + 2
+    height = caption_top + _LINE_HEIGHT * len(lines) + 10
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_SIZE} {height}" width="{_SIZE}" '
         f'height="{height}" role="img" font-family="Helvetica, Arial, sans-serif">',
         f"<title>{status(position)}: {position.fen()}</title>",
         f'<rect width="{_SIZE}" height="{height}" fill="#ffffff"/>',
         f'<rect width="{_SIZE}" height="{_SIZE}" fill="#f3efe4"/>',
-        *map(_square, SQUARES),
+        *(_square(square, shading) for square in SQUARES),
         *(_piece(square, piece) for square, piece in position.pieces().items()),
         *map(_arrow, arrows),
         *(_badge(arrow, arrows[:index]) for index, arrow in enumerate(arrows) if arrow.label),
+        *legend_svg(shading, _SIZE + 6),
         *(
-            f'<text x="6" y="{_SIZE + _LINE_HEIGHT * number + 2}" font-size="13.5">{escape(line)}</text>'
+            f'<text x="6" y="{caption_top + _LINE_HEIGHT * number}" font-size="13.5">{escape(line)}</text>'
             for number, line in enumerate(lines, start=1)
         ),
         "</svg>\n",
@@ -102,12 +110,13 @@ def _points(points: Iterable[complex]) -> str:
     return " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in points)
 
 
-def _square(square: int) -> str:
+def _square(square: int, shading: Sequence[Shading]) -> str:
     """The number stands in the middle of the top edge, since arrows run through the corners."""
     corner = _centre(square) - complex(_CELL, _CELL) / 2
+    marks = "".join(shaded.square(0, 0, _CELL) for shaded in shading if square in shaded.places)
     return (
         f'<g transform="translate({_points([corner])})"><rect width="{_CELL}" height="{_CELL}" fill="#b4c0b0"/>'
-        f'<text x="{_CELL / 2}" y="9" font-size="10" text-anchor="middle" fill="#26302a">{square}</text></g>'
+        f'{marks}<text x="{_CELL / 2}" y="9" font-size="10" text-anchor="middle" fill="#26302a">{square}</text></g>'
     )
 
 

@@ -53,7 +53,12 @@ class Position:
     @classmethod
     def from_fen(cls, fen: str, rules: str | Rules = ENGLISH) -> "Position":
         """The position with no history. Each side's pieces are numbered from its highest square down."""
-        side, red, white, kings = parse_fen(fen)
+        return cls.from_setup(parse_fen(fen), rules)
+
+    @classmethod
+    def from_setup(cls, setup: Setup, rules: str | Rules = ENGLISH) -> "Position":
+        """As `from_fen`, for a FEN that has been read."""
+        side, red, white, kings = setup
         ids = [0] * 33
         for pieces in red, white:
             for number, square in enumerate(reversed(squares_of(pieces)), start=1):

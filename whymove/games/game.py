@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from whymove.games import gamefile, notation
+from whymove.games.edits import Edit, played_otherwise
 from whymove.games.labels import Labels
 from whymove.games.remarks import Remark, turn_remarks
 from whymove_base.arrow import Arrow
+from whymove_base.shading import Shading
 from whymove_base.state import Move, Outcome, State
 
 if TYPE_CHECKING:
@@ -204,6 +206,13 @@ class Game(ABC):
         """What a legal move does on the board, in players' words, the weightiest first."""
         return turn_remarks(position, move)
 
+    def edits(self, position: Any, moves: Sequence[Move]) -> Iterator[Edit]:
+        """Nearby positions, first those that are likeliest to bear on a choice between `moves`.
+
+        By default, one of the last moves is played otherwise.
+        """
+        return played_otherwise(self.initial_state(), position)
+
     def tactics(self) -> Tactics:
         """The search that explanations rest on. By default it proves wins and losses alone."""
         from whymove.games.tactics import Phrasing, Tactics
@@ -220,8 +229,14 @@ class Game(ABC):
         """The board for a terminal, ending in a line that says who is to move."""
         return f"{str(position).rstrip()}\n{notation.status(position)}"
 
-    def svg(self, position: Any, arrows: Sequence[Arrow] = (), caption: Iterable[str] = ()) -> str:
-        """The board as a picture, over the paragraphs of `caption`. By default it shows `text`, and no arrows."""
+    def svg(
+        self,
+        position: Any,
+        arrows: Sequence[Arrow] = (),
+        caption: Iterable[str] = (),
+        shading: Sequence[Shading] = (),
+    ) -> str:
+        """The board as a picture, over the paragraphs of `caption`. By default it shows `text`, and no marks."""
         return notation.text_svg(self.text(position), caption)
 
     def __str__(self) -> str:

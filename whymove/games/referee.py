@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from whymove_base.shading import Place
 from whymove_base.state import Move
-from whymove_base.verdict import Verdict
+from whymove_base.verdict import Result, Verdict
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,6 +31,16 @@ VALUE_COLUMNS = (
 _RESULTS = ("loss", "draw or loss", "draw", "win or draw", "win")
 
 
+class Idea(NamedTuple):
+    """Something that players have a name for, and that works for one side once a move is played."""
+
+    name: str  # such as `opposition`
+    side: str
+    words: str  # without their subject, which is the side
+    line: tuple[str, ...] = ()  # the best play that shows it, from the move on
+    place: Place = None
+
+
 class Referee(ABC):
     """Knows the true result of moves. Agents never ask it while they play."""
 
@@ -47,6 +59,21 @@ class Referee(ABC):
     def covers(self, position: Any) -> bool:
         """Whether every legal move has a verdict. That then holds in every position that can follow."""
         return self.why_not_covered(position) is None
+
+    # Explanations use the next three to find the nearest position in which a verdict turns.
+
+    def result(self, position: Any, move: Move) -> Result | None:
+        """The proven result of one move. A referee overrides this if that is less work than `judge`."""
+        verdict = self.judge(position).get(move)
+        return verdict.result if verdict and verdict.proven else None
+
+    def is_quick(self, position: Any) -> bool:
+        """Whether a `result` takes a millisecond or so, here and in positions like this one."""
+        return True
+
+    def ideas(self, position: Any, move: Move) -> Iterable[Idea]:
+        """The ideas that follow a move in a position that is covered, the most telling first."""
+        return ()
 
     # A study uses the members below. Their defaults suit a referee that is always the same.
 

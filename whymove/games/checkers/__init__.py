@@ -16,6 +16,7 @@ from whymove.games.checkers.labels import CheckersLabels
 from whymove.games.game import Game
 from whymove.games.gamefile import RecordedGame
 from whymove_base.arrow import Arrow
+from whymove_base.shading import Shading
 from whymove_base.state import Move, replay
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from mining.views import View
     from whymove.games.checkers.features import Choices
     from whymove.games.checkers.referee import Tables
+    from whymove.games.edits import Edit
     from whymove.games.facts import Vocabulary
     from whymove.games.observer import Observer
     from whymove.games.remarks import Remark
@@ -148,6 +150,11 @@ class Checkers(Game):
 
         return effects(position, move)
 
+    def edits(self, position: Any, moves: Sequence[Move]) -> Iterator[Edit]:
+        from whymove.games.checkers.edits import edits
+
+        return edits(position, moves)
+
     def tactics(self) -> Tactics:
         from whymove.games.checkers.tactics import PHRASING, CheckersTactics
 
@@ -159,5 +166,11 @@ class Checkers(Game):
     def text(self, position: Any, color: bool = False) -> str:
         return picture.board_text(position, color)
 
-    def svg(self, position: Any, arrows: Sequence[Arrow] = (), caption: Iterable[str] = ()) -> str:
-        return picture.board_svg(position, arrows, caption)
+    def svg(
+        self,
+        position: Any,
+        arrows: Sequence[Arrow] = (),
+        caption: Iterable[str] = (),
+        shading: Sequence[Shading] = (),
+    ) -> str:
+        return picture.board_svg(position, arrows, caption, shading)

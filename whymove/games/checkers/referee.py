@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,8 @@ from checkers.position import Position
 from checkers.rules import ENGLISH
 from checkers.tables import probe
 from checkers.tables.layout import MAX_PIECES
-from whymove.games.referee import Referee, value_table
+from whymove.games.checkers.ideas import ideas
+from whymove.games.referee import Idea, Referee, value_table
 from whymove_base.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -31,6 +33,9 @@ class Tables(Referee):
 
     def why_not_covered(self, position: Position) -> str | None:
         return probe.why_not_covered(position)
+
+    def ideas(self, position: Position, move: Move) -> Iterable[Idea]:
+        return ideas(position, move)
 
     def why_silent(self, start: Position) -> str | None:
         return None if start.rules == ENGLISH else f"the endgame tables do not hold under {start.rules} rules"

@@ -14,11 +14,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from whymove.common.wording import listed, number
 from whymove.games.connect_four import picture
 from whymove.games.connect_four.board import MEASURES, OF_MOVES, OF_POSITIONS, Board, Facts
+from whymove.games.connect_four.edits import edits
 from whymove.games.connect_four.solver import Solver
+from whymove.games.edits import Edit
 from whymove.games.facts import Vocabulary, decisions_of
 from whymove.games.openspiel import OpenSpielGame, Position
 from whymove.games.remarks import Remark
 from whymove_base.arrow import Arrow
+from whymove_base.shading import Shading
 from whymove_base.state import Move, Outcome
 
 if TYPE_CHECKING:
@@ -87,6 +90,10 @@ class ConnectFour(OpenSpielGame):
                 for cell in cells if all(cells) else ():
                     lines[cell].add(sum(cells))
         return lines
+
+    @cached_property
+    def all_lines(self) -> set[int]:
+        return set().union(*self.lines.values())
 
     def facts(self, positions: Sequence[Any]) -> Decisions:
         rows = {}
@@ -166,10 +173,19 @@ class ConnectFour(OpenSpielGame):
             remark("centre", "plays in the centre", cell, slight=True)
         return remarks
 
+    def edits(self, position: Any, moves: Sequence[Move]) -> Iterator[Edit]:
+        return edits(self, position, moves)
+
     # Pictures
 
     def text(self, position: Any, color: bool = False) -> str:
         return picture.board_text(self, position, color)
 
-    def svg(self, position: Any, arrows: Sequence[Arrow] = (), caption: Iterable[str] = ()) -> str:
-        return picture.board_svg(self, position, arrows, caption)
+    def svg(
+        self,
+        position: Any,
+        arrows: Sequence[Arrow] = (),
+        caption: Iterable[str] = (),
+        shading: Sequence[Shading] = (),
+    ) -> str:
+        return picture.board_svg(self, position, arrows, caption, shading)

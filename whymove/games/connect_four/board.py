@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +11,8 @@ from whymove.games.openspiel import Action
 
 if TYPE_CHECKING:
     from whymove.games.connect_four import ConnectFour
+
+Place = tuple[int, int]  # a column and a row
 
 
 class Facts(NamedTuple):
@@ -62,6 +65,15 @@ OF_POSITIONS = (  # "When ..."
     Phrase("own_threats", ">=", 1, "it has a threat", "it has no threat"),
     Phrase("enemy_threats", ">=", 1, "the enemy has a threat", "the enemy has no threat"),
 )
+
+
+def discs_of(game: ConnectFour, moves: Iterable[Action]) -> dict[Place, str]:
+    """The side of the disc in each place, in the order of play."""
+    discs, heights = {}, Counter[int]()
+    for ply, move in enumerate(moves):
+        discs[move.number, heights[move.number]] = game.sides[ply % 2]
+        heights[move.number] += 1
+    return discs
 
 
 class Board:

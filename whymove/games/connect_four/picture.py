@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from whymove.games import notation
-from whymove.games.openspiel import Action
+from whymove.games.connect_four.board import discs_of
 from whymove_base.arrow import Arrow
+from whymove_base.shading import LEGEND_LINE, Shading, legend_svg
 
 if TYPE_CHECKING:
     from whymove.games.connect_four import ConnectFour
@@ -29,20 +29,11 @@ def _label(x: float, y: float, text: str, size: int = 12) -> str:
     return f'<text x="{x}" y="{y}" dy="0.35em" font-size="{size}" text-anchor="middle">{escape(text)}</text>'
 
 
-def _discs(game: ConnectFour, moves: Iterable[Action]) -> dict[tuple[int, int], str]:
-    """The side of the disc in each place, in the order of play."""
-    discs, heights = {}, Counter[int]()
-    for ply, move in enumerate(moves):
-        discs[move.number, heights[move.number]] = game.sides[ply % 2]
-        heights[move.number] += 1
-    return discs
-
-
 def board_text(game: ConnectFour, position: Any, color: bool) -> str:
     marks = {"red": "R", "yellow": "Y", None: "."}
     if color:
         marks = {"red": "\x1b[1;31mR\x1b[0m", "yellow": "\x1b[1;33mY\x1b[0m", None: "\x1b[2m.\x1b[0m"}
-    discs, columns = _discs(game, position.moves_played), range(game.width)
+    discs, columns = discs_of(game, position.moves_played), range(game.width)
     rows = [
         f"{row + 1:>2} |" + "".join(f" {marks[discs.get((column, row))]} " for column in columns) + "|"
         for row in reversed(range(game.height))
@@ -51,15 +42,26 @@ def board_text(game: ConnectFour, position: Any, color: bool) -> str:
     return "\n".join([*rows, f"   +{'-' * 3 * game.width}+", names, notation.status(position)])
 
 
-def board_svg(game: ConnectFour, position: Any, arrows: Sequence[Arrow], caption: Iterable[str]) -> str:
+def board_svg(
+    game: ConnectFour,
+    position: Any,
+    arrows: Sequence[Arrow],
+    caption: Iterable[str],
+    shading: Sequence[Shading],
+) -> str:
     """The numbered moves of a line are rings where they land. Other moves are arrows over their columns."""
     line = [arrow for arrow in arrows if arrow.label.isdecimal()]
-    played = _discs(game, position.moves_played)
-    later = _discs(game, game.read_moves(position, [arrow.move for arrow in line])[-1].moves_played)
+    played = discs_of(game, position.moves_played)
+    later = discs_of(game, game.read_moves(position, [arrow.move for arrow in line])[-1].moves_played)
     rings = dict(zip(list(later)[len(played) :], line, strict=True))
     top, width = 44, _CELL * game.width + 24
     bottom = top + _CELL * game.height
     parts = [f'<rect x="20" y="{top}" width="{width - 24}" height="{bottom - top}" rx="8" fill="#27496d"/>']
+    parts += [
+        shaded.square(20 + _CELL * (column - 1), bottom - _CELL * row, _CELL)
+        for shaded in shading
+        for column, row in shaded.places
+    ]
     for column, row in game.places():
         x, y, place = 20 + _CELL * (column + 0.5), bottom - _CELL * (row + 0.5), (column, row)
         circle = f'<circle cx="{x}" cy="{y}" r="22" fill="{_FILLS[played.get(place)]}"'
@@ -80,6 +82,8 @@ def board_svg(game: ConnectFour, position: Any, arrows: Sequence[Arrow], caption
                 _label(x, 11, arrow.label),
             ]
     parts += [_label(9, bottom - _CELL * (row + 0.5), str(row + 1)) for row in range(game.height)]
+    parts += legend_svg(shading, bottom + 30)
+    bottom += LEGEND_LINE * len(shading)
     paragraphs = list(caption) or [notation.status(position)]
     lines = [text for paragraph in paragraphs for text in textwrap.wrap(paragraph, 56)]
     parts += [f'<text x="6" y="{bottom + 46 + 19 * n}">{escape(text)}</text>' for n, text in enumerate(lines)]

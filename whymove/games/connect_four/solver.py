@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from whymove.games import facts
+from whymove.games.connect_four.board import Board
 from whymove.games.openspiel import Position
-from whymove.games.referee import Referee, value_table
+from whymove.games.referee import Idea, Referee, value_table
 from whymove_base.state import Move
-from whymove_base.verdict import Verdict
+from whymove_base.verdict import RESULTS, Result, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SLOW_PLIES = range(12, 17)  # the book has ended, and much of the board is still empty
+_FILLED = 32  # the row of a threat decides only a game that lasts so many plies, until safe moves run out
 
 
 class Solver(Referee):
@@ -46,6 +50,27 @@ class Solver(Referee):
             else:
                 verdicts[move] = Verdict("draw")
         return verdicts
+
+    def result(self, position: Position, move: Move) -> Result:
+        return RESULTS[-_result((*_columns(position), move.number))]
+
+    def is_quick(self, position: Position) -> bool:
+        return position.ply not in _SLOW_PLIES
+
+    def ideas(self, position: Position, move: Move) -> Iterator[Idea]:
+        """The winner's threats for later: red needs one on an odd row, and yellow on an even row."""
+        game: Any = position.rules
+        verdict = self.judge(position)[move]
+        if not verdict.plies or position.ply + verdict.plies < _FILLED:
+            return
+        board = Board(game, (*position.moves_played, move))
+        winner = position.side if verdict.result == "win" else game.other(position.side)
+        threats = board.enemy_threats if winner == position.side else board.own_threats
+        parity, rows = ("odd", game.odd_rows) if winner == "red" else ("even", ~game.odd_rows)
+        for column, row in sorted(game.places(), key=lambda place: place[1]):
+            if game.cell(column, row) & threats & rows & ~board.playable:
+                words = f"has a threat on an {parity} row, in column {column + 1} (row {row + 1})"
+                yield Idea(f"{parity}-threat", winner, words, (), (column + 1, row + 1))
 
     def judge_table(self, moves: pd.DataFrame, start: Any) -> pd.DataFrame:
         """Leave out the plies to the end, which take over ten times as long to find as the results."""
