@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import ceil
 from time import perf_counter
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -62,12 +63,7 @@ class Experimenter:
         known = self._decisions.get((position, trial, True)) or self._decisions.get((position, trial, tree))
         if known:
             return known
-        calls, seconds = self._limits
-        if self.failure or self.calls >= calls:
-            raise _BudgetSpentError
-        if self.spent >= seconds:
-            self.out_of_time = True
-            raise _BudgetSpentError
+        self._check_budget()
         decide, started = self.agent.decide_with_tree if tree else self.agent.decide, perf_counter()
         try:
             decision = decide(position, self.seed_of(trial))
@@ -81,6 +77,25 @@ class Experimenter:
         self.calls += 1
         self._decisions[position, trial, tree] = decision
         return decision
+
+    def rate(self, position: State, move: str, share: float) -> float:
+        """The value of one move by a search with a share of the agent's iterations, which costs time but no call.
+
+        It is 0 for an agent that cannot keep to one move.
+        """
+        self._check_budget()
+        iterations, started = ceil(share * getattr(self.agent, "iterations", 0)), perf_counter()
+        found = self.agent.search_again(position, move, self.seed, iterations)
+        self.spent += perf_counter() - started
+        return (found and found[0].value) or 0.0
+
+    def _check_budget(self) -> None:
+        calls, seconds = self._limits
+        if self.failure or self.calls >= calls:
+            raise _BudgetSpentError
+        if self.spent >= seconds:
+            self.out_of_time = True
+            raise _BudgetSpentError
 
 
 def copy_of(agent: Any) -> Agent:

@@ -1,6 +1,7 @@
 """The ideas of checkers endings that the tables can confirm."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from checkers.bitboard import row_and_column
 from checkers.move import Move
@@ -12,7 +13,7 @@ from whymove_base.state import replay
 
 DOUBLE_CORNERS = (1, 5, 28, 32)
 
-_SHOT_PLIES = 7  # a two-for-one that comes later is not what the move is about
+_SHOT_PLIES = 6  # a two-for-one that comes later is not what the move is about
 _OPPOSITION_PLIES = 2
 
 
@@ -23,18 +24,18 @@ def ideas(position: Position, move: Move) -> Iterator[Idea]:
         yield from _double_corners(after)
         return
     winner = after.side if result == "win" else position.side
-    line = (str(move), *best_line(after, _SHOT_PLIES))
+    line = (str(move), *best_line(after, _SHOT_PLIES + 1))
     boards = replay(position, line)
-    taken = [len(board.last_move.captured) for board in boards if board.last_move and board is not position]
-    for ply in range(len(line) - 1):
-        if (
-            boards[ply].side != winner
-            and taken[ply : ply + 3] in ([1, 2], [1, 2, 0])
-            and not any(taken[:ply])
-        ):
-            shot = line[: ply + 2]
-            if ply + 2 < len(line) or boards[-1].outcome():
-                yield Idea("two-for-one", winner, f"gets a two-for-one: {' '.join(shot)}", shot)
+    taken = [len(board.pieces()) - len(later.pieces()) for board, later in pairwise(boards)]
+    first = next((ply for ply, count in enumerate(taken) if count), len(line))
+    # The loser makes the first capture, loses two pieces in return, and takes nothing back.
+    if (
+        first < _SHOT_PLIES
+        and boards[first].side != winner
+        and taken[first : first + 3] in ([1, 2], [1, 2, 0])
+    ):
+        shot = line[: first + 2]
+        yield Idea("two-for-one", winner, f"gets a two-for-one: {' '.join(shot)}", shot)
     for plies, board in enumerate(boards[1 : _OPPOSITION_PLIES + 1], start=1):
         if board.side != winner and _lacks_opposition(board) and _is_zugzwang(board):
             words = f"has the opposition: after {' '.join(line[:plies])}, {board.side} loses only because it must move"

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from whymove.games import facts
-from whymove.games.connect_four.board import Board
+from whymove.games.connect_four.board import Board, discs_of
 from whymove.games.openspiel import Position
 from whymove.games.referee import Idea, Referee, value_table
 from whymove_base.state import Move
@@ -58,19 +58,24 @@ class Solver(Referee):
         return position.ply not in _SLOW_PLIES
 
     def ideas(self, position: Position, move: Move) -> Iterator[Idea]:
-        """The winner's threats for later: red needs one on an odd row, and yellow on an even row."""
+        """The threat for later that wins with best play, if it lies on an odd row for red or an even one for yellow."""
         game: Any = position.rules
-        verdict = self.judge(position)[move]
+        verdict, end = self.judge(position)[move], position.play(move)
         if not verdict.plies or position.ply + verdict.plies < _FILLED:
             return
-        board = Board(game, (*position.moves_played, move))
-        winner = position.side if verdict.result == "win" else game.other(position.side)
+        board = Board(game, end.moves_played)
+        winner = position.side if verdict.result == "win" else end.side
         threats = board.enemy_threats if winner == position.side else board.own_threats
         parity, rows = ("odd", game.odd_rows) if winner == "red" else ("even", ~game.odd_rows)
-        for column, row in sorted(game.places(), key=lambda place: place[1]):
-            if game.cell(column, row) & threats & rows & ~board.playable:
-                words = f"has a threat on an {parity} row, in column {column + 1} (row {row + 1})"
-                yield Idea(f"{parity}-threat", winner, words, (), (column + 1, row + 1))
+        if not (waiting := threats & rows & ~board.playable):
+            return
+        while verdicts := self.judge(end):
+            end = end.play(max(verdicts, key=lambda one: verdicts[one].merit))
+        column, row = list(discs_of(game, end.moves_played))[-1]
+        if game.cell(column, row) & waiting:
+            words = f"wins with its {parity}-row threat in column {column + 1} (row {row + 1})"
+            line = tuple(map(str, end.moves_played[position.ply :]))
+            yield Idea(f"{parity}-threat", winner, words, line, (column + 1, row + 1))
 
     def judge_table(self, moves: pd.DataFrame, start: Any) -> pd.DataFrame:
         """Leave out the plies to the end, which take over ten times as long to find as the results."""

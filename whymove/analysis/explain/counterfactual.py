@@ -1,0 +1,115 @@
+"""What would change the agent's mind: the least edit that makes it play the rival, and the pieces that it needs.
+
+Short searches rank the edits, and only the agent's own decisions confirm one. Those are made under seeds with which
+it plays its move in the position as it is, so the seed is never what differs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whymove.analysis.claims.base import Claim
+from whymove.analysis.claims.changes import Change, Counterfactual, Saliency
+from whymove.analysis.explain.evidence import Evidence
+from whymove.analysis.explain.experiments import Experimenter
+from whymove.analysis.explain.nearby import NewTactics, edits_keeping, without_history
+from whymove.games import Game
+from whymove.games.edits import Edit
+from whymove_base.state import Move, State, replay
+
+SEEDS, SALIENCY_SEEDS = 4, 3  # under which a change of mind must show
+MOST_SHADED = 2
+
+_SHORT = 1 / 40  # of the agent's iterations, for each move of an edit that is ranked
+# The most calls of the agent, for each step.
+_CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 10, 5, 8
+
+
+def changes(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:
+    """The claims `counterfactual` and `saliency`, as far as they are confirmed. A loose choice gets neither."""
+    game, position, experimenter = evidence.game, evidence.position, evidence.experimenter
+    if not (trials := _control(experimenter, without_history(game, position), str(move))):
+        return []
+    edits = list(edits_keeping(game, position, move, rival))
+    choice = _Choice(game, position, str(move), str(rival), experimenter, trials)
+    return [claim for claim in (choice.counterfactual(edits), choice.saliency(edits)) if claim]
+
+
+def _control(experimenter: Experimenter, position: State, move: str) -> list[int]:
+    """`SEEDS` trials in which the agent plays the move in the unedited position, or none if two others do not."""
+    trials: list[int] = []
+    with experimenter.budget(_CONTROL_CALLS, share=0.3):
+        for trial in range(1, _CONTROL_CALLS + 1):
+            if str(experimenter.ask(position, trial).move) == move:
+                trials.append(trial)
+            if len(trials) == SEEDS:
+                return trials
+    return []
+
+
+@dataclass(frozen=True)
+class _Choice:
+    game: Game
+    position: State
+    move: str
+    rival: str
+    experimenter: Experimenter
+    trials: Sequence[int]
+
+    def counterfactual(self, edits: Sequence[Edit]) -> Counterfactual | None:
+        """An edit that makes a new tactic is taken only if no quiet one is found."""
+        tactics = NewTactics(self.game, self.position, self.move, self.rival)
+        quiet = [edit for edit in edits if not tactics.made_by(edit)]
+        tactical = [edit for edit in edits if edit not in quiet]
+        edit = self._least(quiet, _QUIET_CALLS) or self._least(tactical, _TACTICAL_CALLS)
+        if not edit:
+            return None
+        tactic = tactics.made_by(edit)
+        return Counterfactual(
+            move=self.move,
+            rival=self.rival,
+            change=Change.of(self.game, edit),
+            seeds=tuple(map(self.experimenter.seed_of, self.trials)),
+            tactic=tactic,
+            ends_game=replay(edit.position, tactic)[-1].outcome() is not None,
+        )
+
+    def saliency(self, edits: Sequence[Edit]) -> Saliency | None:
+        removals = [edit for edit in edits if edit.removes]
+        leads, trials, needed = self._leads(removals), self.trials[:SALIENCY_SEEDS], list[Edit]()
+        with self.experimenter.budget(_SALIENCY_CALLS):
+            for edit in sorted(removals, key=leads.__getitem__):
+                if len(needed) < MOST_SHADED and all(
+                    self._plays(edit, trial) != self.move for trial in trials
+                ):
+                    needed.append(edit)
+        if not needed:
+            return None
+        return Saliency(
+            move=self.move,
+            changes=tuple(Change.of(self.game, edit) for edit in needed),
+            pieces=tuple(edit.removes for edit in needed),
+            seeds=tuple(map(self.experimenter.seed_of, trials)),
+        )
+
+    def _least(self, edits: Sequence[Edit], calls: int) -> Edit | None:
+        """The first edit to make the agent play the rival in every trial. Small ones that promise to are tried first."""
+        leads = self._leads(edits)
+        with self.experimenter.budget(calls, share=0.6):
+            for edit in sorted(edits, key=lambda edit: (leads[edit] >= 0, edit.size, leads[edit])):
+                if all(self._plays(edit, trial) == self.rival for trial in self.trials):
+                    return edit
+        return None
+
+    def _leads(self, edits: Sequence[Edit]) -> dict[Edit, float]:
+        """How far short searches put the move above the rival. It is 0 for an agent that cannot make them."""
+        leads = dict.fromkeys(edits, 0.0)
+        with self.experimenter.budget(calls=1, share=0.3):
+            for edit in edits:
+                own, other = (
+                    self.experimenter.rate(edit.position, move, _SHORT) for move in (self.move, self.rival)
+                )
+                leads[edit] = own - other
+        return leads
+
+    def _plays(self, edit: Edit, trial: int) -> str:
+        return str(self.experimenter.ask(edit.position, trial).move)
