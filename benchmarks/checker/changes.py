@@ -23,7 +23,7 @@ class Rules(Protocol):
 
     def check_tactic(self, edited: str, line: list[str], ends_game: bool) -> None: ...
 
-    def check_idea(self, fen: str, move: str, idea: Claim) -> None: ...
+    def check_idea(self, fen: str, idea: Claim) -> None: ...
 
     def legal(self, fen: str) -> list[str]: ...
 
@@ -79,9 +79,12 @@ class ChangeChecker:
         require(claim[worse] != best[worse] and claim[better] == best[better], "the verdict does not turn")
         if idea := claim.get("idea"):
             require(f"{idea['side']} {idea['words']}" in claim["text"], "the text names another idea")
-            is_movers = idea["side"] == _mover(self.fen)
-            require(idea["where"] == (better if is_movers else worse), "the idea does its side no good")
-            self.rules.check_idea(fens[idea["where"]], move, idea)
+            where, sign = idea["where"], 1 if idea["side"] == _mover(self.fen) else -1
+            with_idea, without = results[where][idea["line"][0]], (claim["here"], claim["there"])
+            require(
+                any(sign * (_RANK[with_idea] - _RANK[one]) > 0 for one in without), "the idea gains nothing"
+            )
+            self.rules.check_idea(fens[where], idea)
 
     def _edited(self, claim: Claim, change: Claim, is_quoted: bool = True) -> str:
         require(not is_quoted or change["words"] in claim["text"], "the text tells of another change")
@@ -143,19 +146,18 @@ class Checkers:
         require(step.taken or scores, "the tactic gains nothing")
         require(ends_game == (not moves(end)), "the tactic ends otherwise")
 
-    def check_idea(self, fen: str, move: str, idea: Claim) -> None:
-        side, line = idea["side"][0], idea.get("line", [move])
+    def check_idea(self, fen: str, idea: Claim) -> None:
+        side, line = idea["side"][0], idea["line"]
         boards = walk(Board.read(fen), line)
-        end, result = boards[-1], self.results(fen)[move]
-        require(line[0] == move, "the line starts with another move")
+        end = boards[-1]
         if idea["name"] == "double-corner":
-            require(
-                idea["place"] in (1, 5, 28, 32) and end.cells[idea["place"]] == side.upper(),
-                "no king is there",
-            )
-            require(
-                result == "draw" and (end.lead if end.mover == side else -end.lead) <= 0, "it holds no draw"
-            )
+            replies, steps = self.results(boards[-2].fen()), moves(boards[-2])
+            holding = [reply for reply in replies if replies[reply] != "loss"]
+            require(set(replies.values()) == {"draw", "loss"}, "there is no draw to hold")
+            require(sorted(holding) == sorted(re.findall(r"\d[-x\d]+", idea["words"])), f"{holding} hold")
+            for step in map(steps.__getitem__, holding):
+                is_king = boards[-2].cells[step.path[0]] == side.upper()
+                require(is_king and step.path[-1] in (1, 5, 28, 32), "no king goes to the double corner")
             return
         require(" ".join(line) in idea["words"], "the words have another line")
         for board, played in zip(boards, line, strict=False):
@@ -208,7 +210,7 @@ class ConnectFour:
             "nobody wins at once",
         )
 
-    def check_idea(self, fen: str, move: str, idea: Claim) -> None:
+    def check_idea(self, fen: str, idea: Claim) -> None:
         past, line, cell = fen.split(), idea["line"], tuple(idea["place"])
         parity, player = ("odd", 0) if cell[1] % 2 else ("even", 1)
         require(
@@ -218,14 +220,14 @@ class ConnectFour:
             f"{parity}-row threat in column {cell[0]} (row {cell[1]})" in idea["words"],
             "another cell is named",
         )
-        after = self.game.state_after([*past, move])
+        after = self.game.state_after([*past, line[0]])
         require(
             cell in self.game.threats(after, player) - self.game.playable(after), "it is no threat for later"
         )
-        require(line[0] == move and list(_discs(past + line))[-1] == cell, "the line ends elsewhere")
+        require(list(_discs(past + line))[-1] == cell, "the line ends elsewhere")
         require(self.game.winner(self.game.state_after(past + line)) == idea["side"], "the line does not win")
         # The slowest loss and the fastest win make the line as long as the solver says.
-        require(self.game.solved(*past)[move][1] == len(line), "the line is not the best play")
+        require(self.game.solved(*past)[line[0]][1] == len(line), "the line is not the best play")
 
 
 def _discs(columns: list[str]) -> dict[tuple[int, int], str]:

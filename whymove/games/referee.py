@@ -32,12 +32,12 @@ _RESULTS = ("loss", "draw or loss", "draw", "win or draw", "win")
 
 
 class Idea(NamedTuple):
-    """Something that players have a name for, and that works for one side once a move is played."""
+    """A means that players have a name for, by which one side gets its result once a move is played."""
 
     name: str  # such as `opposition`
     side: str
     words: str  # without their subject, which is the side
-    line: tuple[str, ...] = ()  # the best play that shows it, from the move on
+    line: tuple[str, ...]  # the best play that shows it, from the move on
     place: Place = None
 
 

@@ -83,7 +83,7 @@ class Saliency(Claim):
 
 
 class NamedIdea(NamedTuple):
-    """An `Idea` that holds in only one of two positions: the one in which its side does better."""
+    """An `Idea` that gives its side a better result than it has in the other position, or after the mistake."""
 
     name: str
     side: str

@@ -21,7 +21,7 @@ MOST_SHADED = 2
 
 _SHORT = 1 / 40  # of the agent's iterations, for each move of an edit that is ranked
 # The most calls of the agent, for each step.
-_CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 10, 5, 8
+_CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 10, 6, 8
 
 
 def changes(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:
@@ -92,7 +92,7 @@ class _Choice:
         )
 
     def _least(self, edits: Sequence[Edit], calls: int) -> Edit | None:
-        """The first edit to make the agent play the rival in every trial. Small ones that promise to are tried first."""
+        """The first edit that makes the agent play the rival in every trial. Small, promising ones go first."""
         leads = self._leads(edits)
         with self.experimenter.budget(calls, share=0.6):
             for edit in sorted(edits, key=lambda edit: (leads[edit] >= 0, edit.size, leads[edit])):

@@ -31,20 +31,22 @@ class NewTactics:
 
     def __init__(self, game: Game, position: State, worse: str, better: str) -> None:
         self.game, self.worse, self.better = game, worse, better
-        self.gain, (self.loss, _) = self._gain(position), self._loss(position)
+        self.gain, (self.loss, _) = self._gain(position), self._loss(position, worse)
 
     def made_by(self, edit: Edit) -> tuple[str, ...]:
         """The line that earns more points at once than it did before the edit, if there is one."""
         if self._gain(edit.position) > self.gain:
             return (self.better,)
-        loss, reply = self._loss(edit.position)
-        return (self.worse, reply) if loss > self.loss else ()
+        loss, reply = self._loss(edit.position, self.worse)
+        is_new = loss > self.loss and loss > self._loss(edit.position, self.better)[0]
+        return (self.worse, reply) if is_new else ()
 
     def _gain(self, position: State) -> int:
         return self.game.reward(position, position.play(self.better))
 
-    def _loss(self, position: State) -> tuple[int, str]:
-        after = position.play(self.worse)
+    def _loss(self, position: State, move: str) -> tuple[int, str]:
+        """The most points that a reply to the move earns, and that reply."""
+        after = position.play(move)
         replies = [] if after.outcome() or after.side == position.side else after.legal_moves()
         return max(
             ((self.game.reward(after, after.play(reply)), str(reply)) for reply in replies), default=(0, "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 from operator import attrgetter
+from typing import Literal
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.changes import Change, NamedIdea, TurningPoint
@@ -41,9 +42,14 @@ def turning_point(evidence: Evidence, move: Move, rival: Move, patient: bool = F
             if there and has_turned and _standing(referee, edit.position, name) == (there, not is_mistake):
                 yield edit, there
 
+    # An idea counts where its side does better. What the better move achieves is what a mistake misses.
+    idea_here = _idea(referee, position, subject, "here", for_mover=not is_mistake)
+    if not idea_here and verdicts[other].at_least > verdicts[subject].at_most:
+        idea_here = _idea(referee, position, other, "here", for_mover=True)
     nearest: list[Claim] = []
     for edit, there in islice(turns(), _TURNS):
-        idea, change = _idea(referee, position, edit.position, name, gains=is_mistake), Change.of(game, edit)
+        idea = idea_here or _idea(referee, edit.position, subject, "there", for_mover=is_mistake)
+        change = Change.of(game, edit)
         claim = TurningPoint(
             source=referee.source, move=name, here=here, there=there, change=change, idea=idea
         )
@@ -62,14 +68,11 @@ def _standing(referee: Referee, position: State, move: str) -> tuple[Result | No
     )
 
 
-def _idea(referee: Referee, here: State, there: State, move: str, gains: bool) -> NamedIdea | None:
-    """An idea that a side has only where it does better. `gains` says that the mover does better there."""
-    at_here, at_there = (
-        list(referee.ideas(position, position.parse_move(move))) for position in (here, there)
+def _idea(
+    referee: Referee, position: State, move: Move, where: Literal["here", "there"], for_mover: bool
+) -> NamedIdea | None:
+    """The first idea after a move that is the mover's, or else the enemy's."""
+    ideas = referee.ideas(position, position.parse_move(str(move)))
+    return next(
+        (NamedIdea(*idea, where) for idea in ideas if (idea.side == position.side) == for_mover), None
     )
-    for ideas, elsewhere, is_there in (at_here, at_there, False), (at_there, at_here, True):
-        shared = {(idea.name, idea.side) for idea in elsewhere}
-        for idea in ideas:
-            if (idea.side == here.side) == (is_there == gains) and (idea.name, idea.side) not in shared:
-                return NamedIdea(*idea, "there" if is_there else "here")
-    return None

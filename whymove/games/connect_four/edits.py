@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from whymove.games.connect_four.board import Place, discs_of
@@ -23,7 +23,7 @@ Discs = dict[Place, str]  # in the order of play
 def edits(game: ConnectFour, position: Any, moves: Sequence[Action]) -> Iterator[Edit]:
     """Discs that share open lines with the cells of `moves` come first.
 
-    A disc is done without by the edit that disturbs the other lines least, so each disc has that one early.
+    The discs take turns, each with the edit that disturbs other lines least. Its first counts as its removal.
     """
     discs = discs_of(game, position.moves_played)
     heights = [sum(column == other for other, _ in discs) for column in range(game.width)]
@@ -48,24 +48,26 @@ def edits(game: ConnectFour, position: Any, moves: Sequence[Action]) -> Iterator
         options += [(ALTERED, other) for other in discs if discs[other] != discs[place]]
         return sorted(options, key=lambda option: (option[0], weight(option[1])))
 
-    def edit(place: Place, size: int, other: Place) -> Edit | None:
-        swapped = {place: other, other: place}
-        changed = {swapped.get(at, at): side for at, side in discs.items()}
-        if not (reached := _reached(game, changed)):
-            return None
-        how = f"lay in column {other[0] + 1}" if size == MOVED else f"and {name(other)} changed places"
-        return Edit(reached, f"{name(place)} {how}", (_numbered(place), _numbered(other)), size)
-
     def name(place: Place) -> str:
         return "{}'s disc in column {} (row {})".format(discs[place], *_numbered(place))
 
-    untried = {
-        place: filter(None, (edit(*option) for option in [(place, *change) for change in changes(place)]))
-        for place in sorted(discs, key=weight, reverse=True)
-    }
-    for turn, place in product(range(game.width), untried):
-        if found := next(untried[place], None):
-            yield found if turn else found._replace(removes=name(place))
+    def edits_of(place: Place) -> Iterator[Edit]:
+        removes = name(place)
+        for size, other in changes(place):
+            swapped = {place: other, other: place}
+            if reached := _reached(game, {swapped.get(at, at): side for at, side in discs.items()}):
+                how = (
+                    f"lay in column {other[0] + 1}" if size == MOVED else f"and {name(other)} changed places"
+                )
+                # If the other disc weighs more, a change of mind would be about that one.
+                removes = removes if size == MOVED or weight(other) < weight(place) else ""
+                yield Edit(
+                    reached, f"{name(place)} {how}", (_numbered(place), _numbered(other)), size, removes
+                )
+                removes = ""
+
+    each_disc = map(edits_of, sorted(discs, key=weight, reverse=True))
+    return filter(None, chain.from_iterable(zip_longest(*each_disc)))
 
 
 def _numbered(place: Place) -> Place:

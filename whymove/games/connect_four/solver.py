@@ -73,7 +73,7 @@ class Solver(Referee):
             end = end.play(max(verdicts, key=lambda one: verdicts[one].merit))
         column, row = list(discs_of(game, end.moves_played))[-1]
         if game.cell(column, row) & waiting:
-            words = f"wins with its {parity}-row threat in column {column + 1} (row {row + 1})"
+            words = f"wins after column {move}, with its {parity}-row threat in column {column + 1} (row {row + 1})"
             line = tuple(map(str, end.moves_played[position.ply :]))
             yield Idea(f"{parity}-threat", winner, words, line, (column + 1, row + 1))
 
