@@ -29,6 +29,8 @@ class Game:
         default_factory=dict
     )  # of each ply: "!", "?", "??"..., and then FORCED or not
     number: int = field(default=1, compare=False)  # its place in the file that it was read from
+    # Side lines, each with all its moves from the start. The reader leaves them in `comments`: see `with_variations`.
+    variations: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
         if self.result not in RESULTS:

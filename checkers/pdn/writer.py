@@ -1,12 +1,14 @@
 """Writing PDN."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from checkers.pdn.game import DERIVED_TAGS, FORCED, Game, move_number
 from checkers.pdn.variants import ENGLISH_GAME_TYPE
 from checkers.position import Position
 from checkers.rules import ENGLISH
+
+Line = tuple[str, ...]
 
 LINE_LENGTH = 100
 
@@ -39,14 +41,34 @@ def _tag(name: str, value: object) -> str:
 
 def _words(game: Game) -> Iterator[str]:
     yield from _comment(game, 0)
-    white_starts = game.start.side == "white"
-    for ply, move in enumerate(game.moves, start=1):
-        is_red = (ply + white_starts) % 2
-        prefix = f"{move_number(game.start, ply)}. " if is_red else "1... " if ply == 1 else ""
-        yield prefix + move + game.marks.get(ply, "").replace(FORCED, " $7")
-        if ply in game.comments:
-            yield from _comment(game, ply)
+    yield from _line(game, game.moves, 1, list(filter(None, game.variations)), is_main=True)
     yield game.result
+
+
+def _line(
+    game: Game, moves: Line, first: int, others: Sequence[Line], is_main: bool = False
+) -> Iterator[str]:
+    """The moves from ply `first` on, each followed by the `others` that leave the line there.
+
+    A line that goes on beyond the last move repeats that move, since a variation must replace one.
+    """
+    interrupted = True
+    for ply, move in enumerate(moves[first - 1 :], start=first):
+        number, is_red = move_number(game.start, ply), (ply + (game.start.side == "white")) % 2
+        prefix = f"{number}. " if is_red else f"{number}... " if interrupted else ""
+        yield prefix + move + (game.marks.get(ply, "").replace(FORCED, " $7") if is_main else "")
+        if is_main and ply in game.comments:
+            yield from _comment(game, ply)
+        leaving: dict[str, list[Line]] = {}
+        for other in others:
+            if other[ply - 1] != move or ply == len(moves) < len(other):
+                leaving.setdefault(other[ply - 1], []).append(other)
+        others = [other for other in others if other[ply - 1] == move and other[ply:]]
+        for head, *rest in leaving.values():
+            words = list(_line(game, head, ply, rest))
+            words[0] = f"({words[0]}"
+            yield from (*words[:-1], f"{words[-1]})")
+        interrupted = bool(leaving)
 
 
 def _comment(game: Game, ply: int) -> list[str]:

@@ -1,10 +1,11 @@
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from checkers.pdn import Game, InvalidPdnError, format_game, parse_pdn, read_pdn, reader
+from checkers.pdn import Game, InvalidPdnError, format_game, parse_pdn, read_pdn, reader, with_variations
 from checkers.position import Position
 
 OPENING = ("11-15", "22-18", "15x22", "25x18")
@@ -49,6 +50,26 @@ def test_any_game_reads_back(start, rules, seed, text, result):
     game = Game(first, tuple(map(str, moves)), result, {"Event": text}, comments, {1: "?!"})
     assert parse_pdn("\n".join([format_game(game)] * 2)) == ([game, game], [])
     assert game.positions()[-1] == position
+
+
+@given(st.sampled_from(["12v12", "W:WK18,K19,30:BK3,K4,10"]), st.randoms(use_true_random=False))
+def test_any_tree_of_variations_reads_back(start, chance):
+    first, lines = Position.start(start), [()]
+    for _ in range(6):
+        line = chance.choice(lines)[: chance.randrange(8)]
+        for _ in range(chance.randint(1, 4)):
+            line += tuple(map(str, Game(first, line).positions()[-1].legal_moves()))[chance.randrange(2) :][
+                :1
+            ]
+        lines.append(line)
+    game = Game(first, lines[1], "1-0", comments={1: "(a note) (1. 1-2)"}, variations=tuple(lines[2:]))
+    read = with_variations(only_game(format_game(game)))
+
+    def tree(game):
+        return {line[:plies] for line in (game.moves, *game.variations) for plies in range(len(line) + 1)}
+
+    assert replace(read, variations=game.variations) == game
+    assert tree(read) == tree(game) or not game.moves
 
 
 def test_a_comment_cannot_close_itself_and_add_moves():

@@ -54,7 +54,7 @@ def create_app(site: Site) -> FastAPI:
     route("site", bodies.Body, lambda _: site.to_dict())
     route("frames", bodies.Frames, games.frames)
     route("paste", bodies.Pasted, games.pasted)
-    route("pdn", bodies.GameSoFar, games.pdn)
+    route("pdn", bodies.Record, games.pdn)
     route("review", bodies.GameSoFar, games.review)
     route("logged", bodies.LoggedGame, lambda asked: games.logged(site.setting(asked.study), asked.game))
     route("move", bodies.Turn, lambda asked: answers.agents_move(site, asked))

@@ -14,6 +14,7 @@ MAX_PLIES = 2_000
 MOST_ACTIVITIES, MOST_PATHS = 50, 100  # in one picture: a larger one is unreadable, and slow to lay out
 
 Text = Annotated[str, Field(max_length=500)]
+Moves = Annotated[tuple[Text, ...], Field(max_length=MAX_PLIES)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
@@ -26,7 +27,7 @@ class GameSoFar(Body):
 
     fen: Text = "3v3"
     rules: Text = "english"
-    moves: tuple[Text, ...] = Field(default=(), max_length=MAX_PLIES)
+    moves: Moves = ()
 
     def positions(self) -> tuple[Position, ...]:
         return _positions(self.fen, self.rules, self.moves)
@@ -35,6 +36,16 @@ class GameSoFar(Body):
 @lru_cache(maxsize=16)  # each move is followed by several requests about the same game
 def _positions(fen: str, rules: str, moves: tuple[str, ...]) -> tuple[Position, ...]:
     return tuple(play_through(Position.start(fen, rules), list(moves)))
+
+
+class Record(GameSoFar):
+    """A game as a document, with the fields of `checkers.pdn.Game`."""
+
+    result: Text = "*"
+    tags: dict[str, str] = {}
+    comments: dict[int, str] = {}
+    marks: dict[int, Text] = {}
+    variations: tuple[Moves, ...] = ()
 
 
 class Frames(GameSoFar):
@@ -56,7 +67,6 @@ class Query(Turn):
 
 class Pasted(Body):
     text: str
-    rules: Text = "english"  # for a FEN
 
 
 class OfStudy(Body):
@@ -91,7 +101,7 @@ class Activity(Lens):
 
 
 class NewTrial(OfStudy):
-    participant: str = Field(default="", max_length=80)
+    participant: str = Field(max_length=80)
     side: Side = "red"
 
 

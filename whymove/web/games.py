@@ -1,11 +1,12 @@
 """Games for the board: positions with their legal moves, pasted and logged games, and a game's graph."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from checkers.move import Move
-from checkers.pdn import Game, format_game, parse_pdn
+from checkers.pdn import Game, format_game, parse_pdn, with_variations
 from checkers.picture import status
 from checkers.position import Position
 from checkers.rules import STARTS
@@ -13,7 +14,7 @@ from checkers.tables.probe import pieces_covered
 from whymove.analysis.review.grading import MARKS, GradedMove, grade_moves
 from whymove.analysis.review.hindsight import NODES, Analyst, Assessment
 from whymove.records.study import Setting
-from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted
+from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted, Record
 
 _FEN = re.compile(r"[\"']?[BW]\s*:\s*[BW][^\[\]{}]*", re.IGNORECASE)
 _PROBLEMS_NAMED = 5
@@ -54,10 +55,14 @@ def frames(asked: Frames) -> dict[str, Any]:
 
 
 def _record(game: Game) -> dict[str, Any]:
+    game = with_variations(game)
     return {
         "fen": game.start.fen(),
         "rules": game.start.rules.name,
-        **{name: getattr(game, name) for name in ("number", "moves", "result", "tags", "comments")},
+        **{
+            name: getattr(game, name)
+            for name in ("number", "moves", "result", "tags", "comments", "marks", "variations")
+        },
     }
 
 
@@ -66,7 +71,7 @@ def pasted(asked: Pasted) -> dict[str, Any]:
     text = asked.text.strip().removeprefix("\ufeff")
     try:
         if text.lower() in STARTS or _FEN.fullmatch(text):
-            return {"games": [_record(Game(Position.start(text, asked.rules)))], "problems": []}
+            return {"games": [_record(Game(Position.start(text)))], "problems": []}
         found = parse_pdn(text)
     except ValueError as error:
         return {"games": [], "problems": [str(error)]}
@@ -94,8 +99,15 @@ def _game(line: GameSoFar) -> Game:
     return Game(start, tuple(str(after.last_move) for after in later), outcome.result if outcome else "*")
 
 
-def pdn(line: GameSoFar) -> dict[str, str]:
-    return {"pdn": format_game(_game(line))}
+def pdn(record: Record) -> dict[str, str]:
+    """A result that was recorded stands, since games are resigned and agreed drawn too."""
+    game = _game(record)
+    notes = record.model_dump(include={"tags", "comments", "marks", "variations"})
+    return {
+        "pdn": format_game(
+            replace(game, result=game.result if record.result == "*" else record.result, **notes)
+        )
+    }
 
 
 @lru_cache(maxsize=1)

@@ -173,9 +173,11 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
         pd.Series, events_of(games.with_facts, view_named(asked.view), asked.side, setting.study.game.sides)
     )
     rows = np.unique(events.index[events == asked.activity])
-    reasons = games.reasons[games.reasons.index.isin(rows[:0] if re.match(ENDING, asked.activity) else rows)]
+    # In a view that sees both sides, the enemy's move may bring an activity about. The side's own come first.
+    own = rows[games.with_facts["side"].to_numpy()[rows] == asked.side]
+    reasons = games.reasons[games.reasons.index.isin(own[:0] if re.match(ENDING, asked.activity) else own)]
     usual = reasons.value_counts().head(RULES_SHOWN)
-    typical = reasons.index[reasons == usual.index[0]] if len(usual) else rows
+    typical = reasons.index[reasons == usual.index[0]] if len(usual) else own if len(own) else rows
     examples = games.with_facts.iloc[typical].drop_duplicates("fen").drop_duplicates("game")
     return {
         "activity": asked.activity,
@@ -190,4 +192,4 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
 def _example(setting: Setting, row: Any) -> dict[str, Any]:
     position = Position.from_fen(row.fen, setting.study.plan.rules)
     move = move_of(position.parse_move(row.move))
-    return {"game": row.game, "ply": row.ply, "pieces": pieces_of(position), "move": move}
+    return {"game": row.game, "ply": row.ply, "side": row.side, "pieces": pieces_of(position), "move": move}

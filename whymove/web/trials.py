@@ -97,7 +97,7 @@ def _read(path: Path) -> Trial:
 def _trials(setting: Setting) -> list[Trial]:
     names = sorted(path.name for path in _path(setting, "games").glob("[!.]*.json"))
     trials = (_read(_path(setting, f"games/{name}")) for name in names)
-    return [trial for trial in trials if trial.choices or trial.ending]  # the others were never played
+    return [trial for trial in trials if trial.choices]  # the others were never played
 
 
 def _save(setting: Setting, trial: Trial) -> None:
@@ -107,6 +107,8 @@ def _save(setting: Setting, trial: Trial) -> None:
 
 def start(site: Site, asked: NewTrial) -> dict[str, Any]:
     setting = site.setting(asked.study)
+    if not asked.participant.strip():
+        raise ValueError("give the participant a name or a code")
     opponent, now = site.player_of(setting, other(asked.side)), _now()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     players = asked.participant.strip(), asked.side, opponent.spec
@@ -129,7 +131,7 @@ def step(site: Site, asked: TrialStep) -> dict[str, Any]:
     with _saving(setting):
         stored = _read(path)
         if asked.action == "resign" and not stored.ending:  # whatever was played meanwhile
-            trial = replace(stored, result="loss", ending="resigned")
+            trial = replace(stored, result="loss" if stored.choices else "unfinished", ending="resigned")
         elif not is_move or stored != before:
             return _state(setting, stored) | {"late": True}
         trial.changed = _now()
@@ -186,7 +188,7 @@ def _state(setting: Setting, trial: Trial) -> dict[str, Any]:
     return {
         **{
             name: getattr(trial, name)
-            for name in ("id", "participant", "side", "result", "ending", "advised")
+            for name in ("id", "participant", "side", "result", "ending", "advised", "source")
         },
         "ply": len(trial.moves),
         "followed": trial.stances["followed"],
@@ -219,7 +221,7 @@ def _write_tables(setting: Setting, trials: list[Trial]) -> None:
         LOG: [event for trial in trials for event in _events(trial)],
         GAMES: list(map(_game_row, trials)),
     }
-    for name, rows in tables.items():
+    for name, rows in tables.items() if trials else ():
         path, text = _path(setting, name), csv_text(pd.DataFrame(rows))
         if not path.is_file() or path.read_bytes() != text.encode():
             write_text(path, text)

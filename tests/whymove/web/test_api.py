@@ -185,8 +185,10 @@ def test_the_human_study_records_each_choice_once_and_survives_a_restart(client,
     client = start()
     advised = post(client, "trial/step", **game, action="reply", ply=1)["advice"]["move"]
     post(client, "trial/step", **game, action="move", move=advised, ply=2)
-    post(client, "trial/start", study="sample")  # never played, so it does not count
-    left = post(client, "trial/start", study="sample")["id"]
+    unplayed = post(client, "trial/start", study="sample", participant="P")["id"]  # so it does not count
+    post(client, "trial/step", study="sample", id=unplayed, action="resign")
+    assert "a name" in refusal(client, "trial/start", study="sample", participant=" ")
+    left = post(client, "trial/start", study="sample", participant="P")["id"]
     post(client, "trial/step", study="sample", id=left, action="move", move=other)
     post(client, "trial/step", **game, action="resign", ply=2)  # from a window that is a move behind
     games = pd.read_csv(sample / "human" / "games.csv").set_index("game")
@@ -201,13 +203,14 @@ def test_the_human_study_records_each_choice_once_and_survives_a_restart(client,
 
 
 def test_a_human_game_of_format_1_keeps_the_papers_advice_and_is_left_out_of_the_rates(client, sample):
-    trial = post(client, "trial/start", study="sample")
+    trial = post(client, "trial/start", study="sample", participant="P")
     assert trial["advice"]["claims"][0]["kind"] == "chances"
     game, path = {"study": "sample", "id": trial["id"]}, sample / "human" / "games" / f"{trial['id']}.json"
     stored = json.loads(path.read_text()) | {"format": 1}
     del stored["source"]
     path.write_text(json.dumps(stored))
     assert post(client, "trial/step", **game)["advice"]["claims"][0]["kind"] == "advice"
+    post(client, "trial/step", **game, action="move", move="11-15")
     post(client, "trial/step", **game, action="resign")
     results = post(client, "trial/results", study="sample")
     assert (results["left_out"], results["loss"], results["rates"]) == (1, 0, None)
@@ -215,7 +218,7 @@ def test_a_human_game_of_format_1_keeps_the_papers_advice_and_is_left_out_of_the
 
 
 def test_of_two_windows_moves_one_is_played_and_the_other_is_told(client, start, sample, monkeypatch):
-    game = {"study": "sample", "id": post(client, "trial/start", study="sample")["id"]}
+    game = {"study": "sample", "id": post(client, "trial/start", study="sample", participant="P")["id"]}
     both, play = Barrier(2), trials._play
     monkeypatch.setattr(trials, "_play", lambda *arguments: (play(*arguments), both.wait(60)))
     with ThreadPoolExecutor(2) as threads:
@@ -229,7 +232,8 @@ def test_of_two_windows_moves_one_is_played_and_the_other_is_told(client, start,
 
 
 def test_the_human_log_catches_up_once_a_damaged_game_is_moved_away(client, sample):
-    game = {"study": "sample", "id": post(client, "trial/start", study="sample")["id"]}
+    game = {"study": "sample", "id": post(client, "trial/start", study="sample", participant="P")["id"]}
+    post(client, "trial/step", **game, action="move", move="11-15")
     (sample / "human" / "games" / "._copied.json").write_bytes(b"\0\5")  # as macOS leaves them
     (damaged := sample / "human" / "games" / "0.json").write_text("{")
     assert post(client, "trial/step", **game, action="resign")["ending"] == "resigned"
@@ -328,7 +332,7 @@ def test_no_file_outside_the_studys_folders_is_read(client, sample, tmp_path, da
 
     outside.mkdir()
     (sample / "human").symlink_to(outside)
-    assert "leads out" in refusal(client, "trial/start", study="sample")
+    assert "leads out" in refusal(client, "trial/start", study="sample", participant="P")
     (sample / "human").unlink()
     (sample / "moves.csv").rename(outside / "moves.csv")
     (sample / "moves.csv").symlink_to(outside / "moves.csv")
@@ -339,7 +343,7 @@ def test_no_file_outside_the_studys_folders_is_read(client, sample, tmp_path, da
     stored["settings"][0]["agents"] = dict.fromkeys(["red", "white"], f"rules:file={data / 'perft.csv'}")
     (sample.parent / "study.json").write_text(json.dumps(stored))
     assert post(client, "ask", study="sample", game=1)["game"] == 1  # reading that file would have failed
-    assert "--agent" in refusal(client, "trial/start", study="sample")
+    assert "--agent" in refusal(client, "trial/start", study="sample", participant="P")
 
     stored["settings"][0]["name"] = "../../outside"
     (sample.parent / "study.json").write_text(json.dumps(stored))

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+from dataclasses import replace
 from threading import Event
 
 import pandas as pd
@@ -9,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import whymove
+from checkers.pdn import parse_pdn, with_variations
 from mining.views import View
 from search.simple import RandomAgent
 from whymove.games.checkers.views import VIEWS
@@ -58,7 +61,7 @@ def occupied(page):
 
 
 def expect_moves(page, *moves):
-    expect(page.locator("#moves button")).to_have_text([re.compile(f"{move}[?!]*$") for move in moves])
+    expect(page.locator("#moves [data-ply]")).to_have_text([re.compile(f"{move}[?!]*$") for move in moves])
 
 
 def refuse_once(page, path):
@@ -75,7 +78,8 @@ def refuse_once(page, path):
 
 
 def test_a_whole_game_is_played_against_the_agent(visit):
-    page, position, plies = visit("agent=hybrid:iterations=300"), whymove.Position.start(), 0
+    position, plies = whymove.Position.from_fen("B:W21,23,24:B10"), 0
+    page = visit(f"fen={position.fen()}&you=red&agent=hybrid:iterations=300")
     while not position.outcome():
         if position.side == "red":
             expect(page.locator("#status")).to_have_text("Red to move")
@@ -203,6 +207,7 @@ def test_an_agent_that_fails_is_no_dead_end(visit):
     page.get_by_role("button", name="Human study").click()
     refuse_once(page, "api/trial/step")
     page.select_option("#trial-side", "white")
+    page.fill("#participant", "P1")
     page.get_by_role("button", name="Start a game").click()
     page.get_by_role("button", name="Try again").click()
     expect(page.locator("#status")).to_have_text("White to move")
@@ -226,10 +231,111 @@ def test_a_logged_game_is_stepped_through_and_each_position_has_an_address(visit
     click(page, *other.path)
     expect(page).to_have_url(re.compile(f"moves={','.join(setting.moves(3)[:2])},{other}$"))
     page.go_back()
-    expect(page.locator("#moves button")).to_have_count(len(setting.moves(3)))
+    expect(page.locator("#moves [data-ply]")).to_have_count(len(setting.moves(3)))
+    expect(page.locator(".credit")).to_contain_text("game 3, ply 3")
+    expect(page.locator(".variation")).to_contain_text(str(other))
 
     visit("fen=nonsense")
     expect(page.locator("#problem")).to_contain_text("nonsense")
+
+
+def load(page, text):
+    page.click("#show-paste")
+    page.fill("#pasted", text)
+    page.get_by_role("button", name="Load").click()
+
+
+def copied(page):
+    page.evaluate("document.getElementById('this-pdn').value = ''")
+    page.click("#show-paste")
+    expect(page.locator("#this-pdn")).not_to_have_value("")
+    text = page.input_value("#this-pdn")
+    page.keyboard.press("Escape")
+    return text
+
+
+def test_nothing_destroys_a_loaded_game(visit):
+    page, moves = visit("agent=greedy"), ("11-15", "23-19", "8-11")
+    load(page, '[Black "Ann"]\n[White "Bo"]\n{First} 1. 11-15! {Old} 23-19 2. 8-11 {Resigns (too soon)} 1-0')
+    expect_moves(page, *moves)
+    (original,), _ = parse_pdn(copied(page))
+    assert (original.tags["White"], original.result, original.marks) == ("Bo", "1-0", {1: "!"})
+    assert original.comments == {0: "First", 1: "Old", 3: "Resigns (too soon)"}
+
+    page.keyboard.press("End")
+    page.keyboard.press("u")  # which takes nothing from the game itself
+    expect(page.locator("#moves [aria-current]")).to_contain_text("23-19")
+    page.keyboard.press("End")
+    click(page, 22, 17)
+    expect_moves(page, *moves, "22-17")
+    page.click('#moves [data-ply="1"]')
+    expect(page.locator("#leave-side-line")).to_be_hidden()
+    page.click('#candidates [data-move="22-18"]')
+    page.get_by_role("button", name="Play 22-18").click()
+    expect(page).to_have_url(re.compile("moves=11-15,22-18&"))
+    page.reload()
+    expect_moves(page, "11-15", "22-18")
+    page.click("#leave-side-line")
+    expect(page).to_have_url(re.compile("8-11&ply=1"))
+    page.click("text=New game")
+    expect(page).to_have_url(re.compile("you=red"))
+    page.go_back()
+    expect_moves(page, *moves)
+
+    whole = copied(page)
+    assert "23-19 (1... 22-18) 2. 8-11 {Resigns (too soon)} (2. 8-11 22-17) 1-0" in " ".join(whole.split())
+    assert replace(with_variations(parse_pdn(whole).games[0]), variations=()) == original
+    load(page, whole)
+    expect(page.locator(".variation")).to_have_count(2)
+    assert copied(page) == whole
+
+
+def test_the_controls_agree_with_what_is_shown(visit, sample):
+    other = shutil.copytree(sample.parent, sample.parent.with_name("other"))
+    stored = json.loads((other / "study.json").read_text()) | {"sides": ["white"]}
+    (other / "study.json").write_text(json.dumps(stored))
+    page = visit("study=sample&game=3&ply=2&agent=greedy")
+    page.select_option("#study", "other/i20-s30-m3")
+    expect(page.locator("#moves")).to_have_text("No moves yet.")
+    expect(page.locator("#side")).to_have_value("white")
+    expect(page.locator("#side option")).to_have_text(["red, the opponent", "white"])
+
+    page.select_option("#start-from", label="3v3, paper's rules")
+    page.select_option("#you", "white")
+    page.click("text=New game")
+    expect(page.locator("#status")).to_have_text("White to move (paper rules)")
+    load(page, "B:W15,32:B1,11")
+    expect(page.locator("#status")).to_have_text("Red to move")
+    click(page, 1)
+    expect(page.locator("#problem")).to_contain_text("A capture is forced: 11x18")
+    page.keyboard.press("a")
+    expect(page).to_have_url(re.compile("flipped=true&arrows=false"))
+    page.reload()
+    expect(page.locator("#hints")).not_to_be_checked()
+    assert middle(page, 32)[1] > middle(page, 1)[1]
+    page.click("text=New game")
+    expect(page.locator("#you")).to_have_value("white")
+    expect_moves(page, "")
+
+    page.select_option("#study", "sample/i20-s30-m3")
+    page.select_option("#side", "white")
+    page.click("#enlarge")
+    page.locator("#net [aria-label=behind]").click()
+    expect(page.locator("#activity")).to_contain_text("by moves of red, the other side")
+    page.locator("#activity .examples button").first.click()
+    expect(page.locator("#tags")).to_contain_text("of sample")
+    assert page.evaluate("document.fullscreenElement") is None
+
+    page.get_by_role("button", name="Human study").click()
+    page.fill("#participant", "P1")
+    page.dblclick("#trial-start")
+    expect(page.locator("#resign")).to_be_visible()
+    page.select_option("#study", "other/i20-s30-m3")
+    expect(page.locator("#problem")).to_contain_text("finish or resign it first")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#resign")
+    expect(page.locator("#trial-outcome")).to_contain_text("does not count")
+    assert len(list((sample / "human" / "games").iterdir())) == 1
 
 
 def test_the_graph_jumps_from_mistake_to_mistake(visit, data):
@@ -330,9 +436,7 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
     page.keyboard.press("Escape")
 
     game = f'[Event "{HOSTILE}"]\n[Black "{HOSTILE}"]\n1. 11-15 {{{HOSTILE}}} '
-    page.click("#show-paste")
-    page.fill("#pasted", f"{game}*\n\n{game}11-15 *")
-    page.get_by_role("button", name="Load").click()
+    load(page, f"{game}*\n\n{game}11-15 *")
     expect(page.locator("#paste-problems")).to_contain_text(HOSTILE)
     page.locator("#paste-games button", has_text=HOSTILE).click()
     expect(page.locator("#tags")).to_contain_text(HOSTILE)
@@ -342,6 +446,7 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
 
 def test_on_a_phone_without_study_or_tables_it_says_what_to_do(start, page):
     page.set_viewport_size({"width": 360, "height": 740})
+    page.emulate_media(color_scheme="dark")
     page.goto(str(start().base_url))
     expect(page.locator("#no-tables")).to_be_visible()
     expect(page.locator("#no-tables")).to_contain_text("whymove solve")
@@ -349,6 +454,15 @@ def test_on_a_phone_without_study_or_tables_it_says_what_to_do(start, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     click(page, 11, 15)
     expect_moves(page, "11-15", "")
+    expect(page.locator("#questions")).to_have_css("background-color", "rgb(28, 36, 44)")
+    for action in (
+        lambda: page.click("text=New game"),
+        lambda: load(page, f'[FEN "{TRAP}"] 1. 11-15 19x10x1 0-1'),
+        lambda: page.click("#next-mistake"),
+    ):
+        page.locator("#mined").scroll_into_view_if_needed()
+        action()
+        expect(page.locator("#board")).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Human study").click()
     expect(page.locator("#trial").get_by_text("whymove study")).to_be_visible()
     page.goto("about:blank")

@@ -1,14 +1,16 @@
 // The page's address names the game, the ply, the question and the model, so each can be shared and gone back to.
+// The rest of the record is too long for an address, so the browser keeps it with the entry of its history.
 
 import { complain, post } from "./api.js";
 import { open, openLogged } from "./game.js";
+import { linesOf, startsWith, withLine } from "./record.js";
 import { currentStudy, state, update, usualAgent, watch } from "./state.js";
 
 const USUAL = { ...state };
 const OPTIONAL = "mode rules seed question asked source side view miner activities paths".split(" ");
 const SETTLE = 80; // ms; browsers limit how often an address may change
 
-let shown = null; // the game that the address names
+let shown = null; // the game and the line that the address names
 let known = null; // the address as last read or written
 let timer;
 
@@ -17,6 +19,8 @@ function address() {
   if (!state.game) Object.assign(parts, { fen: state.fen, moves: state.moves.join(",") });
   if (state.game || state.ply < state.moves.length) parts.ply = state.ply;
   if (state.you !== "both") parts.you = state.you;
+  if (state.flipped !== (state.you === "white")) parts.flipped = state.flipped;
+  if (!state.hints) parts.arrows = false;
   if (state.agent !== usualAgent(currentStudy())) parts.agent = state.agent;
   const usual = { ...USUAL, side: currentStudy()?.sides[0] ?? "red" };
   for (const key of OPTIONAL) if (state[key] !== usual[key]) parts[key] = state[key];
@@ -25,13 +29,20 @@ function address() {
   return `#${new URLSearchParams(given)}`.replace(/%(3A|2C|2F)/g, decodeURIComponent);
 }
 
-// A game that is replaced or cut short stays in the browser's history.
+// A game or a line that is left or cut short stays in the browser's history.
 function write() {
   if (location.hash !== known) return; // it was changed by hand, and is about to be read
-  const goesOn = !shown || (shown.fen === state.fen && shown.moves.every((move, ply) => move === state.moves[ply]));
-  history[goesOn ? "replaceState" : "pushState"](null, "", address());
+  const { record, moves, seat } = state;
+  const goesOn = !shown || (shown.id === record.id && startsWith(moves, shown.moves));
+  history[goesOn ? "replaceState" : "pushState"]({ record, seat }, "", address());
   known = location.hash;
-  shown = { fen: state.fen, moves: state.moves };
+  shown = { id: record.id, moves };
+}
+
+// The record of this entry of the history. Going back within one game loses none of its later lines.
+function keptRecord() {
+  const record = history.state?.record;
+  return record && record.id === state.record?.id ? linesOf(state.record).reduce(withLine, record) : record;
 }
 
 export async function readAddress() {
@@ -63,7 +74,10 @@ export async function readAddress() {
     paths: whole("paths") || null,
     trial: null,
   };
-  changes.flipped = changes.you === "white";
+  changes.flipped = given.has("flipped") ? given.get("flipped") === "true" : changes.you === "white";
+  changes.hints = given.get("arrows") !== "false";
+  changes.seat = history.state?.seat ?? among("you", ["red", "white", "both"]);
+  const record = keptRecord();
   const usual = { fen: study?.start ?? "3v3", rules: study?.rules ?? "english", moves: [] };
   const asked = {
     fen: given.get("fen") ?? usual.fen,
@@ -80,7 +94,10 @@ export async function readAddress() {
   try {
     if (given.has("trial")) changes.trial = await post("trial/step", { study: changes.study, id: given.get("trial") });
     const isLogged = given.has("game") && study && !problem;
-    const opening = isLogged ? openLogged(whole("game"), { ...changes, ply: changes.ply ?? 0 }) : open(asked, changes);
+    const opening =
+      isLogged && !record
+        ? openLogged(whole("game"), { ...changes, ply: changes.ply ?? 0 })
+        : open(isLogged ? record : asked, { ...changes, record });
     if (!(await opening)) throw new Error(`the address names no position: ${asked.fen}`);
   } catch (error) {
     problem = error;
@@ -91,8 +108,8 @@ export async function readAddress() {
   update({}, true);
 }
 
-addEventListener("hashchange", readAddress);
-watch(`${OPTIONAL.join(" ")} study game frames ply you agent trial`, () => {
+addEventListener("popstate", readAddress);
+watch(`${OPTIONAL.join(" ")} study record frames ply you seat agent flipped hints trial`, () => {
   clearTimeout(timer);
   timer = setTimeout(write, SETTLE);
 });

@@ -71,12 +71,23 @@ export class Board {
     else if (ends.length === 1) this.#path = ends[0].path;
     else if (ends.length) complain(`that may be ${ends.map(({ text }) => text).join(" or ")}; go square by square`);
     else if (square !== this.#path.at(-1)) {
-      this.#path = this.#legal.some(({ path }) => path[0] === square) ? [square] : [];
+      const canMove = this.#legal.some(({ path }) => path[0] === square);
+      if (!canMove) this.#explainRefusal(square);
+      this.#path = canMove ? [square] : [];
     }
     const whole = this.#open.find(({ path }) => path.length === this.#path.length);
     this.#draw();
     if (whole) this.#send(whole.text);
     return whole;
+  }
+
+  // A newcomer who overlooks a capture would otherwise find that nothing moves.
+  #explainRefusal(square) {
+    const { side, pieces } = this.#view.frame;
+    const triesToMove = this.#path.length || pieces.some((piece) => piece.square === square && piece.side === side);
+    if (triesToMove && this.#legal.length && this.#legal.every(({ captured }) => captured.length)) {
+      complain(`a capture is forced: ${this.#legal.map(({ text }) => text).join(" or ")}`);
+    }
   }
 
   async #send(move) {

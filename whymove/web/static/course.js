@@ -1,8 +1,9 @@
 // The game's moves and comments, and the graph of who is ahead.
 
 import { newestOnly } from "./api.js";
-import { button, byId, fill, html, svg } from "./dom.js";
-import { go } from "./game.js";
+import { button, byId, fill, html, revealBoard, svg } from "./dom.js";
+import { go, goAlong, isInSideLine, leaveSideLine } from "./game.js";
+import { linesOf, sharedPlies } from "./record.js";
 import { line, state, update, watch } from "./state.js";
 
 const RED_WINS = { "1-0": 1, "1/2-1/2": 0, "0-1": -1 };
@@ -20,7 +21,10 @@ function mistakeToward(direction) {
   return mistakes().find(({ ply }) => ply > state.ply + isAskedHere);
 }
 
-const showMistake = ({ ply }) => go(ply - 1, { question: "why-not", asked: state.moves[ply - 1] });
+function showMistake({ ply }) {
+  go(ply - 1, { question: "why-not", asked: state.moves[ply - 1] });
+  revealBoard();
+}
 
 export function jumpToMistake(direction) {
   const mistake = mistakeToward(direction);
@@ -68,22 +72,44 @@ function enableJumps() {
   byId("next-mistake").disabled = !mistakeToward(1);
 }
 
-function listMoves() {
-  const { tags = {}, comments = {} } = state.record ?? {};
-  const whiteStarts = state.frames[0].side === "white";
-  const comment = (ply) => comments[ply] && html("span", { class: "comment" }, comments[ply]);
-  const entry = (move, index) => {
-    const graded = state.review?.moves[index];
-    const isRed = state.frames[index].side === "red";
-    const number = `${Math.floor((index + whiteStarts) / 2) + 1}${isRed ? "." : "…"} `;
-    const attributes = {
-      "data-ply": index + 1,
-      tabindex: -1,
-      title: graded?.note,
-      class: graded?.mistake ? "mistake" : null,
-    };
-    return [button(attributes, (isRed || !index) && html("small", {}, number), move, graded?.mark), comment(index + 1)];
+// One move of a line. It has a `data-ply` if the line on the board has it too.
+function moveButton(moves, index, isFirst) {
+  const isShown = index < sharedPlies(moves, state.moves);
+  const graded = isShown ? state.review?.moves[index] : null;
+  const mark = graded?.mark || (moves === state.record.moves && state.record.marks[index + 1]?.replace("*", ""));
+  const turn = index + (state.frames[0].side === "white");
+  const number = `${Math.floor(turn / 2) + 1}${turn % 2 ? "…" : "."} `;
+  const attributes = {
+    "data-ply": isShown ? index + 1 : null,
+    tabindex: -1,
+    title: graded?.note,
+    class: graded?.mistake ? "mistake" : null,
+    click: () => (goAlong(moves, index + 1), revealBoard()),
   };
+  return button(attributes, (isFirst || turn % 2 === 0) && html("small", {}, number), moves[index], mark);
+}
+
+// A line's moves from `first` on. After each stand its comment, and the side lines that leave there.
+function movesOf(moves, first) {
+  const lines = linesOf(state.record);
+  const leaving = lines.slice(1).flatMap((side, index) => {
+    const shared = lines.slice(0, index + 1).map((earlier) => sharedPlies(side, earlier));
+    const from = Math.max(...shared);
+    return lines[shared.indexOf(from)] === moves ? [{ side, from, after: Math.min(from, moves.length - 1) }] : [];
+  });
+  return moves.slice(first).map((_, step) => [
+    moveButton(moves, first + step, !step),
+    moves === lines[0] && comment(step + 1),
+    leaving
+      .filter(({ after }) => after === first + step)
+      .map(({ side, from }) => html("span", { class: "variation" }, movesOf(side, from))),
+  ]);
+}
+
+const comment = (ply) => state.record.comments[ply] && html("span", { class: "comment" }, state.record.comments[ply]);
+
+function listMoves() {
+  const { tags, result, moves } = state.record;
   // An agent's name is followed by its options.
   const tag = ([name, value]) =>
     html(
@@ -92,14 +118,14 @@ function listMoves() {
       html("small", {}, `${Object.hasOwn(TAG_NAMES, name) ? TAG_NAMES[name] : name} `),
       ["Black", "White"].includes(name) ? value.replace(/:\w+=.*/, "") : value,
     );
-  const result = state.record?.result ?? "*";
   fill(byId("tags"), Object.entries(result === "*" ? tags : { ...tags, Result: result }).map(tag));
   fill(
     byId("moves"),
     comment(0),
-    state.moves.map(entry),
-    !state.moves.length && html("span", { class: "muted" }, "No moves yet."),
+    movesOf(moves, 0),
+    !moves.length && html("span", { class: "muted" }, "No moves yet."),
   );
+  byId("leave-side-line").hidden = !isInSideLine();
   markMove();
 }
 
@@ -119,6 +145,6 @@ watch("frames ply review question asked", enableJumps);
 new ResizeObserver(drawGraph).observe(graph);
 
 graph.onclick = (event) => go(Math.floor((event.clientX - graph.getBoundingClientRect().left) / plyWidth()));
-byId("moves").onclick = ({ target }) => target.closest("button") && go(Number(target.closest("button").dataset.ply));
+byId("leave-side-line").onclick = leaveSideLine;
 byId("previous-mistake").onclick = () => jumpToMistake(-1);
 byId("next-mistake").onclick = () => jumpToMistake(1);

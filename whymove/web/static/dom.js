@@ -31,6 +31,9 @@ export function onSubmit(id, action) {
   });
 }
 
+// In one column, the controls that change the board can be a screen below it.
+export const revealBoard = () => byId("board").scrollIntoView({ block: "nearest" });
+
 // What a real button does by itself, for a part of a picture.
 export const onEnter = (action) => (event) => {
   if (event.key !== "Enter" && event.key !== " ") return;

@@ -1,6 +1,7 @@
 // Changing the game. The server plays every move, so the page knows no rules.
 
 import { complain, newestOnly, post, sleep } from "./api.js";
+import { linesOf, newRecord, sharedPlies, startsWith, withLine, withoutEnd } from "./record.js";
 import { frame, line, state, update, watch } from "./state.js";
 
 // A reply that came at once would move together with the player's own piece.
@@ -27,7 +28,7 @@ export function go(ply, changes = {}) {
   if (within !== state.ply || changes.asked) arrive({ ply: within, ...changes });
 }
 
-// Shows another game, at `changes.ply` or else at its end. Returns whether it could.
+// Shows a line, at `changes.ply` or else at its end. Without `changes.record` it is a new game. Returns whether it could.
 export async function open({ fen, rules, moves }, changes = {}) {
   const ticket = ++opened;
   const { frames, problem } = await post("frames", { fen, rules, moves });
@@ -35,49 +36,73 @@ export async function open({ fen, rules, moves }, changes = {}) {
   complain(problem);
   if (!frames.length) return false;
   const ply = Math.min(changes.ply ?? Infinity, frames.length - 1);
-  arrive({ game: null, record: null, review: null, ...changes, ...gameOf(frames), rules, ply });
+  const record = changes.record ?? newRecord({ fen: frames[0].fen, rules, moves: [] });
+  arrive({ review: null, ...changes, ...lineOf(frames, record), rules, ply });
   return true;
 }
 
-const gameOf = (frames) => ({ fen: frames[0].fen, frames, moves: frames.slice(1).map(({ last }) => last.text) });
-
-export const openRecord = (record, changes = {}) => open(record, { record, ply: 0, you: "both", ...changes });
-
-export async function openLogged(game, changes = {}) {
-  return openRecord(await post("logged", { study: changes.study ?? state.study, game }), { game, ...changes });
+// The part of the state that shows these positions, as a line of the record.
+function lineOf(frames, earlier) {
+  const moves = frames.slice(1).map(({ last }) => last.text);
+  const record = withLine(earlier, moves);
+  return { fen: frames[0].fen, frames, moves, record, game: startsWith(record.moves, moves) ? record.logged : null };
 }
 
-// Plays moves from the position on the board. If they leave the game's moves, the rest of those goes.
+export function openRecord(game, changes = {}) {
+  const record = newRecord({ ...game, loaded: game.moves.length });
+  return open(record, { record, ply: 0, you: "both", ...changes });
+}
+
+export async function openLogged(logged, changes = {}) {
+  return openRecord({ ...(await post("logged", { study: changes.study ?? state.study, game: logged })), logged }, changes);
+}
+
+// What is known of the moves that another line shares with the one on the board.
+const reviewOf = (moves) =>
+  state.review && { ...state.review, moves: state.review.moves.slice(0, sharedPlies(moves, state.moves)) };
+
+// Shows a position of any of the game's lines.
+export function goAlong(moves, ply) {
+  if (startsWith(state.moves, moves) && startsWith(moves, state.moves)) return go(ply);
+  return open({ ...line(), moves }, { record: state.record, review: reviewOf(moves), ply });
+}
+
+export const isInSideLine = () => !startsWith(state.record.moves, state.moves);
+
+export function leaveSideLine() {
+  const { moves } = state.record;
+  if (isInSideLine()) goAlong(moves, Math.min(state.ply, sharedPlies(moves, state.moves)));
+}
+
+// Plays moves from the position on the board. If no line has them yet, they make a new one.
 export async function play(...moves) {
   const { ply, frames: before } = state;
   const asked = { ...line(ply), first: ply + 1 };
   const { frames, problem } = await post("frames", { ...asked, moves: [...asked.moves, ...moves] });
   if (before !== state.frames) return;
   complain(problem);
-  // An agent answers only at the game's end, so a move that leaves it to play ends the game there.
+  const played = [...asked.moves, ...frames.map(({ last }) => last.text)];
+  const known = [state.moves, ...linesOf(state.record)].find((moves) => startsWith(moves, played));
+  // An agent answers only at the end of the line on the board, so a move that leaves it to play ends that there.
   const awaitsAgent = frames.length && ![frames.at(-1).side, "both"].includes(state.you);
-  const isRetraced = frames.every(({ last }, step) => last.text === state.moves[ply + step]);
-  if (isRetraced && !awaitsAgent) go(ply + frames.length);
-  else branch(ply, frames);
+  if (known && !awaitsAgent) await goAlong(known, played.length);
+  else showEnd([...before.slice(0, ply + 1), ...frames], state.record);
 }
 
-function branch(ply, frames) {
-  const upToHere = ([at]) => at <= ply;
-  const comments = Object.fromEntries(Object.entries(state.record?.comments ?? {}).filter(upToHere));
-  arrive({
-    ...gameOf([...state.frames.slice(0, ply + 1), ...frames]),
-    ply: ply + frames.length,
-    game: null,
-    record: state.record && { tags: {}, comments },
-    review: state.review && { ...state.review, moves: state.review.moves.slice(0, ply) },
-  });
+function showEnd(frames, record) {
+  const shown = lineOf(frames, record);
+  arrive({ ...shown, ply: shown.moves.length, review: reviewOf(shown.moves) });
 }
 
 // Takes back the last move, and against an agent as many as make it your turn again.
 export function undo() {
   const isYours = ({ side }, ply) => ply < state.ply && (state.you === "both" || side === state.you);
   const ply = state.frames.findLastIndex(isYours);
-  if (ply >= 0) branch(ply, []);
+  if (ply < 0) return;
+  const record = withoutEnd(state.record, state.moves, ply);
+  const isBackInGame = record.moves.length > ply && startsWith(record.moves, state.moves.slice(0, ply));
+  if (isBackInGame) open(record, { record, review: reviewOf(record.moves), ply });
+  else showEnd(state.frames.slice(0, ply + 1), record);
 }
 
 export const isAgentsTurn = () =>

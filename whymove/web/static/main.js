@@ -5,7 +5,7 @@ import { complain, post } from "./api.js";
 import { Board } from "./board.js";
 import { jumpToMistake } from "./course.js";
 import { byId, onSubmit } from "./dom.js";
-import { go, letAgentMove, play, undo } from "./game.js";
+import { go, leaveSideLine, letAgentMove, play, undo } from "./game.js";
 import "./model.js";
 import { namesPieces } from "./picture.js";
 import { ask, askWhyNot } from "./questions.js";
@@ -18,7 +18,7 @@ const board = new Board(byId("board"), { onMove: makeMove, onAsk: askWhyNot });
 
 function playView() {
   const { thinking, flipped, hints, arrows, view, study } = state;
-  const numbered = Boolean(study) && (namesPieces(view) || state.source !== "all");
+  const numbered = Boolean(study) && (namesPieces(view) || state.source === "paper");
   const rules = state.rules === "english" ? "" : ` (${state.rules} rules)`;
   const status = (thinking ? "Agent to move…" : frame().status) + rules;
   return { frame: frame(), playable: !thinking, flipped, numbered, arrows: hints ? arrows : [], status };
@@ -26,13 +26,13 @@ function playView() {
 
 function trialView() {
   const noGame = { pieces: currentStudy()?.pieces ?? [], legal: [], status: "No game has begun" };
-  const { frame: shown = noGame, advice, side, ending } = state.trial ?? {};
+  const { frame: shown = noGame, advice, side, ending, source } = state.trial ?? {};
   const status = ending === "resigned" ? "You resigned" : side && !advice && !ending ? "Agent to move…" : shown.status;
   return {
     frame: shown,
     playable: Boolean(advice),
     flipped: side === "white",
-    numbered: true,
+    numbered: source === "paper",
     arrows: advice?.arrows ?? [],
     status,
   };
@@ -66,6 +66,7 @@ const KEYS = {
 };
 const PLAY_KEYS = {
   ...Object.fromEntries(Object.values(BUTTONS)),
+  b: leaveSideLine,
   w: () => ask("why"),
   n: () => ask("why-not"),
   x: () => ask("what-next"),

@@ -1,7 +1,7 @@
 // The mined model: its sliders, the game's place in it, and what lies behind an activity.
 
 import { newestOnly, post } from "./api.js";
-import { button, byId, counted, fill, html, onEnter, percent, sentence } from "./dom.js";
+import { button, byId, counted, fill, html, onEnter, percent, revealBoard, sentence } from "./dom.js";
 import { openLogged } from "./game.js";
 import { namesPieces, smallBoard } from "./picture.js";
 import { panZoom } from "./shared/panzoom.js";
@@ -123,12 +123,18 @@ function findPlace() {
   fill(byId("place"));
 }
 
+async function showExample(game, ply) {
+  if (document.fullscreenElement) await document.exitFullscreen();
+  await openLogged(game, { ply: ply - 1 });
+  revealBoard();
+}
+
 async function showActivity(activity) {
   const { times, games, win_rate: winRate, rules, examples } = await post("activity", { ...lens(), activity });
   const dialog = byId("activity");
   const example = ({ game, ply, pieces, move }) =>
     button(
-      { click: () => (dialog.close(), openLogged(game, { ply: ply - 1 })) },
+      { click: () => (dialog.close(), showExample(game, ply)) },
       smallBoard(pieces, move, namesPieces(state.view)),
       html("strong", {}, move.text),
       html("small", {}, `game ${game}, ply ${ply}`),
@@ -136,13 +142,16 @@ async function showActivity(activity) {
   const rule = ({ text, share }) =>
     html("li", {}, text, html("small", {}, ` Decides ${percent(share)} of these moves.`));
   const score = winRate !== null && ` In those, ${state.side} scored ${percent(winRate)}; a draw counts half.`;
+  const mover = examples[0]?.side ?? state.side;
+  const noRule =
+    mover === state.side
+      ? "No mined rule accounts for this activity."
+      : `This happens to ${state.side}: it comes about by moves of ${mover}, the other side, such as these.`;
   dialog.querySelector("h2").textContent = activity;
   fill(
     byId("activity-details"),
     html("p", {}, `${counted(times, "time")}, in ${counted(games, "game")}.`, score),
-    rules.length
-      ? html("ul", {}, rules.map(rule))
-      : html("p", { class: "muted" }, "No mined rule accounts for this activity."),
+    rules.length ? html("ul", {}, rules.map(rule)) : html("p", { class: "muted" }, noRule),
     html("div", { class: "examples" }, examples.map(example)),
   );
   if (!dialog.open) dialog.showModal();

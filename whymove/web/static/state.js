@@ -7,14 +7,15 @@ export const state = {
 
   fen: null, // of the game's start
   rules: "english",
-  moves: [],
+  record: null, // the whole game, with its side lines: see record.js
+  moves: [], // of the line on the board
   frames: [], // the position before each move, and the last one
   ply: 0,
-  game: null, // its number in the study, while the moves are those logged
-  record: null, // its tags and comments
+  game: null, // its number in the study, while the line is the logged one
   review: null,
 
   you: "red",
+  seat: "red", // the side that you last chose, which a loaded game sets aside
   agent: "hybrid",
   seed: 0,
   thinking: false,

@@ -1,9 +1,9 @@
 // Choosing the study, the players and the game.
 
-import { post } from "./api.js";
-import { button, byId, counted, fill, html, onSubmit, sentence } from "./dom.js";
+import { complain, post } from "./api.js";
+import { button, byId, counted, fill, html, onSubmit, revealBoard, sentence } from "./dom.js";
 import { open, openLogged, openRecord } from "./game.js";
-import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
+import { currentStudy, frame, state, update, usualAgent, watch } from "./state.js";
 
 const option = (value, text = value, title = null) => html("option", { value, title }, text);
 
@@ -36,6 +36,11 @@ watch("study", () => {
     ["3v3", "6v6", "12v12"].map((name) => start(name, "english", name)),
     start("3v3", "paper", "3v3, paper's rules"),
   );
+  fill(
+    byId("side"),
+    ["red", "white"].map((side) => option(side, study?.sides.includes(side) ? side : `${side}, the opponent`)),
+  );
+  byId("side").value = state.side;
   byId("study").value = state.study;
   byId("game-number").max = study?.games;
 });
@@ -65,11 +70,20 @@ function chooseAgent() {
   update({ agent: byId("agent").value + (options && `:${options}`) });
 }
 
+// A logged game goes with its study, but your own stays on the board.
 function chooseStudy(study) {
+  if (state.trial && !state.trial.ending) {
+    byId("study").value = state.study;
+    return complain("a game of the human study is going on; finish or resign it first");
+  }
   const agent = state.agent === usualAgent(currentStudy()) ? usualAgent(study) : state.agent;
-  update({ study: study.name, agent, game: null, trial: null, paths: null });
-  if (!state.moves.length && !state.record) open({ fen: study.start, rules: study.rules, moves: [] });
+  const changes = { study: study.name, side: study.sides[0], agent, trial: null, paths: null };
+  const { logged, fen, moves } = state.record;
+  if (!logged && (moves.length || fen !== currentStudy().start)) return update(changes);
+  open({ fen: study.start, rules: study.rules, moves: [] }, { ...changes, ...seated(state.seat) });
 }
+
+const seated = (side) => ({ you: side, seat: side, flipped: side === "white" });
 
 function titleOf({ number, tags, moves, result }) {
   const players = tags.Black || tags.White ? `${tags.Black ?? "?"} v ${tags.White ?? "?"}` : "";
@@ -79,15 +93,16 @@ function titleOf({ number, tags, moves, result }) {
 async function showPaste() {
   if (!byId("paste").open) byId("paste").showModal();
   byId("this-fen").value = frame().fen;
-  byId("this-pdn").value = (await post("pdn", line())).pdn;
+  const { id, number, loaded, logged, ...game } = state.record;
+  byId("this-pdn").value = (await post("pdn", game)).pdn;
 }
 
 const refused = ({ message }) => ({ games: [], problems: [message] });
 
 // One game is opened at once. Of several, the player picks one.
 export async function paste(text) {
-  const { games, problems } = await post("paste", { text, rules: state.rules }).catch(refused);
-  const pick = (game) => (byId("paste").close(), openRecord(game));
+  const { games, problems } = await post("paste", { text }).catch(refused);
+  const pick = (game) => (byId("paste").close(), openRecord(game).then(revealBoard));
   const isPlain = games.length === 1 && !problems.length;
   byId("pasted").value = text;
   fill(
@@ -100,18 +115,18 @@ export async function paste(text) {
 
 // Each game gets a seed of its own, or the agent would answer the same moves in the same way every time.
 onSubmit("new-game", () => {
-  const you = state.record ? "red" : state.you;
-  open(JSON.parse(byId("start-from").value), { you, flipped: you === "white", seed: Math.floor(Math.random() * 1e6) });
+  const seed = Math.floor(Math.random() * 1e6);
+  open(JSON.parse(byId("start-from").value), { ...seated(state.seat), seed }).then(revealBoard);
 });
 onSubmit("logged", () => {
   document.activeElement.blur(); // so that the arrow keys step through the game
-  openLogged(byId("game-number").valueAsNumber);
+  openLogged(byId("game-number").valueAsNumber).then(revealBoard);
 });
 onSubmit("agent-form", chooseAgent);
 onSubmit("paste-form", () => paste(byId("pasted").value));
 byId("options").onchange = chooseAgent;
 byId("agent").onchange = ({ target }) => update({ agent: target.value });
-byId("you").onchange = ({ target }) => update({ you: target.value, flipped: target.value === "white" });
+byId("you").onchange = ({ target }) => update(seated(target.value));
 byId("study").onchange = ({ target }) => chooseStudy(state.site.studies[target.selectedIndex]);
 byId("show-paste").onclick = showPaste;
 for (const tab of document.querySelectorAll("nav button")) {

@@ -2,7 +2,7 @@
 
 import { complain, post } from "./api.js";
 import { claimsOf } from "./claims.js";
-import { button, byId, counted, fill, html, onSubmit, percent, sentence } from "./dom.js";
+import { button, byId, counted, fill, html, onSubmit, percent, revealBoard, sentence } from "./dom.js";
 import { pause } from "./game.js";
 import { state, update, watch } from "./state.js";
 
@@ -64,6 +64,14 @@ function showAdvice({ advice }) {
   fill(byId("advice"), html("h2", {}, heading), claimsOf(advice));
 }
 
+function outcomeOf(trial) {
+  if (trial.result === "unfinished") return html("h2", {}, "You made no move, so that game does not count");
+  return [
+    html("h2", {}, `${OUTCOMES[trial.result]} (${trial.ending})`),
+    html("p", {}, `You followed the advice in ${followedOf(trial)}.`),
+  ];
+}
+
 watch("mode study trial", () => {
   const { trial } = state;
   if (state.mode !== "trial" || !state.study) return;
@@ -71,13 +79,7 @@ watch("mode study trial", () => {
   if (trial) [byId("participant").value, byId("trial-side").value] = [trial.participant, trial.side];
   byId("trial-game").hidden = !isOn;
   byId("trial-form").hidden = byId("trial-results").hidden = isOn;
-  fill(
-    byId("trial-outcome"),
-    trial?.ending && [
-      html("h2", {}, `${OUTCOMES[trial.result]} (${trial.ending})`),
-      html("p", {}, `You followed the advice in ${followedOf(trial)}.`),
-    ],
-  );
+  fill(byId("trial-outcome"), trial?.ending && outcomeOf(trial));
   if (!isOn) return showResults();
   showAdvice(trial);
   if (!trial.advice) letAgentReply();
@@ -86,6 +88,8 @@ watch("mode study trial", () => {
 onSubmit("trial-form", async () => {
   const asked = { study: state.study, participant: byId("participant").value, side: byId("trial-side").value };
   fill(byId("advice"));
-  update({ trial: await post("trial/start", asked) });
+  byId("trial-start").disabled = true; // or a double click would start two games
+  update({ trial: await post("trial/start", asked).finally(() => (byId("trial-start").disabled = false)) });
+  revealBoard();
 });
-byId("resign").onclick = () => confirm("Resign? The game is saved as a loss.") && step("resign");
+byId("resign").onclick = () => confirm("Resign? If you have moved, the game is saved as a loss.") && step("resign");
