@@ -14,9 +14,10 @@ import pandas as pd
 
 import whymove
 from benchmarks.measure import report, watched
+from benchmarks.nets import NetAgent
 from benchmarks.planted import DEVELOPMENT, UNSEEN, plain
 from mining.behaviour import Sample, Term
-from mining.behaviour.modes import possible_modes
+from mining.behaviour.modes import typical_modes
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits.diff import find_differences
 from whymove.analysis.habits.games import PlayerGames
@@ -64,13 +65,18 @@ def _boosted(learnt, tested, language):
         facts = dict.fromkeys(term.fact for term in terms)
         ranked = dict.fromkeys(term.fact for term in terms if term.test in ("highest", "lowest"))
         shared = dict.fromkeys(term.fact for term in language.situations if term.of == "position")
-        last = dict.fromkeys((term.of, term.fact) for term in language.situations if term.of != "position")
-        timed = [mode for mode in possible_modes(language.events) if mode.moves == 3]
+        last = dict.fromkeys(
+            (term.of, term.back, term.fact) for term in language.situations if term.of != "position"
+        )
+        timed = [mode for mode in typical_modes(language.events) if mode.moves == 3]
         columns = [
             *map(sample.of_moves, facts),
             *(Term("", fact, "least").values(sample) for fact in ranked),
             *(sample.spread(sample.of_positions(fact)) for fact in shared),
-            *(sample.spread(sample.record.of_played(fact)[sample.last_move(whose)]) for whose, fact in last),
+            *(
+                sample.spread(sample.record.of_played(fact)[sample.last_move(whose, back)])
+                for whose, back, fact in last
+            ),
             *(sample.spread(mode.holds(sample)) for mode in timed),
         ]
         return np.array(columns, np.float32).T
@@ -195,6 +201,28 @@ def _rank(agent, habits):
     )
 
 
+def modes(cache, seeds=range(100, 112)):
+    """Is a planted net found? The control is the share of moves in the commonest mode."""
+    shares, controls, exact = [], [], 0
+    for agent in map(NetAgent, seeds):
+        model = BehaviourModel.mine(game_named("connect_four"), *agent.planted.games(cache=cache))
+        games = _games(agent.planted, cache, 100, 1)
+        columns = games.record.of_played("column").tolist()
+        truth = pd.Series([agent.place(columns[start:row]) for row, start in enumerate(games.record.start)])
+        marking = model.net.marking(Sample(games.record, np.arange(len(truth))))
+        found = np.unique(marking, axis=0, return_inverse=True)[1].ravel()
+        shares.append(pd.crosstab(found, truth).max(axis=1).sum() / len(truth))
+        controls.append(truth.value_counts(normalize=True).max())
+        exact += shares[-1] == 1
+        report(
+            f"  net {agent.seed}, of {agent.places} places",
+            f"{len(model.net.places)} places, {shares[-1]:.0%}",
+        )
+    report("Moves of other games whose true mode the marking tells: median", f"{np.median(shares):.0%}")
+    report("  with one place", f"{np.median(controls):.0%}")
+    report("Nets for which it tells every one", f"{exact} of {len(shares)}")
+
+
 def false_discovery(cache, runs=20):
     for start, rules in ("3v3", "english"), ("12v12", "english"), ("", "connect_four"):
         samples = [_games(plain("random", start, rules), cache, seed=seed) for seed in range(runs + 1)]
@@ -220,6 +248,7 @@ def speed(cache):
 
 PARTS = {
     "planted": planted,
+    "modes": modes,
     "false-discovery": false_discovery,
     "speed": speed,
     "likelihood": likelihood,

@@ -201,7 +201,7 @@ DEVELOPMENT = [
         f"first (9|10) plies.*{_AVOIDS}.*piece 2",
         both_sides=False,
     ),
-    Planted("mirror", "3v3", SEARCH, _mirrors, "(same|opposite) side.*enemy's last", obeys=0.7),
+    Planted("mirror", "3v3", SEARCH, _mirrors, "(same|opposite) way, left or right.*enemy's last", obeys=0.7),
     Planted(
         "reckless after a loss",
         "12v12",
@@ -299,7 +299,7 @@ DEVELOPMENT = [
             (last := _own_last(position))
             and last.direction.endswith("left") != move.direction.endswith("left")
         ),
-        "(same|opposite) side.*own last",
+        "(same|opposite) way, left or right.*own last",
         obeys=0.7,
     ),
     Planted(

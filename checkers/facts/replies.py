@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from checkers.bitboard import DOWN_RIGHT, count, turn
+from checkers.bitboard import DOWN_RIGHT, count, lowest, turn
 from checkers.facts.geometry import EDGE, steps_between
 from checkers.movegen import (
     MAX_MOVES,
@@ -33,12 +33,18 @@ REPLY_FACTS = (
     "from_edge",
     "enemy_steps",  # from where the piece ends to the closest enemy
     "from_enemy_steps",
+    "enemy_king_steps",  # 0 without such a king
+    "king_approach",  # how many steps nearer the piece gets to it
+    "own_king_steps",
+    "from_danger",  # the enemy threatens to take this piece
+    "victim",  # the bit of the nearest piece to home that it takes, or -1
     "enemy_moves",  # legal in reply
     "own_moves",  # legal next, if the enemy did not move
     # The board before the move.
     "enemy_pieces",
     "all_pieces",
     "gap",
+    "king_lead",
 )
 
 
@@ -73,6 +79,10 @@ def _write(
             right |= heading & 1
             captors |= 1 << origin(stack[slot])
             exposed |= turn(captured(stack[slot]))
+        threatened = 0
+        attacker, defender, turned_kings = pass_turn(own, enemy, kings)
+        for slot in range(add_jumps(attacker, defender, turned_kings, stack, 0)):
+            threatened |= turn(captured(stack[slot]))
         facts = (
             backward,
             forward,
@@ -88,11 +98,17 @@ def _write(
             count(start & EDGE),
             steps_between(finish, theirs),
             steps_between(start, enemy),
+            steps_between(finish, theirs & crowned),
+            steps_between(start, theirs & crowned) - steps_between(finish, theirs & crowned),
+            steps_between(finish, ours & crowned & ~finish),
+            int(threatened & start != 0),
+            lowest(captured(move)) if captured(move) else -1,
             add_moves(replier, waiter, reply_kings, must_capture, stack, 0),
             add_moves(ours, theirs, crowned, must_capture, stack, 0),
             count(enemy),
             count(own | enemy),
             steps_between(own, enemy),
+            count(own & kings) - count(enemy & kings),
         )
         for column, fact in enumerate(facts):
             table[column, index] = fact

@@ -1,6 +1,7 @@
 """The miner's inner loops. Decision `d` is between the options `offsets[d]:offsets[d + 1]`."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from whymove_base.jit import approximate
 
@@ -70,14 +71,14 @@ def expected(values: np.ndarray, chances: np.ndarray, offsets: np.ndarray, means
 
 
 @approximate
-def sum_where(holds: np.ndarray, residuals: np.ndarray, variances: np.ndarray, totals: np.ndarray) -> None:
-    """Add each decision's residual and variance to the two totals of every situation that holds in it."""
-    for decision in range(len(residuals)):
-        residual, variance = residuals[decision], variances[decision]
-        if variance > 1e-7 or abs(residual) > 1e-7:
-            for situation in range(holds.shape[1]):
-                totals[0, situation] += residual * np.float32(holds[decision, situation])
-                totals[1, situation] += variance * np.float32(holds[decision, situation])
+def sum_where(holds: np.ndarray, start: int, pair: np.ndarray, totals: np.ndarray) -> None:
+    """For each situation, write the sums of two rows of values where it holds. They begin at decision `start`."""
+    for situation in range(len(holds)):
+        row, first, second = holds[situation, start:], np.float32(0), np.float32(0)
+        for decision in range(pair.shape[1]):
+            first += pair[0, decision] * np.float32(row[decision])
+            second += pair[1, decision] * np.float32(row[decision])
+        totals[0, situation], totals[1, situation] = first, second
 
 
 @approximate
@@ -142,3 +143,34 @@ def narrowed(
                 totals[1, term] += mean - mean * mean
                 totals[2, term] += hit - seen - rest
                 totals[3, term] += rest - rest * rest
+
+
+@approximate
+def replay(
+    tables: np.ndarray,
+    leaving: np.ndarray,
+    bits: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    values: np.ndarray,
+    totals: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    """Add each decision's values to the totals of the place that each net is in, and write the last net's places.
+
+    `bits` has the events of each ply, and `leaving` those that leave each place. A decision follows the plies from
+    its start to its end.
+    """
+    for net in range(len(tables)):
+        place, done = np.uint64(0), 0
+        for decision in range(len(ends)):
+            if starts[decision] >= done:
+                place, done = np.uint64(0), starts[decision]
+            for ply in range(np.uint64(done), np.uint64(ends[decision])):
+                fired = bits[ply] & leaving[net, place]
+                if fired:
+                    place = np.uint64(tables[net, place, trailing_zeros(fired)])
+            done = ends[decision]
+            places[decision] = place
+            for column in range(values.shape[1]):
+                totals[net, place, column] += values[decision, column]

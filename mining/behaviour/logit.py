@@ -77,6 +77,15 @@ class Logit:
         kernels.expected(column.view(np.uint8), self.chances, offsets, means := np.empty(len(self.sample)))
         return means
 
+    def moments(self, columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """By decision and column: the played option's value less the expected one, and its variance."""
+        residuals, variances = np.empty((2, len(self.sample), len(columns)), np.float32)
+        for place, column in enumerate(columns):
+            means = self.means(column)
+            squares = means if column.dtype == bool else self.means(column.astype(float) ** 2)
+            residuals[:, place], variances[:, place] = column[self.sample.played] - means, squares - means**2
+        return residuals, variances
+
     def gain(self, column: np.ndarray) -> tuple[float, float]:
         """The log-likelihood that a further column adds while the other weights stay, and its weight."""
         if column.dtype != bool:

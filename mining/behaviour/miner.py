@@ -10,9 +10,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from mining.behaviour.habit import Habit, Tally
+from mining.behaviour.habit import Habit, Situation, Tally, Term
 from mining.behaviour.logit import Logit, is_surely_positive
-from mining.behaviour.modes import mode_of
+from mining.behaviour.machines import Stage, mine_stages
+from mining.behaviour.modes import Mode, mode_of, modes_of
 from mining.behaviour.record import Record, Sample
 from mining.behaviour.repertoire import SET_MOVE, game_groups, is_fresh, set_moves
 from mining.behaviour.search import Language, Search, columns_of
@@ -25,7 +26,9 @@ FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic player
 _FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 20, 10_000, 50_000
 _LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
 # One-sided 5%. A mode's habits are confirmed like any other, so this only chooses between two true descriptions.
-_BEATS_ONE_PLACE = 1.645
+_BEATS_SIMPLER = 1.645
+_NET_ROUNDS = 3
+_MOST_REPLAYED = 8000  # decisions, in the search for a net
 _SHARED_HABITS = 10  # of two players, which are allowed for before any difference
 
 
@@ -36,6 +39,7 @@ class Split(NamedTuple):
     fresh: np.ndarray  # for each of those, whether it is among the first copies of its board
     learnt: Sample  # from two thirds of the games
     searched: Sample  # the fresh ones of those
+    consecutive: Sample  # the first of the fresh ones, with none left out
     held_out: Sample
     groups: np.ndarray  # of the held-out decisions
 
@@ -52,11 +56,13 @@ class Split(NamedTuple):
             return np.sort(np.random.default_rng(0).permutation(rows)[: times * most])
 
         learnt, tested = rows[groups[rows] % 3 < 2], at_most(rows[groups[rows] % 3 == 2])
+        fresh = learnt[is_fresh(record, learnt, player)]
         return cls(
             Sample(record, rows),
             is_fresh(record, rows, player),
             Sample(record, at_most(learnt, 2)),
-            Sample(record, at_most(learnt[is_fresh(record, learnt, player)])),
+            Sample(record, at_most(fresh)),
+            Sample(record, fresh[:_MOST_REPLAYED]),
             Sample(record, tested),
             groups[tested],
         )
@@ -82,14 +88,7 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     search = Search(split.searched, language)
     good_play, base = _good_play(search, language)
     room = MAX_HABITS - len(good_play) - 1  # one is kept for the set moves
-    habits = search.run(base, room)
-    plain = [habit for habit in habits if not mode_of(habit)]
-    if len(plain) < len(habits):
-        search.modes_allowed = False
-        plain = search.run(base, min(room, len(habits) + 1), plain, polish=False)
-        with_modes, without = (_held_out_scores(split, [*good_play, *some]) for some in (habits, plain))
-        if not is_surely_positive(with_modes - without, split.groups, z=_BEATS_ONE_PLACE):
-            habits = search.run(base, len(plain), plain)
+    habits = _best_net(split, search, language.events, base, room)
     good_play, base = _good_play(search, replace(language, good_play=good_play), habits)
     good_play, habits = _as_lapses(search, language, good_play, _ranked(search, base, habits))
     habits = _ranked(search, _fitted(split.searched, good_play), habits)[: MAX_HABITS - len(good_play) - 1]
@@ -98,6 +97,66 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     if usual := set_moves(split.learnt, chances, chances * (1 - chances)):
         habits.append(usual)
     return _tallied(split, [*good_play, *_confirmed(split, good_play, habits)])
+
+
+def _best_net(split: Split, search: Search, events: Sequence[Term], base: Logit, room: int) -> list[Habit]:
+    """The habits of one place, of simple modes, or of a larger net: whichever the held-out games bear out."""
+    best = last = search.run(base, room)
+    if any(map(mode_of, best)):
+        search.use(None)
+        plain = [habit for habit in best if not mode_of(habit)]
+        plain = search.run(base, min(room, len(best) + 1), plain, polish=False)
+        if not _beats(split, search.good_play, best, plain):
+            best = search.run(base, len(plain), plain)
+    # The habits tell which net to look for, and the net which habits.
+    for _ in range(_NET_ROUNDS if events else 0):
+        if not (stages := _stages(split, search, events, last)):
+            break
+        search.use(stages)
+        last = search.run(base, room)
+        if not _beats(split, search.good_play, last, best):
+            break
+        best = last
+    return best
+
+
+def _stages(split: Split, search: Search, events: Sequence[Term], habits: Sequence[Habit]) -> list[Stage]:
+    """The places of a net in which these habits differ, or the kinds of move that come in runs."""
+    modes = modes_of(habits)
+    # A simple mode may be part of a net. Otherwise only runs that the habits leave unexplained hint at one.
+    is_timed = len(modes) == 1 and isinstance(modes[0], Mode) and modes[0].moves
+    if (is_timed or not modes) and not search.persistent(
+        _fitted(search.sample, [*search.good_play, *habits])
+    ):
+        return []
+    # Whatever else depends on the game so far would stand in for the modes, and so hide them.
+    known = dict.fromkeys(
+        Habit(habit.move, tuple(filter(_is_at_hand, habit.when)))
+        for habit in (*search.good_play, *habits)
+        if not any(map(search.recalls, habit.move))
+    )
+    kinds = [*dict.fromkeys([*search.persistent(_fitted(search.sample, [*known])), *known])]
+    return mine_stages(_fitted(split.consecutive, kinds), events, modes) if kinds else []
+
+
+def _is_at_hand(situation: Situation) -> bool:
+    """Whether a player can tell a situation from the board and the enemy's last move."""
+    if not isinstance(situation, Term):
+        return False
+    return (
+        not situation.fact.startswith(("ply", "turn%"))
+        if situation.of == "position"
+        else (situation.of, situation.back) == ("enemy", 1)
+    )
+
+
+def _beats(split: Split, base: Sequence[Habit], habits: Sequence[Habit], simpler: Sequence[Habit]) -> bool:
+    """Whether habits with more modes surely predict better, or do as well in fewer terms."""
+    lead = _held_out_scores(split, [*base, *habits]) - _held_out_scores(split, [*base, *simpler])
+    terms, simpler_terms = (sum(len(one.move) + len(one.when) for one in some) for some in (habits, simpler))
+    if terms < simpler_terms:
+        return bool(lead.sum() > -_LEAST_GAIN)
+    return is_surely_positive(lead, split.groups, z=_BEATS_SIMPLER)
 
 
 def _fitted(sample: Sample, habits: Sequence[Habit]) -> Logit:

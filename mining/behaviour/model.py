@@ -45,8 +45,8 @@ class Transition:
     def __post_init__(self) -> None:
         if not isinstance(self.after, int) or (self.event is None) != (self.after > 0):
             raise ValueError("a transition has either an event, or a number of moves after which it fires")
-        if self.event and self.event.of not in ("own", "enemy"):
-            raise ValueError("an event is a term of `own` or `enemy`")
+        if self.event and self.event.of not in ("own", "enemy", "either"):
+            raise ValueError("an event is a term of `own`, `enemy` or `either`")
 
     @property
     def label(self) -> str:
@@ -108,10 +108,10 @@ class Behaviour:
         if not self.transitions:
             marked[:, initial] = True
             return marked[sample.rows]
-        leaving: list[list] = [[] for _ in self.places]
-        for step in self.transitions:
-            leaving[step.source].append((step, step.event and step.event.happens(record).tolist()))
         for side in np.unique(sample.seat("own")):
+            leaving: list[list] = [[] for _ in self.places]
+            for step in self.transitions:
+                leaving[step.source].append((step, step.event and step.event.happens(record)[side].tolist()))
             tokens: list[tuple[int, int]] = []
             for row, (first, own) in enumerate(
                 zip(record.first, (record.side == side).tolist(), strict=True)
@@ -120,7 +120,7 @@ class Behaviour:
                     tokens = [(place, 0) for place in initial]
                 if own:
                     marked[row, [place for place, _ in tokens]] = True
-                tokens = [_fired(leaving[place], place, moves + own, row, own) for place, moves in tokens]
+                tokens = [_fired(leaving[place], place, moves + own, row) for place, moves in tokens]
         return marked[sample.rows]
 
     def merits(self, sample: Sample) -> list[tuple[Habit, np.ndarray]]:
@@ -223,10 +223,10 @@ class Behaviour:
         )
 
 
-def _fired(leaving: list, place: int, moves: int, row: int, own: bool) -> tuple[int, int]:
+def _fired(leaving: list, place: int, moves: int, row: int) -> tuple[int, int]:
     """A token's place after a ply, and the player's moves since it came there."""
     for step, happens in leaving:
-        if (happens[row] and own == (step.event.of == "own")) if step.event else moves >= step.after:
+        if happens[row] if step.event else moves >= step.after:
             return step.target, 0
     return place, moves
 

@@ -58,25 +58,23 @@ class Record:
     @cached_property
     def moves_made(self) -> np.ndarray:
         """By side and row: that side's moves in this game, up to and including the row."""
-        return self.running_count(np.ones(len(self), bool))
+        own = self.made_by("own")
+        totals = np.cumsum(own, axis=1, dtype=np.int32)
+        return totals - (totals - own)[:, self.start]
 
-    def running_count(self, happens: np.ndarray) -> np.ndarray:
-        """By side and row: that side's plies in this game at which something happened, the row included."""
-        by_side = happens & (self.side == np.arange(2)[:, None])
-        totals = np.cumsum(by_side, axis=1, dtype=np.int32)
-        return totals - (totals - by_side)[:, self.start]
-
-    def latest(self, happens: np.ndarray) -> np.ndarray:
-        """By side and row: that side's last earlier ply in this game at which something happened, or -1."""
-        marks = np.where(happens & (self.side == np.arange(2)[:, None]), np.arange(len(self)), -1)
-        before = np.full_like(marks, -1)
-        before[:, 1:] = np.maximum.accumulate(marks, axis=1)[:, :-1]
-        return np.where(before >= self.start, before, -1)
+    def made_by(self, whose: str) -> np.ndarray:
+        """By side and row: whether the move is that side's `own`, its `enemy`'s, or `either`'s."""
+        own = self.side == np.arange(2)[:, None]
+        return np.ones_like(own) if whose == "either" else own == (whose == "own")
 
     @cached_property
     def last_moves(self) -> np.ndarray:
-        """By side and row: the ply of that side's last move, or -1."""
-        return self.latest(np.ones(len(self), bool))
+        """By side and row: the ply of that side's last earlier move in this game, or -1."""
+        before = np.full((2, len(self)), -1)
+        before[:, 1:] = np.maximum.accumulate(
+            np.where(self.made_by("own"), np.arange(len(self)), -1), axis=1
+        )[:, :-1]
+        return np.where(before >= self.start, before, -1)
 
     def fact(self, name: str) -> np.ndarray:
         if name not in self.options.facts:
@@ -85,7 +83,11 @@ class Record:
 
     def of_played(self, name: str) -> np.ndarray:
         """A fact of the move that was played at each ply."""
-        return self.fact(name)[self.played]
+        return self._as_played.of_moves(name) if name in self.derived else self.fact(name)[self.played]
+
+    @cached_property
+    def _as_played(self) -> Sample:
+        return _AsPlayed(self, np.arange(len(self)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,11 +128,18 @@ class Sample:
 
     def last_move(self, whose: str, back: int = 1) -> np.ndarray:
         """The ply of that side's last move, with `back=2` of the one before, and with 0 of its first. Else -1."""
-        rows, seat = self.rows, self.seat(whose)
+        if (whose, back) not in self.memo:
+            self.memo[whose, back] = self._last_move(self.rows, self.seat(whose), back)
+        return self.memo[whose, back]
+
+    def _last_move(self, rows: np.ndarray, seat: np.ndarray, back: int) -> np.ndarray:
         if back == 0:
-            return self.record.latest(
-                self.record.moves_made[self.record.side, np.arange(len(self.record))] == 1
-            )[seat, rows]
+            record = self.record
+            firsts = np.flatnonzero(record.moves_made[record.side, np.arange(len(record))] == 1)
+            by_game = np.full((2, record.game[-1] + 1), len(record))
+            by_game[record.side[firsts], record.game[firsts]] = firsts
+            plies = by_game[seat, record.game[rows]]
+            return np.where(plies < rows, plies, -1)
         for _ in range(back):
             rows = np.where(rows >= 0, self.record.last_moves[seat, rows], -1)
         return rows
@@ -148,7 +157,12 @@ class Sample:
         return self.memo[name]
 
     def of_positions(self, name: str) -> np.ndarray:
-        """A fact of each decision: `ply`, `side`, `choices`, `turn%3` and the like, or one that its options share."""
+        """A fact of each decision: `ply`, `side`, `choices`, `turn%3` and the like, or its options' highest value."""
+        if ("position", name) not in self.memo:
+            self.memo["position", name] = self._of_positions(name)
+        return self.memo["position", name]
+
+    def _of_positions(self, name: str) -> np.ndarray:
         record = self.record
         if name == "ply":
             return self.rows - record.start[self.rows] + 1
@@ -158,4 +172,16 @@ class Sample:
             return self.decisions.counts
         if name[:5] == "turn%" and name[5:].isdecimal() and int(name[5:]):
             return record.moves_made[self.seat("own"), self.rows] % int(name[5:])
-        return record.fact(name)[record.options.offsets[self.rows]]
+        return np.maximum.reduceat(self.of_moves(name), self.decisions.offsets[:-1])
+
+
+class _AsPlayed(Sample):
+    """Plies with the move that was played as their only option."""
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions({}, np.arange(len(self) + 1))
+
+    @cached_property
+    def options(self) -> np.ndarray:
+        return self.record.played[self.rows]

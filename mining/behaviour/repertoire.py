@@ -60,7 +60,7 @@ def set_moves(sample: Sample, chances: np.ndarray, variances: np.ndarray) -> Hab
     sure = sure[np.argsort(-excess[sure], kind="stable")[:_MOST_MOVES]]
     words = "is its usual one in a familiar position"
     if opening := _opening(sample, sure[2 * excess[sure] >= excess[sure[0]]], which[sample.played]):
-        words += f", as in the opening {opening}"
+        words += f", as in games that begin {opening}"
     return Habit((Term(words, SET_MOVE, "in", tuple(sorted(codes[sure].tolist()))),), weight=1.0)
 
 
@@ -71,4 +71,4 @@ def _opening(sample: Sample, marked: np.ndarray, played: np.ndarray) -> str:
     if not len(rows):
         return ""
     last = rows[np.argmax(rows - record.start[rows])]
-    return " ".join(map(str, record.names[record.start[last] : last + 1]))
+    return ", ".join(map(str, record.names[record.start[last] : last + 1]))

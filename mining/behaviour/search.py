@@ -9,35 +9,44 @@ Given two players, the same search looks for the habits whose weight differs bet
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations
-from operator import mul
+from itertools import combinations, islice
+from operator import itemgetter, mul
 
 import numpy as np
 
 from mining.behaviour import kernels
-from mining.behaviour.habit import Habit, Situation, Term
+from mining.behaviour.habit import Habit, Situation, Term, any_of
 from mining.behaviour.logit import Logit
-from mining.behaviour.modes import Mode, mode_of, possible_modes
+from mining.behaviour.modes import InPlace, Machine, events_in, mode_of, related_situations, typical_modes
 from mining.behaviour.record import Sample
+from mining.behaviour.situations import Situations
 
-MAX_MODES = 2
+MAX_MACHINES = 2  # nets with a token each
 
 _MOST_TERMS = 3  # in a habit, and at most two each of the move and of the situation
-_FIRST_COST, _FURTHER_COST = (
-    8.0,
-    4.0,
-)  # in log-likelihood; about the logarithm of the number of terms to pick from
+# In log-likelihood; about the logarithm of the number of terms to pick from.
+_FIRST_COST, _FURTHER_COST = 8.0, 4.0
 # A longer or harder sentence must explain this much more than a plain one.
 _PER_TERM, _PER_SECOND_KIND, _PER_DENIAL, _PER_MODE = 0.85, 0.85, 0.93, 0.92
+_PER_VALUE, _MOST_VALUES = 0.93, 4  # in a list, such as "square 14 or 19"
+_NEAR = 0.6  # of the best term's score; a list with that much is worth weighing
 _FOR_THE_LAST = 0.04  # the discount on the language's last term, so that a near tie goes to an earlier one
+# What a new mode must gain for each chance inside it, and for each decision. An event also marks a stage of the
+# game or a kind of position, and so gains a little for any player.
+_LEAST_IN_A_MODE, _LEAST_OF_A_MODE = 0.08, 0.006
 _ABSENT = 0.25  # of a habit's strength elsewhere
 _KEPT = 0.9  # of a habit's gain, by a plainer one that replaces it
 _SEEDS = 12  # from each scan
-_GROWN = 4  # of those
+_RIVALS = 3  # further seeds that the first habit is climbed from, since a reader sees that one first
+_GROWN = 4  # seeds that get a further term, if they are too weak without
 _TRIED = 3  # of the best further terms by their score
+_MUCH = 0.1  # in log-likelihood for each decision
+_FEWEST_SCANNED = 100  # terms
+_SURE_RUNS = 4.0  # standard errors
+_IN_RUNS, _CUES = 6, 4  # kinds of move, and events for each, that a search for a net is given
 _STALE = 0.3  # of a scan's best gain; below that it is time to scan again
 
 
@@ -62,24 +71,31 @@ class Search:
     def __init__(self, sample: Sample, language: Language) -> None:
         self.sample = sample
         self.second: np.ndarray | None = None
-        self.modes_allowed = True
         self._values: dict[Term | Situation, np.ndarray] = {}
         self._spreads: dict[Situation, np.ndarray] = {}
         self._terms = self._distinct_terms(language.moves)
-        self._places = {term.words: place / len(language.moves) for place, term in enumerate(language.moves)}
+        self._plainness = {
+            term.words: 1 - _FOR_THE_LAST * place / len(terms)
+            for terms in (language.moves, language.events)
+            for place, term in enumerate(terms)
+        }
+        self._shares = np.array([self._plainness[term.words] for term in self._terms], np.float32)
         self._tests = sum(not term.graded for term in self._terms)
+        self._valued = [index for index, term in enumerate(self._terms) if term.span]
         self._table = np.array([self._values[term] for term in self._terms], np.uint8).T.copy()
-        self._situations = self._distinct_situations([*language.situations, *possible_modes(language.events)])
-        self._holds = (
-            np.array([self._values[part] for part in self._situations], np.uint8)
-            .reshape(-1, len(sample))
-            .T.copy()
-        )
-        self._holds_as_floats = self._holds.T.astype(np.float32)
-        self._is_mode = np.array([isinstance(part, Mode) for part in self._situations], bool)
-        self._modes: set[Mode | None] = set()
+        self._events = language.events
+        self._plain = Situations(sample, language.situations)
+        self._modes = Situations(sample, typical_modes(self._events))
+        self._related: dict[Term, Situations] = {}
+        self._stages: Sequence[InPlace] | None = ()
+        self._machines: set[Machine] = set()
+        self._present = Situations(sample, ())  # the modes of the habits so far
         self.good_play: Sequence[Habit] = ()  # the habits of the logit that a search adds to
         self._general: set[tuple[Term, ...]] = set()
+
+    def use(self, stages: Sequence[InPlace] | None) -> None:
+        """From now on, also try the places of this net. With None, try no mode at all."""
+        self._stages = stages
 
     def between(self, second: np.ndarray) -> None:
         """From now on, look for what differs between the decisions that `second` marks and the others."""
@@ -92,20 +108,12 @@ class Search:
         found: dict[bytes, Term] = {}
         for term in sorted(terms, key=lambda term: term.graded):
             values = term.values(self.sample)
-            changes = (values[1:] != values[:-1]) & within
+            changes = np.diff(values.astype(np.int16))[within]
             if changes.any() and (not term.graded or 1 < values.max() < 256):
-                meaning = values.tobytes() if term.graded else np.packbits(changes).tobytes()
+                # A term and its negation mean the same.
+                meaning = (changes * np.sign(changes[(changes != 0).argmax()])).astype(np.int8).tobytes()
                 if found.setdefault(meaning, term) is term:
                     self._values[term] = values
-        return list(found.values())
-
-    def _distinct_situations(self, situations: Sequence[Situation]) -> list[Situation]:
-        found: dict[bytes, Situation] = {}
-        for situation in situations:
-            holds = situation.holds(self.sample)
-            meaning = np.packbits(holds ^ holds[0]).tobytes()
-            if any(meaning) and found.setdefault(meaning, situation) is situation:
-                self._values[situation] = holds
         return list(found.values())
 
     def _of(self, part: Term | Situation) -> np.ndarray:
@@ -152,25 +160,50 @@ class Search:
         """The gain, less the price of a longer sentence and of the luck that a wider search has."""
         parts = [*habit.move, *habit.when]
         denials = sum(part.negated and not getattr(part, "opposite", "") for part in parts)
-        share = (
-            _PER_TERM ** (len(parts) - 1) * _PER_SECOND_KIND ** (len(habit.move) - 1) * _PER_DENIAL**denials
+        listed = sum(
+            len(term.value) - 1 for term in habit.move if term.span and isinstance(term.value, tuple)
         )
+        share = _PER_TERM ** (len(parts) - 1) * _PER_SECOND_KIND ** (len(habit.move) - 1)
+        share *= _PER_DENIAL**denials * _PER_VALUE**listed
         if any(getattr(part, "of", "") in ("own", "enemy") for part in habit.when):
             share *= _PER_MODE
-        share *= 1 - _FOR_THE_LAST * max(self._places.get(term.words, 0) for term in habit.move)
+        for terms in habit.move, events_in(habit.when, self._events):
+            share *= min((self._plainness.get(term.words, 1 - _FOR_THE_LAST) for term in terms), default=1)
+        gain = self.gain(fit, habit)[0]
         if mode := mode_of(habit):
-            if not self.modes_allowed or (mode not in self._modes and len(self._modes) >= MAX_MODES):
-                return -np.inf
-            share *= _PER_MODE ** (1 + (mode not in self._modes))
-        return self.gain(fit, habit)[0] * share - _FIRST_COST - _FURTHER_COST * (len(parts) - 1)
+            share *= _PER_MODE
+            if mode.machine not in self._machines:
+                if (
+                    self._stages is None
+                    or len(self._machines) >= MAX_MACHINES
+                    or not self._is_distinct(fit, habit, gain)
+                ):
+                    return -np.inf
+                share *= _PER_MODE
+        return gain * share - _FIRST_COST - _FURTHER_COST * (len(parts) - 1 + listed)
+
+    def _is_distinct(self, fit: Logit, habit: Habit, gain: float) -> bool:
+        """Whether a habit's mode changes the play markedly, and not just surely."""
+        means = fit.means(self.values(habit.move, ()))
+        chances = (means > 1e-9) & (abs(means - 1) > 1e-9)
+        inside = np.count_nonzero(chances & reduce(mul, map(self._of, habit.when)))
+        fewer = min(inside, np.count_nonzero(chances) - inside)
+        return bool(gain >= max(_LEAST_IN_A_MODE * fewer, _LEAST_OF_A_MODE * len(self.sample)))
 
     def run(self, base: Logit, count: int, habits: Sequence[Habit] = (), polish: bool = True) -> list[Habit]:
         """Up to `count` habits that add to `base`, beginning with these."""
         habits = list(habits)
         fit = base.plus([column for habit in habits for column in self.columns(habit)])
-        while len(habits) < count:
+        terms, scanned = np.arange(0), -np.inf
+        while self._terms and len(habits) < count:
             self._take_stock(habits)
-            merits = dict(self._candidates(fit))
+            # The terms that scored badly stay bad, unless the model has changed much.
+            if fit.likelihood - scanned > _MUCH * len(self.sample):
+                terms, scanned = np.arange(len(self._terms)), fit.likelihood
+            else:
+                terms = terms[: max(len(terms) // 2, _FEWEST_SCANNED)]
+            terms, seeds = self._scan(fit, terms)
+            merits = dict(self._grown(fit, seeds))
             enough, before = max(0, _STALE * max(merits.values(), default=0)), len(habits)
             while merits and len(habits) < count:
                 # Gains seldom grow as the model does, so only the best candidate needs weighing again.
@@ -180,7 +213,13 @@ class Search:
                 if (merit := self.merit(fit, habit)) < max(enough, 0.9 * max(merits.values(), default=0)):
                     merits[habit] = merit
                     continue
-                habit = self._climbed(fit, habit, merit)[0]
+                starts = [
+                    habit,
+                    *sorted(merits, key=merits.__getitem__, reverse=True)[: 0 if habits else _RIVALS],
+                ]
+                habit = max(
+                    (self._climbed(fit, one, merits.get(one, merit)) for one in starts), key=itemgetter(1)
+                )[0]
                 fit = fit.plus(self.columns(habit), self.gain(fit, habit)[1])
                 habits.append(habit)
                 self._take_stock(habits)
@@ -189,7 +228,9 @@ class Search:
         return self._polished(fit, habits) if polish else habits
 
     def _take_stock(self, habits: Sequence[Habit]) -> None:
-        self._modes = set(map(mode_of, habits)) - {None}
+        modes = [*(self._stages or ()), *filter(None, map(mode_of, habits))]
+        self._machines = {mode.machine for mode in modes}
+        self._present = Situations(self.sample, modes)
         self._general = {habit.move for habit in (*self.good_play, *habits) if not habit.when}
 
     def _polished(self, fit: Logit, habits: list[Habit]) -> list[Habit]:
@@ -227,7 +268,7 @@ class Search:
                         clearest[Habit(habit.move, (situation,))] = inside.sum() ** 2 / len(inside)
         return max(clearest, key=clearest.__getitem__)
 
-    def _scores(self, sums: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    def _scores(self, sums: Sequence[Sequence[np.ndarray] | np.ndarray]) -> np.ndarray:
         """Estimate the gains from each player's summed residuals and variances."""
         if len(sums) == 1:
             return sums[0][0] ** 2 / (2 * sums[0][1].clip(0) + 4)
@@ -237,67 +278,105 @@ class Search:
         share = second_variance / (first_variance + second_variance)
         return (second - share * (first + second)) ** 2 / (2 * share * first_variance + 2)
 
-    def _in_situations(self, residuals: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        """The scores of some columns anywhere, then in each situation, then outside each."""
+    def _discounted(self, scores: np.ndarray, situations: Situations) -> np.ndarray:
+        """Scores in each of these situations, less the price of a further term."""
+        fresh = _PER_MODE**2 * (self._stages is not None and len(self._machines) < MAX_MACHINES)
+        mode = _PER_MODE if situations is self._present else fresh
+        shares = _PER_TERM * np.where(situations.are_modes, mode, 1).astype(np.float32)
+        return (scores.T * shares).T - _FURTHER_COST
 
-        def summed(part: slice) -> tuple[np.ndarray, np.ndarray]:
-            if residuals.shape[1] == 1:
-                inside = np.zeros((2, len(self._situations), 1), np.float32)
-                kernels.sum_where(self._holds[part], residuals[part, 0], variances[part, 0], inside[:, :, 0])
-            else:
-                inside = np.array(
-                    [self._holds_as_floats[:, part] @ values[part] for values in (residuals, variances)]
-                )
-            anywhere = np.array([residuals[part].sum(axis=0), variances[part].sum(axis=0)])[:, None]
-            pulls, spreads = np.concatenate([anywhere, inside, anywhere - inside], axis=1)
-            return pulls, spreads
+    def _tables(self) -> list[Situations]:
+        """The situations to scan: the plain ones, the present modes and the typical ones."""
+        return [self._plain] if self._stages is None else [self._plain, self._present, self._modes]
 
-        scores = self._scores([summed(part) for part in self._parts])
-        known = np.array([part in self._modes for part in self._situations], bool) if self._modes else False
-        fresh = _PER_MODE**2 * (self.modes_allowed and len(self._modes) < MAX_MODES)
-        shares = _PER_TERM * np.where(self._is_mode, np.where(known, _PER_MODE, fresh), 1)
-        scores[1:] = scores[1:] * np.tile(shares, 2)[:, None] - _FURTHER_COST
-        return scores
+    def _related_to(self, event: Term) -> Situations:
+        if event not in self._related:
+            self._related[event] = Situations(self.sample, related_situations(event, self._events))
+        return self._related[event]
 
-    def _situation(self, place: int) -> tuple[Situation, ...]:
-        """What a row of `_in_situations` stands for."""
-        outside, index = divmod(place - 1, max(len(self._situations), 1))
-        return () if place == 0 else (~self._situations[index] if outside else self._situations[index],)
+    def _moments(self, fit: Logit) -> np.ndarray:
+        moments = np.empty((2, len(self.sample), len(self._terms)), np.float32)
+        kernels.moments(self._table, fit.chances, self.sample.decisions.offsets, self.sample.played, *moments)
+        return moments
 
-    def _candidates(self, fit: Logit) -> Iterator[tuple[Habit, float]]:
+    def recalls(self, term: Term) -> bool:
+        """Whether a term relates a move to the earlier ones."""
+        return term.fact in self.sample.record.derived
+
+    def persistent(self, fit: Logit) -> list[Habit]:
+        """The kinds of move whose residual at one turn best predicts that at the next, as a hidden mode makes it.
+
+        The clearest also come as answers to each common event, since a mode may change only those.
+        """
         if not self._terms:
-            return
-        residuals, variances = np.empty((2, len(self.sample), len(self._terms)), np.float32)
-        offsets = self.sample.decisions.offsets
-        kernels.moments(self._table, fit.chances, offsets, self.sample.played, residuals, variances)
-        scores = self._in_situations(residuals, variances)
-        places, best = scores.argmax(axis=0), scores.max(axis=0)
-        taken: list[np.ndarray] = []
-        for index in np.argsort(-best, kind="stable")[: 5 * _SEEDS]:
-            if len(taken) == _SEEDS or best[index] < _FIRST_COST / 2:
-                break
-            habit = Habit((self._terms[index],), self._situation(places[index]))
-            # Near copies of a better seed would crowd out all the others.
-            pattern = residuals[:, index] * (self._of(habit.when[0]) if habit.when else 1)
-            pattern /= np.linalg.norm(pattern) + 1e-9
-            if not any(abs(pattern @ other) > 0.7 for other in taken):
-                taken.append(pattern)
-                merits = {habit: self.merit(fit, habit)}
-                if len(taken) <= _GROWN and merits[habit] <= 0:
-                    merits |= {
-                        other: self.merit(fit, other)
-                        for other in self._extensions(fit, habit.move, habit.when)
-                    }
-                yield max(merits.items(), key=lambda item: item[1])
+            return []
+        record, rows = self.sample.record, self.sample.rows
+        runs, (residuals, variances) = 2 * record.game[rows] + record.side[rows], self._moments(fit)
+        order = np.argsort(runs, kind="stable")
+        follows = np.diff(runs[order]) == 0
+        products = residuals[order[1:][follows]] * residuals[order[:-1][follows]]
+        sureness = abs(products.sum(axis=0)) / np.sqrt(np.einsum("ij,ij->j", products, products) + 1)
+        ranked = [
+            int(index)
+            for index in np.argsort(-sureness)
+            if sureness[index] > _SURE_RUNS and not self.recalls(self._terms[index])
+        ]
+        picked = list(islice(_unlike(ranked, lambda index: residuals[:, index]), _IN_RUNS))
+        kinds = [Habit((self._terms[index],)) for index in picked]
+        for index in picked[: _IN_RUNS // 2]:
+            spread = variances[:, index] / variances[:, index].sum()
+            cues = (
+                event
+                for event in self._events
+                if event.of == "enemy" and 0.1 < spread @ self._of(event) < 0.9
+            )
+            kinds += [Habit((self._terms[index],), (cue,)) for cue in islice(cues, _CUES)]
+        return kinds
+
+    def _scan(self, fit: Logit, terms: np.ndarray) -> tuple[np.ndarray, list[Habit]]:
+        """Score these terms in every situation. Returns them, the best first, and some habits to begin from."""
+        residuals, variances = (moment.take(terms, axis=1) for moment in self._moments(fit))
+        totals = [(residuals[part].sum(axis=0), variances[part].sum(axis=0)) for part in self._parts]
+        scores, whens = [self._scores(totals)[None]], list[tuple[Situation, ...]]([()])
+        for table in self._tables():
+            sums = [(table.sums(residuals, part), table.sums(variances, part)) for part in self._parts]
+            scores.append(self._discounted(self._scores(sums), table))
+            whens += [(situation,) for situation in table]
+        every = np.concatenate(scores) * self._shares[terms]
+        places, best = every.argmax(axis=0), every.max(axis=0)
+        order = np.argsort(-best, kind="stable")
+
+        def pattern(index: int) -> np.ndarray:
+            return reduce(mul, map(self._of, whens[places[index]]), residuals[:, index])
+
+        seeds = _unlike([index for index in order[: 5 * _SEEDS] if best[index] >= _FIRST_COST / 2], pattern)
+        return terms[order], [
+            Habit((self._terms[terms[index]],), whens[places[index]]) for index in islice(seeds, _SEEDS)
+        ]
+
+    def _grown(self, fit: Logit, seeds: Sequence[Habit]) -> Iterator[tuple[Habit, float]]:
+        """Each seed with its merit. One of the first that is too weak gives way to its best neighbour."""
+        for rank, habit in enumerate(seeds):
+            merits = {habit: self.merit(fit, habit)}
+            if rank < _GROWN and merits[habit] <= 0:
+                events = events_in(habit.when, self._events)
+                others = (
+                    other
+                    for when in dict.fromkeys([habit.when, ()])
+                    for other in self._extensions(fit, habit.move, when, events)
+                )
+                merits |= {other: self.merit(fit, other) for other in others}
+            yield max(merits.items(), key=lambda item: item[1])
 
     def _climbed(self, fit: Logit, habit: Habit, merit: float) -> tuple[Habit, float]:
         """Add, drop or swap one term at a time, for as long as that helps."""
         merits, seen = {habit: merit}, set()
         while True:
+            events = tuple(events_in(habit.when, self._events))
             for move, when in _stems(habit):
-                if (move, when) not in seen:
-                    seen.add((move, when))
-                    for other in self._extensions(fit, move, when):
+                if (move, when, events) not in seen:
+                    seen.add((move, when, events))
+                    for other in self._extensions(fit, move, when, events):
                         if other not in merits:
                             merits[other] = self.merit(fit, other)
             best = max(merits, key=merits.__getitem__)
@@ -305,35 +384,83 @@ class Search:
                 return habit, merits[habit]
             habit = best
 
-    def _extensions(self, fit: Logit, move: tuple[Term, ...], when: tuple[Situation, ...]) -> Iterator[Habit]:
-        """These terms alone, and with each of the most promising further terms."""
-        values, room = self.values(move, when), len(move) + len(when) < _MOST_TERMS
-        offsets, played = self.sample.decisions.offsets, self.sample.played
+    def _extensions(
+        self, fit: Logit, move: tuple[Term, ...], when: tuple[Situation, ...], events: Sequence[Term]
+    ) -> Iterator[Habit]:
+        """These terms alone, and with each of the most promising further terms. Any mode of these events is tried."""
         if len(move) == 1 and move[0].is_denial:
             move = (~move[0],)
-            values = self.values(move, when)
+        values = self.values(move, when)
         if move and not all(term.is_denial for term in move):
             yield Habit(move, when)
             if len(when) == 1 and move in self._general:
                 yield Habit(move, (~when[0],))
-        if move and room and len(when) < 2:
-            means = fit.means(values)
-            squares = means if values.dtype == bool else fit.means(values.astype(float) ** 2)
-            moments = np.array([values[played] - means, squares - means**2], np.float32)[:, :, None]
-            scores = self._in_situations(*moments)[1:, 0]
-            if any(isinstance(part, Mode) for part in when):
-                scores[np.tile(self._is_mode, 2)] = -np.inf
-            for place in np.argsort(-scores, kind="stable")[:_TRIED]:
-                if scores[place] > 0:
-                    yield Habit(move, (*when, *self._situation(place + 1)))
-        if room and len(move) < 2 and values.dtype == bool:
-            totals = np.zeros((len(self._parts), 4, self._tests), np.float32)
-            for part, total in zip(self._parts, totals, strict=True):
-                kernels.narrowed(self._table, values, fit.chances, offsets[part.start :], played[part], total)
-            scores = self._scores([(total[::2], total[1::2]) for total in totals])[: 1 + len(move)].ravel()
-            for place in np.argsort(-scores, kind="stable")[:_TRIED]:
-                fails, index = divmod(place, self._tests)
-                yield Habit((*move, ~self._terms[index] if fails else self._terms[index]), when)
+        if len(move) + len(when) < _MOST_TERMS:
+            if move and len(when) < 2:
+                yield from (
+                    Habit(move, (*when, part)) for part in self._situations_for(fit, values, when, events)
+                )
+            if len(move) < 2 and values.dtype == bool:
+                yield from (Habit((*move, term), when) for term in self._terms_for(fit, values, bool(move)))
+
+    def _situations_for(
+        self, fit: Logit, values: np.ndarray, when: Sequence[Situation], events: Sequence[Term]
+    ) -> list[Situation]:
+        """The most promising situations to confine a column to."""
+        residuals, variances = (moment[:, 0] for moment in fit.moments([values]))
+
+        def best_of(tables: Sequence[Situations]) -> list[Situation]:
+            promising = dict[Situation, float]()
+            for table in tables:
+                sums = [table.pair_sums(residuals, variances, part) for part in self._parts]
+                scores = self._discounted(self._scores(sums), table)
+                promising |= {table[place]: scores[place] for place in _top(scores) if scores[place] > 0}
+            return sorted(promising, key=lambda part: -promising[part])[:_TRIED]
+
+        if any(isinstance(part, InPlace) for part in when):
+            return best_of([self._plain])
+        found = best_of(self._tables())
+        events = [*events, *events_in([part for part in found if isinstance(part, InPlace)], self._events)]
+        return [*found, *best_of([self._related_to(event) for event in dict.fromkeys(events)])]
+
+    def _terms_for(self, fit: Logit, values: np.ndarray, narrows: bool) -> Iterator[Term]:
+        """The most promising terms for the options that `values` marks. If it `narrows` a term, also denials."""
+        offsets, played = self.sample.decisions.offsets, self.sample.played
+        totals = np.zeros((len(self._parts), 4, self._tests), np.float32)
+        for part, total in zip(self._parts, totals, strict=True):
+            kernels.narrowed(self._table, values, fit.chances, offsets[part.start :], played[part], total)
+        scores = self._scores([(total[::2], total[1::2]) for total in totals]) * self._shares[: self._tests]
+        for place in _top(scores[: 1 + narrows].ravel()):
+            fails, index = divmod(place, self._tests)
+            yield ~self._terms[index] if fails else self._terms[index]
+        if narrows:
+            return
+        # Values of one fact that lean the same way, such as two shunned squares, may be one habit.
+        shifts = totals[:, 0] / (totals[:, 1] + 1)
+        leanings = shifts[-1] - shifts[:-1].sum(axis=0)
+        alike: dict[tuple[str, bool], list[int]] = {}
+        for index in sorted(self._valued, key=lambda index: -scores[0, index]):
+            (group := alike.setdefault((self._terms[index].fact, leanings[index] > 0), [])).append(index)
+            if (
+                1 < len(group) <= _MOST_VALUES
+                and _PER_VALUE ** len(group) * scores[0, group].sum() > _NEAR * scores[0].max()
+            ):
+                yield any_of([self._terms[one] for one in group])
+
+
+def _top(scores: np.ndarray) -> np.ndarray:
+    return np.argsort(-scores, kind="stable")[:_TRIED]
+
+
+def _unlike(ranked: Sequence[int], pattern: Callable[[int], np.ndarray]) -> Iterator[int]:
+    """Pass over those whose pattern is close to an earlier one's, since near copies would crowd out the others."""
+    taken: list[np.ndarray] = []
+    for index in ranked:
+        values = pattern(index)
+        values = values / (np.linalg.norm(values) + 1e-9)
+        if not any(abs(values @ other) > 0.7 for other in taken):
+            taken.append(values)
+            yield index
 
 
 def _qualifies(other: Habit, habit: Habit) -> bool:
@@ -342,13 +469,15 @@ def _qualifies(other: Habit, habit: Habit) -> bool:
 
 
 def _stems(habit: Habit) -> Iterator[tuple[tuple[Term, ...], tuple[Situation, ...]]]:
-    """The terms of a habit, those less any one of them, and for a graded habit its plain form."""
+    """The terms of a habit, those less any one of them or all of one kind, and for a graded habit its plain form."""
     yield habit.move, habit.when
     for move in combinations(habit.move, len(habit.move) - 1):
         yield move, habit.when
+    yield (), habit.when
     if habit.when:
         for when in combinations(habit.when, len(habit.when) - 1):
             yield habit.move, when
+        yield habit.move, ()
     if len(habit.move) == 1 and habit.move[0].graded:
         term = habit.move[0]
         yield (Term(term.words, term.fact, "highest"),), habit.when

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.behaviour.habit import Situation, situation_text
+from mining.behaviour.habit import Situation, Term, situation_text
 from mining.behaviour.logit import is_surely_positive
 from mining.behaviour.miner import Split
-from mining.behaviour.modes import Mode, possible_modes
+from mining.behaviour.modes import Mode, events_in, related_situations, typical_modes
 from mining.behaviour.record import Sample
 from mining.behaviour.search import Language
+from mining.behaviour.situations import Situations
 
 MAX_SPOTS = 3
 
@@ -28,8 +29,6 @@ class Spot(NamedTuple):
     def text(self) -> str:
         """The situation, as it follows "come"."""
         text = situation_text(self.when)
-        if text.startswith("for "):
-            return f"in the {text.removeprefix('for ')}"
         return f"at any time {text}" if text.startswith("except ") else text
 
 
@@ -50,18 +49,13 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
     list of Spot
         Each is looked for among the decisions that the ones before it leave.
     """
-    situations: list[Situation] = [*language.situations, *possible_modes(language.events)]
-    situations += [~situation for situation in situations]
-    table = np.array([situation.holds(split.searched) for situation in situations[: len(situations) // 2]])
-    table = np.concatenate([table, ~table])
-    plainness = np.array(list(map(_plainness, situations)))
+    situations = Situations(split.searched, [*language.situations, *typical_modes(language.events)])
     left, bad = ~np.isnan(blunder), blunder == 1
     judged = split.whole.rows[left[split.whole.rows]]
     fewest, spots = _LEAST_SHARE * bad[split.whole.rows].sum(), list[Spot]()
     while len(spots) < MAX_SPOTS:
-        among = left[split.searched.rows]
-        when = tuple(
-            situations[index] for index in _best(table[:, among], bad[split.searched.rows][among], plainness)
+        when = _best(
+            split.searched, situations, language.events, left[split.searched.rows], bad[split.searched.rows]
         )
         tested = left[split.held_out.rows]
         if not when or not tested.any():
@@ -93,25 +87,40 @@ def _holds(when: Sequence[Situation], sample: Sample) -> np.ndarray:
     return np.logical_and.reduce([situation.holds(sample) for situation in when])
 
 
-def _best(table: np.ndarray, bad: np.ndarray, plainness: np.ndarray) -> tuple[int, ...]:
-    """The row of the table, or the two, that best tell the blunders from the other moves."""
-    if not 0 < bad.sum() < len(bad):
+def _best(
+    sample: Sample, situations: Situations, events: Sequence[Term], among: np.ndarray, bad: np.ndarray
+) -> tuple[Situation, ...]:
+    """The situation, or the two, that best tell the blunders from the other decisions that `among` marks."""
+    blunders, size = np.count_nonzero(bad & among), np.count_nonzero(among)
+
+    def best_of(table: Situations, inside: np.ndarray) -> tuple[float, Situation]:
+        hits, trials = table.pair_sums(bad & inside, inside).astype(float)
+        gains = _gains(hits, trials, int(blunders), int(size))
+        gains *= [*map(_plainness, table)]
+        return gains.max(), table[int(gains.argmax())]
+
+    def refined(inside: np.ndarray) -> tuple[float, Situation]:
+        found = best_of(situations, inside)
+        related = [
+            mode for event in events_in([found[1]], events) for mode in related_situations(event, events)
+        ]
+        return best_of(Situations(sample, [found[1], *related]), inside)
+
+    if not 0 < blunders < size or not situations:
         return ()
-    gains = _gains(table, bad) * plainness
-    first = int(gains.argmax())
-    narrowed = _gains(table & table[first], bad) * plainness * plainness[first]
-    if narrowed.max() > _SECOND_TERM * gains[first] + _LEAST_GAIN:
-        return first, int(narrowed.argmax())
-    return (first,) if gains[first] > _LEAST_GAIN else ()
+    gain, first = refined(among)
+    narrowed, second = refined(among & first.holds(sample))
+    if narrowed * _plainness(first) > _SECOND_TERM * gain + _LEAST_GAIN:
+        return first, second
+    return (first,) if gain > _LEAST_GAIN else ()
 
 
-def _gains(table: np.ndarray, bad: np.ndarray) -> np.ndarray:
-    """The log-likelihood that each row gains with a rate of its own, where that rate is the higher."""
+def _gains(hits: np.ndarray, trials: np.ndarray, all_hits: int, size: int) -> np.ndarray:
+    """The log-likelihood that each situation gains with a rate of its own, where that rate is the higher."""
 
-    def likelihood(hits: np.ndarray, trials: np.ndarray) -> np.ndarray:
-        rate = (hits / np.maximum(trials, 1)).clip(1e-12, 1 - 1e-12)
+    def likelihood(hits: np.ndarray | int, trials: np.ndarray | int) -> np.ndarray:
+        rate = np.clip(hits / np.maximum(trials, 1), 1e-12, 1 - 1e-12)
         return hits * np.log(rate) + (trials - hits) * np.log1p(-rate)
 
-    hits, trials, all_hits, size = table[:, bad].sum(axis=1), table.sum(axis=1), bad.sum(), np.array(len(bad))
     gains = likelihood(hits, trials) + likelihood(all_hits - hits, size - trials) - likelihood(all_hits, size)
     return np.where(hits * size > all_hits * trials, gains, 0)

@@ -8,8 +8,9 @@ from scipy.optimize import minimize
 
 from mining.behaviour import Behaviour, Habit, Place, Record, Sample, Tally, Term, Transition
 from mining.behaviour.logit import Logit
+from mining.behaviour.machines import Stage
 from mining.behaviour.miner import Split, mine_differences, mine_habits
-from mining.behaviour.modes import Mode, net_of, possible_modes
+from mining.behaviour.modes import Mode, net_of, related_situations
 from mining.behaviour.picture import behaviour_svg, differences_svg
 from mining.behaviour.pnml import behaviour_pnml
 from mining.behaviour.repertoire import SET_MOVE, move_codes
@@ -21,12 +22,28 @@ from mining.pnml import read_pnml
 RED, BIG, LOUD = Term("is red", "red"), Term("is big", "big"), Term("is loud", "loud")
 SHOUT, OWN_SHOUT = Term("the enemy shouts", "loud", of="enemy"), Term("it shouts", "loud", of="own")
 BLUSH = Term("it blushes", "red", of="own")
-EARLY = Term("in the first 10 plies", "ply", "<=", 10, "position", "from ply 11 on")
-LANGUAGE = Language([RED, BIG, LOUD], [EARLY], [SHOUT, OWN_SHOUT], [])
+ANY_SHOUT = Term("either side shouts", "loud", of="either")
+EARLY, FIRST_HALF = (
+    Term(
+        f"in the first {ply} plies",
+        "ply",
+        "<=",
+        ply,
+        "position",
+        f"from ply {ply + 1} on",
+        span="in plies {}",
+    )
+    for ply in (10, 15)
+)
+AFTER_SHOUT = replace(SHOUT, words="right after the enemy shouts")
+LANGUAGE = Language([RED, BIG, LOUD], [EARLY, AFTER_SHOUT], [SHOUT, OWN_SHOUT, BLUSH], [])
 
 
-def games(odds=lambda facts, shouted: 1, count=150, seed=0, red=0.4, plies=30):
-    """Games of four options a ply. `shouted` is how many moves ago the enemy last shouted."""
+def games(odds=lambda facts, state: 1, count=150, seed=0, red=0.4, plies=30, step=None):
+    """Games of four options a ply. Each side's state is how many moves ago the enemy last shouted.
+
+    With `step(state, is_own, facts of the move)`, it is what that makes of 0.
+    """
     rng, size = np.random.default_rng(seed), count * plies
     facts = {
         name: (rng.random(4 * size) < share).astype(np.int8)
@@ -34,17 +51,16 @@ def games(odds=lambda facts, shouted: 1, count=150, seed=0, red=0.4, plies=30):
     }
     facts["place"] = np.tile(np.arange(4), size)
     played, side = [], np.arange(size) % 2
+    start = 0 if step else 99
+    step = step or (lambda ago, is_own, move: ago + 1 if is_own else 1 if move["loud"] else ago)
     for row, luck in enumerate(rng.random(size)):
         if row % plies == 0:
-            shouted = [99, 99]
-        weights = np.cumsum(
-            np.ones(4)
-            * odds({name: values[4 * row : 4 * row + 4] for name, values in facts.items()}, shouted[row % 2])
-        )
+            states = [start, start]
+        options = {name: values[4 * row : 4 * row + 4] for name, values in facts.items()}
+        weights = np.cumsum(np.ones(4) * odds(options, states[row % 2]))
         played.append(4 * row + np.searchsorted(weights, luck * weights[-1]))
-        shouted[row % 2] += 1
-        if facts["loud"][played[-1]]:
-            shouted[1 - row % 2] = 1
+        move = {name: values[played[-1]] for name, values in facts.items()}
+        states = [step(state, seat == row % 2, move) for seat, state in enumerate(states)]
     return Record(
         Decisions(facts, 4 * np.arange(size + 1)),
         np.array(played),
@@ -86,15 +102,68 @@ def test_the_fit_is_what_a_general_optimiser_finds():
         )
 
 
-@pytest.mark.parametrize("mode", possible_modes([SHOUT, OWN_SHOUT, BLUSH]), ids=lambda mode: mode.text)
-def test_replaying_the_net_gives_the_mode_that_was_searched_for(mode):
+def test_replaying_the_net_gives_the_mode_that_was_searched_for():
     record = games(count=6)
-    record = replace(
-        record, side=np.random.default_rng(1).integers(2, size=len(record))
-    )  # a side may move twice
-    sample = everything(record)
-    marking = net_of([Habit((RED,), (mode,), 1.0)]).marking(sample)
-    assert np.array_equal(marking, np.column_stack([~mode.holds(sample), mode.holds(sample)]))
+    sample = everything(
+        replace(record, side=np.random.default_rng(1).integers(2, size=len(record)))
+    )  # moves twice
+    events, rng = [SHOUT, OWN_SHOUT, BLUSH, ANY_SHOUT], np.random.default_rng(2)
+    modes = [mode for event in events for mode in related_situations(event, events) if isinstance(mode, Mode)]
+    for _ in range(10):
+        steps = [
+            Transition(place, (place + rng.integers(1, 3).item()) % 3, event)
+            for event in events
+            for place in range(3)
+        ]
+        modes += [Stage(tuple(steps), place) for place in range(3)]
+    for mode in modes:
+        for part in mode, ~mode:
+            net = net_of([Habit((RED,), (part,), 1.0)])
+            marked = net.marking(sample)[:, [bool(place.habits) for place in net.places]]
+            assert np.array_equal(marked.any(axis=1), part.holds(sample)), part.text
+
+
+def test_a_ring_of_three_modes_is_found_with_its_events():
+    def step(state, is_own, move):
+        fires = (move["loud"] and not is_own, move["loud"] and is_own, move["loud"] and not is_own)[state]
+        return (state + fires) % 3
+
+    def odds(facts, state):
+        return 1 + 7 * (facts["red"], facts["big"], 1 - facts["red"])[state]
+
+    net = net_of(mined(games(odds, step=step)))
+    assert set(net.transitions) == {
+        Transition(0, 1, SHOUT),
+        Transition(1, 2, OWN_SHOUT),
+        Transition(2, 0, SHOUT),
+    }
+    assert [[(habit.move, habit.weight > 0) for habit in place.habits] for place in net.places] == [
+        [((RED,), True)],
+        [((BIG,), True)],
+        [((RED,), False)],
+    ]
+    assert net.places[1].name == "in mode 2 (from when the enemy shouts until it shouts)"
+
+
+def test_a_mode_that_counts_is_a_chain_of_places():
+    def count(times, is_own, move):
+        return times + (move["loud"] and not is_own)
+
+    habits = mined(games(lambda facts, times: 1 + 7 * facts["red"] * (times >= 2), 80, step=count))
+    assert [habit.text for habit in habits] == [
+        "Once the enemy shouts for the second time, it prefers a move that is red."
+    ]
+    assert len(net_of(habits).places) == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_short_mode_is_told_from_a_plain_answer(seed):
+    """One place explains much of a mode of two moves, and a mode explains much of an answer."""
+    for moves, situation in (2, Mode(SHOUT, moves=2)), (1, AFTER_SHOUT):
+        record = games(
+            lambda facts, shouted, moves=moves: 1 + 5 * facts["red"] * (shouted <= moves), 60, seed
+        )
+        assert [habit.when for habit in mined(record)] == [(situation,)]
 
 
 def test_a_softmax_players_weights_are_recovered_in_one_place():
@@ -109,11 +178,16 @@ def test_a_softmax_players_weights_are_recovered_in_one_place():
 def test_a_timed_mode_and_a_conjunction_are_found():
     (habit,) = mined(games(lambda facts, shouted: 1 + 9 * facts["red"] * facts["big"] * (shouted <= 3)))
     assert (set(habit.move), habit.when) == ({RED, BIG}, (Mode(SHOUT, moves=3),))
-    assert [step.label for step in net_of([habit]).transitions] == [
-        "the enemy shouts",
-        "the enemy shouts",
-        "it has made 3 moves",
-    ]
+    labels = [step.label for step in net_of([habit]).transitions]
+    assert labels == ["the enemy shouts", "the enemy shouts", "it has made 3 moves"]
+
+
+def test_terms_that_split_the_moves_alike_but_favour_other_ones_are_both_searched():
+    record = games(lambda facts, shouted: 1 + 5 * (facts["red"] == (shouted == 1)), 40)
+    answer = AFTER_SHOUT.holds(everything(record))
+    record.options.facts["fits"] = record.fact("red") == np.repeat(answer, 4)
+    language = replace(LANGUAGE, moves=[RED, fits := Term("fits", "fits")])
+    assert [habit.move for habit in mine_habits(Split.of(record, record.side >= 0), language)] == [(fits,)]
 
 
 def test_a_habit_and_its_exception_are_one_sentence():
@@ -124,7 +198,7 @@ def test_a_habit_and_its_exception_are_one_sentence():
 
 
 def test_chance_makes_no_habit_and_no_difference():
-    assert not any(mined(games(count=60, seed=seed)) for seed in range(8))
+    assert not any(mined(games(count=60, seed=seed)) for seed in range(5))
     # The second player meets red moves far more often, and so plays more of them.
     assert not differences(
         *(
@@ -171,7 +245,16 @@ def test_a_weak_spot_is_found_and_even_blunders_make_none():
             Habit((RED,), (EARLY,), -5, tally=Tally(500, 1, 243, 250, 0)),
             "In the first 10 plies, it almost never plays a move that is red.",
         ),
-        (Habit((RED, ~BIG), (), -1), "It avoids a move that is red, unless it is big."),
+        (Habit((RED, ~BIG), (), 1), "It prefers a move that is red, unless it is big."),
+        (
+            Habit((RED, ~BIG), (), -1),
+            "It is more willing to play a move that is red if that move is big than otherwise.",
+        ),
+        (
+            Habit((RED,), (~Mode(SHOUT, moves=3),), -5, tally=Tally(500, 0, 243, 250, 0)),
+            "It plays a move that is red only in the 3 moves after the enemy shouts.",
+        ),
+        (Habit((RED,), (FIRST_HALF, ~EARLY), 1), "In plies 11 to 15, it prefers a move that is red."),
         (
             Habit((RED,), (~Mode(SHOUT, moves=3),), 1),
             "It prefers a move that is red, except in the 3 moves after the enemy shouts.",

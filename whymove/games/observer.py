@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from mining.behaviour import Habit, Record, Term
+from mining.behaviour import Habit, Record, Sample, Term
 from whymove.games.facts import loses_needlessly
 from whymove_base.state import State, replay
 
@@ -46,9 +47,10 @@ class Attribute:
     scale: Scale | None = None
     other: str = ""  # for not having an earlier move's value, where there are only two values
     parity: str = ""  # for having an "odd" or "even" value
-    rested: tuple[str, str] | None = (
-        None  # for the value that the player used longest ago, and in its last `{}` moves
-    )
+    # For the value that the player used longest ago, and for one that it used in its last `{}` moves.
+    rested: tuple[str, str] | None = None
+    # For a value that it has used before in this game, the one that it has used most, and the least.
+    used: tuple[str, str, str] | None = None
 
 
 class Relation(NamedTuple):
@@ -72,6 +74,11 @@ class Event(NamedTuple):
     test: str = ">="
     value: float | tuple[float, ...] = 1
 
+    @property
+    def either(self) -> str:
+        """As told of a move by either side, if the words for its own move allow that."""
+        return f"either side {self.own.removeprefix('it ')}" if self.own.startswith("it ") else ""
+
 
 class BlunderMarks(NamedTuple):
     marks: np.ndarray  # for each row: 1 for a blunder, 0 for another move, and NaN if it was not judged
@@ -85,10 +92,14 @@ class Observer:
     identity = "name"  # the attribute that tells the legal moves of a position apart
     # Facts that the words of `Game.vocabulary` do not cover, or that `attributes_of` adds.
     of_moves: Sequence[Term] = ()
-    # Facts of `of_moves` that are two halves of one danger, so that a player may heed one and miss the other.
-    halves: Sequence[tuple[str, str]] = ()
-    # Facts of a position, with their words for at most and at least `{}`.
-    counts: Sequence[tuple[str, str, str]] = ()
+    # Facts of `of_moves` that follow from the others. They take no memory until a habit asks for them.
+    derived: Mapping[str, Callable[[Sample], np.ndarray]] = MappingProxyType({})
+    # Groups of `of_moves`' facts that are kinds of one danger, so that a player may heed one and miss another.
+    dangers: Sequence[tuple[str, ...]] = ()
+    # Situations besides those of `Game.vocabulary`.
+    of_positions: Sequence[Term] = ()
+    # Facts that count something in a position, each with words such as "when it has {} pieces".
+    counts: Sequence[tuple[str, str]] = ()
     # Without any, the first tests of `Game.vocabulary` are the events.
     events: Sequence[Event] = ()
     own_events: Sequence[Event] = ()  # a user's, besides those
@@ -184,5 +195,10 @@ def _number(name: str, words: str) -> Attribute:
         rested=(
             f"has the {noun} that it used longest ago",
             f"has {words} that it used in its last {{}} moves",
+        ),
+        used=(
+            f"has {words} that it used before",
+            f"has the {noun} that it used most",
+            f"has the {noun} that it used least",
         ),
     )

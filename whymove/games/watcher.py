@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -35,13 +36,28 @@ _EARLIER = (
     ("enemy", 2, "the enemy's last move but one"),
     ("own", 0, "its own first move"),
     ("enemy", 0, "the enemy's first move"),
+    ("own", 3, "its own last move but two"),
+    ("enemy", 3, "the enemy's last move but two"),
 )
+_COPIES = ("same", "mirrored", "opposite")  # the relations that also reach past the last moves
 _PLIES = (*range(1, 21), 22, 24, 25, 26, 28, 30, 35, 40, 45, 50, 60, 70, 80, 100, 150)
-_CYCLES = {2: "second", 3: "third", 4: "fourth", 5: "fifth"}
+_CYCLES = {
+    2: "second",
+    3: "third",
+    4: "fourth",
+    5: "fifth",
+    6: "sixth",
+    7: "seventh",
+    8: "eighth",
+    10: "tenth",
+}
+_SPELLS = (2, 3, 4, 5, 10)  # of own moves, that alternate
 _RECENT = (2, 3, 4, 5)  # own moves
 _MOST_VALUES = 64  # of an attribute; the commonest are used
 _FEW_VALUES = 12  # an earlier move's value is a situation only if the attribute has no more
+_FEWEST_VALUES = 8  # the same, for a move before the last
 _MOST_EVENTS = 10
+_COMPARISONS = ("==", ">=", "<=", "in")
 _NEGATION = re.compile(r"\b(no|not|nothing|never|avoids|lacks)\b")
 
 
@@ -85,6 +101,11 @@ class Watcher:
         )
         return Sample(record, np.array([len(positions) - 1]))
 
+    def identities(self, position: State) -> np.ndarray:
+        """For each legal move, the value that tells it from the others in a record."""
+        names, table, _ = self._options(position)
+        return table[:, names.index(self.observer.identity)]
+
     def _options_of(self, position: State) -> tuple[tuple[str, ...], np.ndarray, str]:
         facts = {**self.game.facts([position]).facts, **self.observer.attributes_of([position])}
         return tuple(facts), np.array(list(facts.values()), np.int32).T, self.game.key(position)
@@ -103,10 +124,12 @@ class Watcher:
             for relation in self._relations
             for whose, back, _ in _EARLIER
         }
+        derived |= self.observer.derived
         derived[SET_MOVE] = partial(move_codes, self.observer.identity)
         return derived | {
-            f"{attribute.name}:rested": partial(_rested, attribute.name)
+            f"{attribute.name}:{fact}": partial(derive, attribute.name)
             for attribute in self.observer.attributes
+            for fact, derive in (("rested", _rested), ("used", _used))
         }
 
     def language(self, record: Record) -> Language:
@@ -126,16 +149,55 @@ class Watcher:
             *self._relation_terms(),
             *(term for measure in vocabulary.measures for term in _measures(*measure)),
         ]
-        remembered = [
-            *tests,
+        states = [
+            term
+            for name, terms in named.items()
+            if len(values[name]) <= _FEW_VALUES
+            for term in terms
+            if term.test in _COMPARISONS
+        ]
+        tests = [term for term in tests if term.test in _COMPARISONS]
+        repeats = [
+            Term(
+                relation.words.format("the one before"),
+                _related(relation, "own", 1),
+                opposite=relation.opposite.format("the one before"),
+            )
+            for relation in self._relations
+            if relation.name == "same"
+        ]
+        events = self._events([*tests, *(term for term in states if term.test == "==")])
+        situations = [
+            *self._times(),
+            *self.observer.of_positions,
+            *(_stated(phrase, "position") for phrase in vocabulary.of_positions),
             *(
                 term
-                for name in named
-                if len(values[name]) <= _FEW_VALUES
-                for term in named[name]
-                if term.test == "=="
+                for fact, words in self.observer.counts
+                for term in _counts(fact, words, _values(record, fact))
+            ),
+            *_counts("choices", "with {} legal moves", range(2, 13)),
+            *(replace(event, words=f"right after {event.words}") for event in events if event.of != "either"),
+            *_remembered(
+                [*tests, *states, *repeats],
+                1,
+                "right after an enemy move that",
+                "right after its own move that",
+            ),
+            *_remembered(
+                telling := [term for term in states if len(values[term.fact]) <= _FEWEST_VALUES],
+                2,
+                "two moves after an enemy move that",
+                "two moves after its own move that",
+            ),
+            *_remembered(
+                telling, 0, "when the enemy began with a move that", "when it began with a move that"
             ),
         ]
+        return Language(moves, situations, events, self.observer.good_play)
+
+    def _events(self, tests: Sequence[Term]) -> list[Term]:
+        """The game's events or, if it names none, the first of these tests: by the enemy, the player, or either."""
         events = self.observer.events or [
             Event(
                 term.fact,
@@ -144,56 +206,42 @@ class Watcher:
                 term.test,
                 term.value,
             )
-            for term in remembered[:_MOST_EVENTS]
+            for term in tests[:_MOST_EVENTS]
         ]
-        happenings = [
-            Term(words, event.fact, event.test, event.value, whose)
-            for event in (*self.observer.own_events, *events)
+        events = [*self.observer.own_events, *events]
+        stated = [
+            (event, whose, words)
+            for event in events
             for whose, words in (("enemy", event.enemy), ("own", event.own))
         ]
-        situations = [
-            *self._times(),
-            *(_stated(phrase, "position") for phrase in vocabulary.of_positions),
-            *(term for count in self.observer.counts for term in _thresholds(record, *count)),
-            *_thresholds_of(
-                "choices", range(2, 12), "with at most {} legal moves", "with at least {} legal moves"
-            ),
-            *(
-                Term(f"right after {term.words}", term.fact, term.test, term.value, term.of)
-                for term in happenings
-            ),
-            *(
-                Term(f"right after {mover} move that {term.words}", term.fact, term.test, term.value, whose)
-                for whose, mover in (("enemy", "an enemy"), ("own", "its own"))
-                for term in remembered
-                if term.test in ("==", ">=", "<=")
-            ),
-        ]
-        return Language(moves, situations, happenings, self.observer.good_play)
+        stated += [(event, "either", event.either) for event in events if event.either]
+        return [Term(words, event.fact, event.test, event.value, whose) for event, whose, words in stated]
 
     def _times(self) -> Iterator[Term]:
         first, second = self.game.sides
         yield Term(f"as {first}", "side", "==", 0, "position", f"as {second}")
         for ply in sorted(_PLIES, key=lambda ply: ply % 2):  # to one side, 9 plies and 10 are the same
             words = f"in the first {ply} plies" if ply > 1 else "on the first ply"
-            yield Term(words, "ply", "<=", ply, "position", f"from ply {ply + 1} on")
+            yield Term(words, "ply", "<=", ply, "position", f"from ply {ply + 1} on", span="in plies {}")
         yield Term("on its odd-numbered moves", "turn%2", "==", 1, "position", "on its even-numbered moves")
         for length, ordinal in _CYCLES.items():
             for turn in range(length, 0, -1):
                 turns = ", ".join(str(turn + length * times) for times in range(3))
-                yield Term(
-                    f"on every {ordinal} move of its own ({turns}, ...)",
-                    f"turn%{length}",
-                    "==",
-                    turn % length,
-                    "position",
-                )
+                words = f"on every {ordinal} move of its own ({turns}, ...)"
+                yield Term(words, f"turn%{length}", "==", turn % length, "position")
+        for length in _SPELLS:
+            odd, even = (
+                f"in every other run of {length} moves of its own ({done + 1} to {done + length}, "
+                f"{done + 2 * length + 1} to {done + 3 * length}, ...)"
+                for done in (0, length)
+            )
+            yield Term(odd, f"turn%{2 * length}", "in", tuple(range(1, length + 1)), "position", even)
 
     def _relation_terms(self) -> Iterator[Term]:
         for whose, back, earlier in _EARLIER:
             for relation in self._relations:
                 fact, words = _related(relation, whose, back), relation.words.format(earlier)
-                if back != 1 and relation.name != "same":
+                if back != 1 and relation.name not in _COPIES:
                     continue
                 if relation.furthest:
                     yield from _measures(fact, relation.furthest.format(earlier), words)
@@ -206,6 +254,10 @@ class Watcher:
                 yield from (
                     Term(lately.format(moves), f"{attribute.name}:rested", "<=", moves) for moves in _RECENT
                 )
+            if attribute.used:
+                again, most, least = attribute.used
+                yield Term(again, f"{attribute.name}:used")
+                yield from _measures(f"{attribute.name}:used", most, least)
 
 
 def _numbered(keys: Sequence[str]) -> np.ndarray:
@@ -233,15 +285,38 @@ def _relate(relation: Relation, whose: str, back: int, sample: Sample) -> np.nda
     return measured * sample.spread(plies >= 0)
 
 
+def _uses(name: str, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """How often the player has used each option's value in this game, and the last ply at which it did."""
+    record = sample.record
+    seats, plies = 2 * record.game + record.side, np.arange(len(record)) - record.start
+    played, offered = (values.astype(np.int64) for values in (record.of_played(name), sample.of_moves(name)))
+    width, length = 1 + max(played.max(), offered.max()), 1 + plies.max()
+    # Sorted by game, side, value and ply, an option's earlier uses lie together.
+    order = np.argsort(keys := (seats * width + played) * length + plies)
+    wanted = (sample.spread(seats[sample.rows]) * width + offered) * length
+    first, end = np.searchsorted(keys[order], [wanted, wanted + sample.spread(plies[sample.rows])])
+    return end - first, order[end - 1]
+
+
+def _used(name: str, sample: Sample) -> np.ndarray:
+    return _uses(name, sample)[0].clip(max=127).astype(np.int8)
+
+
 def _rested(name: str, sample: Sample) -> np.ndarray:
     """How many of its own moves ago the player last used each option's value, or 127 if longer ago or never."""
-    values, played = sample.of_moves(name), sample.record.of_played(name)
-    rested = np.full(len(values), 127, np.int8)
-    for value in np.unique(values):
-        plies = sample.record.latest(played == value)[sample.seat("own"), sample.rows]
-        ago = np.where(plies >= 0, sample.moves_since(plies).clip(max=127), 127)
-        np.copyto(rested, sample.spread(ago.astype(np.int8)), where=values == value)
-    return rested
+    record, (count, latest) = sample.record, _uses(name, sample)
+    turns = record.moves_made[record.side, np.arange(len(record))]
+    return (
+        np.where(count, sample.spread(turns[sample.rows]) - turns[latest], 127).clip(max=127).astype(np.int8)
+    )
+
+
+def _remembered(terms: Sequence[Term], back: int, enemy: str, own: str) -> Iterator[Term]:
+    """The situations in which an earlier move of either side passed these terms."""
+    for whose, words in ("enemy", enemy), ("own", own):
+        for term in terms:
+            opposite = term.opposite and f"{words} {term.opposite}"
+            yield replace(term, words=f"{words} {term.words}", opposite=opposite, of=whose, back=back)
 
 
 def _stated(phrase: Phrase, of: str = "move") -> Term:
@@ -255,7 +330,9 @@ def _stated(phrase: Phrase, of: str = "move") -> Term:
         for text in (words, opposite)
     )
     if of == "position":
-        return Term(f"when {words}", fact, test, value, of, f"when {opposite}")
+        return Term(
+            f"when {words}", fact, test, value, of, "" if _NEGATION.search(opposite) else f"when {opposite}"
+        )
     return Term(words, fact, test, value, of, "" if _NEGATION.search(opposite) else opposite)
 
 
@@ -286,7 +363,8 @@ def _attribute_terms(attribute: Attribute, values: Sequence[int]) -> Iterator[Te
             opposite=worded(attribute.words, values[1]),
         )
     elif attribute.words:
-        yield from (Term(worded(attribute.words, value), name, "==", value) for value in values)
+        span = "" if attribute.labels else attribute.words
+        yield from (Term(worded(attribute.words, value), name, "==", value, span=span) for value in values)
     if attribute.parity and len(values) > 3:
         even, odd = (attribute.parity.format(parity) for parity in ("even", "odd"))
         yield Term(even, name, "in", tuple(value for value in values if value % 2 == 0), opposite=odd)
@@ -297,12 +375,17 @@ def _attribute_terms(attribute: Attribute, values: Sequence[int]) -> Iterator[Te
                 yield Term(worded(scale.at_most, low), name, "<=", low, opposite=worded(scale.at_least, high))
 
 
-def _thresholds(record: Record, fact: str, at_most: str, at_least: str) -> Iterator[Term]:
-    return _thresholds_of(fact, _values(record, fact)[:-1], at_most, at_least)
+def _counts(fact: str, words: str, values: Sequence[int]) -> Iterator[Term]:
+    """The situations that a count of the position makes. Its `words` have `{}` where the number goes."""
 
+    def worded(bound: str, count: int) -> str:
+        text = words.format(f"{bound} {count}")
+        return re.sub(r"(\b1 [a-z ]*?)s\b", r"\1", text) if count == 1 else text
 
-def _thresholds_of(fact: str, values: Sequence[int], at_most: str, at_least: str) -> Iterator[Term]:
-    return (
-        Term(at_most.format(value), fact, "<=", value, "position", at_least.format(value + 1))
-        for value in values
-    )
+    for value in filter(None, values[:-1]):
+        yield Term(
+            worded("at most", value), fact, "<=", value, "position", worded("at least", value + 1), span=words
+        )
+    if len(values) > 3:
+        even, odd = (words.format(f"an {parity} number of") for parity in ("even", "odd"))
+        yield Term(even, fact, "in", tuple(range(0, values[-1] + 1, 2)), "position", odd)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -114,9 +115,35 @@ def test_checkers_attributes_are_those_of_the_moves():
                 "enemy_moves": len(after.legal_moves()),
                 "offers_backward": any(reply.direction.startswith(backward) for reply in captures),
                 "exposes_mover": any(move.path[-1] in reply.captured for reply in captures),
+                "victim": (min if position.side == "red" else max)(move.captured, default=0),
                 "offers_to_king": any(after.pieces()[reply.path[0]].king for reply in captures),
             }
             assert {name: seen[name][place] for name in expected} == expected
+
+
+@pytest.mark.parametrize(("rules", "start"), [("english", "6v6"), ("connect_four", ""), ("tic_tac_toe", "")])
+def test_no_term_has_a_negation_that_avoids_would_double(rules, start):
+    games = played(plain("random", start, rules), 2)
+    language = games.watcher.language(games.record)
+    words = [text for term in (*language.moves, *language.situations) for text in (term.words, term.opposite)]
+    assert not [text for text in words if re.search(r"\b(no|not|never|nothing|unless|except)\b", text)]
+
+
+def test_what_a_player_has_used_is_counted_within_its_own_game():
+    games = played(plain("random", "6v6"), 2)
+    sample, rows = Sample(games.record, np.arange(len(games.moves))), []
+    for position in positions_of(games, whymove.Position.start("6v6")):
+        earlier = [move.path[-1] for move in position.moves_played[::-1][1::2]]
+        ends = [move.path[-1] for move in position.legal_moves()]
+        rows.append(
+            sorted(
+                (end, earlier.count(end), earlier.index(end) + 1 if end in earlier else 127) for end in ends
+            )
+        )
+    seen = np.column_stack([sample.of_moves(fact) for fact in ("to", "to:used", "to:rested")])
+    assert [
+        sorted(map(tuple, part.tolist())) for part in np.split(seen, sample.decisions.offsets[1:-1])
+    ] == rows
 
 
 def test_connect_four_attributes_agree_with_playing_on():
@@ -152,7 +179,7 @@ def test_a_users_fact_and_event_become_a_habit_and_a_mode():
 
     found = whymove.habits(played(Planted("primes", "3v3", "random", allows), 40), facts="mine.py")
     assert (
-        found.habits[0].text == 'For 2 moves after the enemy\'s event "hit a five" occurs, '
+        found.habits[0].text == 'In the 2 moves after the enemy\'s event "hit a five" occurs, '
         "it always plays a move that ends on a prime."
     )
 

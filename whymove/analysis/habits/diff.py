@@ -125,7 +125,11 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
         (players[keener], players[1 - keener]),
         (difference.tallies[keener], difference.tallies[1 - keener]),
     )
-    if seldom.played <= 0.03 * seldom.occasions and seldom.played < seldom.expected / 5:
+    if (
+        not habit.has_exception
+        and seldom.played <= 0.03 * seldom.occasions
+        and seldom.played < seldom.expected / 5
+    ):
         hardly = "almost never" if seldom.played else "never"
         (subject, tally), (other, others) = (less, seldom), (more, often)
         predicate = f"{less.name} {hardly} plays {habit.kind}, unlike {more.name}"

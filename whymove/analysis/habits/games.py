@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from multiprocessing.pool import ThreadPool
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,7 +18,7 @@ from whymove.common.wording import counted
 from whymove.games import Game
 from whymove.games.observer import BlunderMarks
 from whymove.games.watcher import Watcher
-from whymove_base.state import State, replay
+from whymove_base.state import State
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -136,35 +140,49 @@ class PlayerGames:
         repeats = f" ({self.different:,} different)" if self.different < 0.9 * self.count else ""
         return counted(self.count, "game") + repeats
 
-    def examples(self, rows: np.ndarray, habit: Habit | None = None, shunned: bool = False) -> list[Example]:
-        """The first of these rows that lie in different games and show different boards.
-
-        With a habit, each names a legal move on the other side of it: one of its kind, if that kind is `shunned`.
-        """
-        keys = self.moves[self.game.position_column].iloc[rows]
-        _, firsts = np.unique(
-            self.record.game[rows := rows[~keys.duplicated().to_numpy()]], return_index=True
-        )
-        return [self._example(row, habit, shunned) for row in rows[np.sort(firsts)][:EXAMPLES]]
+    def examples(self, rows: np.ndarray) -> list[Example]:
+        """The first of these rows that lie in different games and show different boards."""
+        return [self._example(row) for row in rows[self._varied(rows)]]
 
     def showing(self, habit: Habit, sample: Sample, shunned: bool) -> list[Example]:
-        """Examples of a habit at work, first those in which the fewest legal moves agree with it."""
+        """Examples of a habit at work, first those in which the fewest legal moves agree with it.
+
+        Each names a legal move on the other side of the habit: one of its kind, if that kind is `shunned`.
+        """
         matches, decisions = habit.matches(sample), sample.decisions
         offered = decisions.total(matches)
         agreeing = (decisions.counts - offered if shunned else offered) / decisions.counts
         kept = np.flatnonzero((offered > 0) & (matches[sample.played] != shunned))
-        return self.examples(sample.rows[kept[np.argsort(agreeing[kept], kind="stable")]], habit, shunned)
-
-    def _example(self, row: int, habit: Habit | None, shunned: bool) -> Example:
-        so_far = self.moves.iloc[self.record.start[row] : row + 1]
-        start = self.watcher.observer.first_position(so_far, self.start)
-        position, last = replay(start, so_far["move"].iloc[:-1])[-1], so_far.iloc[-1]
-        other = None
-        if habit:
-            matches, choices = (
-                habit.matches(Sample(self.record, np.array([row]))),
-                self.game.choices(so_far, start),
+        kept = kept[np.argsort(agreeing[kept], kind="stable")]
+        identities = sample.of_moves(self.watcher.observer.identity)
+        return [
+            self._example(
+                sample.rows[index], identities[(matches == shunned) & (decisions.owner == index)][0]
             )
-            places = {move: choices.index(len(so_far) - 1, move) for move in position.legal_moves()}
-            other = str(max(places, key=lambda move: matches[places[move] - min(places.values())] == shunned))
-        return Example(int(last["game"]), int(last["ply"]), position, str(last["move"]), other)
+            for index in kept[self._varied(sample.rows[kept])]
+        ]
+
+    def _varied(self, rows: np.ndarray) -> np.ndarray:
+        places = np.sort(np.unique(self.record.boards[rows], return_index=True)[1])
+        return np.sort(places[np.unique(self.record.game[rows[places]], return_index=True)[1]])[:EXAMPLES]
+
+    def _example(self, row: int, other_identity: int | None = None) -> Example:
+        observer, first = self.watcher.observer, self.record.start[row]
+        position = observer.first_position(self.moves.iloc[first : first + 1], self.start)
+        for move in self.record.names[first:row]:
+            position = position.play(move)
+        other = None
+        if other_identity is not None:
+            identities = self.watcher.identities(position)
+            other = str(position.legal_moves()[np.argmax(identities == other_identity)])
+        game, ply = (int(self.moves[column].iloc[row]) for column in ("game", "ply"))
+        return Example(game, ply, position, str(self.record.names[row]), other)
+
+
+@contextmanager
+def judging(*players: PlayerGames) -> Iterator[None]:
+    """Let the referee judge these players' moves on another core, while the block runs."""
+    with ThreadPool(1) as pool:  # unlike an executor's thread, this one does not hold up Ctrl-C
+        verdicts = pool.map_async(attrgetter("judged"), players)
+        yield
+        verdicts.get()

@@ -9,13 +9,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from mining.behaviour import Habit, Sample, Tally
+from mining.behaviour import Habit, Sample, Tally, Term
 from mining.behaviour.miner import Split, mine_habits
+from mining.behaviour.modes import InPlace, modes_of
 from mining.behaviour.spots import Spot, mine_spots
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits import report
 from whymove.analysis.habits.findings import Blunders, Finding, counts, expectation
-from whymove.analysis.habits.games import PlayerGames
+from whymove.analysis.habits.games import PlayerGames, judging
 from whymove.common.wording import counted
 from whymove.report import Report
 
@@ -33,12 +34,13 @@ class Habits:
     good_play: Sequence[Finding]
     habits: Sequence[Finding]  # the strongest first
     weak_spots: Sequence[Finding]
+    places: Sequence[InPlace]  # that its habits hold inside or outside of
     command: str = field(default="", compare=False)
 
     @property
     def modes(self) -> list[str]:
         """The modes that events put the player in. Empty if it has none."""
-        return [place.name for place in self.model.net.places if not place.initial]
+        return [place.text for place in self.places]
 
     def to_dict(self) -> dict[str, Any]:
         game = self.games.game
@@ -89,8 +91,9 @@ def find_habits(games: PlayerGames) -> Habits:
         If a move of the table is illegal.
     """
     split, language = Split.of(games.record, games.own), games.watcher.language(games.record)
-    habits, sample, blunder = mine_habits(split, language), split.whole, games.judged.marks
-    spots = mine_spots(split, language, blunder)
+    with judging(games):
+        habits, sample = mine_habits(split, language), split.whole
+    spots = mine_spots(split, language, games.judged.marks)
     return Habits(
         games,
         BehaviourModel.of(games.game, habits, games.start),
@@ -98,13 +101,15 @@ def find_habits(games: PlayerGames) -> Habits:
         [_habit(games, sample, habit) for habit in habits if habit.good_play],
         [_habit(games, sample, habit) for habit in habits if not habit.good_play],
         [_spot(games, sample, spot, is_first=not place) for place, spot in enumerate(spots)],
+        sorted(modes_of(habits), key=lambda mode: mode.place),
     )
 
 
 def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     tally = cast(Tally, habit.tally)
     shunned, matches = tally.played < tally.expected, habit.matches(sample)
-    evidence = f"It played such a move in {counts(tally)}, against {expectation(tally)} expected."
+    subject = "Otherwise it" if habit.is_reversed else "It"
+    evidence = f"{subject} played such a move in {counts(tally)}, against {expectation(tally)} expected."
     occasions, kept = sample.decisions.total(matches) > 0, matches[sample.played] != shunned
     # Its exceptions are the fair comparison, if there are enough, as they come in positions of the same kind.
     has_exceptions = np.count_nonzero(occasions & ~kept) >= _FEWEST
@@ -115,23 +120,24 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
     text = habit.text
     if shunned and (missed := _blind_spot(games, sample, habit)):
-        text = f"{text[:-1]}, yet seems blind to one that {missed.move[0].words}."
+        text = f"{text[:-1]}, yet seems blind to one that {missed.words}."
     return Finding(text, evidence, figures, games.showing(habit, sample, shunned))
 
 
-def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Habit | None:
-    """Where a habit shuns one half of a danger: the other half, if that is played about as often as by chance."""
-    observer = games.watcher.observer
-    others = {one: other for pair in observer.halves for one, other in (pair, pair[::-1])}
-    if len(habit.move) > 1 or habit.move[0].fact not in others:
+def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Term | None:
+    """Where a habit shuns one kind of a danger: another kind, if that is played about as often as by chance."""
+    observer, fact = games.watcher.observer, habit.move[0].fact
+    if len(habit.move) > 1 or habit.has_exception:
         return None
-    other = replace(
-        habit, move=tuple(term for term in observer.of_moves if term.fact == others[habit.move[0].fact])
-    )
-    allowed = ~habit.values(sample)
-    matches = other.matches(sample) & allowed
-    by_chance = (sample.decisions.total(matches) / sample.decisions.total(allowed).clip(1)).sum()
-    return other if matches[sample.played].sum() >= _BLIND * by_chance >= _FEWEST else None
+    kinds = {other for kinds in observer.dangers if fact in kinds for other in kinds} - {fact}
+    allowed = habit.values(sample) == 0
+    for term in observer.of_moves:
+        if term.fact in kinds:
+            matches = replace(habit, move=(term,)).matches(sample) & allowed
+            by_chance = (sample.decisions.total(matches) / sample.decisions.total(allowed).clip(1)).sum()
+            if matches[sample.played].sum() >= _BLIND * by_chance >= _FEWEST:
+                return term
+    return None
 
 
 def _blunders(games: PlayerGames, among: np.ndarray, rows: np.ndarray) -> Blunders | None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mining.behaviour.machines import Stage
 from mining.behaviour.miner import FEWEST_GAMES
+from mining.behaviour.modes import InPlace
 from whymove.analysis.habits.findings import Finding, rate
 from whymove.analysis.habits.games import PlayerGames
 from whymove.common.ledger import save_files
@@ -81,15 +84,23 @@ def _summary(found: Habits) -> Iterator[str]:
         yield f"No habit stands out from good play, which explains {_share(good)} of its choices."
     else:
         yield "No habit stands out: its moves cannot be told from random ones."
-    if found.modes:
-        yield f"It has {'a mode' if len(found.modes) == 1 else 'modes'}: it plays differently {listed(found.modes)}."
-    else:
-        yield "It has no modes."
+    yield from _modes(found.places)
     blunders, judged = found.games.blunders
     if blunders > 1 and not found.weak_spots:
         yield f"No situation stands out among its {counted(blunders, found.games.judged.noun)}."
     elif judged and not blunders:
         yield f"It played no move that {found.games.judged.meaning}."
+
+
+def _modes(places: Sequence[InPlace]) -> Iterator[str]:
+    for net in dict.fromkeys(place.machine for place in places if isinstance(place, Stage)):
+        steps = sorted(net.transitions, key=attrgetter("source"))
+        changes = [f"from {step.source + 1} to {step.target + 1} when {step.label}" for step in steps]
+        yield f"It has {len(net.names)} modes. It begins in mode 1, and goes {listed(changes)}."
+    if simple := [place.text for place in places if not isinstance(place, Stage)]:
+        yield f"It has {'modes' if simple[1:] else 'a mode'}: it plays differently {listed(simple)}."
+    if not places:
+        yield "It has no modes."
 
 
 def _results(players: Sequence[PlayerGames]) -> Iterator[str]:

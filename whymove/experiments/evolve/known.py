@@ -25,7 +25,7 @@ from whymove.agents.evolved.policy import (
     next_state,
     update_belief,
 )
-from whymove.analysis.rules.learning import MAX_GAMES
+from whymove.analysis.rules.learning import MAX_GAMES, RuleReport, study_rules
 from whymove.common.intervals import as_json
 from whymove.common.progress import Progress, silent
 from whymove.common.seeds import child_seed
@@ -168,23 +168,27 @@ def known_answers(
             results.append(result)
             progress("Mining", len(results), len(tasks))
     results.sort(key=lambda result: result[0])
-    control = _mined(replace(match, agent=Policy()), games).machine
+    control = _study(replace(match, agent=Policy()), games, player)
     return KnownAnswers(
         games,
         [found for _, found, _ in results],
         [model for _, _, model in results],
-        [habit.text for habit in control.all_habits],
+        [habit.text for habit in control.rulebook.rules],
     )
 
 
-def _mined(match: Match, games: int) -> StateReport:
-    return study_states(moves_of(match, games), match.start.rules, match.start.side)
+def _study(match: Match, games: int, player: Agent) -> RuleReport:
+    """Mine games in the terms of this kind of agent: a controller's are intents alone."""
+    moves, start = moves_of(match, games), match.start
+    if isinstance(player, FsmAgent):
+        return study_states(moves, start.rules, start.side).mined
+    return study_rules(moves, start.rules, {start.side: None})
 
 
 def _test_agent(
     number: int, name: str, player: FsmAgent | UtilityAgent, match: Match, games: int
 ) -> tuple[int, dict, str]:
-    states = _mined(match, games)
+    states = StateReport(_study(match, games, player))
     found = _test_utility(player, states) if isinstance(player, UtilityAgent) else _test_fsm(player, states)
     return number, {"agent": name, "kind": player.name} | found, str(states)
 

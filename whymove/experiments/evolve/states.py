@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from checkers.facts import INTENTS
 from checkers.rules import ENGLISH, Rules, rules_named
-from mining.behaviour import Behaviour, Sample
+from mining.behaviour import Behaviour, Sample, Term
 from mining.behaviour.miner import Split, mine_habits
 from mining.behaviour.modes import net_of
 from whymove.agents.evolved.policy import AIMS, list_aims, workspace
 from whymove.analysis.rules.learning import RuleReport, study_rules
 from whymove.common.intervals import Share, clustered
+from whymove.games.checkers import Checkers
+from whymove.games.facts import Vocabulary
+from whymove.games.observer import Event, Observer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +50,7 @@ class StateReport:
     def comparison(self) -> dict[str, Share]:
         """How often each model names the intent that was played, in the held-out turns with a choice of intents."""
         games, turns = self.mined.games, self.turns
-        aims = _aims(games.game.choices(games.moves), np.flatnonzero(games.own))
+        aims = games.record.fact("aim")
         played, tested = aims[games.record.played], turns.rows
 
         def by_intent(sample: Sample, chances: np.ndarray | None = None) -> np.ndarray:
@@ -89,17 +93,37 @@ class StateReport:
         return self.machine.to_dict()
 
 
-def _aims(choices: Any, rows: np.ndarray) -> np.ndarray:
-    """Return the intent, as a controller names it, of each legal move. It is 0 outside these rows."""
-    aims, work, offsets = np.zeros(len(choices.codes), np.int64), workspace(), choices.decisions.offsets
-    for row, board in zip(rows, choices.boards.boards[rows].tolist(), strict=True):
-        count = list_aims(tuple(board), choices.boards.rules.must_capture, work)
-        aims[offsets[row] : offsets[row + 1]] = work.aims[:count]
-    return aims
+class _IntentObserver(Observer):
+    """Sees what a controller's file speaks of, and nothing else: the intents of the moves."""
+
+    identity = "listed"
+    attributes = ()
+    relations = ()
+    good_play = ()
+    of_moves = tuple(Term(f"has the intent {aim}", "aim", "==", number) for number, aim in enumerate(AIMS))
+    events = tuple(
+        Event("intent", f"its intent is {intent}", f"the enemy's intent is {intent}", "==", number)
+        for number, intent in enumerate(INTENTS)
+    )
+
+    def attributes_of_table(self, moves: pd.DataFrame, choices: Any) -> dict[str, np.ndarray]:
+        aims, work = [], workspace()
+        for board in choices.boards.boards.tolist():
+            count = list_aims(tuple(board), choices.boards.rules.must_capture, work)
+            aims.append(work.aims[:count].astype(np.int8))
+        return {"aim": np.concatenate(aims), "listed": choices.codes}
+
+
+class _OfIntents(Checkers):
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary((), (), ())
+
+    def observer(self) -> Observer:
+        return _IntentObserver(self)
 
 
 def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = "red") -> StateReport:
-    """Mine one side's modes and habits from four fifths of some games of checkers, and test them on the rest.
+    """Mine which intents one side chooses in which mode, from four fifths of some games, and test that on the rest.
 
     Parameters
     ----------
@@ -120,4 +144,4 @@ def study_states(moves: pd.DataFrame, rules: str | Rules = ENGLISH, side: str = 
     ValueError
         If the table lacks a column, has an illegal move, or has no move by that side.
     """
-    return StateReport(study_rules(moves, rules_named(rules), {side: None}))
+    return StateReport(study_rules(moves, _OfIntents(rules_named(rules)), {side: None}))

@@ -3,14 +3,29 @@
 import numpy as np
 
 from checkers.bitboard import DIRECTIONS, SQUARES, row_and_column
+from mining.behaviour import Sample
 from whymove.games.observer import Attribute, Relation, Scale
 
 # By square, its row and column on the drawn board, from 1.
 ROW, COLUMN = np.array([(0, 0), *map(row_and_column, SQUARES)], np.int8).T + np.int8(1)
 
 
+_STEPS = np.maximum(abs(ROW - ROW[:, None]), abs(COLUMN - COLUMN[:, None]))
+
+
 def _steps(here: np.ndarray, there: np.ndarray) -> np.ndarray:
-    return np.maximum(abs(ROW[here] - ROW[there]), abs(COLUMN[here] - COLUMN[there]))
+    return _STEPS[here, there]
+
+
+def _gained(listed: np.ndarray, there: np.ndarray) -> np.ndarray:
+    """How many steps nearer a move gets to a square. `listed` holds the move's two squares."""
+    start, end = np.divmod(listed, 33)
+    return _STEPS[start, there] - _STEPS[end, there]
+
+
+def steps_to(square: int, sample: Sample) -> np.ndarray:
+    """How far each option ends from a square."""
+    return _STEPS[square][sample.of_moves("to")]
 
 
 ATTRIBUTES = (
@@ -26,23 +41,37 @@ ATTRIBUTES = (
         ),
         parity="uses an {}-numbered piece",
         rested=("uses the piece that has waited longest", "uses a piece that moved in its last {} moves"),
+        used=(
+            "uses a piece that has moved before",
+            "uses the piece that has moved most often",
+            "uses the piece that has moved least often",
+        ),
     ),
     Attribute(
         "sideways",
         "goes {}",
-        "goes to the same side of the board as {}",
+        "goes the same way, left or right, as {}",
         {0: "right", 1: "left"},
-        other="goes to the opposite side of the board from {}",
+        other="goes the opposite way, left or right, to {}",
     ),
     Attribute("backward", "goes {}", labels={0: "forward", 1: "backward"}),
     Attribute(
         "vertical",
         "goes {} the board",
-        "goes the same way up or down the board as {}",
+        "goes the same way, up or down, as {}",
         {0: "up", 1: "down"},
-        other="goes the opposite way up or down the board from {}",
+        other="goes the opposite way, up or down, to {}",
     ),
-    Attribute("direction", "goes {}", "goes in the same direction as {}", dict(enumerate(DIRECTIONS))),
+    Attribute(
+        "direction",
+        "goes {}",
+        "goes in the same direction as {}",
+        dict(enumerate(DIRECTIONS)),
+        rested=(
+            "goes in the direction that it used longest ago",
+            "goes in a direction that it used in its last {} moves",
+        ),
+    ),
     Attribute("own_sideways", "goes to the mover's own {}", labels={0: "right", 1: "left"}),
     Attribute(
         "own_direction",
@@ -64,10 +93,12 @@ ATTRIBUTES = (
             "ends to the right of {}",
             "ends in a column next to {}",
         ),
+        parity="ends in an {}-numbered column from the left",
     ),
     Attribute(
         "from_column",
         "starts in column {} from the left",
+        "starts in the same column as {} did",
         scale=Scale(
             "starts in the left {} columns",
             "starts in column {} from the left or further right",
@@ -100,7 +131,15 @@ ATTRIBUTES = (
             "ends on row {} from home or beyond",
             "ends nearest home",
             "ends furthest from home",
+            "ends nearer home than {}",
+            "ends further from home than {}",
         ),
+        parity="ends on an {}-numbered row from home",
+    ),
+    Attribute(
+        "board_row",
+        same="ends on the same row as {}",
+        scale=Scale("", "", "ends lowest on the board", "ends highest on the board"),
     ),
     Attribute(
         "from_row",
@@ -118,6 +157,15 @@ ATTRIBUTES = (
         "ends on the same square as {}",
         parity="ends on an {}-numbered square",
         scale=Scale("", "", "ends on the lowest-numbered square", "ends on the highest-numbered square"),
+        rested=(
+            "ends on the square that it visited longest ago",
+            "ends on a square that it visited in its last {} moves",
+        ),
+        used=(
+            "ends on a square that it has visited before",
+            "ends on the square that it has visited most",
+            "ends on the square that it has visited least",
+        ),
     ),
     Attribute(
         "from",
@@ -157,6 +205,27 @@ RELATIONS = (
     ),
     Relation("vacated", "to", "from", np.equal, "ends on the square that {} left"),
     Relation(
+        "undone", "listed", "listed", lambda now, then: now == then % 33 * 33 + then // 33, "takes back {}"
+    ),
+    Relation("taken", "victim", "to", np.equal, "captures the piece that made {}"),
+    Relation(
+        "towards",
+        "listed",
+        "to",
+        lambda now, then: _gained(now, then) > 0,
+        "steps towards the piece that made {}",
+    ),
+    Relation(
+        "away",
+        "listed",
+        "to",
+        lambda now, then: _gained(now, then) < 0,
+        "steps away from the piece that made {}",
+    ),
+    Relation(
+        "beside", "to", "to", lambda now, then: _steps(now, then) == 1, "ends next to the piece that made {}"
+    ),
+    Relation(
         "turned",
         "to",
         "to",
@@ -178,7 +247,14 @@ RELATIONS = (
         "ends on the same wing as {}",
         opposite="ends on the other wing from {}",
     ),
-    Relation("distance", "to", "to", _steps, "ends nearest to {}", "ends furthest from {}"),
+    Relation(
+        "distance",
+        "to",
+        "to",
+        _steps,
+        "ends nearest to the piece that made {}",
+        "ends furthest from the piece that made {}",
+    ),
     Relation(
         "distance",
         "from",

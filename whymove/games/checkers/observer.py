@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from checkers.bitboard import SQUARE_AT, WIDTH
-from checkers.facts import Intent
+from checkers.bitboard import SQUARE_AT, SQUARES, WIDTH
 from checkers.facts.replies import REPLY_FACTS, reply_facts
 from checkers.movegen import direction_of, origin, target
 from checkers.position import Position
 from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
-from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW
+from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW, steps_to
 from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import are_mistakes, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
@@ -25,14 +26,11 @@ from whymove_base.state import replay
 if TYPE_CHECKING:
     import pandas as pd
 
+_CENTRE = (14, 15, 18, 19)
 # By side and bit index, the square.
 _SQUARE = np.array(
     [[SQUARE_AT.get(bit if red else WIDTH - 1 - bit, 0) for bit in range(WIDTH)] for red in (1, 0)], np.int8
 )
-
-
-def _by_number(words: str) -> tuple[str, str]:
-    return words.format("at most {}"), words.format("at least {}")
 
 
 class CheckersObserver(Observer):
@@ -67,43 +65,85 @@ class CheckersObserver(Observer):
         Term("keeps the fewest moves open", "own_moves", "lowest"),
         Term("ends in a double corner", "to", "in", (1, 5, 28, 32)),
         Term("ends on the long diagonal", "to", "in", (4, 8, 11, 15, 18, 22, 25, 29)),
-        Term("ends on one of the four central squares", "to", "in", (14, 15, 18, 19)),
-        Term("ends on a side of the board", "column", "in", (1, 8)),
+        Term("ends on one of the four central squares", "to", "in", _CENTRE),
+        Term("ends on the left or right edge", "column", "in", (1, 8)),
+        Term(
+            "ends in the left half of the board",
+            "column",
+            "<=",
+            4,
+            opposite="ends in the right half of the board",
+        ),
+        Term(
+            "starts in the left half of the board",
+            "from_column",
+            "<=",
+            4,
+            opposite="starts in the right half of the board",
+        ),
+        Term(
+            "ends in the four middle columns",
+            "column",
+            "in",
+            (3, 4, 5, 6),
+            opposite="ends in the four outer columns",
+        ),
         Term("starts on the edge", "from_edge"),
+        Term("starts on its back row", "from_row", "==", 1),
+        Term("ends nearest to an enemy king", "enemy_king_steps", "lowest"),
+        Term("ends furthest from the enemy's kings", "enemy_king_steps", "highest"),
+        Term("approaches an enemy king", "king_approach"),
+        Term("backs away from an enemy king", "king_approach", "<=", -1),
+        Term("ends nearest to a king of its own", "own_king_steps", "lowest"),
+        Term("ends furthest from its own kings", "own_king_steps", "highest"),
+        Term("uses a piece that is under attack", "from_danger"),
+        *(Term(f"ends nearest to square {square}", f"steps_to_{square}", "lowest") for square in SQUARES),
     )
-    halves = (
+    derived = MappingProxyType({f"steps_to_{square}": partial(steps_to, square) for square in SQUARES})
+    dangers = (
         ("offers_backward", "offers_forward"),
         ("offers_to_king", "offers_to_man"),
         ("offers_left", "offers_right"),
         ("exposes_king", "exposes_man"),
         ("exposes_mover", "exposes_other"),
     )
+    of_positions = (
+        Term("when level in pieces", "lead", "==", 0, "position", "when ahead or behind"),
+        *(Term(f"when ahead by {lead} pieces or more", "lead", ">=", lead, "position") for lead in (2, 3, 4)),
+        *(
+            Term(f"when behind by {lead} pieces or more", "lead", "<=", -lead, "position")
+            for lead in (2, 3, 4)
+        ),
+        Term("when it can capture", "captures", of="position", opposite="when all its moves are quiet"),
+        Term("when it can crown", "crowns", of="position"),
+        Term("when it has more kings than the enemy", "king_lead", of="position"),
+        Term("when it has fewer kings than the enemy", "king_lead", "<=", -1, "position"),
+    )
     counts = (
-        ("pieces", *_by_number("when it has {} pieces")),
-        ("enemy_pieces", *_by_number("when the enemy has {} pieces")),
-        ("all_pieces", *_by_number("with {} pieces on the board")),
-        ("lead", *_by_number("when its lead in pieces is {}")),
-        ("gap", *_by_number("when the sides are {} steps apart")),
+        ("pieces", "when it has {} pieces"),
+        ("enemy_pieces", "when the enemy has {} pieces"),
+        ("all_pieces", "with {} pieces on the board"),
+        ("kings", "when it has {} kings"),
+        ("gap", "with {} steps between the sides"),
     )
     events = (
         Event("captures", "it captures", "it loses a piece"),
         Event("crowns", "it crowns", "the enemy crowns"),
+        Event("takes_king", "it captures a king", "it loses a king"),
+        Event("captures", "it captures two pieces at once", "it loses two pieces at once", ">=", 2),
         Event("threatens", "it threatens a capture", "the enemy threatens a capture"),
         Event("offers", "it offers a piece", "the enemy offers a piece"),
+        Event("escapes", "it escapes a threat", "the enemy escapes a threat"),
+        Event("leaves_back_row", "it moves a man off its back row", "the enemy moves a man off its back row"),
         Event("king_move", "it moves a king", "the enemy moves a king"),
         Event("backward", "it moves backward", "the enemy moves backward"),
         Event("centre", "it moves to the edge", "the enemy moves to the edge", "<=", 0),
+        Event("to", "it moves to the centre", "the enemy moves to the centre", "in", _CENTRE),
         Event("row", "it moves in the enemy's half", "the enemy moves in its half", ">=", 5),
-        *(
-            Event("intent", f"it {words}", f"the enemy {words}", "==", int(intent))
-            for intent, words in (
-                (Intent.ESCAPE, "escapes a threat"),
-                (Intent.TRADE, "offers a trade"),
-                (Intent.THREATEN, "makes a quiet threat"),
-                (Intent.APPROACH, "quietly approaches"),
-                (Intent.WAIT, "makes a waiting move"),
-            )
-        ),
+        Event("piece:same:own1", "it moves the same piece again", "the enemy moves the same piece again"),
+        Event("sideways", "it goes left", "the enemy goes left", "==", 1),
+        Event("sideways", "it goes right", "the enemy goes right", "==", 0),
+        Event("approach", "it approaches", "the enemy approaches"),
     )
     good_play = (
         Habit((Term("a three-ply search rates higher", "log_shortfall", "least"),), weight=1),
@@ -144,7 +184,9 @@ class CheckersObserver(Observer):
         start, end = (_SQUARE[white, square.py_func(codes)] for square in (origin, target))  # type: ignore[attr-defined]
         heading = direction_of.py_func(codes, 0).astype(np.int8)  # type: ignore[attr-defined]
         direction = np.where(white, 3 - heading, heading)
-        table = reply_facts(boards, rows, codes, self.rules.must_capture)
+        replies = dict(
+            zip(REPLY_FACTS, reply_facts(boards, rows, codes, self.rules.must_capture), strict=True)
+        )
         # `legal_moves` orders moves by their squares.
         listed = start.astype(np.int16) * 33 + end
         return {
@@ -163,8 +205,10 @@ class CheckersObserver(Observer):
             "from_column": COLUMN[start],
             "own_column": np.where(white, 9 - COLUMN[end], COLUMN[end]),
             "own_from_column": np.where(white, 9 - COLUMN[start], COLUMN[start]),
+            "board_row": ROW[end],
             "from_row": np.where(white, 9 - ROW[start], ROW[start]),
-            **dict(zip(REPLY_FACTS, table, strict=True)),
+            **replies,
+            "victim": np.where(replies["victim"] < 0, 0, _SQUARE[white, replies["victim"]]),
         }
 
     def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any) -> BlunderMarks:

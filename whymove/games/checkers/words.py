@@ -70,7 +70,7 @@ MEASURES = (
     Measure(
         "enemy_safe_moves", "leaves the enemy the most safe steps", "leaves the enemy the fewest safe steps"
     ),
-    Measure("trapped", "leaves the most pieces with no safe step", "keeps the most pieces free"),
+    Measure("trapped", "leaves the most pieces stuck", "keeps the most pieces free"),
     Measure("enemy_trapped", "holds the most enemy pieces", "holds the fewest enemy pieces"),
     Measure("runaways", "has the most men running free", "has the fewest men running free"),
     Measure("enemy_runaways", "lets the most enemy men run free", "lets the fewest enemy men run free"),
@@ -79,15 +79,15 @@ MEASURES = (
 
 # "When ..."
 OF_POSITIONS = (
-    Phrase("lead", ">=", 1, "ahead", "not ahead"),
-    Phrase("lead", "<=", -1, "behind", "not behind"),
-    Phrase("in_danger", ">=", 1, "under attack", "not under attack"),
+    Phrase("lead", ">=", 1, "ahead", "level or behind"),
+    Phrase("lead", "<=", -1, "behind", "level or ahead"),
+    Phrase("in_danger", ">=", 1, "under attack", "all your pieces are safe"),
     Phrase("pieces", "<=", 1, "down to one piece", "you have two pieces or more"),
     Phrase("pieces", "<=", 2, "down to two pieces or one", "you have three pieces or more"),
     Phrase("pieces", "<=", 6, "down to six pieces or fewer", "you have seven pieces or more"),
     Phrase("men", "<=", 0, "all your pieces are kings", "you still have a man"),
-    Phrase("kings", ">=", 1, "you have a king", "you have no king"),
+    Phrase("kings", ">=", 1, "you have a king", "you have only men"),
     Phrase("kings", ">=", 2, "you have two kings or more", "you have at most one king"),
-    Phrase("enemy_kings", ">=", 1, "the enemy has a king", "the enemy has no king"),
+    Phrase("enemy_kings", ">=", 1, "the enemy has a king", "the enemy has only men"),
     Phrase("enemy_kings", ">=", 2, "the enemy has two kings or more", "the enemy has at most one king"),
 )

@@ -14,7 +14,8 @@ from whymove.games.observer import Attribute, Event, Observer, Relation, Scale
 _COLUMNS, _ROWS = 7, 6
 _STRIDE = _ROWS + 1
 _FLOOR = sum(1 << _STRIDE * column for column in range(_COLUMNS))
-_BOARD = _FLOOR * ((1 << _ROWS) - 1)
+_COLUMN = (1 << _ROWS) - 1
+_BOARD = _FLOOR * _COLUMN
 _STEPS = {"vertical": (1,), "horizontal": (_STRIDE,), "diagonal": (_STRIDE - 1, _STRIDE + 1)}
 _ALL_STEPS = sum(_STEPS.values(), ())
 
@@ -76,6 +77,11 @@ class ConnectFourObserver(Observer):
                 "drops in the column that it used longest ago",
                 "drops in a column that it used in its last {} moves",
             ),
+            used=(
+                "drops in a column that it has used before",
+                "drops in the column that it has used most",
+                "drops in the column that it has used least",
+            ),
         ),
         Attribute(
             "row",
@@ -136,6 +142,42 @@ class ConnectFourObserver(Observer):
             "drops in the other half from {}",
         ),
         Relation(
+            "touches",
+            "cell",
+            "cell",
+            lambda now, then: np.isin(abs(now - then), _ALL_STEPS),
+            "lands touching {}",
+        ),
+        Relation(
+            "diagonal",
+            "cell",
+            "cell",
+            lambda now, then: np.isin(abs(now - then), _STEPS["diagonal"]),
+            "lands diagonally next to {}",
+        ),
+        Relation(
+            "close",
+            "column",
+            "column",
+            lambda now, then: abs(now - then) <= 1,
+            "drops within one column of {}",
+        ),
+        Relation(
+            "two apart",
+            "column",
+            "column",
+            lambda now, then: abs(now - then) == 2,
+            "drops two columns from {}",
+        ),
+        Relation(
+            "parity",
+            "column",
+            "column",
+            lambda now, then: (now - then) % 2 == 0,
+            "drops an even number of columns from {}",
+            opposite="drops an odd number of columns from {}",
+        ),
+        Relation(
             "distance",
             "column",
             "column",
@@ -145,7 +187,8 @@ class ConnectFourObserver(Observer):
         ),
     )
     of_moves = (
-        *(Term(f"allows a {line} win", f"allows_{line}") for line in (*_STEPS, "straight")),
+        *(Term(f"allows a {line} win", f"allows_{line}") for line in _STEPS),
+        Term("allows a horizontal or vertical win", "allows_straight"),
         *(Term(f"blocks a {line} win", f"blocks_{line}") for line in _STEPS),
         *(Term(f"wins with a {line} line", f"wins_{line}") for line in _STEPS),
         Term("makes two or more in a row", "own_line", ">=", 2),
@@ -157,17 +200,37 @@ class ConnectFourObserver(Observer):
         Term("leaves it the most threats", "winning_cells", "highest"),
         Term("lands beside a disc of its own", "beside_own"),
         Term("lands beside an enemy disc", "beside_enemy"),
-        Term("drops in the column with most of its own discs", "own_in_column", "highest"),
         Term("drops in the column with most enemy discs", "enemy_in_column", "highest"),
+        Term("drops in the column with fewest enemy discs", "enemy_in_column", "lowest"),
+        Term("drops in a column that holds an enemy disc", "enemy_in_column"),
+        Term("touches the most discs of its own", "own_around", "highest"),
+        Term("touches the fewest discs of its own", "own_around", "lowest"),
+        Term("touches the most enemy discs", "enemy_around", "highest"),
+        Term("touches the fewest enemy discs", "enemy_around", "lowest"),
+        Term("lands diagonally next to a disc of its own", "diagonal_own"),
+        Term("lands diagonally next to an enemy disc", "diagonal_enemy"),
+        Term("fills a column", "row", "==", _ROWS),
+        Term("drops in the left half", "column", "<=", 3),
+        Term("drops in the right half", "column", ">=", 5),
     )
-    halves = (("allows_diagonal", "allows_straight"),)
+    dangers = (
+        ("allows_diagonal", "allows_straight"),
+        ("allows_diagonal", "allows_vertical", "allows_horizontal"),
+    )
+    counts = (
+        ("tallest", "when the fullest column holds {} discs"),
+        ("centre_height", "when the centre column holds {} discs"),
+    )
     events = (
         Event("blocks", "it blocks a win", "the enemy blocks a win"),
         Event("forces", "it threatens to win", "the enemy threatens to win"),
         Event("own_line", "it makes three in a row", "the enemy makes three in a row", ">=", 3),
         Event("off_centre", "it plays in an edge column", "the enemy plays in an edge column", "==", 3),
-        Event("lands_on", "it covers an enemy disc", "the enemy covers one of its discs", "==", 2),
+        Event("lands_on", "it covers an opposing disc", "the enemy covers one of its discs", "==", 2),
         Event("row", "it fills a column", "the enemy fills a column", "==", _ROWS),
+        Event("column:same:own1", "it repeats its last column", "the enemy repeats its last column"),
+        Event("column", "it plays in the left half", "the enemy plays in the left half", "<=", 3),
+        Event("column", "it plays in the right half", "the enemy plays in the right half", ">=", 5),
         *(
             Event(
                 "column",
@@ -193,19 +256,30 @@ class ConnectFourObserver(Observer):
             for move in position.legal_moves()
         ]
         own, enemy, column = np.array(options, np.uint64).reshape(-1, 3).T
-        whole_column = np.uint64((1 << _ROWS) - 1) << _STRIDE * column
+        whole_column = np.uint64(_COLUMN) << _STRIDE * column
         cell = ((own | enemy) + _FLOOR) & whole_column
         taken = own | enemy | cell
         playable, winning = (taken + _FLOOR) & _BOARD, _completions(own | cell) & ~taken
         beside = cell << _STRIDE | cell >> _STRIDE
+        diagonal = beside << 1 | beside >> 1
+        around = beside | diagonal | cell >> 1
+        heights = np.array(
+            [np.bitwise_count((own | enemy) >> _STRIDE * index & _COLUMN) for index in range(_COLUMNS)]
+        )
         facts = {
             "lands_on": (own & cell >> 1 > 0) + 2 * (enemy & cell >> 1 > 0),
             "own_line": _line(cell, own),
             "enemy_line": _line(cell, enemy),
+            "cell": np.bitwise_count(cell - 1),
+            "own_around": np.bitwise_count(own & around),
+            "enemy_around": np.bitwise_count(enemy & around),
+            "diagonal_own": own & diagonal > 0,
+            "diagonal_enemy": enemy & diagonal > 0,
+            "tallest": heights.max(axis=0),
+            "centre_height": heights[_COLUMNS // 2],
             "winning_cells": np.bitwise_count(winning),
             "beside_own": own & beside > 0,
             "beside_enemy": enemy & beside > 0,
-            "own_in_column": np.bitwise_count(own & whole_column),
             "enemy_in_column": np.bitwise_count(enemy & whole_column),
         }
         goes_on = _completions(own) & cell == 0

@@ -7,12 +7,12 @@ import pytest
 import whymove
 from checkers.facts import INTENTS
 from checkers.position import Position
+from checkers.rules import ENGLISH
 from mining.behaviour import Habit, Term
 from whymove.agents.evolved.policy import AIMS, TERMS, Policy
 from whymove.experiments.evolve.batch import Match
 from whymove.experiments.evolve.known import habit_for, moves_of, true_states
-from whymove.experiments.evolve.states import _aims
-from whymove.games import game_named
+from whymove.experiments.evolve.states import _OfIntents
 from whymove.games.watcher import Watcher
 
 
@@ -45,14 +45,14 @@ def test_a_controllers_state_is_found_as_a_mode():
 
 
 def test_the_states_and_intents_are_those_of_the_games_as_played():
-    policy, game = whymove.agent("fsm").policy, game_named("english")
+    policy, game = whymove.agent("fsm").policy, _OfIntents(ENGLISH)
     match = Match.of(policy, Policy(), Position.start(), 3)
     moves, tallies = moves_of(match, 20), match.tallies(40)[::2]
     record, own = Watcher(game).table(moves), np.flatnonzero(moves["side"].eq("red"))
     steps = np.zeros_like(tallies["steps"][0])
     np.add.at(steps, tuple(true_states(policy, record)[own, :2].T), 1)
     assert (steps == tallies["steps"].sum(axis=0)).all() and np.count_nonzero(steps) > 1
-    played = _aims(game.choices(moves), own)[record.played[own]]
+    played = record.of_played("aim")[own]
     assert (np.bincount(played, minlength=len(AIMS)) == tallies["aims"].sum(axis=0)).all()
 
 
