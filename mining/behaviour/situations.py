@@ -27,7 +27,9 @@ class Situations(Sequence[Situation]):
         stated = [situation for situation, _ in found.values()]
         self._situations = [*stated, *(~situation for situation in stated)]
         self.are_modes = np.array([isinstance(situation, InPlace) for situation in self], bool)
-        self._holds = np.array([holds for _, holds in found.values()], np.uint8).reshape(-1, len(sample))
+        self._holds = np.array([holds for _, holds in found.values()], np.uint8).reshape(
+            len(found), len(sample)
+        )
 
     def __len__(self) -> int:
         return len(self._situations)

@@ -49,6 +49,8 @@ def mine_spots(split: Split, language: Language, blunder: np.ndarray) -> list[Sp
     list of Spot
         Each is looked for among the decisions that the ones before it leave.
     """
+    if not (blunder[split.searched.rows] == 1).any():
+        return []
     situations = Situations(split.searched, [*language.situations, *typical_modes(language.events)])
     left, bad = ~np.isnan(blunder), blunder == 1
     judged = split.whole.rows[left[split.whole.rows]]
