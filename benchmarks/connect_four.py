@@ -14,7 +14,8 @@ from itertools import islice
 from random import Random
 
 from benchmarks.checker.audit import Audit
-from benchmarks.explanations import ROOT, decided
+from benchmarks.explanations import ROOT
+from benchmarks.subjects import decided
 from whymove import what_next, why, why_not
 from whymove.agents.registry import agent_for
 from whymove.common.intervals import Share, mean_score, wilson
@@ -72,6 +73,7 @@ def check_answers(audit: Audit, position, agent, seed: int) -> None:
     decision = agent.decide(position, seed)
     for source in "all", "search":
         options = {"agent": agent, "seed": seed, "source": source, "study": None, "decision": decision}
+        options["budget"] = 0  # benchmarks.reasons checks the experiments
         others = [why_not(position, str(column), **options) for column in range(1, 8)]
         for answer in why(position, **options), what_next(position, **options), *others:
             audit.check(answer.to_dict(), decided=decided(decision))

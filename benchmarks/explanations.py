@@ -1,5 +1,6 @@
-"""Whether the explanations are true, useful and quick: `python -m benchmarks.explanations`.
+"""Whether the verdicts and the study's figures in explanations are true: `python -m benchmarks.explanations`.
 
+`benchmarks.reasons` measures the experiments on the agent, which are left out here.
 It needs the endgame tables (`whymove solve`), and ../shared/public for the positions from real games.
 `--sample N` takes only N positions of each kind. `--drawn` replaces the critical positions, which are a test set,
 with fresh ones of the same kind: use it to set thresholds.
@@ -14,7 +15,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from multiprocessing import get_context
@@ -24,19 +25,18 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.checker.agent import Decided, Figures
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, moves
 from benchmarks.checker.logs import Recount
 from benchmarks.measure import report, rows_of, seconds
+from benchmarks.subjects import decided
 from checkers.pdn import read_pdn
 from checkers.position import Position
 from checkers.tables.probe import covers, probe_moves
 from mining.behaviour import Sample
-from search.decision import Decision
 from whymove.agents.registry import agent
 from whymove.analysis.explain.questions import what_next, why, why_not
-from whymove.analysis.locating import Location, locate
+from whymove.analysis.locating import locate
 from whymove.experiments.study.run import run_study
 from whymove.games import game_named
 from whymove.games.watcher import Watcher
@@ -142,9 +142,10 @@ def keeping(truth: Truth) -> list[str]:
     return [move for move, (result, _) in truth.items() if result == best]
 
 
-def decided(decision: Decision) -> Decided:
-    candidates = {str(one.move): Figures(one.visits, one.value, one.prior) for one in decision.candidates}
-    return Decided(str(decision.move), candidates, decision.sampled)
+def verdict_of(answer: dict[str, Any]) -> str:
+    """The fields of the first claim on what is so about the move, in an answer without experiments."""
+    claim = next(claim for claim in answer["claims"] if claim["kind"] not in ("unknown", "prior", "sampled"))
+    return str(claim | {"text": ""})
 
 
 def score_position(number: int, fen: str, truth: Truth | None) -> Score:
@@ -157,7 +158,7 @@ def score_position(number: int, fen: str, truth: Truth | None) -> Score:
     first, second = (agent().decide(position, seed) for seed in (0, 1))
     other = str(Random(number).choice(position.legal_moves()))
     for name, source in SOURCES.items() if truth else [("12v12", "search,tables")]:
-        options: dict[str, Any] = {"source": source, "study": None, "decision": first}
+        options: dict[str, Any] = {"source": source, "study": None, "decision": first, "budget": 0}
         answers = {move: why_not(position, move, **options).to_dict() for move in truth or [other]}
         chosen = why(position, **options).to_dict()
         for answer in chosen, what_next(position, **options).to_dict(), *answers.values():
@@ -170,9 +171,7 @@ def score_position(number: int, fen: str, truth: Truth | None) -> Score:
                 (chosen, why(position, **options)),
                 (answers[other], why_not(position, other, **options)),
             ):
-                score.count(
-                    f"{name}: same leading reason", before["claims"][0]["text"] == again.claims[0].text
-                )
+                score.count(f"{name}: same verdict", verdict_of(before) == verdict_of(again.to_dict()))
     return score.close(audit)
 
 
@@ -205,7 +204,7 @@ def score_model(setting: Setting, decisions: int) -> Score:
             location = locate(moves=played[:ply], study=setting)
             legal = moves(Board.read(location.position.fen(), start.rules.name))
             asked = [why, partial(why_not, move=random.choice(list(legal))), what_next]
-            audit.check(why(location).to_dict(), start.fen(), played[:ply])
+            audit.check(why(location, budget=0).to_dict(), start.fen(), played[:ply])
             for source in "model", "paper":
                 answers = [question(location, source=source).to_dict() for question in asked]
                 for answer in answers:
@@ -226,25 +225,10 @@ TARGETS = {
     "with tables: result-keeping moves called mistakes": "0%",
     "without tables: losses within 20 plies refuted": "at least 95%",
     "without tables: result-keeping moves called mistakes": "at most 2%",
-    **{f"{name}: same leading reason": "at least 95%" for name in (*SOURCES, "12v12")},
+    **{f"{name}: same verdict": "at least 95%" for name in (*SOURCES, "12v12")},
     **{f"{source}: all three questions answered": "at least 95%" for source in ("model", "paper")},
     **{f"{source}: illegal advice": "0%" for source in ("model", "paper")},
 }
-
-
-def time_answers(name: str, fens: list[str], setting: Setting, source: str = "all") -> None:
-    """Each question gets positions of its own, so that nothing is left from an earlier answer."""
-
-    def why_not_last(location: Location, source: str) -> object:
-        return why_not(location, location.position.legal_moves()[-1], source=source)
-
-    questions = {"why": why, "why-not": why_not_last, "what-next": what_next}
-    for place, (question, ask) in enumerate(questions.items()):
-        first, *moments = (replace(locate(fen, study=None), setting=setting) for fen in fens[place::3])
-        ask(first, source=source)  # loads the kernels
-        times = sorted(seconds(partial(ask, location, source=source)) * 1000 for location in moments)
-        measured = f"median {statistics.median(times):.0f}, 95% {times[int(0.95 * len(times))]:.0f} ms"
-        report(f"{name}: {question} from Python", measured, "at most 50 ms")
 
 
 def time_commands(folder: str) -> None:
@@ -279,11 +263,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for rules, spec in ("paper", "hybrid:textbook=true,objective=points"), ("english", "hybrid"):
             run_study(out=folder, name=rules, rules=rules, agent=spec, iterations=[300], games=100, **NETS)
-        setting = open_setting("english", folder)
-        time_answers("with tables", list(critical)[:600:2], setting)
-        time_answers("without tables", list(critical)[1:600:2], setting, "search,model")
-        if real:
-            time_answers("12v12", real[:150], setting)
         time_commands(folder)
         with get_context("spawn").Pool() as pool:
             studies = [

@@ -1,10 +1,10 @@
 """Decoding the text files that users bring."""
 
-from bs4.dammit import UnicodeDammit
-
 
 def decode(data: bytes) -> str:
     """The text of a file, in the encoding that its byte order mark names, or else in UTF-8 or Windows-1252."""
+    from bs4.dammit import UnicodeDammit  # It takes 70 ms to import, and most commands read no such file.
+
     if not data:
         return ""
     # Latin-1 takes the five bytes that Windows-1252 leaves undefined.

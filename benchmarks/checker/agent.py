@@ -1,6 +1,7 @@
 """Checking the claims that are about the agent's decision, in any game."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 Claim = dict[str, Any]
@@ -31,6 +32,8 @@ class Decided(NamedTuple):
     move: str
     candidates: dict[str, Figures]
     sampled: bool = False
+    # The lines of its tree, or else of its candidates, each with its value for the side that moves last.
+    values: Mapping[tuple[str, ...], float | None] = {}
 
 
 def _same(stated: float | None, true: float | None) -> bool:
@@ -65,10 +68,6 @@ class AgentChecker(ABC):
             total = sum(figures.visits for figures in self.decided.candidates.values())
             require(claim["simulations"] == total, f"there were {total} simulations")
 
-    def _others(self) -> list[Figures]:
-        decided = self.decided
-        return [one for move, one in decided.candidates.items() if move != decided.move] if decided else []
-
     def choice(self, claim: Claim) -> None:
         self._ratings(claim, "chosen", "rival")
         require(not (self.decided and self.decided.sampled), "the move was drawn at random")
@@ -77,12 +76,6 @@ class AgentChecker(ABC):
         self.choice(claim)
         chosen, rival = claim["chosen"], claim["rival"]
         require(chosen["prior"] >= rival["prior"], "the prior speaks for the rival")
-        if "value" in rival:
-            require(rival["value"] >= chosen["value"], "the value speaks for the chosen move too")
-        else:
-            require(
-                all(not one.visits and one.value is None for one in self._others()), "others were searched"
-            )
 
     def sampled(self, claim: Claim) -> None:
         self._ratings(claim, "chosen", "rival")
@@ -100,14 +93,8 @@ class AgentChecker(ABC):
             require(_same(claim.get("prior"), prior), "it has another prior")
 
     def second_look(self, claim: Claim) -> None:
-        self._ratings(claim, "chosen", *([] if "budget" in claim else ["asked"]))
-        asked = claim["asked"]
-        require(
-            "budget" not in claim or "proof" in asked or asked["visits"] == claim["budget"], "another budget"
-        )
-
-    def expectation(self, claim: Claim) -> None:
-        require(len(claim["line"]) > 1, "nothing is expected")
+        self._ratings(claim, "chosen")
+        require("proof" in claim["asked"] or claim["asked"]["visits"] == claim["budget"], "another budget")
 
     def leaning(self, claim: Claim) -> None:
         require(

@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
+from benchmarks.checker import changes, experiments, traits
 from benchmarks.checker.agent import Claim, Decided, FalseClaimError, require
 from benchmarks.checker.board import Board, Prover, TooDeepError
+from benchmarks.checker.changes import Ask
+from benchmarks.checker.experiments import ExperimentChecker, Line, Subject
 from benchmarks.checker.logs import LogChecker, Recount
 from benchmarks.checker.play import Oracle, PlayChecker, walk
 
@@ -29,23 +33,57 @@ class Audit:
         start: str | None = None,
         past: Sequence[str] = (),
         decided: Decided | None = None,
+        subject: Subject | None = None,
+        ask: Ask | None = None,
     ) -> None:
-        """In checkers, `past` are the moves that led to the answer's position from `start`."""
+        """In checkers, `past` are the moves that led to the answer's position from `start`.
+
+        Experiments are repeated if the answer has its details, with `subject` along its lines, and with `ask` in
+        changed positions.
+        """
         if answer["rules"] == "connect_four":
-            from benchmarks.checker.connect_four import ConnectFourChecker
+            from benchmarks.checker.connect_four import ConnectFourChecker, solved, state_after
 
-            self._count(answer, answer["fen"], ConnectFourChecker(answer["fen"].split(), decided).check)
-            return
-        game = walk(Board.read(start or answer["fen"], answer["rules"]), list(past))
-        require(game[-1].fen() == answer["fen"], "the game leads to another position")
+            game: Any = answer["fen"].split()
+            check = ConnectFourChecker(game, decided).check
+            sides = ("yellow", "red") if len(game) % 2 else ("red", "yellow")
 
-        def check(claim: Claim) -> None:
-            PlayChecker(game, self.oracle, Prover(self.nodes), decided).check(claim)
-            if claim["source"] == "model":
-                assert self.recount
-                LogChecker(self.recount, game[0], list(past)).check(claim)
+            def count(line: Line, side: str) -> dict[str, int]:
+                return traits.of_connect_four([*game, *line], side)
 
-        self._count(answer, game, check)
+            def truth(line: Line) -> Any:
+                return {} if state_after([*game, *line]).is_terminal() else solved(*game, *line)
+        else:
+            game = walk(Board.read(start or answer["fen"], answer["rules"]), list(past))
+            require(game[-1].fen() == answer["fen"], "the game leads to another position")
+            sides = game[-1].side, game[-1].passed().side
+
+            def check(claim: Claim) -> None:
+                PlayChecker(game, self.oracle, Prover(self.nodes), decided).check(claim)
+                if claim["source"] == "model":
+                    assert self.recount
+                    LogChecker(self.recount, game[0], list(past)).check(claim)
+
+            def count(line: Line, side: str) -> dict[str, int]:
+                return traits.of_checkers(walk(game[-1], list(line))[-1], side)
+
+            def truth(line: Line) -> Any:
+                return PlayChecker(game, self.oracle, Prover(self.nodes)).truth_after(list(line))
+
+        def results(line: Line) -> dict[str, str] | None:
+            return None if (known := truth(line)) is None else {move: one[0] for move, one in known.items()}
+
+        tried = ExperimentChecker(answer, sides, cache(count), results, subject)
+
+        def check_any(claim: Claim) -> None:
+            if claim["kind"] in changes.KINDS:
+                return changes.ChangeChecker.of(answer, self.oracle, ask).check(claim)
+            if claim["kind"] in experiments.KINDS:
+                return tried.check(claim)
+            check(claim)
+            return tried.share(claim) if claim["kind"] == "branch" and "share" in claim else None
+
+        self._count(answer, game, check_any)
 
     def _count(self, answer: dict[str, Any], game: object, check: Callable[[Claim], None]) -> None:
         for claim in answer["claims"]:

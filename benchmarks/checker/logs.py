@@ -346,8 +346,9 @@ class LogChecker:
     def _outcomes(self, claim: Claim, events: list[Event]) -> None:
         results = _results(events)
         require(claim.get("results") == (results if events else None), f"the results are {results}")
-        if events:
-            games = sum(results.values())
+        games = sum(results.values())
+        require(("interval" in claim["text"]) == (games >= 10), "a rate is given for ten games or more")
+        if games >= 10:
             rate, low, high = (
                 int(figure) / 100
                 for figure in re.search(r"of (\d+)% .* (\d+)% to (\d+)%", claim["text"]).groups()
@@ -369,16 +370,6 @@ class LogChecker:
             dict(claim["milestones"]) == {name: len(events) for name, events in logged.items()}, "miscounted"
         )
         self._outcomes(claim, [event for events in logged.values() for event in events])
-
-    def standing(self, claim: Claim) -> None:
-        trace = milestones_from(turns(self.start, self.past), 0, len(self.past))
-        require(claim.get("trace", []) == trace, f"the milestones were {trace}")
-        replayed = self.recount.replay(claim["side"], "milestones-directly-follows", trace)
-        require((claim["fitted"], set(claim.get("enabled", []))) == replayed, f"the net stands at {replayed}")
-        board = walk(self.start, self.past)[-1]
-        men = {"crown": board.mover, "enemy crowns": board.enemy}
-        barred = {name for name, man in men.items() if man not in board.cells} & replayed[1]
-        require(set(claim.get("impossible", [])) == barred, f"the board rules out {barred}")
 
     def scope(self, claim: Claim) -> None:
         setting = next(
@@ -408,8 +399,6 @@ class LogChecker:
             "rules": board.must_capture != (plan["rules"] == "english"),
             "pieces": board.cells.count(".") < Board.read(plan["start"]).cells.count("."),
             "history": self.start.fen() != plan["start"],
-            "position": not self.recount.events[board.side, "position", board.fen()],
-            "forces": not self.recount.events[board.side, "milestones", forces(board)],
             "activities": claim["side"] != board.side
             or not any(
                 self.recount.events[board.side, "intent", ""].get(intent(board, move))

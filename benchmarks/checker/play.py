@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from benchmarks.checker.agent import AgentChecker, Claim, Decided, require
-from benchmarks.checker.board import Board, Prover, Step, TooDeepError, captures, distance, moves, place
+from benchmarks.checker.board import Board, Prover, Step, TooDeepError, captures, moves
 
 # For a FEN, each move's true result and plies, or None if they are not known.
 Oracle = Callable[[str], dict[str, tuple[str, int | None]] | None]
@@ -65,6 +65,10 @@ class PlayChecker(AgentChecker):
         """Whether the game ends in a draw at the last of these boards, which follow on from the game."""
         game = [*self.game[:-1], *boards]
         return bool(moves(game[-1])) and (game.count(game[-1]) >= 3 or _clock(game) >= 80)
+
+    def truth_after(self, line: list[str]) -> dict[str, tuple[str, int | None]] | None:
+        boards = walk(self.board, line)
+        return {} if not moves(boards[-1]) or self._drawn(boards) else self._truth(boards)
 
     def _truth(self, boards: list[Board]) -> dict[str, tuple[str, int | None]] | None:
         """The oracle's results, with a draw wherever a draw rule comes first.
@@ -190,18 +194,6 @@ class PlayChecker(AgentChecker):
             require(
                 captures(after) and (claim["trade"] == "forces") == board.must_capture, "no trade is forced"
             )
-        before, now = (
-            distance(square, board.squares(board.enemy)) for square in (step.path[0], step.path[-1])
-        )
-        row, column = place(step.path[-1])
-        true_of = {
-            None: True,
-            "crown": claim.get("steps") == (7 - row if board.mover == "r" else row),
-            "approach": claim.get("steps") == now < before,
-            "retreat": claim.get("steps") == now > before,
-            "centre": 2 <= row <= 5 and 2 <= column <= 5,
-        }
-        require(true_of[claim.get("aim")], "the move has another aim")
 
     def _shown(self, claim: Claim) -> None:
         line, last = claim["line"], self.boards[-1]

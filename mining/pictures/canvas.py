@@ -63,10 +63,35 @@ class Canvas:
             tooltip=_tooltip(name, describe(count, win_rate), *details, *notes),
         )
 
+    def contrasted(self, node: str, name: str, shares: Sequence[float], is_ending: bool) -> None:
+        """An activity with its shares in two logs. It is blue where the first is larger."""
+        first, second = shares
+        lines = "<br/>".join(map(markup, textwrap.wrap(name, LABEL_WIDTH, break_on_hyphens=False)))
+        self._graph.node(
+            node,
+            f"<{lines}<br/><b>{first:.0%} | {second:.0%}</b>>",
+            id=node,
+            shape="box",
+            style="filled" if is_ending else "rounded,filled",
+            fillcolor=_colour(0.5 + (first - second) / 2),
+            margin="0.12,0.06",
+            tooltip=_tooltip(name),
+        )
+
     def symbol(self, node: str, tooltip: str, label: str = "", **look: str) -> None:
         self._graph.node(node, label, id=node, tooltip=_tooltip(tooltip), fixedsize="shape", **look)
 
-    def arrow(self, tail: str, head: str, count: float, tooltip: str, label: str = "", **look: str) -> None:
+    def arrow(
+        self,
+        tail: str,
+        head: str,
+        count: float,
+        tooltip: str,
+        label: str = "",
+        lean: float = 0.0,
+        **look: str,
+    ) -> None:
+        """`lean` is how much commoner the arrow is in the first of two logs, from -1 to 1."""
         self._dashed |= not count
         share = math.sqrt(count / self._heaviest)
         grey = round(185 - 125 * share)
@@ -78,7 +103,7 @@ class Canvas:
             else None,
             id=f"{tail}-{head}",
             penwidth=f"{0.7 + 3.8 * share:.2f}",
-            color=f"#{grey:02x}{grey + 6:02x}{grey + 14:02x}",
+            color=_colour(lean > 0) if abs(lean) >= 0.1 else f"#{grey:02x}{grey + 6:02x}{grey + 14:02x}",
             weight=str(1 + round(9 * share)),
             style="solid" if count else "dashed",
             tooltip=_tooltip(tooltip),

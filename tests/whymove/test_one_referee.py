@@ -10,10 +10,7 @@ import pytest
 import whymove
 from checkers.pdn import read_pdn
 from checkers.position import Position
-from mining.discovery import discover
-from mining.pnml import to_pnml
 from tests.shortcuts import unreported
-from whymove.analysis.claims.model import NetPlace
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
 from whymove.experiments.study.values import stored_reach, with_blunders
@@ -21,7 +18,6 @@ from whymove.games.checkers.features import add_features
 from whymove.games.checkers.lines import threats, winning_threat
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
-from whymove.records.movetable import log_of
 from whymove_base.state import replay
 
 START = "B:WK32:BK1,K5"  # a win that weak players let run into the draw rules
@@ -121,21 +117,6 @@ def test_an_even_trade_is_no_threat():
     guarded, loose = (Position.from_fen(fen) for fen in ("B:W20,32:B4,8,16", "B:W20,32:B1,2,16"))
     assert [str(move) for move in threats(guarded)] == ["20x11"]
     assert (winning_threat(guarded), winning_threat(loose)) == (None, "20x11")
-
-
-def test_a_side_without_men_is_not_said_to_crown(tmp_path):
-    setting = whymove.open_study(copytree(SAMPLE, tmp_path / "logs" / "sample")).setting()
-    net = setting.net_path("red", "milestones", "directly-follows")
-    moves = setting.move_table()
-    net.parent.mkdir(parents=True)
-    net.write_text(
-        to_pnml(discover(log_of(add_features(moves), "milestones", "red"), "directly-follows").net)
-    )
-    kings_only = moves[(moves["side"] == "red") & ~moves["fen"].str.contains("[WB,][0-9]")].iloc[0]
-    moment = whymove.locate(study=setting, game=int(kings_only["game"]), ply=int(kings_only["ply"]))
-    (standing,) = (claim for claim in whymove.why(moment).claims if isinstance(claim, NetPlace))
-    assert {"crown", "enemy crowns"} & set(standing.enabled)
-    assert "crown" not in standing.text.partition("can go on to")[2]
 
 
 def test_an_illegal_move_names_the_study_that_chose_the_start(tmp_path, cli):

@@ -145,6 +145,16 @@ def options_of(player: Agent) -> dict[str, Any]:
     )
 
 
+def short_spec(player: Agent) -> str:
+    """The spec of an agent without the options that have their defaults."""
+    if not is_built_in(player.spec):
+        return player.spec
+    usual = {option.name for option in fields(player) if getattr(player, option.name) == option.default}
+    name, _, listed = player.spec.partition(":")
+    changed = ",".join(entry for entry in listed.split(",") if entry.partition("=")[0] not in usual)
+    return f"{name}:{changed}" if changed else name
+
+
 def _own(spec: str) -> re.Match[str] | None:
     match = _OWN.fullmatch(spec)
     # `hybrid:textbook` is an option that lacks its value.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from inspect import signature
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mining.behaviour import Term
 from mining.decisions import Decisions
 from whymove.games import facts
 from whymove.games.facts import Choices, Measure, Phrase, Vocabulary
@@ -19,6 +20,7 @@ from whymove.games.game import Game
 from whymove.games.observer import Event, Observer
 from whymove.games.registry import game_named
 from whymove.games.script import Script, ScriptError
+from whymove.games.traits import Traits
 from whymove_base.state import Move, State
 
 if TYPE_CHECKING:
@@ -301,6 +303,15 @@ class _Extended(Game):
             ),
         ]
         return observer
+
+    def traits(self) -> Traits:
+        own = [
+            Term(entry.phrase.words if entry.phrase else f'has the event "{entry.event}"', entry.name)
+            for entry in self.declared
+            if entry.event or (entry.phrase and not entry.of_position)
+        ]
+        traits = self.base.traits()
+        return replace(traits, events=[*own, *traits.events])
 
     def events(self, moves: pd.DataFrame) -> pd.Series:
         import pandas as pd

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from whymove.games.observer import Observer
     from whymove.games.referee import Referee
     from whymove.games.tactics import Tactics
+    from whymove.games.traits import Traits
 
 
 class Game(ABC):
@@ -218,6 +219,13 @@ class Game(ABC):
         from whymove.games.tactics import Phrasing, Tactics
 
         return Tactics(Phrasing(self.alternates, self.move_noun), self.referee)
+
+    def traits(self) -> Traits:
+        """The words in which futures are told. By default the events are the kinds of move in `vocabulary`."""
+        from mining.behaviour import Term
+        from whymove.games.traits import Traits
+
+        return Traits([Term(one.words, one.fact, one.test, one.value) for one in self.vocabulary().of_moves])
 
     def labels(self, start: Any) -> Labels:
         """What `views` call the moves of one position. A game that changes `paper` or `intent` overrides this."""

@@ -60,11 +60,3 @@ class Labels:
     def forces(self, key: str, side: str) -> str | None:
         """The material of `side` and its enemy in the position with this key. None in a game without material."""
         return None
-
-    def milestones(self, history: Sequence[Any], side: str) -> tuple[str, ...] | None:
-        """An unfinished game in the view `milestones`. None if only a move table can tell."""
-        return None
-
-    def impossible(self, position: Any) -> tuple[str, ...]:
-        """The milestones that the board rules out."""
-        return ()

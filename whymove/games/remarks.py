@@ -13,7 +13,7 @@ class Remark(NamedTuple):
     text: str  # what the move does, without a subject: `threatens to win at d4`
     details: Mapping[str, Any] = {}  # the claim's fields in JSON, from which `text` is made
     replies: tuple[str, ...] = ()  # the moves after this one that the remark speaks of
-    slight: bool = False  # it is too little to open an answer with
+    slight: bool = False  # it is too little for an answer
 
 
 def turn_remarks(position: State, move: Move) -> list[Remark]:

@@ -45,7 +45,7 @@ def _ratings(first: Rating, second: Rating, scale: ValueUnit, name: Callable[[st
 
 @dataclass(frozen=True, kw_only=True)
 class Cause(Claim):
-    """Why the agent picked its move: the figures of the decision that it made."""
+    """The figures of the decision that the agent made, for its move and a rival."""
 
     part = "agent"
 
@@ -58,57 +58,45 @@ class Cause(Claim):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchChoice(Cause):
-    """The search decided. `rival` is the agent's second choice."""
+    """What the search made of the two moves."""
 
     kind = "choice"
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
-        opening = f"the agent chose {self.name(chosen.move)}"
         ratings = _ratings(chosen, rival, self.scale, self.name)
-        if chosen.value is None and chosen.visits <= rival.visits:
-            return f"{opening}, and gives no values that would show why"
-        if chosen.proof == "win":
-            return f"{opening} because it proved the win"
-        if chosen.proof and chosen.proof == rival.proof:
-            return f"{opening} after proving it a {chosen.proof}, just like {self.name(rival.move)}"
-        if self.simulations and chosen.visits > rival.visits:
-            share = f"{chosen.visits:,} of {counted(self.simulations, 'simulation')}"
-            runner_up = f"{rival.visits:,} for {self.name(rival.move)}"
-            cause = f"{opening} because its search went there most: {share}, to {runner_up}"
-            return cause if chosen.value is None else f"{cause}. It {ratings}"
-        if chosen.value is None:
-            return f"{opening}, the only move that it tried"
-        if chosen.value == rival.value:
-            return f"{opening} as a toss-up: it rates that and {self.name(rival.move)} alike, at {chosen.words()}"
-        highest = rival.proof == "loss" or rival.value is None or (chosen.value or 0) > rival.value
-        return f"{opening} {'because' if highest else 'although'} it {ratings}"
+        if not self.simulations:
+            return f"the agent {ratings}"
+        visits = (
+            f"gave them {chosen.visits:,} and {rival.visits:,} of {counted(self.simulations, 'simulation')}"
+        )
+        return f"the agent {ratings}, and {visits}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prior(Cause):
-    """The prior decided. `rival` has a lower one, and either the best value of all or, like every other move, none."""
+    """The prior puts the move ahead of `rival`."""
 
     kind = "prior"
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
         priors = listed(f"{percent(one.prior or 0)} to {self.name(one.move)}" for one in (chosen, rival))
+        follows = f"the agent follows its prior, which gives {priors}"
         if rival.value is None:
-            return f"the prior alone made the choice: it gives {priors}, and the agent searched no other move"
-        cause = f"the prior, not the value, made the choice: it gives {priors}"
-        if self.simulations:
-            cause += f", which got {chosen.visits:,} and {rival.visits:,} of {counted(self.simulations, 'simulation')}"
-        return f"{cause}. The agent {_ratings(chosen, rival, self.scale, self.name)}"
+            return f"{follows}, a move that it never valued"
+        if chosen.value is not None and rival.value >= chosen.value:
+            return f"{follows}, though it values {self.name(rival.move)} no less: {rival.words()} to {chosen.words()}"
+        return follows
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sampled(Cause):
-    """The move was drawn at random. `rival` is the agent's favourite among the others."""
+    """The move was drawn at random."""
 
     kind = "sampled"
 
-    favourite: bool  # the agent likes no move better than the one that it drew
+    favourite: bool  # the agent likes `rival` no better than the move that it drew
 
     def words(self) -> str:
         chosen, rival = self.chosen, self.rival
@@ -124,7 +112,7 @@ class Sampled(Cause):
         else:
             return f"sampling made the choice: {drew}"
         if self.favourite:
-            return f"{drew}, though it likes no move better: {weights}"
+            return f"{drew}: {weights}"
         return f"sampling, not the value, made the choice: {drew}; {weights}"
 
 
@@ -165,32 +153,26 @@ class SecondLook(Claim):
     source: Source = "search"
     asked: Rating
     chosen: Rating
-    budget: int | None = None  # the simulations that each move got; None if the decision already rated both
+    budget: int  # the simulations that each move got
     scale: ValueUnit = "result"
 
     def words(self) -> str:
-        given = f"given the same {counted(self.budget, 'simulation')} as its choice, " if self.budget else ""
-        return f"{given}the agent {_ratings(self.asked, self.chosen, self.scale, self.name)}"
+        given = f"given the same {counted(self.budget, 'simulation')} as its choice"
+        return f"{given}, the agent {_ratings(self.asked, self.chosen, self.scale, self.name)}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Leaning(Claim):
-    """How the agent's estimates separate two moves where nothing proven does."""
+    """The agent rates a move far below another, where nothing proven separates them."""
 
     kind = "leaning"
 
     source: Source = "search"
     other: str
-    leaning: Literal["far worse", "worse", "level", "better"]
 
     def words(self) -> str:
-        if self.leaning == "level":
-            return f"as far as the agent can see, {self.subject} and {self.name(self.other)} are equally good"
-        if self.leaning == "far worse":
-            doubt = f"{self.subject} looks like a mistake, though nothing is proven"
-            return f"{doubt}: the agent rates it far below {self.name(self.other)}"
-        side = "above" if self.leaning == "better" else "below"
-        return f"the agent rates {self.subject} {side} {self.name(self.other)}, but that is an estimate and no proof"
+        doubt = f"{self.subject} looks like a mistake, though nothing is proven"
+        return f"{doubt}: the agent rates it far below {self.name(self.other)}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """What all claims share."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal
@@ -25,6 +26,7 @@ class Claim(ABC):
     line: tuple[str, ...] = ()  # playable from the position
     material: int | None = None  # the mover's net gain in pieces at the end of `line`, if it is forced
     result: Result | None = None  # for the mover once `line[0]` is played, only where it is proven
+    detail: bool = False  # the text of an answer has it only if details are asked for
     named: bool = field(default=False, repr=False)  # the question has just named the move, so it can be "it"
     phrasing: Phrasing = field(default=Phrasing(), repr=False)
 
@@ -37,6 +39,10 @@ class Claim(ABC):
         words = self.words()
         # A move keeps its case, since in chess bxc3 and Bxc3 are different moves.
         return sentence(words, capital=words.split()[0].rstrip(",") not in self.opening_moves)
+
+    @property
+    def sentences(self) -> int:
+        return len(re.findall(r'[.?!]"?(?: |$)', self.text))
 
     @property
     def opening_moves(self) -> tuple[str, ...]:

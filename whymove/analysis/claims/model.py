@@ -9,6 +9,7 @@ from whymove.common.wording import counted, listed, number, some
 from whymove.records.counts import SOON
 
 _LISTED = 4
+_RATED_GAMES = 10  # Of fewer games, a rate says nothing that the counts do not.
 
 
 class Option(NamedTuple):
@@ -35,9 +36,11 @@ class Results(NamedTuple):
     losses: int
 
     def words(self, side: str) -> str:
+        results = f"{side} won {self.wins:,}, drew {self.draws:,} and lost {self.losses:,}"
+        if sum(self) < _RATED_GAMES:
+            return results
         share, low, high = wilson(self.wins, sum(self))
-        rate = f"a win rate of {share:.0%} (95% interval {low:.0%} to {high:.0%})"
-        return f"{side} won {self.wins:,}, drew {self.draws:,} and lost {self.losses:,}, {rate}"
+        return f"{results}, a win rate of {share:.0%} (95% interval {low:.0%} to {high:.0%})"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,27 +61,15 @@ class Scope(Mined):
     games: int
     played: int  # the games of the study, of which the first `games` are counted
     played_by: str
-    asked: str | None = None  # the agent that is being explained
-    changed: str | None = None  # why that is no longer the agent that played, although its spec is the same
+    asked: str | None = None  # the agent that is being explained, which is the one that played
 
     def words(self) -> str:
         games = (
             counted(self.played, "game") if self.games == self.played else f"the first {self.games:,} games"
         )
-        name, _, options = self.played_by.partition(":")
-        if self.asked is None:
-            return f"the evidence is study {self.study}: {games} with {name} as {self.side}"
-        if self.changed:
-            doubt = f"but {self.changed}, so what follows may not hold for this agent"
-            return f"study {self.study} has {games} of {self.played_by}, {doubt}"
-        if self.asked == self.played_by:
+        if self.asked:
             return f"study {self.study} has {games} of this agent as {self.side}"
-        if name == self.asked.partition(":")[0]:
-            own = self.asked.partition(":")[2].split(",")
-            name += f" with {listed(option for option in options.split(',') if option not in own)}"
-        return (
-            f"study {self.study} has {games} of another agent ({name}), so what follows is not about this one"
-        )
+        return f"the evidence is study {self.study}: {games} with {self.played_by.partition(':')[0]} as {self.side}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,16 +77,14 @@ class NoEvidence(Mined):
     kind = "no-evidence"
 
     study: str
-    cause: Literal["rules", "pieces", "position", "activities", "forces", "history"]
+    cause: Literal["rules", "pieces", "activities", "history"]
     rules: str | None = None  # of the study
 
     def words(self) -> str:
         return {
             "rules": f"study {self.study} has no evidence on this: it was played under {self.rules} rules",
             "pieces": f"study {self.study} has no evidence on this: its games never have so many pieces",
-            "position": "this position never came up in those games",
             "activities": f"the model has no evidence here: {self.side} never made such a move in study {self.study}",
-            "forces": f"{self.side} was never to move with these men and kings in those games",
             "history": "the game is not known from the study's start, so the model replays it from the FEN",
         }[self.cause]
 
@@ -303,27 +292,6 @@ class Sequel(Mined):
             str(self.view), f" (backing off to the coarser view {self.view})"
         )
         return f"{opening}, answer {self.name(self.answer.move)}: {why}{by}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class NetPlace(Mined):
-    """Where the game so far has brought the net of milestones."""
-
-    kind = "standing"
-
-    trace: tuple[str, ...]
-    fitted: int  # how many of those the net can replay
-    enabled: tuple[str, ...]
-    impossible: tuple[str, ...] = ()  # the net does not see the board, which rules these out
-
-    def words(self) -> str:
-        if self.fitted < len(self.trace):
-            strayed = f'"{self.trace[self.fitted]}", milestone {self.fitted + 1}'
-            return f"this game left the net of milestones at {strayed}: the net holds only the usual courses"
-        recent = ", ".join(("...", *self.trace[-_LISTED:]) if self.trace[_LISTED:] else self.trace)
-        names = [f'"{name}"' for name in self.enabled if name not in self.impossible]
-        allowed = listed(names, "or") if names else "nothing more"
-        return f"in the net of milestones, this game ({recent or 'none so far'}) can go on to {allowed}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -357,7 +357,7 @@ class Branch(Established):
 
     reply: str
     continues: tuple[str, ...] = ()  # the enemy's further moves, where the reply keeps the turn
-    share: float | None = None  # of the simulations, when the agent searches for the enemy
+    share: float | None = None  # of the agent's futures
     answer: Fate | None = None
     only: bool = False  # there are other answers, and all are worse
     better: Fate | None = None  # an answer that beats the agent's
@@ -369,7 +369,7 @@ class Branch(Established):
         return (self.answer.plies or 0) if self.answer and not self.better else 0
 
     def words(self) -> str:
-        likely = "" if self.share is None else f" ({percent(self.share)} of the search)"
+        likely = "" if self.share is None else f" ({percent(self.share)} of the futures)"
         more = f" and then {' '.join(self.continues)}" if self.continues else ""
         return f"if {self.name(self.reply)}{likely}{more}, {self._advice()}"
 

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
 from search.decision import Candidate, Decision
 from whymove.analysis.explain.experiments import SECONDS, Experimenter, copy_of
+from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.logs import Logs
+from whymove.analysis.features import Features
 from whymove.analysis.findings import Analysis
 from whymove.analysis.locating import (
     DecisionPoint,
@@ -32,6 +36,8 @@ class Evidence(DecisionPoint):
 
     sources: frozenset[str]
     experimenter: Experimenter
+    vocabulary: Game  # the game, with any facts of the user's
+    details: bool
 
     @property
     def from_study_alone(self) -> bool:
@@ -43,6 +49,10 @@ class Evidence(DecisionPoint):
         if self.trusted:
             analysis.adopt(self.decision.candidates)
         return analysis
+
+    @cached_property
+    def inquiry(self) -> Inquiry:
+        return Inquiry(self.experimenter, Features(self.vocabulary, self.position), self.decision)
 
     def analysis_of(self, position: State, parts: int) -> Analysis:
         """The findings in a later position, which gets one of so many parts of the search's nodes."""
@@ -69,6 +79,13 @@ class Evidence(DecisionPoint):
         return self.location.setting if self.sources & {"model", "paper"} else None
 
     @cached_property
+    def is_studied(self) -> bool:
+        """Whether the cited games are those of the agent as it is now."""
+        return bool(
+            self.logged or (self.setting and not self.setting.difference(self.position.side, self.agent))
+        )
+
+    @cached_property
     def logs(self) -> Logs | None:
         return Logs(self.setting, self.position, self.location.history) if self.setting else None
 
@@ -80,9 +97,14 @@ def gather(
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
+    budget: float | None = None,
+    facts: str | Path | None = None,
+    details: bool = False,
 ) -> Evidence:
     """Check a question's arguments, and open its sources."""
-    sources = sources_named(source)
+    sources, seconds = sources_named(source), SECONDS if budget is None else budget
+    if not isinstance(seconds, Real) or not seconds >= 0:
+        raise QuestionError(f"the budget must be a number of seconds from 0 up, not {budget!r}")
     if not isinstance(at, Location):
         study = study_for(sources, study, game_of(at) if hasattr(at, "rules") else game_named())
     point = decision_point(at, agent, seed, study, decision, searching="search" in sources)
@@ -96,9 +118,16 @@ def gather(
             raise QuestionError(cause)
     # The caller may play on with an agent that it passed in, and a stand-in shows nothing of a logged agent.
     subject = copy_of(agent) if point.agent is agent else point.agent
-    seconds = SECONDS if "search" in sources and point.agent.spec == point.spec else 0.0
-    experimenter = Experimenter(subject, point.seed, seconds)
-    return Evidence(point.location, point.agent, point.seed, point.given, sources, experimenter)
+    may_ask = "search" in sources and point.agent.spec == point.spec
+    experimenter = Experimenter(subject, point.seed, seconds if may_ask else 0.0)
+    vocabulary = point.game
+    if facts:
+        from whymove.games.extension import with_own_facts
+
+        vocabulary = with_own_facts(point.game, facts)
+    return Evidence(
+        point.location, point.agent, point.seed, point.given, sources, experimenter, vocabulary, details
+    )
 
 
 def sources_named(source: str | Iterable[str]) -> frozenset[str]:

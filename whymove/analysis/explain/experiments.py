@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
 from math import ceil
 from time import perf_counter
 from typing import Any
@@ -12,7 +14,7 @@ from search.decision import Decision
 from whymove.common.seeds import child_seed
 from whymove_base.state import State
 
-SECONDS = 5.0  # of the agent's time, for all the experiments of one question
+SECONDS = 10.0  # of the agent's time, for all the experiments of one question
 
 _copies = WeakKeyDictionary[Agent, Agent]()
 
@@ -54,28 +56,36 @@ class Experimenter:
         finally:
             self._limits = 0, 0.0
 
+    @cached_property
+    def quick(self) -> Agent:
+        """A built-in search with a tenth of its iterations, which has the same tastes. Any other agent as it is."""
+        agent: Any = self.agent
+        iterations = getattr(agent, "iterations", 0)
+        return replace(agent, iterations=max(iterations // 10, min(iterations, 100))) if iterations else agent
+
     def seed_of(self, trial: int) -> int:
         """Trial 0 has the seed of the decision itself."""
         return child_seed(self.seed, "trial", trial) if trial else self.seed
 
-    def ask(self, position: State, trial: int = 0, tree: bool = False) -> Decision:
+    def ask(self, position: State, trial: int = 0, tree: bool = False, quick: bool = False) -> Decision:
         """The agent's decision under the seed of a trial. Call it inside `budget`. Asking twice costs nothing."""
-        known = self._decisions.get((position, trial, True)) or self._decisions.get((position, trial, tree))
-        if known:
+        known = self._decisions.get((position, trial, quick))
+        if known and (known.tree or not tree):
             return known
         self._check_budget()
-        decide, started = self.agent.decide_with_tree if tree else self.agent.decide, perf_counter()
+        agent, seed, started = self.quick if quick else self.agent, self.seed_of(trial), perf_counter()
         try:
-            decision = decide(position, self.seed_of(trial))
-        except (
-            AgentFailedError
-        ) as error:  # The decision that was asked about stands, so it still gets an answer.
+            decision = _with_tree(agent, position, seed) if tree else agent.decide(position, seed)
+        except AgentFailedError as error:
+            # The decision that was asked about stands, so it still gets an answer.
             self.failure = str(error)
+            raise _BudgetSpentError from None
+        except ValueError:  # A built-in agent may refuse a position, as `perfect` does beyond its tables.
             raise _BudgetSpentError from None
         if self.calls:
             self.spent += perf_counter() - started
         self.calls += 1
-        self._decisions[position, trial, tree] = decision
+        self._decisions[position, trial, quick] = decision
         return decision
 
     def rate(self, position: State, move: str, share: float) -> float:
@@ -96,6 +106,14 @@ class Experimenter:
         if self.spent >= seconds:
             self.out_of_time = True
             raise _BudgetSpentError
+
+
+def _with_tree(agent: Agent, position: State, seed: int) -> Decision:
+    if not (grow := getattr(agent, "grow", None)):
+        return agent.decide_with_tree(position, seed)
+    # To copy a compiled search's whole tree takes ten times as long as to grow it, and little of it is read.
+    tree = grow(position, seed)
+    return replace(tree.decision(), tree=tree.root)
 
 
 def copy_of(agent: Any) -> Agent:

@@ -19,7 +19,7 @@ from whymove.records.study import BEHAVIOUR, RULES, Setting
 from whymove_base.state import Move
 
 if TYPE_CHECKING:
-    from mining.replay import Replayer, Standing
+    from mining.replay import Replayer
 
 
 class Reading(NamedTuple):
@@ -126,14 +126,6 @@ class Logs:
         """What the stored model or decision rules make of the moves, if the studied agent played this side."""
         model = self.setting.stored_behaviour() if self.side in self.setting.study.plan.sides else None
         return Prediction(model, self.position) if model else None
-
-    def milestones(self) -> tuple[tuple[str, ...], Standing] | None:
-        """The game's milestones so far, and where they bring the net, if both are known."""
-        from_start = self.history[1:] and self.labels.fit(self.history)
-        if not from_start or (trace := self.labels.milestones(self.history, self.side)) is None:
-            return None
-        replayer = self._replayer("milestones", "directly-follows")
-        return (trace, place) if replayer and (place := replayer.after(trace)).exact else None
 
     def _enabled(self) -> frozenset[str]:
         """What the paper's net allows next. A game that is unknown, or has left the net, may be anywhere in it."""

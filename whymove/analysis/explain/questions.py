@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from search.decision import Decision
+from whymove.agents.registry import short_spec
+from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.board import Illegal
 from whymove.analysis.explain.evidence import Evidence, gather
 from whymove.analysis.explain.selection import Selection, futures, model, moves, paper
-from whymove.analysis.explanation import Explanation, Question
+from whymove.analysis.explanation import SENTENCES, Explanation, Question, Reason
 from whymove.analysis.locating import Location, StudyChoice, naming_start
 from whymove_base.state import IllegalMoveError, Move, State
 
@@ -23,8 +27,11 @@ def why(
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
+    details: bool = False,
+    budget: float | None = None,
+    facts: str | Path | None = None,
 ) -> Explanation:
-    """Say what the agent's move achieves, what goes wrong with the best other move, and why the agent chose it.
+    """Say why the agent plays its move and not its nearest rival, and whether the move is sound.
 
     Parameters
     ----------
@@ -40,6 +47,12 @@ def why(
         Whose games to cite: `NAME`, `NAME/SETTING`, True for the newest study, or None for none.
     decision : Decision, optional
         One that the agent has already made here, to explain in place of a new one.
+    details : bool
+        Give every claim in the text, not only five sentences, and the experiments' data in `to_dict`.
+    budget : float, optional
+        The seconds that the agent may spend on experiments, by default 10. With 0 there are none.
+    facts : str or Path, optional
+        A Python file with facts and events of your own, which reasons and plans may then name. It is run.
 
     Returns
     -------
@@ -50,7 +63,7 @@ def why(
     ValueError
         If the game is over, the position or agent is unknown, or a source that must answer alone is missing.
     """
-    evidence = gather(at, agent, seed, source, study, decision)
+    evidence = gather(at, agent, seed, source, study, decision, budget, facts, details)
     return _worded("why", evidence, _about_move(evidence, None))
 
 
@@ -63,12 +76,15 @@ def why_not(
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
+    details: bool = False,
+    budget: float | None = None,
+    facts: str | Path | None = None,
 ) -> Explanation:
-    """Say what is wrong with a move, if anything is.
+    """Say why the agent does not play a move, and what is wrong with it, if anything is.
 
     Parameters
     ----------
-    at, agent, seed, source, study, decision
+    at, agent, seed, source, study, decision, details, budget, facts
         As for `why`.
     move : Move or str
         An illegal one gets the reason for that as its answer.
@@ -82,13 +98,13 @@ def why_not(
     ValueError
         As `why` does, or if `move` is not a move or fits several.
     """
-    evidence = gather(at, agent, seed, source, study, decision)
+    evidence = gather(at, agent, seed, source, study, decision, budget, facts, details)
     try:
         with naming_start(evidence.location.start_note):
             move = evidence.position.parse_move(move)
     except IllegalMoveError as error:
         claim = Illegal(move=error.move, reason=error.reason, named=True)
-        return _worded("why-not", evidence, Selection(error.move, [claim], "illegal"))
+        return _worded("why-not", evidence, Selection(error.move, [claim], "illegal", reason="forced"))
     return _worded("why-not", evidence, _about_move(evidence, move))
 
 
@@ -101,12 +117,15 @@ def what_next(
     source: str | Iterable[str] = "all",
     study: StudyChoice = True,
     decision: Decision | None = None,
+    details: bool = False,
+    budget: float | None = None,
+    facts: str | Path | None = None,
 ) -> Explanation:
-    """Give the enemy's likely replies to the agent's move, and the answer to each.
+    """Give the agent's plan, the enemy's likely replies to its move, and the answer to each.
 
     Parameters
     ----------
-    at, agent, seed, source, study, decision
+    at, agent, seed, source, study, decision, details, budget, facts
         As for `why`.
     future : str or list
         Moves to follow first. If the first is not the mover's, it is the enemy's reply to the agent's move.
@@ -120,7 +139,7 @@ def what_next(
     ValueError
         As `why` does, or if a move of `future` is illegal.
     """
-    evidence = gather(at, agent, seed, source, study, decision)
+    evidence = gather(at, agent, seed, source, study, decision, budget, facts, details)
     choose = _ALONE[evidence.sources].about_future if evidence.from_study_alone else futures.about_future
     with naming_start(evidence.location.start_note):
         selection = choose(evidence, future if isinstance(future, str) else " ".join(map(str, future)))
@@ -136,12 +155,18 @@ def _worded(question: Question, evidence: Evidence, selection: Selection) -> Exp
     setting, logged = evidence.location.setting, evidence.logged
     has_agent = logged or not evidence.from_study_alone
     phrasing = evidence.game.tactics().phrasing
-    claims = [claim for claim in selection.claims if claim.part != "agent" or "search" in evidence.sources]
+    claims = [
+        replace(claim, phrasing=phrasing)
+        for claim in selection.claims
+        if claim.part != "agent" or "search" in evidence.sources
+    ]
+    because = [replace(claim, phrasing=phrasing) for claim in selection.because] or claims[:1]
+    kind = selection.reason or (None if question == "what-next" else "unknown")
     return Explanation(
         question,
         evidence.position,
         None if selection.move is None else str(selection.move),
-        tuple(replace(claim, phrasing=phrasing) for claim in claims),
+        _shortened(claims),
         selection.verdict,
         chosen=None if selection.chosen is None else str(selection.chosen),
         agent=evidence.spec if has_agent else None,
@@ -150,4 +175,19 @@ def _worded(question: Question, evidence: Evidence, selection: Selection) -> Exp
         game=logged and logged.game,
         ply=logged and logged.ply,
         arrows=selection.arrows,
+        reason=kind and Reason(kind, " ".join(claim.text for claim in because)),
+        rival=None if selection.rival is None else str(selection.rival),
+        firmness=selection.firmness and round(selection.firmness, 4),
+        details=evidence.details,
+        agent_name=short_spec(evidence.agent) if evidence.agent.spec == evidence.spec else None,
+        futures=selection.futures,
     )
+
+
+def _shortened(claims: list[Claim]) -> tuple[Claim, ...]:
+    """Make details of the claims that come after `SENTENCES` sentences, and put all details last."""
+    sentences, marked = 0, []
+    for place, claim in enumerate(claims):
+        sentences += 0 if claim.detail else claim.sentences
+        marked.append(replace(claim, detail=True) if sentences > SENTENCES and place else claim)
+    return tuple(sorted(marked, key=attrgetter("detail")))

@@ -30,6 +30,17 @@ Source = Annotated[
 SvgFile = Annotated[
     Path | None, typer.Option("--svg", metavar="FILE", dir_okay=False, help="Save the board with arrows.")
 ]
+NetFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--net", metavar="FILE", dir_okay=False, help="Save the futures after both moves as a net, in SVG."
+    ),
+]
+Details = Annotated[bool, typer.Option("--details", help="Give every claim, not only five sentences.")]
+Budget = Annotated[
+    float | None, option("--budget", "SECONDS", "The most time for experiments on the agent.  [default: 10]")
+]
+Facts = Annotated[Path | None, option("--facts", "FILE.py", "Facts and events of your own. The file is run.")]
 
 _WIDEST = 110
 
@@ -45,14 +56,21 @@ def why(
     agent: AgentSpec = None,
     seed: Seed = None,
     source: Source = "all",
+    details: Details = False,
+    budget: Budget = None,
+    facts: Facts = None,
     svg: SvgFile = None,
+    net: NetFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Explain the agent's move: what it achieves, and what goes wrong with the others."""
+    """Explain why the agent plays its move and not its nearest rival."""
     from whymove.analysis.explain import questions
 
     location = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.why(location, agent=agent, seed=seed, source=source), svg, as_json)
+    answer = questions.why(
+        location, agent=agent, seed=seed, source=source, details=details, budget=budget, facts=facts
+    )
+    _show(answer, as_json, svg, net)
 
 
 @app.command()
@@ -67,14 +85,21 @@ def why_not(
     agent: AgentSpec = None,
     seed: Seed = None,
     source: Source = "all",
+    details: Details = False,
+    budget: Budget = None,
+    facts: Facts = None,
     svg: SvgFile = None,
+    net: NetFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show what is wrong with another move, if anything is."""
+    """Explain why it does not play another move, and what is wrong with that one."""
     from whymove.analysis.explain import questions
 
     location = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.why_not(location, move, agent=agent, seed=seed, source=source), svg, as_json)
+    answer = questions.why_not(
+        location, move, agent=agent, seed=seed, source=source, details=details, budget=budget, facts=facts
+    )
+    _show(answer, as_json, svg, net)
 
 
 @app.command()
@@ -92,14 +117,20 @@ def what_next(
     agent: AgentSpec = None,
     seed: Seed = None,
     source: Source = "all",
+    details: Details = False,
+    budget: Budget = None,
+    facts: Facts = None,
     svg: SvgFile = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the enemy's likely replies, and the answer to each."""
+    """Show the agent's plan, the enemy's likely replies, and the answer to each."""
     from whymove.analysis.explain import questions
 
     location = _locate(fen, moves, study, game, ply, rules, source)
-    _show(questions.what_next(location, future, agent=agent, seed=seed, source=source), svg, as_json)
+    answer = questions.what_next(
+        location, future, agent=agent, seed=seed, source=source, details=details, budget=budget, facts=facts
+    )
+    _show(answer, as_json, svg)
 
 
 def _locate(
@@ -119,10 +150,11 @@ def _locate(
     return locate(fen, moves, rules=rules, study=cited, game=game, ply=ply)
 
 
-def _show(explanation: "Explanation", svg: Path | None, as_json: bool) -> None:
-    if svg:
-        write_text(svg, explanation.svg())
-        note(f"Saved {svg}")
+def _show(explanation: "Explanation", as_json: bool, svg: Path | None, net: Path | None = None) -> None:
+    for file, draw in (net, explanation.net), (svg, explanation.svg):
+        if file:
+            write_text(file, draw())
+            note(f"Saved {file}")
     if as_json:
         print_json(explanation.to_dict())
     elif sys.stdout.isatty():

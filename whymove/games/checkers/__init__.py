@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from whymove.games.observer import Observer
     from whymove.games.remarks import Remark
     from whymove.games.tactics import Tactics
+    from whymove.games.traits import Traits
 
 
 def checkers_game(rules: str | Rules) -> Checkers:
@@ -154,6 +155,11 @@ class Checkers(Game):
         from whymove.games.checkers.edits import edits
 
         return edits(position, moves)
+
+    def traits(self) -> Traits:
+        from whymove.games.checkers.traits import TRAITS
+
+        return TRAITS
 
     def tactics(self) -> Tactics:
         from whymove.games.checkers.tactics import PHRASING, CheckersTactics

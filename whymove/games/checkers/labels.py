@@ -54,23 +54,6 @@ class CheckersLabels(Labels):
             armies.append(f"{len(squares) - kings}+{kings}")
         return " v ".join(armies)
 
-    def milestones(self, history: Sequence[Position], side: str) -> tuple[str, ...]:
-        trace = []
-        for after in history[1:]:
-            move, own = after.last_move, after.side != side
-            assert move
-            if move.captured:
-                trace.append("capture" if own else "lose a piece")
-            if move.crowns:
-                trace.append("crown" if own else "enemy crowns")
-        return tuple(trace)
-
-    def impossible(self, position: Position) -> tuple[str, ...]:
-        own, enemy, kings = position.board
-        return tuple(
-            name for name, pieces in (("crown", own), ("enemy crowns", enemy)) if not pieces & ~kings
-        )
-
 
 def _last_move(position: Position) -> tuple[int, str]:
     return (last.piece, last.direction) if (last := position.last_move) else (0, "")

@@ -2,22 +2,12 @@
 
 from typing import Any
 
-from checkers.bitboard import bits_of, row_and_column
-from checkers.facts import Facts, facts_of
-from checkers.facts.geometry import CENTRE, steps_between
+from checkers.facts import facts_of
 from checkers.move import Move
 from checkers.position import Position
-from whymove.common.wording import listed, some
+from whymove.common.wording import listed
 from whymove.games.checkers.lines import forcing_line, kinds_taken, pieces, winning_threat
 from whymove.games.remarks import Remark
-
-_RUN_STEPS = 2  # a man this near to the last row is on its way to be crowned
-_AIMS = {
-    "crown": "brings the man within {} of crowning",
-    "approach": "closes in, to {} from the nearest enemy piece",
-    "retreat": "backs away, to {} from the nearest enemy piece",
-    "centre": "moves into the centre",
-}
 
 
 def effects(position: Position, move: Move) -> list[Remark]:
@@ -36,12 +26,8 @@ def effects(position: Position, move: Move) -> list[Remark]:
         # The capture with which the mover would gain, if the enemy did not move.
         "threat": winning_threat(after) if facts.threatens and not facts.offers else None,
     }
-    if deeds := _deeds(replies, **details):
-        return [Remark("effect", listed(deeds), details, replies)]
-    if facts.offers or not (aim := _aim(position, move, facts)):
-        return []
-    text = _AIMS[aim["aim"]].format(some(aim.get("steps") or 1, "step"))
-    return [Remark("effect", text, {"crowns": False, **aim}, slight=True)]
+    deeds = _deeds(replies, **details)
+    return [Remark("effect", listed(deeds), details, replies)] if deeds else []
 
 
 def _deeds(
@@ -60,16 +46,3 @@ def _deeds(
         threat and f"threatens {threat}",
     ]
     return [deed for deed in deeds if isinstance(deed, str)]
-
-
-def _aim(position: Position, move: Move, facts: Facts) -> dict[str, Any]:
-    """Where a quiet move heads, with the `steps` to the crowning row or to the nearest enemy piece."""
-    start, finish = (bits_of([square]) for square in move.path)
-    if facts.king_move and facts.approach:
-        setup = position.setup
-        enemy = setup.white if position.side == "red" else setup.red
-        return {"aim": "approach" if facts.approach > 0 else "retreat", "steps": steps_between(finish, enemy)}
-    row, _ = row_and_column(move.path[-1])
-    if not facts.king_move and (rows_left := 7 - row if position.side == "red" else row) <= _RUN_STEPS:
-        return {"aim": "crown", "steps": rows_left}
-    return {"aim": "centre"} if finish & CENTRE and not start & CENTRE else {}

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from mining.decisions import Decisions
     from whymove.games.observer import Observer
+    from whymove.games.traits import Traits
 
 
 class ConnectFour(OpenSpielGame):
@@ -175,6 +176,11 @@ class ConnectFour(OpenSpielGame):
 
     def edits(self, position: Any, moves: Sequence[Move]) -> Iterator[Edit]:
         return edits(self, position, moves)
+
+    def traits(self) -> Traits:
+        from whymove.games.connect_four.traits import traits_of
+
+        return traits_of(self)
 
     # Pictures
 

@@ -24,6 +24,12 @@ def setting(tmp_path_factory):
 
 
 @pytest.fixture
+def no_experiments(monkeypatch):
+    """For tests of verdicts and studies, which then take a tenth of the time."""
+    monkeypatch.setattr("whymove.analysis.explain.evidence.SECONDS", 0)
+
+
+@pytest.fixture
 def audit():
     """Fails the test if a claim that it was given is false."""
     audit = Audit(from_tables, nodes=3000)

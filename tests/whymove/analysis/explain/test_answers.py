@@ -11,6 +11,8 @@ from search.decision import Candidate, Decision
 from whymove import agent, locate, what_next, why, why_not
 from whymove.analysis.locating import QuestionError
 
+pytestmark = pytest.mark.usefixtures("no_experiments")
+
 SHOT = "B:W17,19:B6,11"
 KINGS = "B:WK1:BK14,K15"  # two kings beat one
 
@@ -41,7 +43,8 @@ def test_why_says_what_goes_wrong_with_another_move_and_keeps_the_agents_reason_
     assert answer.text().startswith("Why 6-10? It is the only move that holds the draw.")
     assert any(claim.result == "loss" for claim in answer.claims)
     (choice,) = (claim for claim in answer.claims if claim.kind == "choice")
-    assert f"\n\n{choice.text}" in answer.text()
+    assert answer.reason == ("proof", answer.claims[0].text) and choice.text not in answer.text()
+    assert f"\n\n{choice.text}" in why(SHOT, details=True).text()
     assert choice.result is None and "estimates" in choice.text
 
 
@@ -148,7 +151,7 @@ def test_the_proofs_of_someones_own_agent_are_not_taken_for_results():
 def test_every_kind_of_agent_can_be_asked_all_three_questions(spec, audit):
     for answer in why(SHOT, agent=spec), why_not(SHOT, "6-9", agent=spec), what_next(SHOT, agent=spec):
         audit.check(answer.to_dict())
-    assert ("gives no values" in why(SHOT, agent=spec).text()) == (spec == "random")
+    assert ("choice" in kinds(why(SHOT, agent=spec))) == (spec != "random")
 
 
 def test_a_win_that_the_clock_cuts_short_is_a_draw():

@@ -13,6 +13,8 @@ from whymove.games import game_named
 from whymove.games.remarks import Remark
 from whymove_base.state import replay
 
+pytestmark = pytest.mark.usefixtures("no_experiments")
+
 CHECKERS_WORDS = re.compile(r"\b(pieces?|m[ae]n|kings?|material|captures?|crown\w*|FEN|40-move|tables)\b")
 WEAK = "uct:iterations=8"
 
@@ -104,12 +106,9 @@ def test_a_game_adds_remarks_in_its_own_words():
             return [Remark("leaves", f"leaves {left} stones", {"stones": left})]
 
     claims = why(Heap(Talkative(), 40, "north"), agent="random", study=None).to_dict()["claims"]
-    left = 40 - MOVES[claims[0]["line"][0]]
-    assert (claims[0]["kind"], claims[0]["stones"], claims[0]["text"]) == (
-        "leaves",
-        left,
-        f"It leaves {left} stones.",
-    )
+    [remark] = (claim for claim in claims if claim["kind"] == "leaves")
+    left = 40 - MOVES[remark["line"][0]]
+    assert remark["stones"] == left and remark["text"].endswith(f" leaves {left} stones.")
 
 
 @pytest.mark.parametrize("rules", ["connect_four", "mancala", "dots_and_boxes", "othello"])
@@ -182,10 +181,10 @@ def test_an_edited_agent_is_not_given_its_old_games_or_decisions(cli):
         "--workers",
         "0",
     )
-    asked = "why", "--study", "edge", "--game", "1", "--ply", "1", "--agent", "edge.py:Edge"
+    asked = "why", "--study", "edge", "--game", "1", "--ply", "1", "--agent", "edge.py:Edge", "--details"
     before = cli(*asked).stdout
     assert "Why x(0,0)?" in before and "as it was decided then" in before and "of this agent" in before
     Path("edge.py").write_text(AGENT.format(-1))
     after = cli(*asked).stdout
     assert "Why x(2,2)?" in after and "as it was decided then" not in after
-    assert "of this agent" not in after and "but its code or file has changed since" in after
+    assert "of this agent" not in after

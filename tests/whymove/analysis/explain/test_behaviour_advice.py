@@ -14,6 +14,8 @@ from benchmarks.explanations import facts_along, from_tables
 from tests.shortcuts import unreported
 from whymove import locate, what_next, why, why_not
 
+pytestmark = pytest.mark.usefixtures("no_experiments")
+
 ROOT = Path(__file__).parents[4]
 
 
@@ -51,6 +53,7 @@ def sulking(setting):
 
 def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky, recount):
     audit, model, asked = Audit(from_tables, 0, recount), sulky.behaviour(), 0
+    kinds = set()
     for at, past in sulking(sulky):
         right = next(move for move in at.position.legal_moves() if move.direction.endswith("right"))
         answer = why_not(at, right, source="model")
@@ -58,12 +61,15 @@ def test_the_advice_gives_the_mode_the_chances_and_the_planted_habit(sulky, reco
         assert dict(chances.chances) == pytest.approx(model.probabilities(at.position), abs=1e-4)
         assert at.position.parse_move(answer.chosen).direction.endswith("left")
         assert habit.mode in mode.modes and habit.rival == str(right) and "3 moves" in habit.mode
-        cited = why_not(at, right).claims
-        assert habit.text in [claim.text for claim in cited]
-        for one in answer, why(at, source="model"), what_next(at, source="model"):
+        logged = why_not(at, right)
+        assert logged.reason.kind in ("habit", "proof") and (habit.habit in logged.reason.text) == (
+            logged.reason.kind == "habit"
+        )
+        kinds.add(logged.reason.kind)
+        for one in answer, logged, why(at, source="model"), what_next(at, source="model"):
             audit.check(one.to_dict(), sulky.study.plan.start, past)
         asked += 1
-    assert asked > 3 and audit.false == []
+    assert asked > 3 and "habit" in kinds and audit.false == []
     assert {"chances", "mode", "habit", "likely-replies", "likely-answer"} <= set(audit.true)
 
 

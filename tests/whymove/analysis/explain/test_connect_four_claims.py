@@ -9,10 +9,12 @@ pytest.importorskip("bitbully")
 
 from benchmarks.checker.audit import Audit
 from benchmarks.connect_four import GAME, check_answers, game_positions
-from benchmarks.explanations import decided
+from benchmarks.subjects import decided
 from search.decision import Candidate, Decision
 from whymove import why, why_not
 from whymove.agents.registry import agent_for
+
+pytestmark = pytest.mark.usefixtures("no_experiments")
 
 QUICK = "uct:iterations=20"
 
@@ -55,7 +57,7 @@ def test_the_checker_catches_a_false_claim_about_the_game(moves, move, kind, lie
 @pytest.mark.parametrize(
     ("kind", "lie"),
     [
-        ("prior", {"rival": {"move": "5", "visits": 2, "value": -0.2, "prior": 0.05}}),
+        ("prior", {"rival": {"move": "5", "visits": 2, "value": -0.2, "prior": 0.8}}),
         ("prior", {"kind": "sampled", "favourite": True}),
         ("sampled", {"favourite": False}),
         ("sampled", {"kind": "choice"}),

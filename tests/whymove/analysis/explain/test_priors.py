@@ -5,6 +5,8 @@ import pytest
 from tests.tiny import Heap, Stones
 from whymove import Candidate, Decision, why, why_not
 
+pytestmark = pytest.mark.usefixtures("no_experiments")
+
 FAR = Heap(Stones(), 60, "north")  # no search proves anything here
 
 
@@ -25,31 +27,27 @@ def opinions(answer):
     ("decided", "kind", "words"),
     [
         (
-            decision("one", (70, 0.1, 0.8), (25, 0.0, 0.15), (5, 0.3, 0.05)),
+            decision("one", (70, 0.1, 0.8), (25, 0.3, 0.15), (5, 0.0, 0.05)),
             "prior",
-            "The prior, not the value, made the choice: it gives 80% to one and 5% to three, which got 70 and 5 of 100",
+            "The agent follows its prior, which gives 80% to one and 15% to two, though it values two no less",
         ),
-        (decision("one", (0, None, 0.5), (0, None, 0.2), (0, None, 0.3)), "prior", "The prior alone"),
-        (decision("one", (70, 0.4, 0.8), (25, 0.0, 0.15), (5, 0.3, 0.05)), "choice", "went there most"),
-        (decision("one", (70, 0.1, 0.3), (25, 0.0, 0.3), (5, 0.3, 0.3)), "choice", "went there most"),
-        (decision("one", (70, None, 0.8), (25, None, 0.1), (5, None, 0.1)), "choice", "went there most"),
+        (
+            decision("one", (0, None, 0.5), (0, None, 0.2), (0, None, 0.3)),
+            "prior",
+            "30% to three, a move that it never",
+        ),
+        (decision("one", (70, 0.4, 0.4), (25, 0.0, 0.3), (5, 0.3, 0.3)), "unknown", "prefers one to two"),
+        (decision("one", (70, 0.1, 0.3), (25, 0.3, 0.3), (5, 0.3, 0.3)), "unknown", "prefers one to two"),
         (
             decision("three", (70, 0.4, 0.8), (25, 0.0, 0.15), (5, 0.3, 0.05), sampled=True),
-            "sampled",
+            "prior",
             "Sampling, not the value, made the choice: the agent drew three at random; it had 5 of 100 simulations",
-        ),
-        (
-            decision("one", (70, 0.4, 0.8), (25, 0, 0.1), (5, 0, 0.1), sampled=True),
-            "sampled",
-            "no move better",
         ),
     ],
 )
 def test_an_answer_names_what_made_the_choice(decided, kind, words):
-    said = opinions(why(FAR, agent="random", decision=decided, study=None))
-    assert list(said) == [kind] and words in said[kind]
-    if kind != "choice":
-        assert opinions(why_not(FAR, "two", agent="random", decision=decided, study=None))[kind] == said[kind]
+    reason = why(FAR, agent="random", decision=decided, study=None).reason
+    assert reason.kind == kind and words in reason.text
 
 
 def test_a_move_without_a_simulation_was_never_tried():

@@ -15,6 +15,8 @@ from checkers.position import Position
 from whymove import agent, what_next, why, why_not
 from whymove.games.checkers.tactics import CheckersTactics
 
+pytestmark = pytest.mark.usefixtures("no_experiments")
+
 QUICK = "hybrid:iterations=100"
 
 
@@ -77,7 +79,7 @@ def test_no_claim_is_false_along_a_random_game(start, rules, shallow, audit):
         position, past = position.play(move), [*past, str(move)]
 
 
-def test_the_leading_reason_does_not_depend_on_the_seed(critical):
+def test_the_verdict_does_not_depend_on_the_seed(critical):
     pairs = [
         [why(fen, agent=QUICK, seed=seed, source="search") for seed in (0, 1)] for fen in islice(critical, 20)
     ]

@@ -1,39 +1,57 @@
 """What a study adds to an answer."""
 
+from math import log
 from typing import Any
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.behaviour import Chances, HabitAtWork
-from whymove.analysis.claims.model import NetPlace, NoEvidence, Outlook, Results, Scope, TrackRecord
+from whymove.analysis.claims.model import NoEvidence, Outlook, Results, Scope, TrackRecord
 from whymove.analysis.explain.behaviour import Prediction
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.logs import Logs, Reading
 from whymove.records.counts import ActivityCounts, counted_games
 from whymove_base.state import Move
 
+# In log-odds: a habit that adds less than the first accounts for nothing, and from the second it can be a reason.
+SLIGHT, DECIDING = 0.1, 0.7
 
-def of_move(evidence: Evidence, move: Move) -> list[Claim]:
-    """What the study shows of a move."""
-    if not (logs := evidence.logs):
+
+def of_move(evidence: Evidence, move: Move, rival: Move | None = None) -> list[Claim]:
+    """What a study of this very agent shows of a move."""
+    if not (logs := _own_games(evidence)):
         return []
-    if unfit := mismatch(logs):
-        return unfit
-    return [
-        _scope_for_agent(evidence, logs),
-        *_behaviour(logs, move),
-        *_precedent(logs, move),
-        *standing(logs),
-    ]
+    claims = [] if rival is None else _behaviour(logs, move, evidence.decision.move, rival)
+    claims += _precedent(logs, move)
+    return [scope(logs, logs.side, evidence.spec), *claims] if claims else []
 
 
 def of_future(evidence: Evidence) -> list[Claim]:
-    """Where the study's games went from such a position."""
-    if not (logs := evidence.logs):
-        return []
-    if unfit := mismatch(logs):
-        return unfit
-    claims = [*standing(logs), *outlook(logs)]
-    return [_scope_for_agent(evidence, logs), *claims] if claims else []
+    """Where this very agent's games went from such a position."""
+    claims = outlook(logs) if (logs := _own_games(evidence)) else []
+    return [scope(logs, logs.side, evidence.spec), *claims] if logs and claims else []
+
+
+def deciding_habit(evidence: Evidence, rival: Move) -> HabitAtWork | None:
+    """The habit of this very agent that does most of the work of putting its move ahead of a rival."""
+    move, logs = evidence.decision.move, _own_games(evidence)
+    if not (logs and (prediction := logs.stored_prediction)):
+        return None
+    chance, claims = prediction.chance, habits(logs, prediction, move, rival, good_play=False)
+    if not claims or not 0 < chance[rival] < chance[move]:
+        return None
+    return (
+        claims[0]
+        if (claims[0].log_odds or 0) >= max(DECIDING, log(chance[move] / chance[rival]) / 2)
+        else None
+    )
+
+
+def _own_games(evidence: Evidence) -> Logs | None:
+    """The study, if this agent played this side in it. One that was edited since is another agent."""
+    logs = evidence.logs
+    if not logs or mismatch(logs):
+        return None
+    return logs if evidence.is_studied else None
 
 
 def mismatch(logs: Logs) -> list[Claim]:
@@ -47,51 +65,42 @@ def nothing(logs: Logs, cause: Any, rules: str | None = None) -> NoEvidence:
     return NoEvidence(side=logs.side, study=logs.name, cause=cause, rules=rules)
 
 
-def scope(logs: Logs, side: str, asked: str | None = None, changed: str | None = None) -> Scope:
+def scope(logs: Logs, side: str, asked: str | None = None) -> Scope:
     setting = logs.setting
     games: dict[str, Any] = {"games": counted_games(setting), "played": setting.study.plan.games}
-    return Scope(
-        side=side, study=logs.name, played_by=setting.agents[side], asked=asked, changed=changed, **games
-    )
+    return Scope(side=side, study=logs.name, played_by=setting.agents[side], asked=asked, **games)
 
 
-def _scope_for_agent(evidence: Evidence, logs: Logs) -> Scope:
-    # An agent that was edited since the study has the same spec, but those games are not its own.
-    may_differ = evidence.spec == logs.setting.agents[logs.side] and not evidence.logged
-    changed = logs.setting.difference(logs.side, evidence.agent) if may_differ else None
-    return scope(logs, logs.side, evidence.spec, changed)
-
-
-def _behaviour(logs: Logs, move: Move) -> list[Claim]:
-    """The move's chance in the stored model, and the habit that does most for that. Decision rules give no chance."""
-    if not (prediction := logs.stored_prediction) or len(prediction.moves) == 1:
+def _behaviour(logs: Logs, move: Move, chosen: Move, rival: Move) -> list[Claim]:
+    """The move's chance in the stored model, if a habit bears on the choice. Decision rules give no chance."""
+    prediction = logs.stored_prediction
+    if not prediction or prediction.chance[chosen] <= prediction.chance[rival] + 1e-9:
         return []
-    if not (claims := habits(logs, prediction, move)[:1]):
-        return []
-    if claims[0].log_odds is None:
+    claims = habits(logs, prediction, chosen, rival, good_play=False)[:1]
+    if not claims or claims[0].log_odds is None:
         return [*claims]
     return [Chances(side=logs.side, line=(str(move),), chances=prediction.chances), *claims, *past(logs)]
 
 
-def habits(logs: Logs, prediction: Prediction, move: Move) -> list[HabitAtWork]:
-    """The habits that put a move ahead of the next likeliest, or behind the likeliest."""
-    if not (pair := prediction.contrast(move)):
-        return []
-    favoured, rival = map(str, pair)
+def habits(
+    logs: Logs, prediction: Prediction, move: Move, rival: Move, good_play: bool = True
+) -> list[HabitAtWork]:
+    """The habits that put a move ahead of a rival, the weightiest first. A strict one decides alone."""
     return [
         HabitAtWork(
             side=logs.side,
-            line=(favoured if habit.weight > 0 else rival,),
+            line=(str(move if habit.weight > 0 else rival),),
             habit=habit.text,
             mode=mode,
-            favoured=favoured,
-            rival=rival,
+            favoured=str(move),
+            rival=str(rival),
             log_odds=None if habit.strict else round(log_odds, 4),
             occasions=habit.tally.occasions if habit.tally else None,
             played=habit.tally.played if habit.tally else None,
             by_chance=habit.tally.by_chance if habit.tally else None,
         )
-        for habit, mode, log_odds in prediction.reasons(*pair)
+        for habit, mode, log_odds in prediction.model.reasons(logs.position, move, rival)
+        if log_odds >= SLIGHT and (good_play or not habit.good_play)
     ]
 
 
@@ -121,26 +130,14 @@ def _precedent(logs: Logs, move: Move) -> list[Claim]:
     if logs.here.tallies:
         return [record(logs, logs.here, move)]
     paper = next(logs.readings())
-    return [nothing(logs, "position"), *([record(logs, paper, move)] if paper.tallies else [])]
-
-
-def standing(logs: Logs) -> list[Claim]:
-    if not (replayed := logs.milestones()):
-        return []
-    trace, place = replayed
-    impossible = tuple(name for name in logs.labels.impossible(logs.position) if name in place.enabled)
-    return [
-        NetPlace(
-            side=logs.side, trace=trace, fitted=place.fitted, enabled=place.enabled, impossible=impossible
-        )
-    ]
+    return [record(logs, paper, move)] if paper.tallies else []
 
 
 def outlook(logs: Logs) -> list[Claim]:
     if not (forces := logs.labels.forces(logs.here.context, logs.side)):
         return []
     if not (tallies := logs.tallies("milestones", forces)):
-        return [nothing(logs, "forces")]
+        return []
     following = sorted(((name, tally.times) for name, tally in tallies.items()), key=lambda pair: -pair[1])
     total = ActivityCounts(*map(sum, zip(*tallies.values(), strict=True)))
     results = Results(total.wins, total.draws, total.losses)

@@ -1,4 +1,4 @@
-"""The claims of `what-next`: the enemy's likely replies, and the agent's answer to each."""
+"""The claims of `what-next`: the agent's plan, the enemy's likely replies, and the agent's answer to each."""
 
 from collections.abc import Callable
 from string import ascii_lowercase
@@ -8,8 +8,11 @@ from whymove.analysis.claims.agent import StandIn
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.proofs import Branch, Prospect
 from whymove.analysis.explain.evidence import Evidence
-from whymove.analysis.explain.selection import Selection, agent, citations
+from whymove.analysis.explain.futures import next_moves
+from whymove.analysis.explain.selection import Selection, agent, as_details, citations, experiments
 from whymove.analysis.explanation import arrows_of
+from whymove.analysis.features import Moves
+from whymove.analysis.futures import Futures
 from whymove.analysis.reasons import ending
 from whymove.games import game_of
 from whymove.games.tactics import Line
@@ -30,8 +33,23 @@ def about_future(evidence: Evidence, future: str) -> Selection:
         claims.append(answered := _branch(evidence, line, len(line.moves) - 1))
         line = line.then(answered.line[-1])
     line = finish_turn(line, evidence.position.side, evidence.move_in)
-    claims += ending(line) or _replies(evidence, line)
-    return selection(line, [*claims, *citations.of_future(evidence)])
+    inquiry, plan, log = evidence.inquiry, list[Claim](), list[Moves]()
+    if not (following := ending(line)):
+        log = inquiry.log_after(line.moves)
+        plan, following = experiments.plan(inquiry, line.moves, log), _replies(evidence, line, log)
+    # A forced result, or a reply that must be found, says more than a plan does.
+    if plan and (claims or _is_decided(following[0])):
+        plan, following = [], [*following, *as_details(plan)]
+    chosen = selection(line, [*plan, *claims, *following, *as_details(citations.of_future(evidence))])
+    futures = Futures(evidence.vocabulary, {" ".join(line.moves): log}, inquiry.seeds) if log else None
+    return chosen._replace(reason="futures" if plan else None, firmness=inquiry.firmness, futures=futures)
+
+
+def _is_decided(claim: Claim) -> bool:
+    if not isinstance(claim, Prospect):
+        return False
+    must_find = len(claim.best) == 1 and claim.worse
+    return bool(must_find or claim.fate.gain or claim.fate.outcome in ("win", "loss"))
 
 
 def follow(position: Any, future: str, advised: Callable[[], Move | None], player: Player) -> Line:
@@ -80,7 +98,7 @@ def selection(line: Line, claims: list[Claim]) -> Selection:
     return Selection(line.moves[0] if line.moves else None, claims, arrows=tuple(arrows))
 
 
-def _replies(evidence: Evidence, line: Line) -> list[Claim]:
+def _replies(evidence: Evidence, line: Line, log: list[Moves]) -> list[Claim]:
     after = line.end
     replies = evidence.analysis_of(after, 2)
     best = replies.best
@@ -96,15 +114,18 @@ def _replies(evidence: Evidence, line: Line) -> list[Claim]:
             barring_draw=any(map(replies.draw_may_come_first, replies.findings)),
         )
     ]
-    # The agent, playing the enemy's side, says what is likely. A sound reply is shown even if it overlooks that.
-    guess = evidence.agent.decide(after, evidence.seed)
-    liked = agent.favourites(guess, after.legal_moves())
+    # The futures say what is likely, and then the agent's search for the enemy. A sound reply is always shown.
+    counts = next_moves(log, line.moves)
+    liked = [after.parse_move(reply) for reply, _ in counts.most_common()]
+    if len(liked) < min(BRANCHES, len(after.legal_moves())):
+        guess = evidence.agent.decide(after, evidence.seed)
+        liked += [reply for reply in agent.favourites(guess, after.legal_moves()) if reply not in liked]
     shown = liked[:BRANCHES]
     if not set(shown) & set(best):
         shown[-1] = best[0]
-    total = agent.simulations(guess) if len(liked) > 1 and not guess.chosen.proof else None
+    has_shares = len(replies.findings) > 1 and any(one.tree for one in evidence.inquiry.repeats.values())
     for reply in shown:
-        share = round(guess.candidate(reply).visits / total, 4) if total else None
+        share = round(counts[str(reply)] / len(log), 4) if has_shares and counts else None
         turn = finish_turn(line.then(reply), after.side, evidence.move_in)
         claims.append(_branch(evidence, turn, len(line.moves), share))
     if evidence.agent.spec != evidence.spec:

@@ -33,12 +33,24 @@ def about_move(evidence: Evidence, move: Move | None) -> Selection:
     is_doubted = prediction.chance[move] < prediction.chance[best] - 1e-9
     arrows = arrows_of(position, (str(move),), is_doubted, best if is_doubted else None)
     if len(prediction.moves) == 1:
-        return Selection(move, [replace(forced(position), named=True), *_scope(logs)], "forced", best, arrows)
+        return Selection(
+            move, [replace(forced(position), named=True), *_scope(logs)], "forced", best, arrows, "forced"
+        )
     claims: list[Claim] = [Chances(side=logs.side, line=(str(move),), named=True, chances=prediction.chances)]
     if prediction.net.has_modes:
         claims.append(CurrentMode(side=logs.side, modes=prediction.modes))
-    claims += citations.habits(logs, prediction, move)[:HABITS]
-    return Selection(move, [*claims, *_scope(logs)], "unknown", best, arrows)
+    pair = prediction.contrast(move)
+    habits = citations.habits(logs, prediction, *pair)[:HABITS] if pair else []
+    rival = pair[1] if pair and not is_doubted else move if is_doubted else None
+    return Selection(
+        move,
+        [*claims, *habits, *_scope(logs)],
+        "unknown",
+        best,
+        arrows,
+        "habit" if habits else "unknown",
+        rival=rival,
+    )
 
 
 def about_future(evidence: Evidence, future: str) -> Selection:

@@ -1,142 +1,126 @@
-"""The claims of `why` and `why-not`."""
+"""The claims of `why` and `why-not`: the agent's reason, the verdict on the move, and what would change either."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
-from whymove.analysis.claims.agent import Agreement
+from whymove.analysis.claims.agent import Agreement, Expectation
 from whymove.analysis.claims.base import Claim
-from whymove.analysis.claims.board import Ending, Observation
-from whymove.analysis.claims.proofs import Safe, Shown
+from whymove.analysis.claims.board import Observation
+from whymove.analysis.claims.changes import Counterfactual, TurningPoint
+from whymove.analysis.claims.experiments import Failure, Firmness
+from whymove.analysis.claims.proofs import Shown
+from whymove.analysis.explain.counterfactual import changes
 from whymove.analysis.explain.evidence import Evidence
-from whymove.analysis.explain.selection import Selection, agent, citations
-from whymove.analysis.explanation import Appraisal, arrows_of
-from whymove.analysis.reasons import consequence, contrast, forced, merit
+from whymove.analysis.explain.futures import PLIES, likeliest
+from whymove.analysis.explain.selection import Selection, agent, as_details, citations, experiments, verdict
+from whymove.analysis.explain.selection.reason import Finding, nearest_rival, reason_for
+from whymove.analysis.explain.turning import turning_point
+from whymove.analysis.explanation import arrows_of
+from whymove.analysis.futures import Futures
 from whymove_base.state import Move
 
 
-class _Judgement(NamedTuple):
-    verdict: Appraisal
-    claims: list[Claim]
-    instead: Move | None = None  # a move that is known to be better
-
-
 def about_move(evidence: Evidence, asked: Move | None) -> Selection:
-    """What is so about a move, then what the agent thought, then what a study logged. None means the agent's move."""
+    """Set the agent's move against the one that was asked about, or else against its nearest rival."""
     chosen = evidence.decision.move
     move = chosen if asked is None else asked
-    verdict, claims, instead = _judge_choice(evidence) if asked is None else _judge_other(evidence, move)
-    lines = (claim.line for claim in claims if isinstance(claim, Shown | Observation))
-    line = next((line for line in lines if line[0] == str(move)), (str(move),))
-    arrows = arrows_of(evidence.position, line, verdict in ("mistake", "doubtful"), instead)
-    return Selection(move, [*claims, *citations.of_move(evidence, move)], verdict, chosen, arrows)
-
-
-def _judge_choice(evidence: Evidence) -> _Judgement:
-    """What the agent's move achieves and what goes wrong with the best other move, or that the agent is wrong."""
-    analysis, decision = evidence.analysis, evidence.decision
-    move = decision.move
-    if len(analysis.findings) == 1:
-        outlook = consequence(analysis, move)
-        return _Judgement(
-            "forced", _about(move, [forced(evidence.position), *(outlook or _remarks(evidence, move))])
+    if len(evidence.analysis.findings) == 1:
+        claims = [*_about(move, verdict.on_forced(evidence)), *as_details(citations.of_move(evidence, move))]
+        return Selection(
+            move, claims, "forced", chosen, _arrows(evidence, move, claims), "forced", firmness=1.0
         )
 
-    if fault := analysis.fault(move):
-        better = _best(evidence)
-        claims = [contrast(analysis, "agent is wrong", move, better), *_refutation(evidence, move)]
-        claims += _flaws(evidence, move)
-        claims += consequence(analysis, better)[:1] or _remarks(evidence, better)
-        return _Judgement(fault, [*claims, *agent.choice(evidence), *agent.untried(evidence, better)], better)
-
-    claims = merit(analysis, move)
-    doing = _remarks(evidence, move, claims)
-    peers = agent.favourites(decision, analysis.best)[1:]
-    level = isinstance(claims[0], Safe) and bool(peers)
-    # Among moves that are all safe, what this one does is more to the point than how many there are.
-    claims = [*doing, *claims] if level and doing and not doing[0].remark.slight else [*claims, *doing]
-    claims = _about(move, claims)
-    if level and (leaning := agent.leaning(evidence, decision.chosen, decision.candidate(peers[0]))):
-        claims.append(leaning)
-    if worse := analysis.worse:
-        top = max(analysis.findings[other].worth for other in worse)
-        rival = agent.favourites(
-            decision, (other for other in worse if analysis.findings[other].worth == top)
-        )[0]
-        claims += _refutation(evidence, rival)[:1] or [contrast(analysis, "misses", rival, move)]
-    return _Judgement("equal" if peers else "best", [*claims, *agent.choice(evidence)])
-
-
-def _judge_other(evidence: Evidence, move: Move) -> _Judgement:
-    """What is wrong with a legal move, or that nothing is."""
-    analysis, decision = evidence.analysis, evidence.decision
-    chosen = decision.move
-    if move == chosen:
-        judgement = _judge_choice(evidence)
-        if judgement.verdict == "forced" or judgement.instead is not None:
-            return judgement
-        return judgement._replace(claims=_about(move, [Agreement(line=(str(move),)), *judgement.claims]))
-
-    asked, budget = evidence.second_look(move)
-    rated = agent.on_other(evidence, asked, budget)
-    if evidence.trusted:
-        analysis.adopt([asked])
-    if fault := analysis.fault(move):
-        better = _best(evidence)
-        refutation = _refutation(evidence, move)
-        claims = [*(refutation or [contrast(analysis, "misses", move, better)]), *_flaws(evidence, move)]
-        claims += merit(analysis, better)[:1] if refutation else consequence(analysis, better)[:1]
-        if analysis.fault(chosen):
-            claims.append(contrast(analysis, "agent is wrong", chosen, better))
-        return _Judgement(fault, [*_about(move, claims), *rated], better)
-
-    if analysis.fault(chosen):
-        claims = [contrast(analysis, "better", move, chosen), *consequence(analysis, move)[:1]]
-        return _Judgement("better", [*_about(move, claims), *_refutation(evidence, chosen)[:1], *rated])
-
-    claims = [contrast(analysis, "as good", move, chosen)]
-    if not analysis.fate(move).plies:
-        claims += consequence(analysis, move)
-    claims += _remarks(evidence, move, claims)
-    claims.sort(key=lambda claim: not isinstance(claim, Ending))
-    settled = analysis.findings[move].proof and analysis.findings[chosen].proof
-    leaning = None if settled else agent.leaning(evidence, asked, decision.chosen)
-    if leaning and leaning.leaning == "far worse":
-        return _Judgement("doubtful", [*_about(move, [leaning, claims[0]]), *rated])
-    return _Judgement("equal", [*_about(move, claims), *([leaning] if leaning else []), *rated])
+    rival = nearest_rival(evidence) if move == chosen else move
+    judgement = verdict.on_choice(evidence, rival) if move == chosen else verdict.on_other(evidence, move)
+    reason = reason_for(evidence, rival, asked=move != chosen)
+    stated = list(judgement.claims)
+    if asked == chosen and not judgement.instead:
+        stated.insert(reason.kind == "proof", Agreement(line=(str(move),)))
+    if (
+        reason.kind == "unknown" and not evidence.experimenter.seconds
+    ):  # Nothing was tried, which is no opening.
+        claims = [*_about(move, stated), *reason.claims]
+    else:
+        brief = 2 if judgement.verdict in ("mistake", "doubtful", "better") or asked == chosen else 1
+        brief = brief if reason.claims else len(stated)  # Beside another reason, the verdict is kept short.
+        claims = _about(move, [*reason.claims, *stated[:brief], *as_details(stated[brief:])])
+    claims += [*_changes(evidence, rival, reason, judgement), *reason.support]
+    further = [
+        *_figures(evidence, rival, claims),
+        *judgement.second_look,
+        *citations.of_move(evidence, move, rival),
+    ]
+    return Selection(
+        move,
+        [*claims, *as_details(further)],
+        judgement.verdict,
+        chosen,
+        _arrows(evidence, move, claims, judgement, rival if reason.claims and move == chosen else None),
+        reason.kind,
+        reason.claims,
+        rival,
+        evidence.inquiry.firmness,
+        _futures(evidence, rival, reason),
+    )
 
 
-def _best(evidence: Evidence) -> Move:
-    """The agent's move if nothing beats it, and else the soundest one, which no seed decides."""
-    best = evidence.analysis.best
-    return evidence.decision.move if evidence.decision.move in best else best[0]
+def _changes(evidence: Evidence, rival: Move, reason: Finding, judgement: verdict.Judgement) -> list[Claim]:
+    """What would turn the verdict or the agent's choice. Only what teaches something is more than a detail."""
+    move = evidence.decision.move
+    claims = turning_point(evidence, move, rival, patient=evidence.details)
+    if reason.kind != "toss-up":
+        claims += changes(evidence, move, rival)
+
+    def teaches(claim: Claim) -> bool:
+        if isinstance(claim, TurningPoint):
+            return bool(claim.idea) or judgement.verdict == "mistake"
+        return isinstance(claim, Counterfactual) and not claim.tactic
+
+    return [replace(claim, detail=not teaches(claim)) for claim in claims]
 
 
-def _refutation(evidence: Evidence, move: Move) -> list[Claim]:
-    """What the move loses, if anything."""
-    analysis = evidence.analysis
-    return consequence(analysis, move) if analysis.findings[move].worth < 0 else []
+def _figures(evidence: Evidence, rival: Move, said: list[Claim]) -> list[Claim]:
+    """The agent's figures that the answer has not given yet."""
+    inquiry, move = evidence.inquiry, str(evidence.decision.move)
+    claims = [*agent.figures(evidence, rival), *agent.untried(evidence, rival)]
+    if inquiry.repeats and not any(isinstance(claim, Firmness) for claim in said):
+        claims.append(experiments.votes(inquiry, Firmness))
+    line = likeliest(inquiry.log(move), (move,))[:PLIES]
+    if line[1:] and evidence.position.play(move).side != evidence.position.side:
+        claims.append(Expectation(line=line))
+    if failure := evidence.experimenter.failure:
+        claims.append(Failure(message=failure))
+    return [claim for claim in claims if claim not in said]
 
 
-def _flaws(evidence: Evidence, move: Move) -> list[Observation]:
-    """What a faulty move does on the board. In a game with material, its refutation tells that."""
-    if evidence.analysis.tactics.lead(evidence.position) is not None:
-        return []
-    return [claim for claim in _remarks(evidence, move) if not claim.remark.slight]
+def _futures(evidence: Evidence, rival: Move, reason: Finding) -> Futures | None:
+    inquiry = evidence.inquiry
+    if reason.futures or not inquiry.repeats:
+        return reason.futures
+    logs = {move: inquiry.log(move) for move in map(str, (inquiry.decision.move, rival))}
+    return Futures(evidence.vocabulary, logs, inquiry.seeds)
 
 
-def _remarks(evidence: Evidence, move: Move, said: list[Claim] | None = None) -> list[Observation]:
-    """What the move does on the board, unless a line has shown that already."""
-    if any(isinstance(claim, Shown) and (claim.material or claim.ending) for claim in said or ()):
-        return []
-    remarks = evidence.game.remarks(evidence.position, move)
-    return [Observation(line=(str(move), *remark.replies), remark=remark) for remark in remarks]
+def _arrows(
+    evidence: Evidence,
+    move: Move,
+    claims: list[Claim],
+    judgement: verdict.Judgement | None = None,
+    rival: Move | None = None,
+) -> tuple:
+    """The line that shows what the move does, beside the better move or the rival."""
+    lines = (claim.line for claim in claims if isinstance(claim, Shown | Observation))
+    line = next((line for line in lines if line[0] == str(move)), (str(move),))
+    if judgement and judgement.verdict in ("mistake", "doubtful"):
+        return arrows_of(evidence.position, line, True, judgement.instead)
+    passed_over = () if rival is None else arrows_of(evidence.position, (str(rival),), doubted=True)
+    return (*arrows_of(evidence.position, line), *passed_over)
 
 
 def _about(move: Move, claims: list[Claim]) -> list[Claim]:
     """Let the opening claims call the move "it", for as long as no other move has come between."""
     spoken, others_named = [], False
     for claim in claims:
-        on_move = claim.line[:1] == (str(move),)
+        on_move = claim.line[:1] == (str(move),) and getattr(claim, "stance", None) != "agent is wrong"
         spoken.append(replace(claim, named=on_move and not others_named))
         others_named |= not on_move or not isinstance(claim, Observation | Agreement)
     return spoken

@@ -31,11 +31,9 @@ def about_move(evidence: Evidence, move: Move | None) -> Selection:
     move = best if move is None else move
     claims: list[Claim] = [Advice(line=(str(move),), named=True, played=played, **menu)]
     is_forced = len(reading.activities) == 1
-    ruling = (
-        citations.habits(logs, logs.stored_prediction, move)
-        if reading.left and logs.stored_prediction
-        else []
-    )
+    prediction = logs.stored_prediction
+    pair = prediction.contrast(move) if prediction and reading.left else None
+    ruling = citations.habits(logs, prediction, *pair) if prediction and pair else []
     if is_forced:
         claims = [replace(forced(position), named=True)]
     elif ruling and (move not in reading.left or len(reading.left) == 1):
@@ -48,7 +46,7 @@ def about_move(evidence: Evidence, move: Move | None) -> Selection:
         claims.append(citations.record(logs, logs.here, move))
     arrows = arrows_of(position, (str(move),), best != move, None if best == move else best)
     verdict: Any = "forced" if is_forced else "unknown"
-    return Selection(move, [*claims, *citations.standing(logs)], verdict, best, arrows)
+    return Selection(move, claims, verdict, best, arrows, "forced" if is_forced else "habit")
 
 
 def about_future(evidence: Evidence, future: str) -> Selection:
@@ -87,7 +85,7 @@ def about_future(evidence: Evidence, future: str) -> Selection:
         notes = notes or _backoff(logs, reading, line.moves)
     elif logs.side != root.side:
         claims.append(citations.nothing(logs, "activities"))
-    cited = [citations.scope(root, root.side), *notes, *citations.standing(root), *citations.outlook(root)]
+    cited = [citations.scope(root, root.side), *notes, *citations.outlook(root)]
     return futures.selection(line, [*claims, *cited])
 
 

@@ -1,0 +1,306 @@
+"""Claims that rest on experiments: what the agent does under other seeds, and what its futures hold."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from whymove.analysis.claims.base import Claim, Source
+from whymove.common.wording import counted, listed, number, percent, plural, sentence
+from whymove.games.traits import Trait
+
+Limit = Literal["time", "fault", "not loaded"]
+
+CLOSE = 0.02  # on the scale from -1 to 1
+
+_NAMED_MOVES = 3
+_FEW = 20  # futures, below which a count says more than a percentage
+
+
+class Vote(NamedTuple):
+    move: str
+    seeds: int
+
+
+class Share(NamedTuple):
+    """How many of some futures have an event."""
+
+    held: int
+    futures: int
+
+    def words(self, noun: str = "") -> str:
+        if self.futures < _FEW:
+            return f"{self.held or 'none'} of {self.futures}{noun and ' '}{noun}"
+        share = percent(self.held / self.futures) if self.held else "none"
+        return f"{share} of the {noun}" if noun else share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tried(Claim):
+    part = "agent"
+
+    source: Source = "search"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Firmness(Tried):
+    """What the agent plays under other seeds."""
+
+    kind = "firmness"
+
+    seeds: tuple[int, ...]
+    votes: tuple[Vote, ...]  # the most played first
+
+    def words(self) -> str:
+        if len(self.votes) == 1 and self.seeds[1:]:
+            return f"under all {len(self.seeds)} other seeds the agent plays {self.name(self.votes[0].move)}"
+        named = self.votes if len(self.votes) <= _NAMED_MOVES + 1 else self.votes[:_NAMED_MOVES]
+        parts = [f"{self.name(move)} {_times(seeds)}" for move, seeds in named]
+        if rest := self.votes[len(named) :]:
+            parts.append(f"other moves {_times(sum(vote.seeds for vote in rest))}")
+        return f"under {counted(len(self.seeds), 'other seed')} the agent plays {listed(parts)}"
+
+
+def _times(count: int) -> str:
+    """In words, since a figure would run into the move before it."""
+    return {1: "once", 2: "twice", 10: "ten times", 11: "eleven times"}.get(count, f"{number(count)} times")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TossUp(Firmness):
+    kind = "toss-up"
+
+    def words(self) -> str:
+        return f"it is a toss-up: {super().words()}"
+
+
+class Demands(NamedTuple):
+    """What a move asks of both players, by the referee."""
+
+    move: str
+    replies: int
+    traps: int  # the replies that worsen the enemy's result
+    only_moves: int  # the other replies after which just one of several moves keeps the result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Practice(Claim):
+    """Of two moves with one result, the first sets a larger share of traps, or else needs fewer only-moves."""
+
+    kind = "practice"
+
+    enemy: str
+    first: Demands
+    second: Demands
+    by: Literal["traps", "only-moves"]
+
+    def words(self) -> str:
+        first, second = self.first, self.second
+        if self.by == "traps":
+            own = f"{first.traps} of {self.enemy}'s {counted(first.replies, 'reply')}"
+            other = f"{second.traps or 'none'} of {second.replies} after {self.name(second.move)}"
+            fail = "is a mistake" if first.traps == 1 else "are mistakes"
+            return f"in practice {self.name(first.move)} sets more traps: {own} {fail}, against {other}"
+        own, other = (f"{one.only_moves or 'none'} of {one.replies}" for one in (first, second))
+        need = f"you need an only-move after {own} replies, against {other} after {self.name(second.move)}"
+        return f"in practice {self.name(first.move)} is easier to play: {need}"
+
+
+class Concern(NamedTuple):
+    """A feature as JSON names it: a trait of the board, or a test of one of a move's facts."""
+
+    words: str
+    trait: str | None = None
+    fact: str | None = None
+    test: str | None = None
+    value: float | tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concerned(Tried):
+    feature: Concern
+    wanted: bool  # the agent wants more of it, not less
+    basis: str  # what shows its liking: `value`, `prior`, `visits`, `choice`, or `tie` for its choice among equals
+    trait: Trait | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motive(Concerned):
+    """What makes the agent prefer `move` to `rival`, and the event that parts their futures.
+
+    The event is that the count of the feature is at least `bound`, or at most that, once any exchange is over.
+    """
+
+    kind = "motive"
+
+    move: str
+    rival: str
+    whose: Literal["own", "enemy", "lead"]  # count; the lead is the mover's less its enemy's
+    enemy: str
+    plies: int | None  # to which the futures are cut; None takes them to their ends
+    bound: int
+    at_least: bool
+    shares: tuple[Share, Share]
+    counts: tuple[int, ...] = ()  # if `plies` is 1, after each of the two moves
+    after_exchange: bool = False  # one of those is taken after captures
+    played_on: bool = False  # the futures are games that the agent played, not those of its search
+
+    def words(self) -> str:
+        prefers = f"the agent prefers {self.name(self.move)} to {self.name(self.rival)}"
+        return f"{prefers} because {self._because()}. {self._at_once() if self.plies == 1 else self._later()}"
+
+    def _because(self) -> str:
+        aim = self.trait and (self.trait.more if self.wanted else self.trait.less)
+        kind = f"a move that {self.feature.words}"
+        if self.basis == "prior":
+            return f"its prior {'favours' if aim or self.wanted else 'is against'} {aim or kind}"
+        if self.whose == "enemy":
+            if aim:
+                return f"it wants to stop {self.enemy} {aim}"
+            return f"it wants to {f'deny {self.enemy}' if self.wanted else f'drive {self.enemy} to'} {kind}"
+        likes = f"it values {aim}" if aim else f"it {'likes' if self.wanted else 'dislikes'} {kind}"
+        return f"{likes}, where its values are level" if self.basis == "tie" else likes
+
+    @property
+    def _who(self) -> str:
+        return self.enemy if self.whose == "enemy" else "it"
+
+    def _at_once(self) -> str:
+        move, rival = self.name(self.move), self.name(self.rival)
+        if not self.trait:
+            return f"Of the two, only {move if self.wanted else rival} is such a move"
+        first, second = self.counts
+        exchange = "Once the captures are over, " if self.after_exchange else ""
+        if self.whose == "lead":
+            lead = f"its lead over {self.enemy} in {self._things(None)}"
+            text = f"{exchange}{lead} is {first:+} after {move}, and {second:+} after {rival}"
+        else:
+            text = f"{exchange}{self._who} has {self._things(first)} after {move}, and {second or 'none'} after {rival}"
+        return sentence(text)
+
+    def _later(self) -> str:
+        first, second = self.shares
+        noun = "games" if self.played_on else "futures"
+        move, rival = self.name(self.move), self.name(self.rival)
+        where = f"in {first.words(noun)} after {move}, and in {second.words()} after {rival}"
+        if not self.plies:
+            return f"{self._who.capitalize()} ends up with {self._amount()} {where}"
+        opening, span = "Playing on, " if self.played_on else "", self.phrasing.length(self.plies)
+        if self.trait:
+            text = f"{opening}{self._who} has {self._amount()} {span} from now {where}"
+        else:
+            text = f"{opening}{self._who} makes {self._amount()} within {span} {where}"
+        return sentence(text)
+
+    def event(self, side: str) -> str:
+        """The event as a net names it, for the mover `side`."""
+        who = self.enemy if self.whose == "enemy" else side
+        if not self.plies:
+            return f"{who} ends up with {self._amount()}"
+        span = self.phrasing.length(self.plies)
+        if self.trait:
+            return f"{who} has {self._amount()} after {span}"
+        return f"within {span}, {who} makes {self._amount()} (one that {self.feature.words})"
+
+    def _amount(self) -> str:
+        if not self.trait and self.at_least and self.bound == 1:
+            return "such a move"
+        if self.whose != "lead":
+            limit = "at least " if self.at_least else "at most " if self.bound else ""
+            return limit + self._things(self.bound)
+        more, fewer = ("more", "fewer") if self.at_least else ("fewer", "more")
+        margin = self.bound if self.at_least else -self.bound
+        by = {1: more, 0: f"no {fewer}"}.get(margin)
+        by = by or (f"at least {margin} {more}" if margin > 0 else f"at most {-margin} {fewer}")
+        return f"{by} {self._things(None)} than {self.enemy}"
+
+    def _things(self, count: int | None) -> str:
+        noun, where = (self.trait.noun, self.trait.where) if self.trait else ("such move", "")
+        things = plural(noun) if count is None else counted(count, noun) if count else f"no {plural(noun)}"
+        return f"{things} {where}".rstrip()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Liking(Concerned):
+    """The test of a motive: fresh pairs of lines that differ both in the feature and in the agent's score."""
+
+    kind = "liking"
+
+    alike_in: tuple[str, ...]  # the weightier traits, in which the lines of a pair do not differ
+    agreeing: int  # the pairs in which the line that it is said to like scores higher
+    pairs: int
+    weight: float  # what a unit of the feature adds to the agent's score, beside its other concerns
+    share: float  # of the gap between the two moves, which that weight accounts for
+
+    def words(self) -> str:
+        verb = {"value": "valued", "prior": "gave more prior to", "visits": "spent more on"}.get(
+            self.basis, "chose"
+        )
+        if trait := self.trait:
+            liked = f"the line with {'more' if self.wanted else 'fewer'} {plural(trait.noun)} {trait.where}".rstrip()
+        else:
+            liked = "such a move" if self.wanted else "the move that was not of that kind"
+        higher = " higher" if self.basis == "value" else ""
+        return (
+            f"in a fresh test it {verb} {liked}{higher} in {self.agreeing} of {counted(self.pairs, 'pair')}"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unexplained(Tried):
+    """No experiment found what makes the agent prefer `move` to `rival`."""
+
+    kind = "unknown"
+
+    move: str
+    rival: str
+    close: bool = False  # over all seeds, their values differ by less than `CLOSE`
+    limit: Limit | None = None  # what cut the experiments short
+
+    def words(self) -> str:
+        if self.close and not self.limit:
+            alike = f"the agent values {self.name(self.move, self.rival)} almost alike"
+            return f"{alike}, and no experiment shows what tips it to {self.name(self.move)}"
+        question = f"why the agent prefers {self.name(self.move)} to {self.name(self.rival)}"
+        return {
+            None: f"no experiment shows {question}",
+            "time": f"the time for experiments (--budget) was too short to show {question}",
+            "fault": f"the agent failed in an experiment, before any showed {question}",
+            "not loaded": f"it takes experiments to show {question}, and its code runs only if you name it (--agent)",
+        }[self.limit]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure(Tried):
+    """The agent's fault in an experiment."""
+
+    kind = "failure"
+
+    message: str
+
+    def words(self) -> str:
+        return f"the experiments ended when {self.message}"
+
+
+class Step(NamedTuple):
+    """An event of a plan."""
+
+    side: str
+    words: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Tried):
+    """Events that come in this order, with any others between, in many of the futures after `line`."""
+
+    kind = "plan"
+
+    side: str
+    steps: tuple[Step, ...]
+    plies: int  # after `line`, within which they come
+    share: Share
+    played_on: bool = False
+
+    def words(self) -> str:
+        told = [f"{'the agent' if side == self.side else side} {words}" for side, words in self.steps]
+        where = self.share.words("games played on" if self.played_on else "futures")
+        after = " ".join(self.line) if self.line[1:] else self.name(*self.line)
+        return f"in {where} after {after}, {', then '.join(told)}"

@@ -1,0 +1,138 @@
+"""The experiments on one decision: making it again under other seeds, following its futures, and asking nearby."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+
+from search.decision import Decision
+from whymove.analysis.explain.experiments import Experimenter
+from whymove.analysis.explain.futures import PLIES, Future, expected, played_on, spaced
+from whymove.analysis.explain.preferences import Basis, Opinion, opinions
+from whymove.analysis.features import Features, Moves
+
+SEEDS = 12  # under which the decision is made again
+FUTURES = 12  # that are drawn from each tree, for each move
+GAMES = 4  # that an agent which shows no futures plays on
+NEARBY = 32  # positions in one round
+WALK = 10  # random plies, at most, that lead to one of them
+STRONG_PRIOR = 0.6  # the logarithm of a ratio of priors that can outweigh values which agree with it
+MOST = 0.5  # of a gap, which a cause must account for
+
+
+class Inquiry:
+    """Runs each experiment when it is first needed. Moves are given as text."""
+
+    def __init__(self, experimenter: Experimenter, features: Features, decision: Decision) -> None:
+        self.experimenter, self.features, self.decision = experimenter, features, decision
+        self._futures: dict[str, dict[int, list[Future]]] = {}
+        self._rounds: dict[int, dict[Moves, Decision]] = {}
+
+    @cached_property
+    def repeats(self) -> dict[int, Decision]:
+        """The decision under other seeds, by trial."""
+        repeats = {}
+        with self.experimenter.budget(SEEDS, share=0.5):
+            for trial in range(1, SEEDS + 1):
+                repeats[trial] = self.experimenter.ask(self.features.at(()), trial, tree=True)
+        return repeats
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        return tuple(map(self.experimenter.seed_of, self.repeats))
+
+    @cached_property
+    def votes(self) -> Counter[str]:
+        """How often each move is played under the other seeds."""
+        return Counter(str(decision.move) for decision in self.repeats.values())
+
+    @property
+    def firmness(self) -> float | None:
+        return self.votes[str(self.decision.move)] / len(self.repeats) if self.repeats else None
+
+    @cached_property
+    def opinions(self) -> dict[str, Opinion]:
+        """Of each legal move, over all seeds."""
+        return opinions([self.decision, *self.repeats.values()])
+
+    def gap(self, move: str, rival: str, basis: Basis) -> float | None:
+        """By how much the agent scores one move above another, if it scores both."""
+        first, second = (self.opinions[one].score(basis) for one in (move, rival))
+        return None if first is None or second is None else first - second
+
+    def basis(self, move: str, rival: str) -> Basis:
+        """Which of the agent's figures puts one move ahead of another."""
+        bases: tuple[Basis, ...] = "prior", "value", "visits"
+        prior, value, visits = (self.gap(move, rival, basis) or 0.0 for basis in bases)
+        # In a search with priors, a move's visits are its prior times a factor that rises with its value.
+        if prior > 0 and (value <= 0 or (visits > 0 and prior >= max(MOST * visits, STRONG_PRIOR))):
+            return "prior"
+        if value > 0 or visits > 0:
+            return "value" if value > 0 else "visits"
+        return "tie" if self.gap(move, rival, "value") == 0 else "choice"
+
+    @cached_property
+    def shows_futures(self) -> bool:
+        """Whether the agent's decisions have a tree or lines."""
+        return any(one.tree or one.chosen.line[1:] for one in self.repeats.values())
+
+    def futures(self, move: str) -> dict[int, list[Future]]:
+        """By trial, the futures after a move. An agent that shows none is asked to play on."""
+        if move not in self._futures:
+            self._futures[move] = self._shown(move) if self.shows_futures else self._played_on((move,))
+        return self._futures[move]
+
+    def _shown(self, move: str) -> dict[int, list[Future]]:
+        return {
+            trial: expected(self.features, decision, (), move, spaced(FUTURES, (trial - 0.5) / SEEDS))
+            for trial, decision in self.repeats.items()
+        }
+
+    def _played_on(self, line: Moves) -> dict[int, list[Future]]:
+        futures = {}
+        with self.experimenter.budget(GAMES * PLIES, share=0.2):
+            for trial in range(1, GAMES + 1):
+                futures[trial] = [played_on(self.experimenter, self.features, line, trial)]
+        return futures
+
+    def log(self, move: str, half: int | None = None) -> list[Moves]:
+        """The futures after a move in all trials, or in the odd (1) or even (0) ones. Without any, the move alone."""
+        chosen = (futures for trial, futures in self.futures(move).items() if half in (None, trial % 2))
+        return [line for futures in chosen for line, _ in futures] or [(move,)]
+
+    def log_after(self, line: Moves) -> list[Moves]:
+        """The futures after any line. The agent searches anew at its end, unless it is the agent's own move."""
+        if line == (str(self.decision.move),) and any(future[1:] for future in self.log(line[0])):
+            return self.log(line[0])
+        if not self.shows_futures:
+            return [future.line for futures in self._played_on(line).values() for future in futures]
+        log = []
+        with self.experimenter.budget(SEEDS):
+            for trial in range(1, SEEDS + 1):
+                decision = self.experimenter.ask(self.features.at(line), trial, tree=True)
+                move, points = (
+                    None if decision.tree else str(decision.move),
+                    spaced(FUTURES, (trial - 0.5) / SEEDS),
+                )
+                log += [future.line for future in expected(self.features, decision, line, move, points)]
+        return log
+
+    def nearby(self, trial: int, origins: Sequence[Moves]) -> dict[Moves, Decision]:
+        """A round of decisions in new positions, a few random moves off some futures.
+
+        The moves are random because the agent's own would lead only to positions that suit its tastes.
+        """
+        if trial in self._rounds:
+            return self._rounds[trial]
+        features, random = self.features, Random(self.experimenter.seed_of(trial))
+        self._rounds[trial] = decisions = {}
+        with self.experimenter.budget(NEARBY, share=0.5):
+            for _ in range(10 * NEARBY):
+                line = random.choice(origins)[: random.randrange(PLIES)]
+                for _ in range(random.randint(2, WALK)):
+                    if not (position := features.at(line)).outcome():
+                        line = (*line, str(random.choice(position.legal_moves())))
+                is_new = not any(line in asked for asked in self._rounds.values())
+                if is_new and not features.at(line).outcome() and features.is_level(line):
+                    decisions[line] = self.experimenter.ask(features.at(line), trial, tree=True, quick=True)
+        return decisions

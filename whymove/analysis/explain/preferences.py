@@ -1,0 +1,196 @@
+"""Measuring what an agent likes, by regressing its scores of moves and futures on their features."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from math import log
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from search.decision import Decision
+from whymove.analysis.explain.futures import Future
+from whymove.analysis.features import Features, Moves
+
+# What shows the agent's liking for a move. `tie` is its choice among moves of one value.
+Basis = Literal["value", "prior", "visits", "choice", "tie"]
+
+# The z-scores at which a trait or one of the many kinds of move is picked, and at which it is borne out afterwards.
+TRAIT_FOUND, KIND_FOUND, CONFIRMED = 2.3, 3.0, 1.65
+MOST_FEATURES = 8
+
+_KIN = 5  # futures in a group
+_SMALLEST_PRIOR = 1e-4
+_TRAIT_BONUS = 1.3  # Of two features that fit about as well, a trait says more than a kind of move.
+
+
+class Opinion(NamedTuple):
+    """What the agent made of one move, as a mean over some decisions."""
+
+    chosen: float
+    visits: float
+    value: float | None
+    prior: float | None
+
+    def score(self, basis: Basis) -> float | None:
+        """The agent's liking on a scale on which its reasons add up. None if it shows none."""
+        if basis == "value":
+            return self.value
+        if basis == "prior":
+            return None if self.prior is None else log(max(self.prior, _SMALLEST_PRIOR))
+        return log(1 + self.visits) if basis == "visits" else self.chosen
+
+
+def opinions(decisions: Sequence[Decision]) -> dict[str, Opinion]:
+    """Pool decisions that were made in one position."""
+    return {
+        str(candidates[0].move): Opinion(
+            sum(one.move == candidates[0].move for one in decisions) / len(decisions),
+            sum(one.visits for one in candidates) / len(decisions),
+            _mean(one.value for one in candidates),
+            _mean(one.prior for one in candidates),
+        )
+        for candidates in zip(*(one.candidates for one in decisions), strict=True)
+    }
+
+
+def _mean(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return sum(known) / len(known) if known else None
+
+
+class Group(NamedTuple):
+    """Lines that can be compared, with the agent's score for each."""
+
+    root: Moves  # where the agent decided
+    trials: tuple[int, ...]
+    scores: dict[Moves, float]
+    deep: bool = False  # they are futures, and else legal moves that tactics cannot tell apart
+    quiet: bool = False  # they are the soundest moves there, and win and lose nothing by force
+
+
+def alike_moves(
+    features: Features, decisions: dict[Moves, Decision], trial: int, basis: Basis
+) -> list[Group]:
+    """The legal moves of each decision, grouped by what they win or lose by force."""
+    groups = []
+    for (root, decision), options in zip(decisions.items(), features.options(list(decisions)), strict=True):
+        alike = defaultdict[tuple[float, float | None], dict[Moves, float]](dict)
+        for one, move, tactics in zip(
+            decision.candidates, options.moves, options.tactics.tolist(), strict=True
+        ):
+            score = Opinion(one.move == decision.move, one.visits, one.value, one.prior).score(basis)
+            if score is not None:
+                alike[tactics, one.value if basis == "tie" else None][*root, move] = float(score)
+        groups += [
+            Group(root, (trial,), scores, quiet=tactics == 0 == options.tactics.max())
+            for (tactics, _), scores in alike.items()
+            # A choice says nothing of the moves in the other groups.
+            if len(scores) > 1 and (basis not in ("choice", "tie") or any(scores.values()))
+        ]
+    return groups
+
+
+def alike_futures(
+    features: Features, root: Moves, trials: tuple[int, ...], futures: Iterable[Future]
+) -> list[Group]:
+    """Futures in which the game goes on, in small groups that begin alike and end with a move of the same side."""
+    by_side = defaultdict[str, list[tuple[Moves, float]]](list)
+    # Where trees differ on the value of a line, the highest stands for it, so the order of the futures is no matter.
+    for line, value in dict(sorted((line, value) for line, value in futures if value is not None)).items():
+        if len(line) > len(root) + 1 and not features.at(line).outcome():
+            by_side[features.at(line[:-1]).side].append((line, value))
+    return [
+        Group(root, trials, dict(valued[first : first + _KIN]), deep=True)
+        for valued in by_side.values()
+        for first in range(0, len(valued) - 1, _KIN)
+    ]
+
+
+class Regression:
+    """The agent's scores against the features of lines.
+
+    A row is a line less its group's mean. Values also compare from one position to another, so each quiet group's
+    mean is a row as well.
+    """
+
+    def __init__(self, features: Features, groups: list[Group], basis: Basis) -> None:
+        self.groups, self._traits = groups, len(features.traits.counted)
+        sizes = np.array([len(group.scores) for group in groups], int)
+        self._group = np.repeat(np.arange(len(groups)), sizes)
+        lines = [line for group in groups for line in group.scores]
+        deep = np.array([group.deep for group in groups], bool)[self._group]
+        kinds = np.zeros(
+            (len(lines), len(features.kinds))
+        )  # A future is known by the board at its end alone.
+        kinds[~deep] = features.kinds_of(list(compress(lines, ~deep)))
+        self._features = np.hstack([features.leads(lines), kinds])
+        self._scores = np.array([score for group in groups for score in group.scores.values()], float)
+        table = np.column_stack([self._features, self._scores])
+        means = self._by_group(table, self._group) / sizes[:, None]
+        quiet = np.flatnonzero([group.quiet and basis == "value" for group in groups])
+        across = means[quiet] - (means[quiet].mean(axis=0) if quiet.size else 0)
+        across[:, self._traits : -1] = 0  # A position with more moves of some kind differs in much else.
+        rows = np.vstack([table - means[self._group], across])
+        self._x, self._y, self._unit = rows[:, :-1], rows[:, -1], np.concatenate([self._group, quiet])
+        self._blocks = np.flatnonzero(deep), np.flatnonzero(~deep), np.arange(len(table), len(rows))
+
+    def _by_group(self, rows: np.ndarray, group: np.ndarray) -> np.ndarray:
+        return (np.arange(len(self.groups))[:, None] == group) @ rows
+
+    def _fit(self, picked: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Huber's robust fit, since deeper tactics make some gaps huge: the weights, and the rows as it scales them."""
+        scale = np.ones(len(self._y))
+        for _ in range(3):
+            weights = np.linalg.lstsq(self._x[:, picked] * scale[:, None], self._y * scale)[0]
+            misses = abs(self._y - self._x[:, picked] @ weights)
+            for block in self._blocks:
+                if (sizes := misses[block][abs(self._y[block]) > 1e-9]).size:
+                    usual = max(np.median(sizes), 0.05 * abs(self._y[block]).mean())
+                    scale[block] = 1 / np.sqrt(usual * np.maximum(misses[block], usual * 1.5))
+        return weights, self._x * scale[:, None], self._y * scale
+
+    def _beyond(self, others: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        """For each feature, the spread in the scores that it explains beyond the others, and its z-score.
+
+        The moves of a group are not independent, so the groups are the units of the z-score.
+        """
+        _, x, y = self._fit(others)
+        known = np.linalg.qr(x[:, others])[0]
+        left, y = (values - known @ (known.T @ values) for values in (x, y))
+        spread = (left**2).sum(axis=0)
+        parts = self._by_group(left * y[:, None], self._unit) * (spread > 1e-6 * (x**2).sum(axis=0))
+        total = parts.sum(axis=0)
+        return total**2 / (spread + 1e-12), total / np.sqrt((parts**2).sum(axis=0) + 1e-12)
+
+    def weights(self) -> dict[int, float]:
+        """What each feature that the agent cares about adds to a score, by forward selection.
+
+        A feature that merely goes along with a cause explains nothing once the cause is in, so it stays out.
+        """
+        picked: list[int] = []
+        while self.groups and len(picked) < MOST_FEATURES:
+            explained, z = self._beyond(picked)
+            explained[: self._traits] *= _TRAIT_BONUS
+            explained[abs(z) < np.where(np.arange(len(z)) < self._traits, TRAIT_FOUND, KIND_FOUND)] = 0
+            if not explained.any():
+                break
+            picked.append(int(np.argmax(explained > 0.999 * explained.max())))
+        return dict(zip(picked, self._fit(picked)[0].tolist(), strict=True)) if picked else {}
+
+    def bears_out(self, feature: int, weights: dict[int, float]) -> bool:
+        """Whether these decisions show a weight's direction too, beyond the other features."""
+        if not self.groups:
+            return False
+        z = self._beyond([other for other in weights if other != feature])[1][feature]
+        return bool(z * np.sign(weights[feature]) >= CONFIRMED)
+
+    def tally(self, feature: int, alike_in: list[int]) -> tuple[int, int, list[Group]]:
+        """Of the pairs in a group: how often the line with more of a feature scores higher, and lower, and where."""
+        values = self._features[:, feature]
+        paired = (self._group[:, None] == self._group) & (values[:, None] > values)
+        for other in self._features[:, alike_in].T:
+            paired &= other[:, None] == other
+        order = np.sign(self._scores[:, None] - self._scores) * paired
+        where = sorted(set(self._group[order.any(axis=1)].tolist()))
+        return int((order > 0).sum()), int((order < 0).sum()), [self.groups[index] for index in where]

@@ -1,0 +1,161 @@
+"""Turning the results of experiments into claims."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from whymove.analysis.claims.base import Claim
+from whymove.analysis.claims.experiments import (
+    Concern,
+    Demands,
+    Firmness,
+    Liking,
+    Motive,
+    Plan,
+    Practice,
+    Share,
+    Step,
+    Vote,
+)
+from whymove.analysis.explain.causes import Cause, Contest
+from whymove.analysis.explain.evidence import Evidence
+from whymove.analysis.explain.inquiry import Inquiry
+from whymove.analysis.features import Moves
+from whymove.analysis.futures import Comparison, Futures
+from whymove.games.traits import Trait
+from whymove_base.state import Move
+
+PLAN_PLIES, PLAN_STEPS = 8, 3
+PLAN_SUPPORT = 0.4  # the least share of the futures that follow a plan
+
+
+def votes(inquiry: Inquiry, kind: type[Firmness]) -> Firmness:
+    return kind(seeds=inquiry.seeds, votes=tuple(Vote(*vote) for vote in inquiry.votes.most_common()))
+
+
+def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
+    """What the cause is, the test that bore it out, and the logs that both were counted in."""
+    features, feature, parting = contest.features, cause.feature, cause.parting
+    own, wanted = features.at(()).side, cause.weight > 0
+    concern: dict[str, Any] = {"wanted": wanted, "basis": contest.basis}
+    if isinstance(feature, Trait):
+        words = feature.more if wanted else feature.less
+        concern |= {"trait": feature, "feature": Concern(words, feature.name)}
+    else:
+        concern["feature"] = Concern(feature.words, None, feature.fact, feature.test, feature.value)
+    first, second = (Share(int((log >= parting.bound).sum()), len(log)) for log in parting.counts)
+    at_once = parting.plies == 1
+    reached = [features.at((move,)) for move in contest.moves]
+    stated = Motive(
+        move=contest.moves[0],
+        rival=contest.moves[1],
+        whose="lead" if parting.side is None else "own" if parting.side == own else "enemy",
+        enemy=features.game.other(own),
+        plies=parting.plies,
+        bound=parting.sign * parting.bound,
+        at_least=parting.sign > 0,
+        shares=(first, second),
+        counts=tuple(parting.sign * int(log[0]) for log in parting.counts) if at_once else (),
+        after_exchange=at_once and any(features.traits.settled(one) is not one for one in reached),
+        played_on=not at_once and not contest.inquiry.shows_futures,
+        **concern,
+    )
+    liking = Liking(
+        alike_in=tuple(trait.name for trait in cause.alike_in),
+        agreeing=cause.higher if wanted else cause.lower,
+        pairs=cause.higher + cause.lower,
+        weight=float(f"{cause.weight:.3g}"),
+        share=round(cause.share, 2),
+        **concern,
+    )
+    experimenter, logs = (
+        contest.inquiry.experimenter,
+        {move: contest.inquiry.log(move) for move in contest.moves},
+    )
+    has_event = [
+        np.broadcast_to(counts >= parting.bound, len(log)).tolist()
+        for counts, log in zip(parting.counts, logs.values(), strict=True)
+    ]
+    comparisons = [
+        Comparison(
+            group.root,
+            (experimenter.quick if group.root else experimenter.agent).spec,
+            tuple(map(experimenter.seed_of, group.trials)),
+            group.scores,
+        )
+        for group in cause.groups
+    ]
+    event = replace(stated, phrasing=features.game.tactics().phrasing).event(own)
+    return stated, liking, Futures(features.game, logs, contest.inquiry.seeds, event, has_event, comparisons)
+
+
+def practice(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:
+    """What separates two moves that a referee gives one result, if anything does."""
+    analysis, position, referee = evidence.analysis, evidence.position, evidence.game.referee
+    if not (referee and analysis.exact and analysis.result(move)):
+        return []
+    reached = [analysis.after[one] for one in (move, rival)]
+    if analysis.result(move) != analysis.result(rival) or any(
+        after.outcome() or after.side == position.side for after in reached
+    ):
+        return []
+
+    if not all(
+        referee.is_quick(after.play(after.legal_moves()[0])) and referee.is_quick(after) for after in reached
+    ):
+        return []
+
+    def sound(at: Any) -> list[Move]:
+        verdicts = referee.judge(at)
+        return [one for one, verdict in verdicts.items() if not verdict.is_blunder(verdicts.values())]
+
+    def demands(after: Any) -> Demands:
+        replies, answered = len(after.legal_moves()), [after.play(reply) for reply in sound(after)]
+        choices = [
+            at for at in answered if not at.outcome() and at.side == position.side and at.legal_moves()[1:]
+        ]
+        only_moves = sum(len(sound(at)) == 1 for at in choices)
+        return Demands(str(after.last_move), replies, replies - len(answered), only_moves)
+
+    both: list[Demands] = list(map(demands, reached))
+    stated: dict[str, Any] = {"source": referee.source, "enemy": evidence.game.other(position.side)}
+    second, first = sorted(both, key=lambda one: one.traps / one.replies)
+    if first.traps > second.traps and first.traps * second.replies > second.traps * first.replies:
+        return [Practice(first=first, second=second, by="traps", **stated)]
+    first, second = sorted(both, key=lambda one: one.only_moves / one.replies)
+    if first.only_moves < second.only_moves:
+        return [Practice(first=first, second=second, by="only-moves", **stated)]
+    return []
+
+
+def plan(inquiry: Inquiry, line: Moves, log: list[Moves]) -> list[Claim]:
+    """The course of events that says most about the futures after a line: a frequent subsequence of their traces."""
+    features, side = inquiry.features, inquiry.features.at(()).side
+    traces = features.traces([future[: len(line) + PLAN_PLIES] for future in log], since=len(line))
+    support = Counter(
+        steps
+        for trace in traces
+        for size in range(1, PLAN_STEPS + 1)
+        for steps in dict.fromkeys(combinations(trace, size))
+    )
+    # A game lists its weightiest events first, and an event that comes again adds little.
+    weight = {term.words: 1 / (2 + place) for place, term in enumerate(features.traits.events)}
+    frequent = [steps for steps, count in support.items() if count >= PLAN_SUPPORT * len(log)]
+    if not frequent:
+        return []
+    best = max(
+        frequent, key=lambda steps: support[steps] ** 0.5 * sum(weight[one.words] for one in set(steps))
+    )
+    return [
+        Plan(
+            line=line,
+            side=side,
+            steps=tuple(Step(*event) for event in best),
+            plies=PLAN_PLIES,
+            share=Share(support[best], len(log)),
+            played_on=not inquiry.shows_futures,
+        )
+    ]

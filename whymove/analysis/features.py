@@ -1,0 +1,155 @@
+"""All that an agent may care about in a game, as numbers: the traits of a board and the kinds of move."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mining.behaviour import Record, Sample, Term
+from mining.decisions import Decisions
+from whymove.games import Game
+from whymove.games.observer import Observer
+from whymove.games.traits import Trait
+from whymove_base.state import State
+
+Moves = tuple[str, ...]  # a line of play from the position that was asked about
+Feature = Trait | Term
+
+TACTICS = ("wins", "loses", "gain")  # the facts by which any sound player ranks moves before all else
+
+
+class Options(NamedTuple):
+    """The legal moves of one position. Each array has a row for each move."""
+
+    moves: list[str]
+    tactics: np.ndarray  # a number that is higher for a move that comes out better by force
+    kinds: np.ndarray  # a column for each of `Features.kinds`
+
+
+class Event(NamedTuple):
+    """A move as an event log has it."""
+
+    side: str
+    words: str
+
+
+class Features:
+    """Measures the lines of play from one position."""
+
+    def __init__(self, game: Game, position: State) -> None:
+        self.game = game
+        self.traits, self._observer = self.game.traits(), self.game.observer()
+        self._positions: dict[Moves, State] = {(): position}
+        self._options: dict[Moves, Options] = {}
+        self._traits: dict[Moves, np.ndarray] = {}
+        # Some of the observer's kinds need the whole game so far, and are left out.
+        known = {*self._observer.attributes_of([position]), *game.facts([position]).facts}
+        # Where two kinds pass the same test, the words of the first are kept.
+        terms = [term for term in (*_kinds(game, self._observer), *self.traits.events) if term.fact in known][
+            ::-1
+        ]
+        self.kinds = list({(term.fact, term.test, term.value): term for term in terms}.values())
+        self.all: list[Feature] = [*self.traits.counted, *self.kinds]
+
+    def at(self, line: Moves) -> State:
+        if line not in self._positions:
+            self._positions[line] = self.at(line[:-1]).play(line[-1])
+        return self._positions[line]
+
+    def is_level(self, line: Moves) -> bool:
+        """Whether the side to move has a choice, and the material is within a piece of what it was at the start."""
+        start, end = self.at(()), self.at(line)
+        if len(end.legal_moves()) < min(3, len(start.legal_moves())):
+            return False
+        before, now = (self.game.tactics().lead(one) or 0 for one in (start, end))
+        return abs(before - (now if end.side == start.side else -now)) <= 1
+
+    def options(self, lines: Sequence[Moves]) -> list[Options]:
+        """The legal moves at the end of each line."""
+        if new := [line for line in dict.fromkeys(lines) if line not in self._options]:
+            positions = list(map(self.at, new))
+            sample = _sample(self.game.facts(positions), self._observer.attributes_of(positions))
+            facts, cuts = sample.record.options.facts, sample.decisions.offsets[1:-1]
+            wins, loses, gain = (facts.get(name, np.zeros(len(sample.options))) for name in TACTICS)
+            tactics = np.where(wins | loses, 100.0 * (wins - loses), gain)
+            kinds = np.column_stack([term.values(sample) for term in self.kinds])
+            for line, at, *arrays in zip(
+                new, positions, np.split(tactics, cuts), np.split(kinds, cuts), strict=True
+            ):
+                self._options[line] = Options(list(map(str, at.legal_moves())), *arrays)
+        return [self._options[line] for line in lines]
+
+    def leads(self, lines: Sequence[Moves]) -> np.ndarray:
+        """By line and trait: how far the side that made the last move is ahead."""
+        movers = [self.at(line[:-1]).side for line in lines]
+        return self._counts(lines, movers) - self._counts(lines, list(map(self.game.other, movers)))
+
+    def _counts(self, lines: Sequence[Moves], sides: Sequence[str]) -> np.ndarray:
+        if new := [line for line in dict.fromkeys(lines) if line not in self._traits]:
+            counts = self.traits.count([self.traits.settled(self.at(line)) for line in new])
+            self._traits |= zip(new, counts, strict=True)
+        rows = [
+            self._traits[line][self.game.sides.index(side)] for line, side in zip(lines, sides, strict=True)
+        ]
+        return np.array(rows, int).reshape(len(lines), len(self.traits.counted))
+
+    def kinds_of(self, lines: Sequence[Moves]) -> np.ndarray:
+        """By line and kind: whether the last move is of that kind."""
+        options = self.options([line[:-1] for line in lines])
+        rows = [one.kinds[one.moves.index(line[-1])] for one, line in zip(options, lines, strict=True)]
+        return np.array(rows, bool).reshape(len(lines), len(self.kinds))
+
+    def measure(self, feature: Feature, side: str, lines: Sequence[Moves]) -> np.ndarray:
+        """For each line: a side's trait at its end, or the number of that side's moves of a kind in it."""
+        if isinstance(feature, Trait):
+            return self._counts(lines, [side] * len(lines))[:, self.traits.counted.index(feature)]
+        steps = [
+            [line[: ply + 1] for ply in range(len(line)) if self.at(line[:ply]).side == side]
+            for line in lines
+        ]
+        own = list({step: None for some in steps for step in some})
+        is_of_kind = dict(zip(own, self.kinds_of(own)[:, self.kinds.index(feature)].tolist(), strict=True))
+        return np.array([sum(map(is_of_kind.__getitem__, some)) for some in steps])
+
+    def traces(self, lines: Iterable[Moves], since: int = 0) -> list[tuple[Event, ...]]:
+        """Each line from a ply on, as the events of a plan. A move that is none of them leaves no event."""
+        stepped = [[line[: ply + 1] for ply in range(since, len(line))] for line in lines]
+        steps = list(dict.fromkeys(step for steps in stepped for step in steps))
+        roots = {root: index for index, root in enumerate(dict.fromkeys(step[:-1] for step in steps))}
+        sample = _sample(self.game.facts(list(map(self.at, roots))), {})
+        played = [
+            sample.decisions.offsets[roots[step[:-1]]]
+            + self.at(step[:-1]).legal_moves().index(self.at(step).last_move)
+            for step in steps
+        ]
+        events: dict[Moves, Event] = {}
+        for term in self.traits.events if steps else ():
+            for index in np.flatnonzero(term.values(sample)[played]):
+                events.setdefault(steps[index], Event(self.at(steps[index][:-1]).side, term.words))
+        return [tuple(events[step] for step in steps if step in events) for steps in stepped]
+
+
+def _sample(facts: Decisions, attributes: dict[str, np.ndarray]) -> Sample:
+    """Positions in the form that a Term reads. It needs only their legal moves."""
+    options, unknown = Decisions({**attributes, **facts.facts}, facts.offsets), np.zeros(len(facts), int)
+    return Sample(Record(options, unknown, unknown, unknown, unknown, unknown), np.arange(len(facts)))
+
+
+def _kinds(game: Game, observer: Observer) -> Iterator[Term]:
+    """Every kind of move that the game has words for, save those that only say that a move is good."""
+    phrases, measures, _ = game.vocabulary()
+    yield from (Term(one.words, one.fact, one.test, one.value) for one in phrases)
+    good_play = {term for habit in observer.good_play for term in habit.move}
+    yield from (term for term in observer.of_moves if term not in good_play)
+    for fact, most, least in measures:
+        yield from (Term(most, fact, "highest"), Term(least, fact, "lowest"))
+    for one in observer.attributes:
+        if one.words:
+            yield from (
+                Term(one.words.format(label), one.name, "==", key) for key, label in one.labels.items()
+            )
+        if one.scale:
+            yield from (
+                Term(one.scale.lowest, one.name, "lowest"),
+                Term(one.scale.highest, one.name, "highest"),
+            )
