@@ -9,12 +9,14 @@ import inspect
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 from whymove_base.sources import sources_digest
@@ -74,17 +76,55 @@ def _digest(file: str) -> str:
     return sources_digest(Path(file))
 
 
-class _Kernel(CPUDispatcher):
+class _PartLibrary(JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _PartLibrary(self.state.targetctx.codegen(), "part")
+        self.state.flags.no_compile = True
+
+
+class _Dispatcher(CPUDispatcher):
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         # numba would compile one copy of a kernel for each constant that is passed to it.
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
-def _compile(function: Function, *, cached: bool = True, **options: bool | str) -> Function:
+class _Part(_Dispatcher):
+    """A kernel as other kernels call it. It stays LLVM's input, and becomes machine code only inside its callers.
+
+    numba would optimise and assemble each callee with all that it calls, which takes most of a compile.
+    """
+
+    def add_overload(self, compiled: Any) -> None:
+        compiled = self.overloads[compiled.signature.args] = compiled._replace(entry_point=object())
+        self.targetctx.insert_user_function(compiled.entry_point, compiled.fndesc, [compiled.library])
+
+
+class _Kernel(_Dispatcher):
+    """A kernel as Python calls it."""
+
+    @cached_property
+    def _part(self) -> _Part:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _Part(self.py_func, locals={}, targetoptions=options, pipeline_class=_PartCompiler)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self if self.is_compiling else self._part)  # a kernel may call itself
+
+
+def _compile(function: Function, **options: bool | str) -> Function:
     dispatcher = _Kernel(function, locals={}, targetoptions=_OPTIONS | options)
-    if cached:
-        with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-            dispatcher._cache = _Cache(function, dispatcher.targetoptions["_nrt"])
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        dispatcher._cache = _Cache(function, dispatcher.targetoptions["_nrt"])
     return cast(Function, dispatcher)
 
 
@@ -100,12 +140,12 @@ def inlined(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A kernel that only other kernels call. It compiles sooner, and is cached inside its callers."""
-    return _compile(function, cached=False, no_cpython_wrapper=True)
+    return _compile(function)
 
 
 def view(function: Function) -> Function:
     """A helper that returns a slice, which needs numba to copy it into each caller before it infers types."""
-    return _compile(function, cached=False, inline="always")
+    return _compile(function, inline="always")
 
 
 def allocating(function: Function) -> Function:
