@@ -4,11 +4,11 @@ whymove solve && python -m fitting.network
 """
 
 import argparse
-import itertools
 from pathlib import Path
 
 import numpy as np
 
+from fitting.layers import Adam, Weights, backward, dense_layers, forward, quantised
 from fitting.positions import samples
 from search import network as shape
 from whymove_base.jit import approximate
@@ -17,9 +17,6 @@ BATCH = 512
 LEARNING_RATE = 0.004
 LENGTH_WEIGHT = 0.3  # of the error in length, beside the errors in result
 DECAY = 0.02
-
-Weights = dict[str, np.ndarray]
-DENSE = "second", "third", "last"
 
 
 @approximate
@@ -42,35 +39,13 @@ def _first_gradient(errors: np.ndarray, boards: np.ndarray) -> np.ndarray:
     return gradient
 
 
-@approximate
-def _adam_step(
-    weights: np.ndarray, gradient: np.ndarray, mean: np.ndarray, power: np.ndarray, rate: float
-) -> None:
-    f = np.float32
-    for i in range(len(weights)):
-        slope = gradient[i] + f(
-            1e-12
-        )  # keeps the moments of unused weights from going subnormal, which is slow
-        mean[i] += f(0.1) * (slope - mean[i])
-        power[i] += f(0.002) * (slope * slope - power[i])
-        weights[i] -= f(rate) * (mean[i] / (np.sqrt(power[i]) + f(1e-4)) + f(DECAY) * weights[i])
-
-
 def _initial(random: np.random.Generator) -> Weights:
-    weights = {"rows": random.normal(0, 0.15, (shape.ROWS, shape.PATTERNS))}
-    sizes = shape.PATTERNS, shape.SECOND, shape.THIRD, shape.OUTPUTS
-    for name, (inputs, outputs) in zip(DENSE, itertools.pairwise(sizes), strict=True):
-        weights[name] = random.normal(0, inputs**-0.5, (inputs, outputs))
-        weights[f"{name}_bias"] = np.full(outputs, 0.1)
-    return {name: values.astype(np.float32) for name, values in weights.items()}
+    rows = random.normal(0, 0.15, (shape.ROWS, shape.PATTERNS)).astype(np.float32)
+    return {"rows": rows} | dense_layers(random, shape.PATTERNS, shape.OUTPUTS)
 
 
 def _forward(weights: Weights, boards: np.ndarray) -> list[np.ndarray]:
-    layers = [_first_layer(weights["rows"], boards)]
-    for name in DENSE:
-        sums = layers[-1] @ weights[name] + weights[f"{name}_bias"]
-        layers.append(sums if name == "last" else np.maximum(sums, 0))
-    return layers
+    return forward(weights, _first_layer(weights["rows"], boards))
 
 
 def _output_errors(outputs: np.ndarray, results: np.ndarray, plies: np.ndarray) -> np.ndarray:
@@ -85,12 +60,7 @@ def _output_errors(outputs: np.ndarray, results: np.ndarray, plies: np.ndarray) 
 
 def _gradients(weights: Weights, boards: np.ndarray, results: np.ndarray, plies: np.ndarray) -> Weights:
     layers = _forward(weights, boards)
-    errors, gradients = _output_errors(layers.pop(), results, plies), {}
-    for name in reversed(DENSE):
-        inputs = layers.pop()
-        gradients[name], gradients[f"{name}_bias"] = inputs.T @ errors, errors.sum(0)
-        errors = errors @ weights[name].T
-        errors *= inputs > 0
+    gradients, errors = backward(weights, layers, _output_errors(layers[-1], results, plies))
     return gradients | {"rows": _first_gradient(errors, boards)}
 
 
@@ -106,7 +76,7 @@ def _report(weights: Weights, boards: np.ndarray, results: np.ndarray, plies: np
 
 def fit(positions: int, seed: int) -> Weights:
     weights = _initial(np.random.default_rng(seed))
-    moments = {name: np.zeros((2, values.size), np.float32) for name, values in weights.items()}
+    adam = Adam(weights)
     unseen, seen = next(samples(seed + 1, games=20_000)), 0
     for round_number, sample in enumerate(samples(seed)):
         for start in range(0, len(sample[0]) - BATCH, BATCH):
@@ -118,22 +88,10 @@ def fit(positions: int, seed: int) -> Weights:
             for name, gradient in _gradients(
                 weights, *(part[start : start + BATCH] for part in sample)
             ).items():
-                _adam_step(weights[name].reshape(-1), gradient.reshape(-1), *moments[name], rate)
+                adam.step(name, gradient, rate, DECAY)
         if round_number % 100 == 99:
             print(f"{seen:,} positions: {_report(weights, *unseen)}")
     raise AssertionError("the samples are endless")
-
-
-def quantised(weights: Weights) -> np.ndarray:
-    network, scale = np.zeros((), shape.NETWORK), 1 << shape.SCALE_BITS
-    network["rows"] = np.rint(weights["rows"] * scale)
-    for name in DENSE:
-        in_pairs = weights[name].reshape(-1, 2, weights[name].shape[1]).transpose(0, 2, 1)
-        network[name] = np.rint(in_pairs * scale)
-        network[f"{name}_bias"] = np.rint(
-            (weights[f"{name}_bias"] * scale + 0.5) * scale
-        )  # 0.5 rounds the shift
-    return network
 
 
 if __name__ == "__main__":
@@ -142,4 +100,4 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=shape.WEIGHTS_FILE)
     options = parser.parse_args()
-    np.save(options.out, quantised(fit(options.positions, options.seed)))
+    np.save(options.out, quantised(fit(options.positions, options.seed), shape.NETWORK))

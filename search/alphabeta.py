@@ -1,17 +1,21 @@
-"""The full-width agent."""
+"""The alpha-beta agent."""
 
 from dataclasses import dataclass, replace
 from random import Random
+from typing import ClassVar
 
-from checkers.move import Move, line_of
 from checkers.position import Position
 from search.agent import BudgetedAgent, number
 from search.decision import Candidate, Decision
-from search.lookahead import Lookahead, OutOfNodesError, plies_to_end
+from search.engine import Scored, analyse
 from search.minimax import WIN
 from search.network import CERTAIN
-from search.tactics import holds_despite_history
+from search.selective_state import FULL_WIDTH, Selectivity
+from search.tactics import holds_despite_history, search_for_result
 from search.workspace import FITTED, MATERIAL, MAX_DEPTH, UNLIMITED
+
+_FORCED_DEPTH = 7  # a move without alternative is searched only to give it a value
+_PROOF_PLIES, _PROOF_NODES = 15, 50_000
 
 
 @dataclass(frozen=True)
@@ -23,50 +27,50 @@ class AlphaBetaAgent(BudgetedAgent):
 
     depth: int = number(7, 1, MAX_DEPTH)
     nodes: int = number(0, 0, 10**12)  # 0 sets no limit
-    textbook: bool = False  # judge by material alone
+    textbook: bool = False  # judge by material alone, and search every move to the full depth
+
+    selectivity: ClassVar[Selectivity] = Selectivity()
 
     def _decide(self, position: Position, seed: int) -> Decision:
         limit = min(self.nodes or UNLIMITED, self.budget or UNLIMITED)
-        search = Lookahead(position.rules, MATERIAL if self.textbook else FITTED, limit)
-        after = {move: position.play(move) for move in position.legal_moves()}
-        preference = Random(seed).sample(list(after), len(after))
-        choices: list[tuple[Move, int]] = []
-        try:
-            for depth in range(1, self.depth + 1):
-                scores = {
-                    move: 0 if _draws(reached) else -search.score(reached.board, depth - 1)
-                    for move, reached in after.items()
-                }
-                choices.append((max(preference, key=scores.__getitem__), search.nodes))
-                if max(scores.values()) >= WIN:  # a win inside the horizon: none is faster
-                    break
-        except OutOfNodesError:
-            pass
+        legal = position.legal_moves()
+        preference = Random(seed).sample(legal, len(legal))
+        selectivity = FULL_WIDTH if self.textbook else self.selectivity
+        analysis = analyse(
+            position,
+            limit,
+            self.depth if len(legal) > 1 else min(self.depth, _FORCED_DEPTH),
+            moves=preference,
+            exact=legal if limit == UNLIMITED else (),
+            evaluation=MATERIAL if self.textbook else FITTED,
+            selectivity=selectivity._replace(last_start=100) if self.budget else selectivity,
+        )
+        if not all(scored.depth for scored in analysis.moves):  # too few nodes for even the first ply
+            unseen = tuple(Candidate(move, line=(str(move),)) for move in legal)
+            return Decision(preference[0], unseen, limit, 1.0, 1.0, limit if self.budget else None)
 
-        if 0 < self.budget < choices[0][1]:  # too little for even the first ply
-            unseen = tuple(Candidate(move, line=(str(move),)) for move in after)
-            return Decision(preference[0], unseen, self.budget, 1.0, 1.0, self.budget)
-
-        nodes, depth, choice = search.nodes, len(choices), choices[-1][0]
-        last_change = max((index + 1 for index, (move, _) in enumerate(choices) if move != choice), default=0)
-        budget = self.budget or max(self.nodes, nodes, 1)
-        used = min(nodes, budget)
-        candidates = tuple(_candidate(search, position, move, scores[move], depth) for move in after)
-        settled, calls = choices[last_change][1] / budget, used if self.budget else None
-        return Decision(choice, candidates, used, used / budget, settled, calls)
+        used, candidates = analysis.nodes, {}
+        for scored in analysis.moves:
+            candidates[scored.move], nodes = _candidate(position, scored, min(limit - used, _PROOF_NODES))
+            used += nodes
+        budget = self.budget or self.nodes or used
+        ordered, calls = tuple(candidates[move] for move in legal), used if self.budget else None
+        return Decision(
+            analysis.moves[0].move, ordered, used, used / budget, analysis.settled / budget, calls
+        )
 
 
-def _draws(position: Position) -> bool:
-    outcome = position.outcome()
-    return outcome is not None and outcome.winner is None
-
-
-def _candidate(search: Lookahead, position: Position, move: Move, score: int, depth: int) -> Candidate:
-    reached = position.play(move)
-    codes = [] if _draws(reached) else search.line(reached.board, depth - 1, -score)
-    value = max(-1.0, min(1.0, score / CERTAIN))
-    candidate = Candidate(move, 1, value, line_of([move.code, *codes], position.side))
-    plies = plies_to_end(score, depth)
-    if plies is None or not holds_despite_history(reached, plies - 1):
-        return candidate
-    return replace(candidate, proof="win" if score > 0 else "loss", plies=plies)
+def _candidate(position: Position, scored: Scored, nodes: int) -> tuple[Candidate, int]:
+    """Pruning proves nothing, so an exhaustive search confirms an end that is in sight. Also returns its nodes."""
+    candidate = Candidate(scored.move, 1, max(-1.0, min(1.0, scored.score / CERTAIN)), scored.line)
+    plies = WIN - abs(scored.score)
+    if plies > _PROOF_PLIES or not nodes:
+        return candidate, 0
+    after = position.play(scored.move)
+    proof, used = search_for_result(after, nodes, plies - 1)
+    if proof is None or not holds_despite_history(after, proof.plies):
+        return candidate, used
+    line = (str(scored.move), *proof.line)
+    return replace(
+        candidate, line=line, proof="win" if proof.result == "loss" else "loss", plies=len(line)
+    ), used

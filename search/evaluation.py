@@ -1,14 +1,11 @@
 """Judging a position without looking ahead. Scores are from the mover's side."""
 
 from checkers.bitboard import count
-from checkers.movegen import can_step, jumpers
+from search import network, patterns
 from search.hashing import claim_entry
-from search.network import CERTAIN, covers, judge
-from search.terms import weigh_terms
+from search.network import CERTAIN, covers
 from search.workspace import FITTED, MATERIAL, PIECES, Workspace
 from whymove_base.jit import inlined, kernel
-
-MAX_DOUBT = 700  # out of CERTAIN. Less makes rollouts longer, and the agent slower and a little stronger
 
 
 @inlined
@@ -19,34 +16,35 @@ def _material(own: int, enemy: int, kings: int) -> int:
 
 
 @inlined
-def _network_applies(work: Workspace, own: int, enemy: int) -> bool:
-    # It learned from forced captures, and knows nothing of play without them.
+def _is_ending(work: Workspace, own: int, enemy: int) -> bool:
+    # The network for endings learned from forced captures, and knows nothing of play without them.
     return work.must_capture and covers(own, enemy)
 
 
 @kernel
-def _judged(work: Workspace, own: int, enemy: int, kings: int) -> tuple[int, int]:
-    entry = claim_entry(work.judged, own, enemy, kings, 0)
+def judged(work: Workspace, own: int, enemy: int, kings: int) -> tuple[int, int]:
+    """The fitted score and the doubt about it, both out of CERTAIN."""
+    is_ending = _is_ending(work, own, enemy)
+    entry = claim_entry(work.judged, own, enemy, kings, is_ending)
     if not entry.payload:
-        score, doubt = judge(work.network, work.layers, own, enemy, kings)
+        if is_ending:
+            score, doubt = network.judge(work.network, work.layers, own, enemy, kings)
+        else:
+            score, doubt = patterns.judge(work.patterns, work.layers, own, enemy, kings)
         entry.payload = score << 16 | (doubt + 1)
     return entry.payload >> 16, (entry.payload & 0xFFFF) - 1
 
 
 @inlined
-def is_clear(work: Workspace, own: int, enemy: int, kings: int) -> bool:
-    """Whether the fitted evaluation can be trusted here, so that playing on would add little."""
-    if work.evaluation != FITTED or jumpers(own, enemy, kings) or not can_step(own, enemy, kings):
-        return False
-    return not _network_applies(work, own, enemy) or _judged(work, own, enemy, kings)[1] < MAX_DOUBT
+def has_patterns(work: Workspace, own: int, enemy: int) -> bool:
+    """Whether the network of patterns judges this position."""
+    return work.evaluation == FITTED and not _is_ending(work, own, enemy)
 
 
 @inlined
 def evaluate(work: Workspace, own: int, enemy: int, kings: int) -> int:
+    if work.evaluation == FITTED:
+        return judged(work, own, enemy, kings)[0]
     if work.evaluation == MATERIAL:
         return _material(own, enemy, kings)
-    if work.evaluation != FITTED:
-        return count(own) - count(enemy) if work.evaluation == PIECES else 0
-    if _network_applies(work, own, enemy):
-        return _judged(work, own, enemy, kings)[0]
-    return int(CERTAIN * weigh_terms(work.terms, own, enemy, kings))
+    return count(own) - count(enemy) if work.evaluation == PIECES else 0

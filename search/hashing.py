@@ -25,6 +25,14 @@ def hash_of(own: int, enemy: int, kings: int) -> int:
 
 
 @inlined
+def key_of(own: int, enemy: int, kings: int) -> int:
+    """64 well-mixed bits. Two positions of one search share them about once in 10**19 pairs."""
+    mixed = (own | kings << WIDTH) * _GOLDEN
+    mixed = ((mixed >> 32 & _LOW_HALF ^ mixed) + (enemy | kings >> 6 << WIDTH)) * _SCRAMBLE
+    return mixed >> 32 & _LOW_HALF ^ mixed
+
+
+@inlined
 def claim_entry(table: np.ndarray, own: int, enemy: int, kings: int, tag: int) -> Any:
     """The entry of a position under the settings `tag` (22 bits). A new one has move and payload 0."""
     key_low = own | kings << WIDTH

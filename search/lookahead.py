@@ -1,17 +1,14 @@
 """Alpha-beta from Python: scores and lines, within a budget of nodes, and open to Ctrl-C."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from checkers.bitboard import Board
 from checkers.movegen import play
 from checkers.rules import Rules
+from search.interrupts import run_search
 from search.minimax import DECISIVE, INFINITY, TABLE_DEPTH, WIN, move_scoring, negamax
 from search.workspace import UNLIMITED, workspace
-
-_BRIEF_DEPTH = 6
-_BRIEF_NODES = 3_000_000
 
 
 class OutOfNodesError(Exception):
@@ -53,15 +50,7 @@ class Lookahead:
         return moves
 
     def _run(self, depth: int, search: Callable[..., int], *arguments: Any) -> int:
-        if depth <= _BRIEF_DEPTH or self._budget <= _BRIEF_NODES:
-            return search(self._work, *arguments)
-        # Compiled code is deaf to Ctrl-C, so this thread listens while another one searches.
-        with ThreadPoolExecutor(1) as thread:
-            try:
-                return thread.submit(search, self._work, *arguments).result()
-            except BaseException:
-                self._work["node_limit"] = 0
-                raise
+        return run_search(search, self._work, depth, self._budget, *arguments)
 
 
 def plies_to_end(score: int, depth: int) -> int | None:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from checkers.movegen import MAX_MOVES, add_moves, reward
+from search.evaluation import has_patterns
 from search.hashing import random_below
 from search.minimax import static_score
 from search.network import CERTAIN
 from search.nodes import DRAWN, GOES_ON, WON, Search, ending_at, step_to
-from search.rollout import POINT, lost, minimax_rollout, random_rollout
+from search.rollout import POINT, deserves_rollout, leaf_score, lost, minimax_rollout, random_rollout
 from search.workspace import Workspace
 from whymove_base.jit import inlined, kernel
 
@@ -115,8 +116,14 @@ def roll_out(work: Workspace, search: Search, nodes: np.ndarray, here: int) -> t
     if search.minimax_depth == 0:
         score = random_rollout(work, step.own, step.enemy, step.kings, step.clock)
         return score, -score
+    if not deserves_rollout(work, step.own, step.enemy, step.kings, here - search.root):
+        score = leaf_score(work, step.own, step.enemy, step.kings)
+        return score, -score
     plies, depth = search.simulation_depth, search.minimax_depth
-    return minimax_rollout(work, step.own, step.enemy, step.kings, plies, depth, search.for_points)
+    mine, theirs = minimax_rollout(work, step.own, step.enemy, step.kings, plies, depth, search.for_points)
+    if has_patterns(work, step.own, step.enemy):
+        leaf.estimate = theirs / CERTAIN  # the rollout knows better than the evaluation
+    return mine, theirs
 
 
 @inlined

@@ -15,12 +15,12 @@ from search import mcts
 from search.agent import BudgetedAgent, extra, number, one_of
 from search.decision import Candidate, Decision
 from search.lookahead import Lookahead
-from search.minimax import static_score
+from search.minimax import best_move, static_score
 from search.network import CERTAIN
 from search.nodes import DRAWN, MAX_TREE_DEPTH, NODE, SEARCH, Search
 from search.plain_tree import Node, PlayOut
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prune_policy, spelt_out
-from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, rollout_move
+from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, deserves_rollout, is_clear
 from search.rollout_reasons import Replayer
 from search.tree import SearchTree
 from search.workspace import FITTED, MATERIAL, UNLIMITED, Workspace, workspace
@@ -248,13 +248,19 @@ class HybridAgent(PolicyAgent):
     def replay_rollouts(self, position: Position, seed: int) -> PlayOut:
         return Replayer(self).play_out
 
-    def rollout(self, position: Position) -> tuple[str, ...]:
-        """The moves of the rollout from this position."""
+    def rollout(self, position: Position, level: int = 0) -> tuple[str, ...]:
+        """The moves of the rollout from this position, as a leaf that lies `level` plies below the root."""
         work = workspace(position.rules, self.evaluation)
         board, codes = position.board, list[int]()
-        while len(codes) < self.simulation_depth and (code := rollout_move(work, *board, self.minimax_depth)):
+        goes_on = deserves_rollout(work, *board, level)
+        while (
+            goes_on
+            and len(codes) < self.simulation_depth
+            and (code := best_move(work, *board, self.minimax_depth))
+        ):
             codes.append(code)
             board = play(*board, code)
+            goes_on = not is_clear(work, *board)
         return line_of(codes, position.side)
 
     def rollout_scores(self, position: Position) -> dict[str, float]:

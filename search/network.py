@@ -28,17 +28,23 @@ _PLANE = WIDTH + 1  # a row per bit, and one for a piece that is not there
 _SITUATIONS = 2 * (MAX_PIECES * (MAX_PIECES + 3) // 2) ** 2
 ROWS = 4 * _PLANE + _SITUATIONS
 
-NETWORK = np.dtype(
-    [
-        ("rows", np.int16, (ROWS, PATTERNS)),
-        ("second", np.int16, (PATTERNS // 2, SECOND, 2)),
-        ("third", np.int16, (SECOND // 2, THIRD, 2)),
-        ("last", np.int16, (THIRD // 2, OUTPUTS, 2)),
-        ("second_bias", np.int32, SECOND),
-        ("third_bias", np.int32, THIRD),
-        ("last_bias", np.int32, OUTPUTS),
-    ]
-)
+
+def network_dtype(rows: tuple[int, int], inputs: int, outputs: int) -> np.dtype:
+    """A table of first-layer rows, and three dense layers whose inputs come in pairs."""
+    return np.dtype(
+        [
+            ("rows", np.int16, rows),
+            ("second", np.int16, (inputs // 2, SECOND, 2)),
+            ("third", np.int16, (SECOND // 2, THIRD, 2)),
+            ("last", np.int16, (THIRD // 2, outputs, 2)),
+            ("second_bias", np.int32, SECOND),
+            ("third_bias", np.int32, THIRD),
+            ("last_bias", np.int32, outputs),
+        ]
+    )
+
+
+NETWORK = network_dtype((ROWS, PATTERNS), PATTERNS, OUTPUTS)
 LAYERS = np.dtype(
     [
         ("first", np.int16, PATTERNS),
@@ -109,6 +115,20 @@ def _worth(length: int) -> int:
     return max(CERTAIN - PLY_COST - (PLY_COST * PLIES_UNIT * max(length, 0) >> SCALE_BITS), CERTAIN // 4)
 
 
+@inlined
+def run_dense_layers(network: Any, layers: Any) -> None:
+    """From the activations in `layers.first`, put the outputs at the start of `layers.sums`."""
+    weighted_sums(layers.first, network.second, layers.sums)
+    for j in range(SECOND):
+        layers.second[j] = _activation(layers.sums[j] + network.second_bias[j])
+    weighted_sums(layers.second, network.third, layers.sums)
+    for j in range(THIRD):
+        layers.third[j] = _activation(layers.sums[j] + network.third_bias[j])
+    weighted_sums(layers.third, network.last, layers.sums)
+    for j in range(len(network.last_bias)):
+        layers.sums[j] = (layers.sums[j] + network.last_bias[j]) >> SCALE_BITS
+
+
 @kernel
 def judge(network: Any, layers: Any, own: int, enemy: int, kings: int) -> tuple[int, int]:
     """The mover's score, and the chance that the likeliest result is wrong, both out of CERTAIN."""
@@ -117,15 +137,7 @@ def judge(network: Any, layers: Any, own: int, enemy: int, kings: int) -> tuple[
     for j in range(PATTERNS):
         total = rows[a, j] + rows[b, j] + rows[c, j] + rows[d, j] + rows[e, j] + rows[f, j] + rows[g, j]
         layers.first[j] = max(np.int16(total), np.int16(0))
-    weighted_sums(layers.first, network.second, layers.sums)
-    for j in range(SECOND):
-        layers.second[j] = _activation(layers.sums[j] + network.second_bias[j])
-    weighted_sums(layers.second, network.third, layers.sums)
-    for j in range(THIRD):
-        layers.third[j] = _activation(layers.sums[j] + network.third_bias[j])
-    weighted_sums(layers.third, network.last, layers.sums)
-    for j in range(OUTPUTS):
-        layers.sums[j] = (layers.sums[j] + network.last_bias[j]) >> SCALE_BITS
+    run_dense_layers(network, layers)
 
     win, loss = _chance(layers.sums[WIN_ODDS]), _chance(layers.sums[LOSS_ODDS])
     score = win * _worth(layers.sums[WIN_LENGTH]) - loss * _worth(layers.sums[LOSS_LENGTH])

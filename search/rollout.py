@@ -6,19 +6,12 @@ the outcome of each rollout can be memoised, and the memo never changes a result
 A metered search memoises each move with what it cost to find, and is charged that again on every hit.
 """
 
-from checkers.movegen import (
-    DRAW_PLIES,
-    add_moves,
-    can_move,
-    is_reversible,
-    play,
-    reward,
-)
-from search.evaluation import evaluate, is_clear
+from checkers.movegen import DRAW_PLIES, add_moves, can_move, can_step, is_reversible, jumpers, play, reward
+from search.evaluation import evaluate, has_patterns, judged
 from search.hashing import claim_entry, random_below
-from search.minimax import best_move
+from search.minimax import best_move, static_score
 from search.network import CERTAIN
-from search.workspace import Workspace
+from search.workspace import FITTED, Workspace
 from whymove_base.jit import inlined, kernel
 
 MAX_SIMULATION_DEPTH = 1000
@@ -28,6 +21,14 @@ FULL_POINTS = 25  # the points that count as a value of 1 when exploration is we
 POINT = CERTAIN // FULL_POINTS
 # Less than any reward: it only makes a points-seeker prefer living to dying when neither earns anything.
 LOSING_COST = POINT
+
+# A rollout stops where the evaluation's doubt is below these, out of CERTAIN.
+MAX_ENDING_DOUBT, MAX_PATTERN_DOUBT = 700, 1000
+# A full board is never sure, and a rollout costs as much as twenty iterations. So the deeper a leaf lies, the more
+# doubt it takes to start one.
+DOUBT_PER_LEVEL = 200
+# There a shallow player soon errs, so each position on the way takes this share of the weight that is left.
+_SHARE_PER_PLY, _WHOLE = 300, 1024
 
 _KNOWN = 1 << 62
 _BIAS = 1 << 30
@@ -51,9 +52,34 @@ def lost(for_points: bool) -> tuple[int, int]:
 
 
 @inlined
-def rollout_move(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> int:
-    """The move that a rollout plays here, or 0 if it stops."""
-    return 0 if is_clear(work, own, enemy, kings) else best_move(work, own, enemy, kings, depth)
+def _is_quiet(own: int, enemy: int, kings: int) -> bool:
+    return not jumpers(own, enemy, kings) and can_step(own, enemy, kings)
+
+
+@inlined
+def is_clear(work: Workspace, own: int, enemy: int, kings: int) -> bool:
+    """Whether the fitted evaluation can be trusted here, so that playing on would add little."""
+    if work.evaluation != FITTED or not _is_quiet(own, enemy, kings):
+        return False
+    limit = MAX_PATTERN_DOUBT if has_patterns(work, own, enemy) else MAX_ENDING_DOUBT
+    return judged(work, own, enemy, kings)[1] < limit
+
+
+@inlined
+def deserves_rollout(work: Workspace, own: int, enemy: int, kings: int, level: int) -> bool:
+    """Whether to play on from a leaf that lies `level` plies below the root."""
+    if not has_patterns(work, own, enemy):
+        return not is_clear(work, own, enemy, kings)
+    doubt = judged(work, own, enemy, kings)[1] if _is_quiet(own, enemy, kings) else MAX_PATTERN_DOUBT
+    return doubt >= level * DOUBT_PER_LEVEL
+
+
+@inlined
+def leaf_score(work: Workspace, own: int, enemy: int, kings: int) -> int:
+    """The evaluation where no rollout goes on. The patterns know no pending capture, so that is played first."""
+    if has_patterns(work, own, enemy) and jumpers(own, enemy, kings):
+        return min(max(static_score(work, own, enemy, kings), -CERTAIN), CERTAIN)
+    return evaluate(work, own, enemy, kings)
 
 
 @inlined
@@ -61,7 +87,7 @@ def _memoised_move(work: Workspace, own: int, enemy: int, kings: int, depth: int
     entry = claim_entry(work.memo, own, enemy, kings, tag)
     if not entry.move:
         before = work.nodes
-        entry.move = rollout_move(work, own, enemy, kings, depth)
+        entry.move = best_move(work, own, enemy, kings, depth)
         if work.metered:
             entry.payload = work.nodes - before
     elif work.metered:
@@ -78,9 +104,6 @@ def minimax_rollout(
     Past the node limit the scores mean nothing.
     """
     tag = plies << 8 | depth << 4 | work.evaluation << 2 | for_points << 1 | work.must_capture
-    if is_clear(work, own, enemy, kings):
-        score = evaluate(work, own, enemy, kings)
-        return score, -score
     if work.metered:
         tag |= _METERED
     else:
@@ -90,7 +113,13 @@ def minimax_rollout(
 
     mover, waiter, crowned = own, enemy, kings
     movers_share = waiters_share = played = 0
+    is_averaged, weight, average = has_patterns(work, own, enemy), _WHOLE, 0
     while played < plies and work.nodes + played <= work.node_limit:
+        if played and is_clear(work, mover, waiter, crowned):
+            break
+        if played and is_averaged and _is_quiet(mover, waiter, crowned):
+            part, score = weight * _SHARE_PER_PLY // _WHOLE, evaluate(work, mover, waiter, crowned)
+            weight, average = weight - part, average + part * (-score if played & 1 else score)
         move = _memoised_move(work, mover, waiter, crowned, depth, tag)
         if not move:
             break
@@ -105,9 +134,12 @@ def minimax_rollout(
         losers, winners = lost(for_points)
         movers_share, waiters_share = movers_share + losers, waiters_share + winners
     elif not for_points:
-        movers_share = evaluate(work, mover, waiter, crowned)
+        movers_share = leaf_score(work, mover, waiter, crowned)
         waiters_share = -movers_share
     mine, theirs = (waiters_share, movers_share) if played & 1 else (movers_share, waiters_share)
+    if is_averaged:
+        mine = (average + weight * mine) // _WHOLE
+        theirs = -mine
     if not work.metered:
         claim_entry(work.memo, own, enemy, kings, tag).payload = _pack(mine, theirs)
     return mine, theirs

@@ -149,7 +149,7 @@ class Replayer:
         if len(self._known) > _REMEMBERED:
             self._known.clear()
         position, moves = positions[-1], []
-        for move in self._agent.rollout(position):
+        for move in self._agent.rollout(position, len(positions) - 1):
             if (key := (position.board, position.side)) not in self._known:
                 self._known[key] = MinimaxMove(self._agent, position, move)
             moves.append(self._known[key])

@@ -7,7 +7,7 @@ import numpy as np
 
 from checkers.movegen import MAX_MOVES
 from checkers.rules import Rules
-from search import network, terms
+from search import network, patterns, selective_state
 from search.hashing import ENTRY
 
 Workspace = Any  # a numpy record of dtype LAYOUT
@@ -16,6 +16,7 @@ MAX_DEPTH = 60  # of an alpha-beta search
 MEMO_SIZE = 1 << 19
 TRANSPOSITIONS_SIZE = 1 << 16
 UNLIMITED = 1 << 62
+_CACHE_LINE = 64
 
 # What a position is judged by.
 NOTHING, PIECES, MATERIAL, FITTED = range(4)
@@ -26,8 +27,11 @@ LAYOUT = np.dtype(
         ("transpositions", ENTRY, TRANSPOSITIONS_SIZE),  # position -> alpha-beta's best move and score
         ("judged", ENTRY, 1 << 14),  # position -> the network's score and doubt
         ("layers", network.LAYERS),
+        ("spacing", np.int8, -network.LAYERS.itemsize % _CACHE_LINE),
+        ("patterns", patterns.NETWORK),
+        ("padding", np.int8, -patterns.NETWORK.itemsize % _CACHE_LINE),
         ("network", network.NETWORK),
-        ("terms", np.int64, (len(terms.TERMS), 2)),
+        ("selective", selective_state.STATE),
         ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
         ("must_capture", np.bool_),
         ("kings_score", np.bool_),
@@ -44,11 +48,10 @@ _per_thread = threading.local()
 
 
 def _allocate() -> Workspace:
-    cache_line = 64
-    memory = np.zeros(LAYOUT.itemsize + cache_line, np.uint8)
-    work = np.ndarray(1, LAYOUT, memory.data, offset=-memory.ctypes.data % cache_line)[0]
+    memory = np.zeros(LAYOUT.itemsize + _CACHE_LINE, np.uint8)
+    work = np.ndarray(1, LAYOUT, memory.data, offset=-memory.ctypes.data % _CACHE_LINE)[0]
     work["network"] = np.load(network.WEIGHTS_FILE)
-    work["terms"] = np.loadtxt(terms.WEIGHTS_FILE, np.int64, delimiter=",", skiprows=1, usecols=(1, 2))
+    work["patterns"] = np.load(patterns.WEIGHTS_FILE)
     return work
 
 

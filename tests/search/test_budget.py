@@ -10,7 +10,7 @@ import pytest
 import whymove
 from checkers import movegen
 from checkers.position import Position
-from search import lookahead, mcts, minimax, montecarlo, nodes, rollout
+from search import engine, lookahead, mcts, minimax, montecarlo, nodes, rollout, selective
 from search.agent import InvalidAgentError
 from search.policy import GUIDED_TERMS, PLAIN_TERMS, prunings
 from search.workspace import forget
@@ -40,12 +40,12 @@ def interpreted(monkeypatch):
         return lambda *arguments: function(*map(as_records, arguments))
 
     def start():
-        modules = mcts, nodes, rollout, minimax, lookahead, montecarlo
+        modules = mcts, nodes, rollout, minimax, lookahead, montecarlo, engine, selective
         for module in modules:
             for name, value in list(vars(module).items()):
                 if hasattr(value, "py_func") and getmodule(value.py_func) in modules:
                     monkeypatch.setattr(module, name, plain(value.py_func))
-        for module in nodes, rollout, minimax:
+        for module in nodes, rollout, minimax, selective:
             monkeypatch.setattr(module, "play", lambda *step: played.append(step) or movegen.play(*step))
         monkeypatch.setattr(rollout, "claim_entry", lambda *key: SimpleNamespace(move=0, payload=0))
         return played
@@ -67,13 +67,13 @@ def test_the_calls_are_the_moves_that_a_search_without_a_memo_plays(spec, interp
         assert len(played) == decision.calls
 
 
-def test_alpha_beta_pays_for_the_moves_of_the_root_at_each_depth(interpreted, monkeypatch):
-    agent = whymove.agent("alphabeta:depth=3,budget=1000000")
+def test_alpha_beta_pays_for_every_move_that_it_plays(interpreted, monkeypatch):
+    agent = whymove.agent("alphabeta:depth=6,budget=1000000")
     calls = agent.decide(START).calls
     played = interpreted()
-    monkeypatch.setattr(lookahead.Lookahead, "line", lambda *_: [])  # lines are found after the choice
+    monkeypatch.setattr(engine, "expected_line", lambda *_: 0)  # lines are found after the choice
     agent.decide(START)
-    assert calls == len(played) + 3 * len(START.legal_moves())
+    assert calls == len(played)
 
 
 @pytest.mark.parametrize("spec", SEARCHING)

@@ -7,7 +7,7 @@ import pytest
 import whymove
 from checkers.move import line_of
 from checkers.position import Position
-from search import network
+from search import network, patterns
 from search.lookahead import Lookahead, OutOfNodesError
 from search.minimax import WIN
 from search.tactics import forced_result, holds_despite_history
@@ -95,5 +95,5 @@ def test_the_vectorised_network_computes_what_numpy_does():
 
 
 def test_the_weights_stay_small():
-    files = network.WEIGHTS_FILE, network.WEIGHTS_FILE.with_name("terms.csv")
-    assert sum(file.stat().st_size for file in files) <= 200_000
+    files = network.WEIGHTS_FILE, patterns.WEIGHTS_FILE
+    assert sum(file.stat().st_size for file in files) <= 4_000_000
