@@ -311,7 +311,8 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
     """
     if any(len(np.unique(second[sample.rows])) < 2 for sample in (split.searched, split.held_out)):
         return []
-    search = Search(split.searched, language)
+    sound = [habit.move[0] for habit in language.good_play if not habit.move[0].graded]
+    search = Search(split.searched, replace(language, moves=[*language.moves, *sound]))
     good_play, base = _good_play(search, language)
     shared, is_second = list[Habit](), split.searched.spread(second[split.searched.rows])
     for habit in search.run(base, _SHARED_HABITS, polish=False):

@@ -103,6 +103,8 @@ class Observer:
     # Without any, the first tests of `Game.vocabulary` are the events.
     events: Sequence[Event] = ()
     own_events: Sequence[Event] = ()  # a user's, besides those
+    # The situation of a player who stands badly, if the game can tell. Its words are a whole clause.
+    trouble: Term | None = None
     # What any sound player does, each with the sign of its weight.
     good_play: Sequence[Habit] = (
         Habit((Term("wins at once", "wins"),), weight=1),

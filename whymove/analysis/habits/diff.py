@@ -12,11 +12,13 @@ import numpy as np
 
 from mining.behaviour import Habit, Sample
 from mining.behaviour.miner import Difference, Split, mine_differences, mine_habits
+from mining.behaviour.repertoire import game_groups
 from mining.behaviour.spots import mine_spots
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits import report
-from whymove.analysis.habits.findings import Finding, counts, expectation
-from whymove.analysis.habits.games import PlayerGames
+from whymove.analysis.habits.findings import Finding, counts, expectation, leading
+from whymove.analysis.habits.games import PlayerGames, judging
+from whymove.analysis.habits.soundness import soundness
 from whymove.report import Report
 
 _NEARLY_ALL, _SOME = 0.8, 0.5  # of a kind of move, and of the chances to make it
@@ -27,8 +29,8 @@ class Diff:
     """What `whymove diff` found. Print it, or take `to_dict()`."""
 
     players: tuple[PlayerGames, PlayerGames]
-    differences: Sequence[Finding]  # the largest first
-    kinds: Sequence[Habit]  # of move, one for each difference
+    differences: Sequence[Finding]  # in kinds of move, the largest first, and then in soundness
+    kinds: Sequence[Habit]  # of move, one for each of the first differences
     command: str = field(default="", compare=False)
 
     @cached_property
@@ -70,13 +72,15 @@ class Diff:
         return self.report().text()
 
 
-def find_differences(first: PlayerGames, second: PlayerGames) -> Diff:
+def find_differences(first: PlayerGames, second: PlayerGames, judged: bool = True) -> Diff:
     """Find the kinds of move that one player makes more often than the other would in the same positions.
 
     Parameters
     ----------
     first, second : PlayerGames
         They may be the two players of the same games.
+    judged : bool
+        Whether to compare their soundness too, which takes the referee's time.
 
     Returns
     -------
@@ -95,10 +99,13 @@ def find_differences(first: PlayerGames, second: PlayerGames) -> Diff:
     record = first.record.followed_by(second.record)
     is_second = np.arange(len(record)) >= len(first.record)
     split = Split.of(record, np.concatenate([first.own, second.own]), is_second)
-    found = mine_differences(split, first.watcher.language(record), is_second)
-    return Diff(
-        (first, second), [_finding((first, second), one) for one in found], [one.habit for one in found]
-    )
+    players = first, second
+    with judging(*players if judged else ()):
+        found = mine_differences(split, first.watcher.language(record), is_second)
+        findings = [_finding(players, one) for one in found]
+    if judged:
+        findings += soundness(players, np.split(game_groups(record), [len(first.record)]))
+    return Diff(players, findings, [one.habit for one in found])
 
 
 def _concentration(player: PlayerGames, habit: Habit) -> str:
@@ -112,11 +119,6 @@ def _concentration(player: PlayerGames, habit: Habit) -> str:
         if share >= _NEARLY_ALL and len(spot.rows) <= _SOME * occasions.sum():
             return f"{share:.0%} of such moves by {player.name} come {spot.text}"
     return ""
-
-
-def _leading(text: str) -> str:
-    """Text that begins a sentence. A name keeps its case."""
-    return f"T{text[1:]}" if text.startswith("the ") else text
 
 
 def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
@@ -139,11 +141,11 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
     if not habit.when and (where := _concentration(more, habit)):
         predicate += f"; {where}"
     evidence = (
-        f"{_leading(subject.name)} played such a move in {counts(tally)}, "
+        f"{leading(subject.name)} played such a move in {counts(tally)}, "
         f"where {other.name} would have done so in {expectation(tally)}. "
         f"In its own positions, {other.name} did so in {counts(others)}."
     )
-    sample = Sample(subject.record, np.flatnonzero(subject.own & (subject.record.options.counts > 1)))
+    sample = Sample(subject.record, subject.choices)
     figures = {
         "more_often": more.name,
         "examples_of": subject.name,
@@ -159,7 +161,7 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
         ],
     }
     return Finding(
-        _leading(habit.sentence(predicate)),
+        leading(habit.sentence(predicate)),
         evidence,
         figures,
         subject.showing(habit, sample, shunned=subject is less),

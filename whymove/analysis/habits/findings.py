@@ -59,3 +59,8 @@ def expectation(tally: Tally) -> str:
 def rate(part: float, whole: int) -> str:
     share = part / max(whole, 1)
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def leading(text: str) -> str:
+    """Text that begins a sentence. A name keeps its case."""
+    return f"T{text[1:]}" if text.startswith("the ") else text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from operator import attrgetter
@@ -107,24 +107,40 @@ class PlayerGames:
             self.start or self.game.start(),
         )
 
+    @cached_property
+    def choices(self) -> np.ndarray:
+        """The rows at which it had more than one legal move."""
+        return np.flatnonzero(self.own & (self.record.options.counts > 1))
+
     @property
     def blunders(self) -> Judged:
-        known = self.judged.marks[self.own & (self.record.options.counts > 1)]
+        known = self.judged.marks[self.choices]
         return Judged(int(np.nansum(known)), int(np.count_nonzero(~np.isnan(known))))
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """For each row, what the game brought its mover: 1, 0.5, 0, or NaN if it is unfinished."""
+        first = (
+            self.moves["result"].map({"1-0": 1, "1/2-1/2": 0.5, "0-1": 0}).to_numpy(float, na_value=np.nan)
+        )
+        return np.where(self.record.side, 1 - first, first)
 
     @property
     def results(self) -> dict[str, int]:
         """Its wins, draws and losses, in the finished games in which it played one side."""
         seats = (
-            self.moves.loc[self.own, ["game", "side", "result"]]
-            .drop_duplicates()
-            .drop_duplicates("game", keep=False)
+            self.moves.assign(score=self.scores).loc[self.own, ["game", "side", "score"]].drop_duplicates()
         )
-        first = seats["side"].eq(self.game.sides[0])
-        won, lost = (
-            seats["result"].eq(np.where(first, *pair)).sum() for pair in (("1-0", "0-1"), ("0-1", "1-0"))
-        )
-        return {"wins": int(won), "draws": int(seats["result"].eq("1/2-1/2").sum()), "losses": int(lost)}
+        scores = seats.drop_duplicates("game", keep=False)["score"]
+        return {
+            name: int(scores.eq(score).sum()) for name, score in (("wins", 1), ("draws", 0.5), ("losses", 0))
+        }
+
+    def played_by(self, own: np.ndarray, name: str) -> PlayerGames:
+        """Another player of the same games, whose facts need not be worked out again."""
+        other = replace(self, own=own, name=name)
+        vars(other).update(watcher=self.watcher, record=self.record)
+        return other
 
     @property
     def count(self) -> int:

@@ -143,11 +143,12 @@ def diff_report(found: Diff) -> Report:
         models = [(player.name, model.net) for player, model in zip(found.players, found.models, strict=True)]
         return [Diagram(differences_svg(models, found.kinds, title), name="differences")]
 
-    lead = (
-        f"Their choices differ in {counted(len(found.differences), 'way')}."
-        if found.differences
-        else "No difference in the kinds of move that they choose is confirmed."
-    )
+    if found.kinds:
+        lead = f"Their choices differ in {counted(len(found.kinds), 'way')}."
+    else:
+        lead = "No difference in the kinds of move that they choose is confirmed."
+        if found.differences:
+            lead += " They differ in soundness."
     return Report(
         title,
         [
@@ -159,9 +160,16 @@ def diff_report(found: Diff) -> Report:
             *found.notes,
         ],
         [
-            Section("Differences", [*_findings(found.differences, "Differences, the largest first:")]),
+            Section(
+                "Differences",
+                [*_findings(found.differences[: len(found.kinds)], "Differences, the largest first:")],
+            ),
+            Section(
+                "Soundness",
+                [*_findings(found.differences[len(found.kinds) :], "Soundness, over all the games:")],
+            ),
             Section("The two models", [PageOnly(picture)]),
-            Section("How to read this", [METHOD] if found.differences else []),
+            Section("How to read this", [METHOD] if found.kinds else []),
         ],
         found.command,
         f"{first.name} in {first.size}, and {second.name} in {second.size}.",

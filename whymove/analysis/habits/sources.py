@@ -102,13 +102,14 @@ def diff(
         for source in sources
     ]
     if len(players) == 1:
-        players.append(_games(a, names[0] if names else None, side, facts, rules, opponents=True))
+        whole = players[0] if side is None else _games(a, names[0] if names else None, None, facts, rules)
+        players.append(_opponents(whole, side))
     if players[0].name == players[1].name:
         players = [
             replace(one, name=f"{one.name} ({letter})") for one, letter in zip(players, "AB", strict=True)
         ]
     return replace(
-        find_differences(*players),
+        find_differences(players[0], players[1]),
         command=_command("diff", sources, names, side=side, facts=facts, rules=rules),
     )
 
@@ -139,38 +140,41 @@ def _games(
     side: str | None,
     facts: str | Path | None,
     rules: Any,
-    opponents: bool = False,
 ) -> PlayerGames:
     named = None if rules is None else game_named(rules)  # a stored study then finds it by its name
     if isinstance(source, PlayerGames):
         games = source
     elif isinstance(source, Study | Setting):
-        games = _of_setting(source.setting() if isinstance(source, Study) else source, side, opponents)
+        games = _of_setting(source.setting() if isinstance(source, Study) else source, side)
     elif source is not None and _is_file(source):
         games = _of_file(Path(source), player, side, named)
     else:
-        games = _of_setting(open_setting(source), side, opponents)
-    game, own, name = games.game, games.own, games.name
+        games = _of_setting(open_setting(source), side)
+    game, own = games.game, games.own
     if named and named.name != game.name:
-        raise ValueError(f"{name} played {game}, not {named}; leave out --rules")
-    if opponents:
-        played = games.moves["game"].isin(games.moves["game"][own]).to_numpy()
-        own, name = played & ~own, "the average opponent"
-        if not own.any():
-            raise ValueError(f"{games.name} played both sides, so name another player to compare it with")
+        raise ValueError(f"{games.name} played {game}, not {named}; leave out --rules")
     if side is not None:
         if side not in game.sides:
             raise ValueError(f"the sides are {' and '.join(game.sides)}, not {side!r}")
         own = own & games.moves["side"].eq(side).to_numpy()
-    return replace(games, game=with_own_facts(game, facts) if facts else game, own=own, name=name)
+    return replace(games, game=with_own_facts(game, facts) if facts else game, own=own)
 
 
-def _of_setting(setting: Setting, side: str | None, opponents: bool) -> PlayerGames:
+def _opponents(games: PlayerGames, side: str | None) -> PlayerGames:
+    own = games.moves["game"].isin(games.moves["game"][games.own]).to_numpy() & ~games.own
+    if not own.any():
+        raise ValueError(f"{games.name} played both sides, so name another player to compare it with")
+    return games.played_by(
+        own if side is None else own & games.moves["side"].eq(side).to_numpy(), "the average opponent"
+    )
+
+
+def _of_setting(setting: Setting, side: str | None) -> PlayerGames:
     setting.check_whole()
     study, moves = setting.study, setting.move_table()
     name = study.name if len(study.settings) == 1 else f"{study.name}/{setting.name}"
     game, sides = study.game, list(study.plan.sides)
-    if side in game.sides and side not in sides and not opponents:
+    if side in game.sides and side not in sides:
         sides, name = [side], f"the opponent in {name}"
     own = moves["side"].isin(sides).to_numpy()
     return PlayerGames(game, moves, own, name, study.start)

@@ -97,7 +97,7 @@ def _mine_habits(setting: Setting) -> Made:
 def _compare_ends(parameter: str, *ends: Setting) -> Made:
     names = [f"{parameter}={setting.parameters[parameter]}" for setting in ends]
     low, high = map(_agents_games, ends, names)
-    differences = find_differences(low, high).differences if low and high else []
+    differences = find_differences(low, high, judged=False).differences if low and high else []
     return Made(
         [],
         {

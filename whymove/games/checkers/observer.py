@@ -17,7 +17,7 @@ from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
 from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW, steps_to
 from whymove.games.checkers.notation import first_fen
-from whymove.games.checkers.outlook import are_mistakes, outlook_facts
+from whymove.games.checkers.outlook import CLEARLY, are_mistakes, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
 from whymove.games.game import Game
 from whymove.games.observer import BlunderMarks, Event, Observer
@@ -114,10 +114,15 @@ class CheckersObserver(Observer):
             Term(f"when behind by {lead} pieces or more", "lead", "<=", -lead, "position")
             for lead in (2, 3, 4)
         ),
+        Term("when it stands clearly worse", "outlook", "<=", -CLEARLY, "position"),
+        Term("when it stands clearly better", "outlook", ">=", CLEARLY, "position"),
         Term("when it can capture", "captures", of="position", opposite="when all its moves are quiet"),
         Term("when it can crown", "crowns", of="position"),
         Term("when it has more kings than the enemy", "king_lead", of="position"),
         Term("when it has fewer kings than the enemy", "king_lead", "<=", -1, "position"),
+    )
+    trouble = Term(
+        "a three-ply search rates its position as clearly worse", "outlook", "<=", -CLEARLY, "position"
     )
     counts = (
         ("pieces", "when it has {} pieces"),

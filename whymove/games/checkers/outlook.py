@@ -12,6 +12,7 @@ from whymove_base.jit import kernel
 PLIES = 3  # the move included; captures are then played out
 DEEPER_PLIES = 7
 MISTAKE = 15 * CERTAIN // 100  # below the best move's score
+CLEARLY = 40  # better or worse, by the fact `outlook`, in which a win is 100
 
 _MOVES_PER_CALL = 100_000  # between calls, Python hears Ctrl-C
 
@@ -28,6 +29,7 @@ def outlook_facts(
     best = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(rows)))
     shortfall = best.astype(np.float32) - scores
     return {
+        "outlook": (best.clip(-CERTAIN, CERTAIN) * (100 / CERTAIN)).astype(np.int8),
         "shortfall": (shortfall.clip(max=CERTAIN) * (100 / CERTAIN)).astype(np.int8),
         # Players tell small differences apart too, which a logarithm keeps.
         "log_shortfall": (4 * np.log2(1 + shortfall)).astype(np.int8),
