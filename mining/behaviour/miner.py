@@ -41,7 +41,15 @@ class Split(NamedTuple):
     searched: Sample  # the fresh ones of those
     consecutive: Sample  # the first of the fresh ones, with none left out
     held_out: Sample
-    groups: np.ndarray  # of the held-out decisions
+    by_ply: np.ndarray  # the group of each ply of the record
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Of the held-out decisions."""
+        return self.by_ply[self.held_out.rows]
+
+    def search(self, language: Language) -> Search:
+        return Search(self.searched, self.by_ply[self.searched.rows], language)
 
     @classmethod
     def of(cls, record: Record, chosen: np.ndarray, second: np.ndarray | None = None) -> "Split":
@@ -64,7 +72,7 @@ class Split(NamedTuple):
             Sample(record, at_most(fresh)),
             Sample(record, fresh[:_MOST_REPLAYED]),
             Sample(record, tested),
-            groups[tested],
+            groups,
         )
 
 
@@ -85,7 +93,7 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     """
     if not len(split.searched) or not len(split.held_out):
         return []
-    search = Search(split.searched, language)
+    search = split.search(language)
     good_play, base = _good_play(search, language)
     room = MAX_HABITS - len(good_play) - 1  # one is kept for the set moves
     habits = _best_net(split, search, language.events, base, room)
@@ -312,7 +320,7 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
     if any(len(np.unique(second[sample.rows])) < 2 for sample in (split.searched, split.held_out)):
         return []
     sound = [habit.move[0] for habit in language.good_play if not habit.move[0].graded]
-    search = Search(split.searched, replace(language, moves=[*language.moves, *sound]))
+    search = split.search(replace(language, moves=[*language.moves, *sound]))
     good_play, base = _good_play(search, language)
     shared, is_second = list[Habit](), split.searched.spread(second[split.searched.rows])
     for habit in search.run(base, _SHARED_HABITS, polish=False):

@@ -19,7 +19,7 @@ import numpy as np
 
 from mining.behaviour import kernels
 from mining.behaviour.habit import Habit, Situation, Term, any_of
-from mining.behaviour.logit import Logit
+from mining.behaviour.logit import Logit, is_surely_positive
 from mining.behaviour.modes import InPlace, Machine, events_in, mode_of, related_situations, typical_modes
 from mining.behaviour.record import Sample
 from mining.behaviour.situations import Situations
@@ -45,6 +45,7 @@ _GROWN = 4  # seeds that get a further term, if they are too weak without
 _TRIED = 3  # of the best further terms by their score
 _MUCH = 0.1  # in log-likelihood for each decision
 _FEWEST_SCANNED = 100  # terms
+_WIDESPREAD = 3.5  # standard errors, with each game as one observation
 _SURE_RUNS = 4.0  # standard errors
 _IN_RUNS, _CUES = 6, 4  # kinds of move, and events for each, that a search for a net is given
 _STALE = 0.3  # of a scan's best gain; below that it is time to scan again
@@ -66,10 +67,10 @@ def columns_of(values: np.ndarray, sample: Sample, second: np.ndarray | None) ->
 
 
 class Search:
-    """`second` marks the second player's decisions, if the search is for differences. They come last."""
+    """`groups` are the games of the decisions. In a search for differences, `second` marks the last player's."""
 
-    def __init__(self, sample: Sample, language: Language) -> None:
-        self.sample = sample
+    def __init__(self, sample: Sample, groups: np.ndarray, language: Language) -> None:
+        self.sample, self._groups = sample, groups
         self.second: np.ndarray | None = None
         self._values: dict[Term | Situation, np.ndarray] = {}
         self._spreads: dict[Situation, np.ndarray] = {}
@@ -108,10 +109,10 @@ class Search:
         found: dict[bytes, Term] = {}
         for term in sorted(terms, key=lambda term: term.graded):
             values = term.values(self.sample)
-            changes = np.diff(values.astype(np.int16))[within]
+            changes = np.diff(values.view(np.int8) if values.dtype == bool else values) * within
             if changes.any() and (not term.graded or 1 < values.max() < 256):
                 # A term and its negation mean the same.
-                meaning = (changes * np.sign(changes[(changes != 0).argmax()])).astype(np.int8).tobytes()
+                meaning = (changes * np.sign(changes[(changes != 0).argmax()])).tobytes()
                 if found.setdefault(meaning, term) is term:
                     self._values[term] = values
         return list(found.values())
@@ -182,6 +183,13 @@ class Search:
                 share *= _PER_MODE
         return gain * share - _FIRST_COST - _FURTHER_COST * (len(parts) - 1 + listed)
 
+    def _is_widespread(self, fit: Logit, habit: Habit) -> bool:
+        """Whether many games bear a habit out. A few long ones can give a great gain to an accident."""
+        residuals, variances = (moment[:, 0] for moment in fit.moments([self.values(habit.move, habit.when)]))
+        if self.second is not None:
+            residuals = residuals * (self.second - variances @ self.second / variances.sum())
+        return is_surely_positive(residuals * np.sign(residuals.sum()), self._groups, z=_WIDESPREAD)
+
     def _is_distinct(self, fit: Logit, habit: Habit, gain: float) -> bool:
         """Whether a habit's mode changes the play markedly, and not just surely."""
         means = fit.means(self.values(habit.move, ()))
@@ -204,6 +212,11 @@ class Search:
                 terms = terms[: max(len(terms) // 2, _FEWEST_SCANNED)]
             terms, seeds = self._scan(fit, terms)
             merits = dict(self._grown(fit, seeds))
+            merits = {
+                habit: merit
+                for habit, merit in merits.items()
+                if merit > 0 and self._is_widespread(fit, habit)
+            }
             enough, before = max(0, _STALE * max(merits.values(), default=0)), len(habits)
             while merits and len(habits) < count:
                 # Gains seldom grow as the model does, so only the best candidate needs weighing again.
