@@ -71,6 +71,7 @@ class Search:
 
     def __init__(self, sample: Sample, groups: np.ndarray, language: Language) -> None:
         self.sample, self._groups = sample, groups
+        self._widespread = min(_WIDESPREAD, np.sqrt(len(np.unique(groups))) / 3)  # a few games cannot show as much
         self.second: np.ndarray | None = None
         self._values: dict[Term | Situation, np.ndarray] = {}
         self._spreads: dict[Situation, np.ndarray] = {}
@@ -188,7 +189,7 @@ class Search:
         residuals, variances = (moment[:, 0] for moment in fit.moments([self.values(habit.move, habit.when)]))
         if self.second is not None:
             residuals = residuals * (self.second - variances @ self.second / variances.sum())
-        return is_surely_positive(residuals * np.sign(residuals.sum()), self._groups, z=_WIDESPREAD)
+        return is_surely_positive(residuals * np.sign(residuals.sum()), self._groups, z=self._widespread)
 
     def _is_distinct(self, fit: Logit, habit: Habit, gain: float) -> bool:
         """Whether a habit's mode changes the play markedly, and not just surely."""

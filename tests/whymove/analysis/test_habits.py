@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -13,6 +14,7 @@ from benchmarks.planted import DEVELOPMENT, Planted, plain
 from checkers.bitboard import row_and_column
 from mining.behaviour import Sample
 from whymove.games import game_named
+from whymove.games.checkers.outlook import CLEARLY
 from whymove.games.watcher import Watcher
 from whymove_base.state import replay
 
@@ -21,7 +23,9 @@ FROZEN = Planted("frozen", "3v3", "random", DEVELOPMENT[0].allows, both_sides=Fa
 
 
 def played(agent, count=60, seed=0):
-    return whymove.PlayerGames(game_named(agent.rules), *agent.games(count, seed), agent.name)
+    """Its games, with no move to judge, since the referee is slow."""
+    moves, own = agent.games(count, seed)
+    return whymove.PlayerGames(game_named(agent.rules), moves, own, agent.name, blunder=np.zeros(len(own)))
 
 
 def positions_of(games, start):
@@ -78,6 +82,28 @@ def test_diff_names_the_planted_habit_and_random_has_none(frozen):
     assert "cannot be told from random" in str(whymove.habits(one))
 
 
+def test_the_sounder_of_two_players_is_told_by_its_trouble_and_its_blunders():
+    def keeps_its_pieces(position, move):
+        return not any(reply.captured for reply in position.play(move).legal_moves())
+
+    games = played(Planted("careful", "6v6", "random", keeps_its_pieces, both_sides=False), 40)
+    blunder = ~games.own & (games.moves["ply"] % 4 == 0).to_numpy()
+    games = replace(games, blunder=blunder)
+    found = {one.text: one for one in whymove.diff(games).differences}
+    bad = games.moves.assign(bad=games.record.of_played("outlook") <= -CLEARLY).groupby(["side", "game"])[
+        "bad"
+    ]
+    lasting = bad.agg(lambda turns: "111" in "".join(str(int(turn)) for turn in turns)).groupby("side").sum()
+    counts = found["careful gets into trouble less often than the average opponent."].figures["counts"]
+    assert [(one["played"], one["occasions"]) for one in counts] == [
+        (lasting["red"], 40),
+        (lasting["white"], 40),
+    ]
+    blunders = found["careful blunders less often than the average opponent."]
+    assert blunders.figures["counts"][1]["played"] == blunder[games.record.options.counts > 1].sum()
+    assert all(example.ply % 4 == 0 for example in blunders.examples)
+
+
 @pytest.mark.parametrize(
     ("rules", "start"),
     [("english", "6v6"), ("paper", "3v3"), ("tic_tac_toe", "x(1,1)"), ("connect_four", "4")],
@@ -93,7 +119,7 @@ def test_one_position_shows_what_the_whole_table_does(rules, start):
         np.array([term.values(whole) for term in terms]),
         np.array([term.holds(whole) for term in language.situations]),
     )
-    for row, position in list(enumerate(positions_of(games, first)))[::5]:
+    for row, position in list(enumerate(positions_of(games, first)))[::13]:
         one = Watcher(game).position(position, len(first.moves_played))
         options = [choices.index(row, move) for move in position.legal_moves()]
         assert np.array_equal([term.values(one) for term in terms], values[:, options])

@@ -54,14 +54,16 @@ def soundness(players: Sequence[PlayerGames], groups: Sequence[np.ndarray]) -> I
         slips = [_slips(player) for player in players]
         if pair := ranked(slips):
             text = f"gets into trouble less often than {pair[1].player.name}"
-            counted = f"The games in which {trouble.words} for {_LASTING} turns in a row"
-            yield _finding(text, counted, *pair, f" For {pair[1].player.name}, half began {_span(pair[1])}.")
+            counted = (
+                f"Trouble means that {trouble.words}, for {_LASTING} turns in a row. The games with trouble"
+            )
+            yield _finding(text, counted, *pair, f" In half of the latter it began {_span(pair[1])}.")
         if pair := ranked([_losses(one) for one in slips]):
             text = f"saves a bad position more often than {pair[1].player.name}"
             yield _finding(text, "The games lost after getting into trouble", *pair)
     if pair := ranked([_blunders(player) for player in players]):
         text, noun = f"blunders less often than {pair[1].player.name}", pair[1].player.judged.noun
-        where = f" For {pair[1].player.name}, half came {_span(pair[1])}."
+        where = f" Half of the latter came {_span(pair[1])}."
         yield _finding(text, f"The {noun}s among the choices that were judged", *pair, where)
 
 
