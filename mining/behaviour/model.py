@@ -123,9 +123,6 @@ class Behaviour:
                 tokens = [_fired(leaving[place], place, moves + own, row) for place, moves in tokens]
         return marked[sample.rows]
 
-    def merits(self, sample: Sample) -> list[tuple[Habit, np.ndarray]]:
-        return list(zip(self.all_habits, self._merits(sample), strict=True))
-
     def _merits(self, sample: Sample) -> np.ndarray:
         """By habit and option: what the habit adds to the log-odds. That is 0 outside its place."""
         merits = [habit.weight * habit.values(sample) for habit in self.habits]

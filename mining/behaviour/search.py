@@ -71,7 +71,9 @@ class Search:
 
     def __init__(self, sample: Sample, groups: np.ndarray, language: Language) -> None:
         self.sample, self._groups = sample, groups
-        self._widespread = min(_WIDESPREAD, np.sqrt(len(np.unique(groups))) / 3)  # a few games cannot show as much
+        self._widespread = min(
+            _WIDESPREAD, np.sqrt(len(np.unique(groups))) / 3
+        )  # a few games cannot show as much
         self.second: np.ndarray | None = None
         self._values: dict[Term | Situation, np.ndarray] = {}
         self._spreads: dict[Situation, np.ndarray] = {}

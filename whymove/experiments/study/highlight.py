@@ -18,7 +18,7 @@ _OF_EACH_KIND = 2
 
 def explain_highlight(setting: Setting) -> Explanation:
     game, ply = _plies(_telling(setting, setting.move_table(last=_GAMES_LOOKED_AT)).head(1))[0]
-    return why(locate(study=setting, game=game, ply=ply))
+    return why(locate(study=setting, game=game, ply=ply), budget=0)
 
 
 def turning_plies(setting: Setting) -> list[tuple[int, int]]:

@@ -193,7 +193,7 @@ def turning_points(findings: Findings) -> Section:
 
 
 def _answer(setting: Setting, game: int, ply: int) -> Answer:
-    explanation = why(locate(study=setting, game=game, ply=ply))
+    explanation = why(locate(study=setting, game=game, ply=ply), budget=0)
     title = f"Game {game}, ply {ply}: {explanation.position.side} plays {explanation.move}"
     if verdict := _VERDICTS.get(explanation.verdict):
         title += f", {verdict}"
