@@ -56,9 +56,7 @@ class ExperimentChecker:
         self.firmness(claim)
 
     def unknown(self, claim: Claim) -> None:
-        require(
-            (claim["move"], claim["rival"]) == (self.answer["chosen"], self.answer["rival"]), "other moves"
-        )
+        require(claim["move"] == self.answer["chosen"] != claim["rival"], "the agent chose another move")
         if claim["close"]:
             seeds = [self.answer["seed"], *self._seeds]
             decisions = [self._agent.decide(self.answer["agent"], (), seed) for seed in seeds]

@@ -1,6 +1,6 @@
 """All that an agent may care about in a game, as numbers: the traits of a board and the kinds of move."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +43,10 @@ class Features:
         self._options: dict[Moves, Options] = {}
         self._traits: dict[Moves, np.ndarray] = {}
         # Some of the observer's kinds need the whole game so far, and are left out.
-        known = {*self._observer.attributes_of([position]), *game.facts([position]).facts}
+        known = {**self._observer.attributes_of([position]), **game.facts([position]).facts}
         # Where two kinds pass the same test, the words of the first are kept.
-        terms = [term for term in (*_kinds(game, self._observer), *self.traits.events) if term.fact in known][
-            ::-1
-        ]
+        terms = [*_kinds(game, self._observer, known), *self.traits.events]
+        terms = [term for term in reversed(terms) if term.fact in known]
         self.kinds = list({(term.fact, term.test, term.value): term for term in terms}.values())
         self.all: list[Feature] = [*self.traits.counted, *self.kinds]
 
@@ -135,7 +134,7 @@ def _sample(facts: Decisions, attributes: dict[str, np.ndarray]) -> Sample:
     return Sample(Record(options, unknown, unknown, unknown, unknown, unknown), np.arange(len(facts)))
 
 
-def _kinds(game: Game, observer: Observer) -> Iterator[Term]:
+def _kinds(game: Game, observer: Observer, known: Mapping[str, np.ndarray]) -> Iterator[Term]:
     """Every kind of move that the game has words for, save those that only say that a move is good."""
     phrases, measures, _ = game.vocabulary()
     yield from (Term(one.words, one.fact, one.test, one.value) for one in phrases)
@@ -144,10 +143,9 @@ def _kinds(game: Game, observer: Observer) -> Iterator[Term]:
     for fact, most, least in measures:
         yield from (Term(most, fact, "highest"), Term(least, fact, "lowest"))
     for one in observer.attributes:
-        if one.words:
-            yield from (
-                Term(one.words.format(label), one.name, "==", key) for key, label in one.labels.items()
-            )
+        # An attribute without labels may have very many values, so it gets those of the moves in question.
+        for value in one.labels or np.unique(known.get(one.name, [])).tolist() if one.words else ():
+            yield Term(one.words.format(one.labels.get(value, value)), one.name, "==", value)
         if one.scale:
             yield from (
                 Term(one.scale.lowest, one.name, "lowest"),

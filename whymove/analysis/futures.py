@@ -66,9 +66,9 @@ class Futures(NamedTuple):
                 ]
                 for index, (line, trace) in enumerate(zip(log, features.traces(log), strict=True))
             ]
-            for place, log in enumerate(self.logs.values())
+            for place, log in enumerate(list(self.logs.values())[:2])
         )
-        move, rival = map(self.game.tactics().phrasing.name, self.logs)
+        move, rival = map(self.game.tactics().phrasing.name, list(self.logs)[:2])
         return draw_contrast(
             (first, second), (move, rival), f"The agent's futures after {move} and after {rival}"
         )

@@ -71,7 +71,7 @@ def test_a_bare_move_is_enough_and_the_seed_fixes_plain_randomness(spec):
     moves = [[agent.decide(START, seed).move for seed in range(12)] for _ in range(2)]
     assert moves[0] == moves[1] and len(set(moves[0])) > 1
     assert [one.move for one in agent.decide(START).candidates] == START.legal_moves()
-    assert "gives no values" in str(whymove.why(START, agent=agent, study=None))
+    assert whymove.why(START, agent=agent, study=None, budget=0).move == str(moves[0][0])
     assert (agent.spec, "mine" in sys.modules) == (spec, False)
 
 

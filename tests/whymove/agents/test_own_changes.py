@@ -157,9 +157,9 @@ def test_why_cites_a_study_only_until_its_agent_is_edited():
     lean = {"workers": 0, "views": "direction", "miners": "directly-follows"}
     whymove.run_study(agent="weighted.py:W", opponent="greedy", games=2, **lean)
     start = whymove.Position.start()
-    assert "of this agent" in str(whymove.why(start, agent="weighted.py:W"))
+    assert "of this agent" in str(whymove.why(start, agent="weighted.py:W", budget=0, details=True))
     Path("weights.json").write_text('{"fear": 2}')
-    assert "of this agent" not in str(whymove.why(start, agent="weighted.py:W"))
+    assert "of this agent" not in str(whymove.why(start, agent="weighted.py:W", budget=0, details=True))
 
 
 def test_what_a_script_sets_after_import_is_what_plays(monkeypatch):

@@ -1,17 +1,18 @@
 """`uct` and `hybrid`: OpenSpiel's MCTS, with its solver."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyspiel
 from open_spiel.python.algorithms import mcts
 
 from search.agent import BudgetedAgent, number
 from search.decision import Candidate, Decision
-from search.plain_tree import PlayOut
+from search.plain_tree import Node, PlayOut
 from whymove.agents.openspiel.replay import RecordedRollouts
 from whymove.agents.openspiel.rollouts import SEEDS, OutOfCallsError, Rollouts
 from whymove.agents.openspiel.tree import convert_tree, read_root
@@ -19,6 +20,13 @@ from whymove.games.openspiel.adapter import action_numbers, spiel_of
 from whymove_base.state import Move, State
 
 MAX_ITERATIONS = 1_000_000
+
+_OUTLINE = 60  # nodes. Further down, a value is the mean of so few random games that it says nothing.
+
+
+class Grown(NamedTuple):
+    decision: Callable[[], Decision]
+    root: Node
 
 
 class _WatchedBot(mcts.MCTSBot):
@@ -68,6 +76,11 @@ class TreeAgent(BudgetedAgent):
     def decide_with_tree(self, position: State, seed: int = 0) -> Decision:
         decision, root = self._search(position, self._checked(position, seed))
         return replace(decision, tree=convert_tree(position, root))
+
+    def grow(self, position: State, seed: int = 0) -> Grown:
+        """The search behind `decide`, as the compiled agents give it, with the most visited part of its tree."""
+        decision, root = self._search(position, self._checked(position, seed))
+        return Grown(lambda: decision, convert_tree(position, root, _OUTLINE))
 
     def search_again(
         self, position: State, move: Move | str, seed: int = 0, iterations: int | None = None

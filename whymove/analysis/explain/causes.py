@@ -1,9 +1,11 @@
 """Finding the feature that makes an agent prefer one move to another.
 
 A cause must pass three tests. The agent cares about it, beyond all other features. It parts the two moves' futures.
-And its weight times that difference is most of the gap between the moves. Fresh decisions must then bear it out.
+And its weight times that difference is a chief part of what makes up most of the gap between the moves. Fresh
+decisions must then bear it out.
 """
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,8 @@ HEEDS = 0.9  # the share of its chances in which an agent that sees tactics play
 
 _ROUNDS, _THOROUGH_ROUNDS = 4, 6
 _NEARBY_FUTURES = 6
+_UNSEEN = 3  # times the gap
+_SHORT = 3  # plies
 
 
 class Parting(NamedTuple):
@@ -36,6 +40,7 @@ class Parting(NamedTuple):
 class Cause(NamedTuple):
     feature: Feature
     weight: float  # what one unit of it adds to the agent's score
+    rank: int  # among the agent's concerns other than material, from 0
     parting: Parting
     share: float  # of the gap between the scores
     alike_in: list[Trait]  # the traits that weigh far more, and that the pairs below do not differ in
@@ -60,32 +65,48 @@ class Contest:
         )
         self.basis = inquiry.basis(move, rival)
         self._origins = [line for one in self.moves for line in inquiry.log(one)]
+        lengths = [sorted(map(len, inquiry.log(one))) for one in self.moves]
+        self._reach = min(PLIES, *(some[len(some) // 3] for some in lengths))  # Most futures are as long.
 
-    def heeds_tactics(self) -> bool | None:
-        """Whether the agent nearly always avoids the losses, and takes the gains, that the game's facts show."""
-        decisions = self.inquiry.nearby(SEEDS + 1, self._origins)
-        heeded = [
-            options.tactics[options.moves.index(str(decision.move))] == options.tactics.max()
-            for decision, options in zip(
-                decisions.values(), self.features.options(list(decisions)), strict=True
-            )
-            if np.ptp(options.tactics)
-        ]
-        return bool(np.mean(heeded) >= HEEDS) if heeded else None
+    def sees_tactic(self) -> bool | None:
+        """Whether the gap between the moves can be a tactic's. None if no nearby position has one to go by.
+
+        The agent must nearly always heed the tactics that the game's facts show, and by gaps that are not far wider.
+        """
+        decisions = self.inquiry.nearby(SEEDS + 1, self._origins, tree=self.thorough)
+        heeded, gaps = list[bool](), list[float]()
+        for decision, options in zip(decisions.values(), self.features.options(list(decisions)), strict=True):
+            if (is_sound := options.tactics == options.tactics.max()).all():
+                continue
+            heeded.append(is_sound[options.moves.index(str(decision.move))])
+            values = np.array([-np.inf if one.value is None else one.value for one in decision.candidates])
+            if np.isfinite(best := [values[is_sound].max(), values[~is_sound].max()]).all():
+                gaps.append(best[0] - best[1])
+        if not heeded:
+            return None
+        gap = self.inquiry.gap(*self.moves, "value")
+        return bool(np.mean(heeded) >= HEEDS and (gap is None or not gaps or gap >= np.median(gaps) / 4))
 
     def cause(self) -> Cause | None:
         """Look for a cause in the rounds so far, and put it to the test in the next, until one passes."""
-        deep, seen = self.basis == "value" and self.inquiry.shows_futures, list[Group]()
-        for number in range(_THOROUGH_ROUNDS if self.thorough else _ROUNDS):
+        has_ends = self.inquiry.shows_futures and bool(self.features.traits.counted)
+        deep, seen = has_ends and self.basis == "value", list[Group]()
+        if self.thorough:
+            rounds = _THOROUGH_ROUNDS
+        elif has_ends and self._reach > _SHORT:
+            # Long futures show a search's tastes better than nearby positions do. If its values do not favour the
+            # move, no taste does.
+            rounds = 2 if deep else 0
+        else:
+            rounds = _ROUNDS
+        for number in range(rounds):
             fresh = self._own_futures(half=1 - number) if deep and number < 2 else []
             if self.thorough or not deep or number >= 2:
                 fresh += self._nearby(SEEDS + 1 + number, deep and self.thorough)
-            weights = Regression(self.features, seen, self.basis).weights() if seen and fresh else {}
-            if cause := self._tested(weights, fresh):
+            # One round seldom tells a kind of move from its look-alikes, but a slow agent may get no more.
+            is_early = self.thorough and number < 2 and not self.inquiry.experimenter.out_of_time
+            if seen and fresh and not is_early and (cause := self._tested(seen, fresh)):
                 return cause
-            # Nearby positions add little to futures that show the agent's tastes. Random rollouts hide those.
-            if deep and number == 1 and len(weights) > 1 and not self.thorough:
-                break
             seen += fresh
         return None
 
@@ -102,14 +123,15 @@ class Contest:
         return groups
 
     def _nearby(self, trial: int, deep: bool) -> list[Group]:
-        decisions = self.inquiry.nearby(trial, self._origins)
+        decisions = self.inquiry.nearby(trial, self._origins, tree=deep)
         groups = alike_moves(self.features, decisions, trial, self.basis)
         for root, decision in decisions.items() if deep else ():
             futures = expected(self.features, decision, root, None, spaced(_NEARBY_FUTURES))
             groups += alike_futures(self.features, root, (trial,), futures)
         return groups
 
-    def _tested(self, weights: dict[int, float], fresh: list[Group]) -> Cause | None:
+    def _tested(self, seen: list[Group], fresh: list[Group]) -> Cause | None:
+        weights = Regression(self.features, seen, self.basis).weights()
         partings = {
             index: parting
             for index, weight in weights.items()
@@ -121,11 +143,21 @@ class Contest:
             "tie",
         ):  # A choice has no size, so the features that speak for it share it.
             gap = sum(parting.effect for parting in partings.values())
-        suspects = [index for index, parting in partings.items() if parting.effect >= MOST * gap]
-        if not suspects:
+        # A piece that would be worth several times the gap is one that the agent has not seen.
+        effects = {
+            index: parting.effect
+            for index, parting in partings.items()
+            if not is_material(self.features.all[index]) or parting.effect <= _UNSEEN * gap
+        }
+        suspects = [index for index, effect in effects.items() if effect >= MOST / 2 * gap]
+        if not suspects or sum(effects.values()) < MOST * gap:
             return None
         check = Regression(self.features, fresh, self.basis)
-        for index in sorted(suspects, key=lambda index: -partings[index].effect):
+        # Of those that are enough by themselves, the one that the agent cares about most goes first, save material.
+        suspects.sort(
+            key=lambda index: (-min(effects[index], MOST * gap), is_material(self.features.all[index]))
+        )
+        for index in suspects:
             weight, parting, traits = weights[index], partings[index], self.features.traits.counted
             alike_in = [
                 other for other in weights if other < len(traits) and abs(weights[other]) > 2 * abs(weight)
@@ -134,9 +166,20 @@ class Contest:
             if check.bears_out(index, weights) and (higher if weight > 0 else lower) > AGREEING * (
                 higher + lower
             ):
+                rank = sum(
+                    not is_material(self.features.all[one]) for one in takewhile(index.__ne__, weights)
+                )
                 feature, share = self.features.all[index], parting.effect / gap
                 return Cause(
-                    feature, weight, parting, share, [traits[one] for one in alike_in], higher, lower, groups
+                    feature,
+                    weight,
+                    rank,
+                    parting,
+                    share,
+                    [traits[one] for one in alike_in],
+                    higher,
+                    lower,
+                    groups,
                 )
         return None
 
@@ -146,16 +189,19 @@ class Contest:
         found = list(filter(None, partings))
         # The latest horizon at which the difference is near its largest says most about the futures.
         enough = 0.7 * max((parting.effect for parting in found), default=0)
-        return next((parting for parting in reversed(found) if parting.effect >= enough), None)
+        best = next((parting for parting in reversed(found) if parting.effect >= enough), None)
+        # Where the moves themselves settle the counts, there is no need to speak of futures.
+        return found[0] if best and found[0].plies == 1 and _counted(found[0]) == _counted(best) else best
 
     def _horizons(self, feature: Feature) -> list[int | None]:
         """The plies after which the logs are compared. None stands for the end of each future."""
         if self.basis == "prior":  # It is fixed before any future is searched.
             return [1]
-        if self.inquiry.shows_futures and isinstance(feature, Trait):
-            return [1, None] if self.thorough else [None]  # A search takes its values from the ends.
-        lengths = [sorted(map(len, self.inquiry.log(move))) for move in self.moves]
-        return list(range(1, min(PLIES, *(some[len(some) // 3] for some in lengths)) + 1))
+        fixed: list[int | None] = list(range(1, self._reach + 1))
+        if not self.inquiry.shows_futures or not isinstance(feature, Trait):
+            return fixed
+        # A search takes its values from the ends. Those of short futures differ mostly in who moved last.
+        return [*fixed, None] if self.thorough else [None] if self._reach > _SHORT else fixed
 
     def _parting_at(self, feature: Feature, weight: float, plies: int | None) -> Parting | None:
         sign, own = int(np.sign(weight)), self.features.at(()).side
@@ -178,7 +224,8 @@ class Contest:
         ours, theirs = counted(own), counted(enemy)
         side: str | None = own if _gain(ours) >= _gain(theirs) else enemy
         counts = ours if side == own else theirs
-        if isinstance(feature, Trait) and min(abs(_gain(ours)), abs(_gain(theirs))) > gain / 3:
+        if isinstance(feature, Trait) and min(_gain(ours), _gain(theirs)) < -gain / 2:
+            # One side's count would mislead, as after an even trade.
             side, counts = None, [first + second for first, second in zip(ours, theirs, strict=True)]
         apart, bound = max(
             (_gain([log >= bound for log in counts]), bound) for bound in set(counts[0].tolist())
@@ -186,6 +233,14 @@ class Contest:
         if apart < PARTED:
             return None
         return Parting(side, plies, -sign if side == enemy else sign, bound, counts, abs(weight) * gain)
+
+
+def is_material(feature: Feature) -> bool:
+    return isinstance(feature, Trait) and feature.name == "pieces"
+
+
+def _counted(parting: Parting) -> tuple:
+    return parting.side, *(set(log.tolist()) for log in parting.counts)
 
 
 def _gain(logs: list[np.ndarray]) -> float:

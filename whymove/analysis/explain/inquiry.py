@@ -117,7 +117,7 @@ class Inquiry:
                 log += [future.line for future in expected(self.features, decision, line, move, points)]
         return log
 
-    def nearby(self, trial: int, origins: Sequence[Moves]) -> dict[Moves, Decision]:
+    def nearby(self, trial: int, origins: Sequence[Moves], tree: bool) -> dict[Moves, Decision]:
         """A round of decisions in new positions, a few random moves off some futures.
 
         The moves are random because the agent's own would lead only to positions that suit its tastes.
@@ -134,5 +134,5 @@ class Inquiry:
                         line = (*line, str(random.choice(position.legal_moves())))
                 is_new = not any(line in asked for asked in self._rounds.values())
                 if is_new and not features.at(line).outcome() and features.is_level(line):
-                    decisions[line] = self.experimenter.ask(features.at(line), trial, tree=True, quick=True)
+                    decisions[line] = self.experimenter.ask(features.at(line), trial, tree, quick=True)
         return decisions

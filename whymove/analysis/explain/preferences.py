@@ -17,7 +17,7 @@ Basis = Literal["value", "prior", "visits", "choice", "tie"]
 
 # The z-scores at which a trait or one of the many kinds of move is picked, and at which it is borne out afterwards.
 TRAIT_FOUND, KIND_FOUND, CONFIRMED = 2.3, 3.0, 1.65
-MOST_FEATURES = 8
+MOST_FEATURES = 10
 
 _KIN = 5  # futures in a group
 _SMALLEST_PRIOR = 1e-4
@@ -164,18 +164,27 @@ class Regression:
         return total**2 / (spread + 1e-12), total / np.sqrt((parts**2).sum(axis=0) + 1e-12)
 
     def weights(self) -> dict[int, float]:
-        """What each feature that the agent cares about adds to a score, by forward selection.
+        """What each feature that the agent cares about adds to a score, the one that explains most first.
 
-        A feature that merely goes along with a cause explains nothing once the cause is in, so it stays out.
+        Selection is stepwise. A feature that merely goes along with a cause explains nothing once the cause is in,
+        so it stays out, or goes out again.
         """
         picked: list[int] = []
+        needed = np.where(np.arange(self._x.shape[1]) < self._traits, TRAIT_FOUND, KIND_FOUND)
         while self.groups and len(picked) < MOST_FEATURES:
             explained, z = self._beyond(picked)
             explained[: self._traits] *= _TRAIT_BONUS
-            explained[abs(z) < np.where(np.arange(len(z)) < self._traits, TRAIT_FOUND, KIND_FOUND)] = 0
+            explained[abs(z) < needed] = 0
             if not explained.any():
                 break
             picked.append(int(np.argmax(explained > 0.999 * explained.max())))
+        strength = {}
+        for index in picked[::-1]:
+            explained, z = self._beyond([other for other in picked if other != index])
+            strength[index] = explained[index] * (_TRAIT_BONUS if index < self._traits else 1)
+            if abs(z[index]) < CONFIRMED:
+                picked.remove(index)
+        picked.sort(key=lambda index: -strength[index])
         return dict(zip(picked, self._fit(picked)[0].tolist(), strict=True)) if picked else {}
 
     def bears_out(self, feature: int, weights: dict[int, float]) -> bool:

@@ -24,7 +24,7 @@ COUNTED = (
     Trait("height", "row", "of height, over all its discs", "stacking its discs high", "keeping its discs low"),
     Trait("odd", "disc", "on odd rows", "taking the odd rows", "taking the even rows"),
     Trait("threats", "line", "one disc short of a win", "making threats", "holding back its threats"),
-    Trait("twos", "open line", "with two of its discs or more", "building up its lines", "scattering its discs"),
+    Trait("twos", "half-built line", "", "building up its lines", "scattering its discs"),
     Trait("lines", "open line", "through its discs", "having open lines", "having few open lines"),
     Trait("blocked", "line", "denied to the enemy", "cutting the enemy's lines", "leaving the enemy's lines open"),
     Trait("stacked", "disc", "on top of its own", "stacking on its own discs", "not stacking on its own discs"),
@@ -81,9 +81,11 @@ def _of_side(game: ConnectFour, discs: np.ndarray) -> np.ndarray:
         "odd": own & (row % 2 == 0),
         "threats": (mine == game.length - 1) & (theirs == 0),
         "twos": (mine >= 2) & (theirs == 0),
-        "lines": (mine > 0) & (theirs == 0),
+        "lines": mine * (theirs == 0),  # A line counts once for each disc in it.
         "blocked": mine > 0,
         "stacked": own[:, :, 1:] & own[:, :, :-1],
         "beside": own[:, 1:] & own[:, :-1],
     }
-    return np.column_stack([counted[one.name].reshape(len(discs), -1).sum(axis=1) for one in COUNTED])
+    return np.column_stack([counted[one.name].reshape(len(discs), -1).sum(axis=1) for one in COUNTED]).astype(
+        int
+    )

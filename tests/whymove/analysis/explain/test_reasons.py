@@ -98,7 +98,7 @@ def checked(answer, player, past=()):
 @pytest.mark.parametrize(
     ("player", "kind", "words"),
     [
-        (Planted("tree", edge=0.3), "futures", "it values having pieces on the edge"),
+        (Planted("tree", edge=0.3), "futures", "because it .* having pieces on the edge"),
         (Planted("values", edge=0.3), "futures", "it values having pieces on the edge"),
         (
             Planted("move", edge=0.3),

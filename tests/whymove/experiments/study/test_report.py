@@ -115,7 +115,7 @@ def test_a_turning_points_command_gives_its_answer(copied, findings, cli):
     assert len(answers) >= 3
     assert any(answer.findtext("h3").endswith("a mistake") for answer in answers)
     for answer in answers:
-        printed = " ".join(cli(*shlex.split(answer.findtext(".//code"))[1:]).stdout.split())
+        printed = " ".join(cli(*shlex.split(answer.findtext(".//code"))[1:], "--budget", 0).stdout.split())
         claims = (claim.text_content().rpartition(" ")[0] for claim in answer.iter("p"))  # less its source
         assert all(claim in printed for claim in claims)
 

@@ -32,18 +32,19 @@ def about_move(evidence: Evidence, asked: Move | None) -> Selection:
     rival = nearest_rival(evidence) if move == chosen else move
     judgement = verdict.on_choice(evidence, rival) if move == chosen else verdict.on_other(evidence, move)
     reason = reason_for(evidence, rival, asked=move != chosen)
+    rival = rival if reason.rival is None else reason.rival
     stated = list(judgement.claims)
     if asked == chosen and not judgement.instead:
         stated.insert(reason.kind == "proof", Agreement(line=(str(move),)))
-    if (
-        reason.kind == "unknown" and not evidence.experimenter.seconds
-    ):  # Nothing was tried, which is no opening.
-        claims = [*_about(move, stated), *reason.claims]
+    support = list(reason.support)
+    # Where nothing was tried, the verdict opens the answer.
+    if reason.kind == "unknown" and not evidence.experimenter.seconds:
+        claims, support = _about(move, stated), as_details([*reason.claims, *support])
     else:
         brief = 2 if judgement.verdict in ("mistake", "doubtful", "better") or asked == chosen else 1
         brief = brief if reason.claims else len(stated)  # Beside another reason, the verdict is kept short.
         claims = _about(move, [*reason.claims, *stated[:brief], *as_details(stated[brief:])])
-    claims += [*_changes(evidence, rival, reason, judgement), *reason.support]
+    claims += [*_changes(evidence, move, rival, reason, judgement), *support]
     further = [
         *_figures(evidence, rival, claims),
         *judgement.second_look,
@@ -63,16 +64,20 @@ def about_move(evidence: Evidence, asked: Move | None) -> Selection:
     )
 
 
-def _changes(evidence: Evidence, rival: Move, reason: Finding, judgement: verdict.Judgement) -> list[Claim]:
+def _changes(
+    evidence: Evidence, asked: Move, rival: Move, reason: Finding, judgement: verdict.Judgement
+) -> list[Claim]:
     """What would turn the verdict or the agent's choice. Only what teaches something is more than a detail."""
     move = evidence.decision.move
-    claims = turning_point(evidence, move, rival, patient=evidence.details)
+    pair = (move, rival) if asked == move else (rival, move)
+    is_critical = reason.kind == "proof" or judgement.verdict not in ("best", "equal")
+    claims = turning_point(evidence, *pair, evidence.details) if is_critical or evidence.details else []
     if reason.kind != "toss-up":
         claims += changes(evidence, move, rival)
 
     def teaches(claim: Claim) -> bool:
         if isinstance(claim, TurningPoint):
-            return bool(claim.idea) or judgement.verdict == "mistake"
+            return is_critical and (bool(claim.idea) or judgement.verdict == "mistake")
         return isinstance(claim, Counterfactual) and not claim.tactic
 
     return [replace(claim, detail=not teaches(claim)) for claim in claims]

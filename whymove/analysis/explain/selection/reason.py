@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.experiments import CLOSE, Limit, TossUp, Unexplained
-from whymove.analysis.explain.causes import Contest
+from whymove.analysis.explain.causes import Cause, Contest, is_material
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.selection import agent, citations, experiments
 from whymove.analysis.explanation import ReasonKind
@@ -15,6 +15,7 @@ from whymove_base.state import Move
 
 LOOSE = 0.7  # the firmness below which a choice is a toss-up
 CONTESTED = 0.25  # the share of seeds with which a rival makes it one
+LESSER = 3  # further moves that an own agent's is set against
 # Gaps between values, on the scale from -1 to 1: one that may be a tactic's, and one between different results.
 TACTICAL_GAP, DECISIVE_GAP = 0.1, 0.4
 
@@ -26,6 +27,8 @@ class Finding(NamedTuple):
     claims: Sequence[Claim] = ()
     support: Sequence[Claim] = ()  # these follow the verdict
     futures: Futures | None = None  # if a motive was found in them
+    rank: int | None = None  # of that motive among the agent's concerns
+    rival: Move | None = None  # if the reason is against another move than the nearest
 
 
 def nearest_rival(evidence: Evidence) -> Move:
@@ -48,48 +51,70 @@ def reason_for(evidence: Evidence, rival: Move, asked: bool) -> Finding:
     """Why the agent plays its move and not the rival, which was `asked` about or else is the nearest."""
     if "search" not in evidence.sources:
         return Finding("proof")
-    if evidence.decision.sampled or _is_toss_up(evidence, str(rival), asked):
-        return _by_chance(evidence, rival, asked)
-    return _on_purpose(evidence, rival)
-
-
-def _is_toss_up(evidence: Evidence, rival: str, asked: bool) -> bool:
-    inquiry, move = evidence.inquiry, str(evidence.decision.move)
-    if inquiry.firmness is None:
-        return False
-    if inquiry.firmness >= LOOSE:
-        return inquiry.votes[rival] > CONTESTED * len(inquiry.repeats)
-    # A move that no seed happens to play may still be one of many equals.
-    return (
-        not asked
-        or rival in inquiry.votes
-        or (not inquiry.gap(move, rival, "value") and len(inquiry.votes) > 3)
-    )
-
-
-def _by_chance(evidence: Evidence, rival: Move, asked: bool) -> Finding:
-    """The seed decided among some moves. The agent may still have a motive for playing those and no others."""
     inquiry, decision = evidence.inquiry, evidence.decision
+    is_loose = inquiry.firmness is not None and inquiry.firmness < LOOSE
+    votes = inquiry.votes[str(rival)]
     if decision.sampled:
-        found = Finding("prior", agent.figures(evidence, rival))
+        found = _by_chance(evidence, rival, "prior", agent.figures(evidence, rival))
+    elif votes > CONTESTED * len(inquiry.repeats) or (is_loose and (votes or not asked)):
+        found = _by_chance(evidence, rival, "toss-up", [experiments.votes(inquiry, TossUp)])
     else:
-        found = Finding("toss-up", [experiments.votes(inquiry, TossUp)])
-    found = found._replace(support=experiments.practice(evidence, decision.move, rival))
-    # The built-in agents' tastes are known, and their toss-ups are many.
-    outsiders = [move for move in _ranked(evidence) if str(move) not in inquiry.votes]
-    other = rival if decision.sampled else None if asked else next(iter(outsiders), None)
-    if (
-        evidence.trusted
-        or other is None
-        or not inquiry.repeats
-        or _is_worse(evidence.analysis, decision.move, other)
-    ):
+        found = _on_purpose(evidence, rival)
+        gap = inquiry.gap(str(decision.move), str(rival), "value")
+        if (
+            found.kind == "unknown" and is_loose and (gap or 0) < CLOSE
+        ):  # No seed happened to play one of many equals.
+            return _by_chance(evidence, rival, "toss-up", [experiments.votes(inquiry, TossUp)])
+        if asked or found.kind in ("proof", "habit"):
+            return found
+    return _with_chief_concern(evidence, rival, found)
+
+
+def _by_chance(evidence: Evidence, rival: Move, kind: ReasonKind, claims: list[Claim]) -> Finding:
+    return Finding(kind, claims, experiments.practice(evidence, evidence.decision.move, rival))
+
+
+def _with_chief_concern(evidence: Evidence, rival: Move, found: Finding) -> Finding:
+    """Add what puts the move ahead of a lesser one, if the agent cares more about that.
+
+    What an agent cares about most is often common to its move and the nearest rival. Built-in agents are spared this
+    search, which would double the time of an answer.
+    """
+    inquiry, move = evidence.inquiry, evidence.decision.move
+    if evidence.trusted or not inquiry.repeats:
         return found
-    contest = Contest(inquiry, str(decision.move), str(other), thorough=True)
-    if not (cause := contest.cause()):
+    lesser = [
+        other
+        for other in _ranked(evidence)
+        if inquiry.votes[str(other)] <= inquiry.votes[str(move)] / 4
+        and not _is_worse(evidence.analysis, move, other)
+        and (other != rival or (found.rank is None and found.kind != "unknown"))
+    ]
+    best = found
+    for other in lesser[:LESSER]:
+        if best.rank == 0:
+            break
+        contest = Contest(inquiry, str(move), str(other), thorough=True)
+        cause = contest.cause()
+        if cause and not is_material(cause.feature) and (best.rank is None or cause.rank < best.rank):
+            best = _motivated(contest, cause)._replace(rival=other)
+    if best is found:
         return found
+    if found.kind == "unknown":
+        return best._replace(support=[*found.claims, *best.support])
+    if not (found.futures and best.futures):
+        return Finding(
+            found.kind, [*found.claims, *best.claims], [*found.support, *best.support], best.futures
+        )
+    futures = found.futures._replace(logs={**found.futures.logs, **best.futures.logs})
+    return found._replace(claims=[*found.claims, *best.claims], futures=futures)
+
+
+def _motivated(contest: Contest, cause: Cause) -> Finding:
     motive, liking, futures = experiments.motive(contest, cause)
-    return Finding(found.kind, [*found.claims, motive], [*found.support, liking], futures)
+    overrules_values = contest.basis != "value" and contest.inquiry.gap(*contest.moves, "value") is not None
+    kind: ReasonKind = "prior" if contest.basis == "prior" or overrules_values else "futures"
+    return Finding(kind, [motive], [liking], futures, cause.rank)
 
 
 def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
@@ -102,15 +127,12 @@ def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
     if habit and contest.basis == "choice":
         return Finding("habit", [habit])
     cause = contest.cause() if inquiry.repeats else None
-    is_material = cause and getattr(cause.feature, "name", None) == "pieces"
-    if (not cause or is_material) and _may_be_tactical(evidence, contest, rival):
+    if (not cause or is_material(cause.feature)) and _may_be_tactical(evidence, contest, rival):
         return Finding("proof")
     prior = agent.figures(evidence, rival, of_prior=True) if contest.basis == "prior" else []
     if cause:
-        motive, liking, futures = experiments.motive(contest, cause)
-        overrules_values = contest.basis != "value" and inquiry.gap(*contest.moves, "value") is not None
-        kind: ReasonKind = "prior" if prior or overrules_values else "futures"
-        return Finding(kind, [motive], [*prior, liking], futures)
+        found = _motivated(contest, cause)
+        return found._replace(support=[*prior, *found.support])
     if prior:
         return Finding("prior", prior)
     if habit:
@@ -147,7 +169,7 @@ def _may_be_tactical(evidence: Evidence, contest: Contest, rival: Move) -> bool:
         return False
     if evidence.trusted and gap is not None:
         return gap > TACTICAL_GAP
-    heeds = contest.heeds_tactics()
+    heeds = contest.sees_tactic()
     return (bool(gap) if heeds is None else heeds) and _is_worse(
         Analysis(evidence.position, False), move, rival
     )
