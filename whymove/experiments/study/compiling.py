@@ -35,7 +35,7 @@ def compile_if_needed(study: Study, executor: Executor, progress: Progress) -> N
         return
     tasks: list[Callable[[], None]] = [agents, _mine_once]
     if study.game.family == "checkers":
-        tasks.append(partial(_judge_once, study.start))
+        tasks.insert(0, partial(_judge_once, study.start))  # the longest first
     logging.getLogger(__name__).warning("whymove is compiling its kernels. Only the first run has to.")
     progress("Compiling", 0, len(tasks))
     for done, _ in enumerate(executor.run(tasks), start=1):
@@ -49,7 +49,7 @@ def _decide_once(players: list[Agent], start: State) -> None:
 
 
 def _mine_once() -> None:
-    measure(discover(Log.from_traces(["ab", "ba"]), "alpha"))
+    measure(discover(Log.from_traces(["ab", "ba"]), "alpha"), alignments=False)
 
 
 def _judge_once(start: Any) -> None:
@@ -59,8 +59,10 @@ def _judge_once(start: Any) -> None:
     moves = move_table(
         game, (row for number, line in enumerate(games, start=1) for row in game.rows(number, line))
     )
-    find_habits(PlayerGames(game, game.add_facts(moves, start), moves["ply"].gt(0).to_numpy(), start=start))
-    why(start, agent=player, study=None)
+    # The moves of one piece make a player with a habit, so that the whole search runs.
+    own = moves["piece"].eq(moves["piece"].iloc[0]).to_numpy()
+    find_habits(PlayerGames(game, game.add_facts(moves, start), own, start=start))
+    why(start, agent=player, study=None, budget=0)
 
 
 class _NotCompiledError(Exception):
