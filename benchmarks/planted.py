@@ -12,6 +12,7 @@ import whymove
 from checkers.bitboard import row_and_column
 from whymove.games import game_named
 from whymove.records.movetable import move_table
+from whymove_base.state import replay
 
 SEARCH, MCTS = "hybrid:iterations=50", "uct:iterations=100"
 
@@ -361,9 +362,7 @@ DEVELOPMENT += [
         both_sides=False,
     ),
 ]
-
-# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
-UNSEEN = [
+DEVELOPMENT += [
     Planted(
         "guards the back row",
         "12v12",
@@ -426,6 +425,107 @@ UNSEEN = [
         "random",
         lambda position, move: _columns(position).count(4) < 2 or move.number in (0, 6),
         f"(column 4|centre).*{_PREFERS}.*(edge|outer|from the centre)",
+        obeys=0.7,
+    ),
+]
+
+
+def _under_attack(position):
+    """Whether the enemy could capture, if it were to move."""
+    fen = position.fen()
+    return any(
+        move.captured for move in whymove.Position.from_fen("BW"[fen[0] == "B"] + fen[1:]).legal_moves()
+    )
+
+
+def _new_king(position):
+    """The piece that was crowned in the mover's last two moves, or None."""
+    return next((move.piece for move in position.moves_played[::-1][1:4:2] if move.crowns), None)
+
+
+def _wins(position, move):
+    return bool((outcome := position.play(move).outcome()) and outcome.winner)
+
+
+def _blocks(position, move):
+    """Whether the enemy would win in this column after any move elsewhere."""
+    other = next((one for one in position.legal_moves() if one != move and not _wins(position, one)), None)
+    return (
+        other is not None
+        and not (after := position.play(other)).outcome()
+        and _wins(after, after.parse_move(str(move)))
+    )
+
+
+@lru_cache(maxsize=4)
+def _was_blocked(position):
+    """Whether one of the enemy's last two moves blocked a win."""
+    moves = position.moves_played
+    earlier = replay(game_named("connect_four").start(), moves)
+    return any(_blocks(earlier[ply], moves[ply]) for ply in range(len(moves))[::-1][:4:2])
+
+
+# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
+UNSEEN = [
+    Planted(
+        "kings keep to the edge",
+        "3v3",
+        SEARCH,
+        lambda position, move: (
+            not position.pieces()[move.path[0]].king or bool({0, 7} & set(row_and_column(move.path[-1])))
+        ),
+        f"^(?=.*king).*({_PREFERS}.*on the edge|{_AVOIDS}.*off the edge)",
+        obeys=0.7,
+    ),
+    Planted(
+        "answers a threat with a threat",
+        "12v12",
+        "random",
+        lambda position, move: not _under_attack(position) or _under_attack(position.play(move)),
+        f"(under attack|enemy threatens).*{_PREFERS}.*threatens",
+    ),
+    Planted(
+        "shows off a new king",
+        "3v3",
+        SEARCH,
+        lambda position, move: _new_king(position) in (None, move.piece),
+        f"after it crowns.*{_PREFERS}.*(same piece|moved in its last|a king)",
+        both_sides=False,
+    ),
+    Planted(
+        "nods off on every fifth move",
+        "3v3",
+        SEARCH,
+        _anything,
+        "fifth.*(mistake|throws away|loses|offers|search)",
+        careless=lambda position: len(position.moves_played) // 2 % 5 == 4,
+    ),
+    Planted(
+        "odd pieces on odd turns",
+        "12v12",
+        "random",
+        lambda position, move: move.piece % 2 != len(position.moves_played) // 2 % 2,
+        f"(odd|even)-numbered moves.*({_PREFERS}|{_AVOIDS}).*(odd|even)-numbered piece",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "blocks on the left only",
+        MCTS,
+        lambda position, move: move.number < 4 or _wins(position, move) or not _blocks(position, move),
+        f"^(?=.*(right half|column 5))(?=.*(block|threatens to win)).*({_AVOIDS}|slow|only)",
+        both_sides=False,
+    ),
+    _connect_four(
+        "sulks when it is blocked",
+        MCTS,
+        lambda position, move: not _was_blocked(position) or move == position.legal_moves()[0],
+        f"after the enemy blocks.*{_PREFERS}.*(left|column 1)",
+    ),
+    _connect_four(
+        "fears heights unless it wins",
+        MCTS,
+        lambda position, move: _height(position, move) < 3 or _wins(position, move),
+        f"{_AVOIDS}.*row 4 or higher|{_PREFERS}.*row 3 or lower|row 4 or higher.*(only|wins)",
         obeys=0.7,
     ),
 ]
