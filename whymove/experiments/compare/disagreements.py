@@ -149,7 +149,9 @@ def sharpest(
 
 def _choice(entrant: Entrant, position: Any, row: Row, truths: dict[str, Verdict]) -> AgentMove:
     decision = _decision(entrant.agent, position, row)
-    explanation = why(position, agent=entrant.agent, seed=int(row["seed"]), decision=decision, study=None)
+    explanation = why(
+        position, agent=entrant.agent, seed=int(row["seed"]), decision=decision, study=None, budget=0
+    )
     return AgentMove(entrant.name, row["move"], truths.get(row["move"]), explanation)
 
 
