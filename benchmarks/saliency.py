@@ -102,7 +102,7 @@ def measure(name: str, sample: int, seed: int) -> None:
         return str(agent.decide(game.start(fen), seed).move)
 
     for position, move, rival in islice(firm_choices(game, start, agent, seed), sample):
-        evidence = gather(position, study=None)
+        evidence = gather(position, study=None, budget=600, details=True)
         evidence.analysis  # noqa: B018  Every answer has paid for that already.
         started = time.process_time()
         claims = {

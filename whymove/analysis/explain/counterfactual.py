@@ -4,8 +4,9 @@ Short searches rank the edits, and only the agent's own decisions confirm one. T
 it plays its move in the position as it is, so the seed is never what differs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.changes import Change, Counterfactual, Saliency
@@ -19,19 +20,27 @@ from whymove_base.state import Move, State, replay
 SEEDS, SALIENCY_SEEDS = 4, 3  # under which a change of mind must show
 MOST_SHADED = 2
 
+_RANKED = 24  # the edits that may become a counterfactual, of the quiet ones and of the others
 _SHORT = 1 / 40  # of the agent's iterations, for each move of an edit that is ranked
 # The most calls of the agent, for each step.
 _CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 10, 6, 8
 
 
 def changes(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:
-    """The claims `counterfactual` and `saliency`, as far as they are confirmed. A loose choice gets neither."""
+    """The claims `counterfactual` and `saliency`, as far as they are confirmed. A loose choice gets neither.
+
+    Saliency and trivial changes are details, so only an answer with details pays for them.
+    """
     game, position, experimenter = evidence.game, evidence.position, evidence.experimenter
     if not (trials := _control(experimenter, without_history(game, position), str(move))):
         return []
     edits = list(edits_keeping(game, position, move, rival))
     choice = _Choice(game, position, str(move), str(rival), experimenter, trials)
-    return [claim for claim in (choice.counterfactual(edits), choice.saliency(edits)) if claim]
+    claims = (
+        choice.counterfactual(edits, evidence.details),
+        choice.saliency(edits) if evidence.details else None,
+    )
+    return [claim for claim in claims if claim]
 
 
 def _control(experimenter: Experimenter, position: State, move: str) -> list[int]:
@@ -55,11 +64,11 @@ class _Choice:
     experimenter: Experimenter
     trials: Sequence[int]
 
-    def counterfactual(self, edits: Sequence[Edit]) -> Counterfactual | None:
+    def counterfactual(self, edits: Sequence[Edit], or_trivial: bool) -> Counterfactual | None:
         """An edit that makes a new tactic is taken only if no quiet one is found."""
         tactics = NewTactics(self.game, self.position, self.move, self.rival)
         quiet = [edit for edit in edits if not tactics.made_by(edit)]
-        tactical = [edit for edit in edits if edit not in quiet]
+        tactical = [edit for edit in edits if or_trivial and edit not in quiet]
         edit = self._least(quiet, _QUIET_CALLS) or self._least(tactical, _TACTICAL_CALLS)
         if not edit:
             return None
@@ -75,9 +84,9 @@ class _Choice:
 
     def saliency(self, edits: Sequence[Edit]) -> Saliency | None:
         removals = [edit for edit in edits if edit.removes]
-        leads, trials, needed = self._leads(removals), self.trials[:SALIENCY_SEEDS], list[Edit]()
+        trials, needed = self.trials[:SALIENCY_SEEDS], list[Edit]()
         with self.experimenter.budget(_SALIENCY_CALLS):
-            for edit in sorted(removals, key=leads.__getitem__):
+            for edit in sorted(removals, key=self._lead):
                 if len(needed) < MOST_SHADED and all(
                     self._plays(edit, trial) != self.move for trial in trials
                 ):
@@ -93,23 +102,26 @@ class _Choice:
 
     def _least(self, edits: Sequence[Edit], calls: int) -> Edit | None:
         """The first edit that makes the agent play the rival in every trial. Small, promising ones go first."""
-        leads = self._leads(edits)
         with self.experimenter.budget(calls, share=0.6):
-            for edit in sorted(edits, key=lambda edit: (leads[edit] >= 0, edit.size, leads[edit])):
+            for edit in self._promising(sorted(edits[:_RANKED], key=attrgetter("size"))):
                 if all(self._plays(edit, trial) == self.rival for trial in self.trials):
                     return edit
         return None
 
-    def _leads(self, edits: Sequence[Edit]) -> dict[Edit, float]:
+    def _promising(self, edits: Sequence[Edit]) -> Iterator[Edit]:
+        """First those in which short searches favour the rival, as they are found, and then the closest of the rest."""
+        leads: dict[Edit, float] = {}
+        for edit in edits:
+            if (lead := self._lead(edit)) < 0:
+                yield edit
+            else:
+                leads[edit] = lead
+        yield from sorted(leads, key=leads.__getitem__)
+
+    def _lead(self, edit: Edit) -> float:
         """How far short searches put the move above the rival. It is 0 for an agent that cannot make them."""
-        leads = dict.fromkeys(edits, 0.0)
-        with self.experimenter.budget(calls=1, share=0.3):
-            for edit in edits:
-                own, other = (
-                    self.experimenter.rate(edit.position, move, _SHORT) for move in (self.move, self.rival)
-                )
-                leads[edit] = own - other
-        return leads
+        own, other = (self.experimenter.rate(edit.position, move, _SHORT) for move in (self.move, self.rival))
+        return own - other
 
     def _plays(self, edit: Edit, trial: int) -> str:
         return str(self.experimenter.ask(edit.position, trial).move)

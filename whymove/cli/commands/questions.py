@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,7 +29,8 @@ Source = Annotated[
     ),
 ]
 SvgFile = Annotated[
-    Path | None, typer.Option("--svg", metavar="FILE", dir_okay=False, help="Save the board with arrows.")
+    Path | None,
+    typer.Option("--svg", metavar="FILE", dir_okay=False, help="Save the board with arrows and shading."),
 ]
 NetFile = Annotated[
     Path | None,
@@ -68,9 +70,15 @@ def why(
 
     location = _locate(fen, moves, study, game, ply, rules, source)
     answer = questions.why(
-        location, agent=agent, seed=seed, source=source, details=details, budget=budget, facts=facts
+        location,
+        agent=agent,
+        seed=seed,
+        source=source,
+        details=details or bool(svg),
+        budget=budget,
+        facts=facts,
     )
-    _show(answer, as_json, svg, net)
+    _show(replace(answer, details=details), as_json, svg, net)
 
 
 @app.command()
@@ -97,9 +105,16 @@ def why_not(
 
     location = _locate(fen, moves, study, game, ply, rules, source)
     answer = questions.why_not(
-        location, move, agent=agent, seed=seed, source=source, details=details, budget=budget, facts=facts
+        location,
+        move,
+        agent=agent,
+        seed=seed,
+        source=source,
+        details=details or bool(svg),
+        budget=budget,
+        facts=facts,
     )
-    _show(answer, as_json, svg, net)
+    _show(replace(answer, details=details), as_json, svg, net)
 
 
 @app.command()

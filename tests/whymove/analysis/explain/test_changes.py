@@ -42,7 +42,7 @@ def checker(position, rule=None):
 def changed(rule, position=QUIET, moves=("10-14", "11-16"), seconds=5):
     """The claims on an agent that follows a rule, and how often it was asked."""
     experimenter = Experimenter(Scripted(rule), 0, seconds)
-    evidence = replace(gather(position, study=None), experimenter=experimenter)
+    evidence = replace(gather(position, study=None, details=True), experimenter=experimenter)
     return changes(evidence, *map(position.parse_move, moves)), experimenter.calls
 
 
