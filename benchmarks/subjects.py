@@ -1,5 +1,6 @@
 """What the checker is given of an agent, so that it can repeat the experiments."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -16,12 +17,13 @@ from whymove_base.state import State, replay
 def decided(decision: Decision) -> Decided:
     candidates = {str(one.move): Figures(one.visits, one.value, one.prior) for one in decision.candidates}
     values = {one.line: one.value and one.value * (-1) ** (len(one.line) - 1) for one in decision.candidates}
+    visits = {}
     pending: list[tuple[Line, Any]] = [((), decision.tree)] if decision.tree else []
     while pending:
         line, node = pending.pop()
-        values[line] = node.value
+        values[line], visits[line] = node.value, node.visits
         pending += [((*line, child.move), child) for child in node.children]
-    return Decided(str(decision.move), candidates, decision.sampled, values)
+    return Decided(str(decision.move), candidates, decision.sampled, values, visits)
 
 
 def repeating(position: State, player: Agent) -> dict[str, Any]:
@@ -31,8 +33,12 @@ def repeating(position: State, player: Agent) -> dict[str, Any]:
 
     @cache
     def decide(spec: str, line: Line, seed: int) -> Decided:
-        asked = player if spec == player.spec else agent_for(game, spec)
-        return decided(asked.decide_with_tree(replay(position, line)[-1], seed))
+        asked, end = player if spec == player.spec else agent_for(game, spec), replay(position, line)[-1]
+        # Outside checkers, a question reads only the top of a built-in agent's tree.
+        if hasattr(asked, "grow") and game.family != "checkers":
+            grown = asked.grow(end, seed)
+            return decided(replace(grown.decision(), tree=grown.root))
+        return decided(asked.decide_with_tree(end, seed))
 
     @cache
     def facts(line: Line) -> dict[str, dict[str, int]]:

@@ -34,6 +34,7 @@ class Decided(NamedTuple):
     sampled: bool = False
     # The lines of its tree, or else of its candidates, each with its value for the side that moves last.
     values: Mapping[tuple[str, ...], float | None] = {}
+    visits: Mapping[tuple[str, ...], int] = {}  # of each line of its tree
 
 
 def _same(stated: float | None, true: float | None) -> bool:

@@ -1,16 +1,28 @@
 """Checking the claims that rest on experiments, by asking the agent again and recounting its futures."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from math import log
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from benchmarks.checker.agent import Claim, Decided, require
 from benchmarks.checker.board import TooDeepError
 
-KINDS = ("firmness", "toss-up", "motive", "liking", "practice", "plan", "expectation", "unknown", "failure")
+KINDS = (
+    "firmness",
+    "toss-up",
+    "motive",
+    "key-move",
+    "liking",
+    "practice",
+    "plan",
+    "expectation",
+    "unknown",
+    "failure",
+)
 
 Line = tuple[str, ...]  # from the position that was asked about
 
@@ -57,14 +69,9 @@ class ExperimentChecker:
 
     def unknown(self, claim: Claim) -> None:
         require(claim["move"] == self.answer["chosen"] != claim["rival"], "the agent chose another move")
-        if claim["close"]:
-            seeds = [self.answer["seed"], *self._seeds]
-            decisions = [self._agent.decide(self.answer["agent"], (), seed) for seed in seeds]
-            first, second = (
-                [value for one in decisions if (value := one.candidates[move].value) is not None]
-                for move in (claim["move"], claim["rival"])
-            )
-            require(abs(sum(first) / len(first) - sum(second) / len(second)) < 0.02, "the values differ")
+        require(
+            not claim["close"] or abs(self._gap(claim["move"], claim["rival"])) < 0.02, "the values differ"
+        )
 
     def failure(self, claim: Claim) -> None:
         require(claim["message"].startswith(f"agent {self.answer['agent']} "), "it is another agent's fault")
@@ -144,6 +151,38 @@ class ExperimentChecker:
             require("counts" not in claim or claim["counts"][place] == counts[0], f"the count is {counts[0]}")
             shares.append(held / len(log))
         require(shares[0] > shares[1], "the event does not speak for the move")
+
+    def key_move(self, claim: Claim) -> None:
+        line, moves = tuple(claim["line"]), (claim["move"], claim["rival"])
+        require(line[0] == moves[len(line) % 2 == 0], "the other side plays it")
+        require(claim.get("event") in (None, self._agent.event(line)), "it does something else")
+        for move, share in zip(moves, claim["shares"], strict=True):
+            log = self._log((move,))
+            held = sum(line[-1] in future[1 + len(line) % 2 : len(line) : 2] for future in log)
+            require(share == {"held": held, "futures": len(log)}, f"{held} of {len(log)} have it")
+        decisions = [self._agent.decide(self.answer["agent"], (), seed) for seed in self._seeds]
+        tried = defaultdict(list)
+        for decision in decisions:
+            for other, visits in decision.visits.items():
+                if other[:-1] == line[:-1] and visits:
+                    tried[other[-1]] += [decision.values[other]] * visits
+        values = {move: fmean(some) for move, some in tried.items()}
+        margin = values.pop(line[-1]) - max(values.values())
+        require(abs(margin - claim["margin"]) < 1e-3, f"the margin is {margin}")
+        require(
+            abs(self._gap(*moves) - claim["gap"]) < 1e-3 and 2 * margin >= claim["gap"] > 0,
+            "the gap is another",
+        )
+
+    def _gap(self, *moves: str) -> float:
+        decisions = [
+            self._agent.decide(self.answer["agent"], (), seed) for seed in (self.answer["seed"], *self._seeds)
+        ]
+        first, second = (
+            fmean(value for one in decisions if (value := one.candidates[move].value) is not None)
+            for move in moves
+        )
+        return first - second
 
     def liking(self, claim: Claim) -> None:
         if "comparisons" not in self.answer:

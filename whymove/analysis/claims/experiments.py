@@ -185,7 +185,8 @@ class Motive(Concerned):
             return f"{self._who.capitalize()} ends up with {self._amount()} {where}"
         opening, span = "Playing on, " if self.played_on else "", self.phrasing.length(self.plies)
         if self.trait:
-            text = f"{opening}{self._who} has {self._amount()} {span} from now {where}"
+            when = "a reply later" if self.plies == 2 else f"{span} on"
+            text = f"{opening}{self._who} has {self._amount()} {when} {where}"
         else:
             text = f"{opening}{self._who} makes {self._amount()} within {span} {where}"
         return sentence(text)
@@ -242,6 +243,39 @@ class Liking(Concerned):
         return (
             f"in a fresh test it {verb} {liked}{higher} in {self.agreeing} of {counted(self.pairs, 'pair')}"
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyMove(Tried):
+    """The preference hangs on the last move of `line`: the enemy's answer to `rival`, or the follow-up to `move`."""
+
+    kind = "key-move"
+
+    move: str
+    rival: str
+    enemy: str
+    event: str | None = None  # what that move does
+    shares: tuple[
+        Share, Share
+    ]  # of the futures after `move` and after `rival`, those that have it by the same ply
+    margin: float  # by which the next best move that the agent tried there is worse for its player
+    gap: float  # between the values of `move` and `rival`
+
+    def words(self) -> str:
+        *before, key = self.line
+        is_reply, (first, second) = before[0] == self.rival, self.shares
+        move, rival = self.name(self.move), self.name(self.rival)
+        after = " ".join(before) if before[1:] else self.name(*before)
+        has = f"{self.enemy if is_reply else 'it'} has {self.name(key)}" + (
+            f", which {self.event}" if self.event else ""
+        )
+        this, other = (second, first) if is_reply else (first, second)
+        where = f"{this.words('futures')} after {rival if is_reply else move}"
+        counts = f"That comes in {where}, and in {other.words()} after {move if is_reply else rival}"
+        worth = (
+            f"It is worth {self.margin:.2f} over the next best move, and the gap is {max(self.gap, 0.01):.2f}"
+        )
+        return f"the agent prefers {move} to {rival} because after {after} {has}. {counts}. {worth}"
 
 
 @dataclass(frozen=True, kw_only=True)

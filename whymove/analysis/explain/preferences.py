@@ -16,7 +16,7 @@ from whymove.analysis.features import Features, Moves
 Basis = Literal["value", "prior", "visits", "choice", "tie"]
 
 # The z-scores at which a trait or one of the many kinds of move is picked, and at which it is borne out afterwards.
-TRAIT_FOUND, KIND_FOUND, CONFIRMED = 2.3, 3.0, 1.65
+ALONE_FOUND, TRAIT_FOUND, KIND_FOUND, CONFIRMED = 1.8, 2.3, 3.0, 1.65
 MOST_FEATURES = 10
 
 _KIN = 5  # futures in a group
@@ -171,6 +171,8 @@ class Regression:
         """
         picked: list[int] = []
         needed = np.where(np.arange(self._x.shape[1]) < self._traits, TRAIT_FOUND, KIND_FOUND)
+        if all(group.deep for group in self.groups):  # Only the few traits compete.
+            needed[:] = ALONE_FOUND
         while self.groups and len(picked) < MOST_FEATURES:
             explained, z = self._beyond(picked)
             explained[: self._traits] *= _TRAIT_BONUS

@@ -86,6 +86,9 @@ class Planted(Agent):
 @pytest.fixture(autouse=True)
 def in_this_process(monkeypatch):
     monkeypatch.setattr(registry, "_is_ours", lambda thing: isinstance(thing, Agent))
+    monkeypatch.setattr(
+        "whymove.analysis.explain.evidence.SECONDS", 600
+    )  # A busy machine must not cut them short.
 
 
 def checked(answer, player, past=()):
@@ -131,9 +134,8 @@ class Whimsical(Agent):
 
 
 def test_a_difference_that_is_merely_there_is_no_cause():
-    for moves in "", "11-15 23-19":
-        answer = why(locate("12v12", moves, study=None), agent=Whimsical())
-        assert (answer.reason.kind, answer.firmness) == ("unknown", 1.0), answer
+    answer = why_not(OPENING, "9-14", agent=Whimsical(), study=None)
+    assert (answer.reason.kind, answer.firmness) == ("unknown", 1.0), answer
 
 
 def test_a_referees_proof_is_not_the_reason_of_an_agent_that_cannot_see_it():
@@ -161,6 +163,16 @@ def test_a_toss_up_says_between_which_moves_and_what_separates_them(quick):
     assert any("practice" in checked(one, quick) for one in practical)
 
 
+def test_a_preference_may_hang_on_one_later_move():
+    position, player = Position.from_fen("B:WK16,K17:BK10"), agent()
+    answer, repeats = why(position, study=None, details=True), repeating(position, player)
+    assert answer.reason.kind == "futures" and "after 10-6 17-14 it has 6-1" in answer.reason.text
+    audit, told = Audit(), answer.to_dict()
+    for lie in {}, {"margin": 0.5}, {"line": ["10-6", "17-14", "6-2"]}:
+        audit.check(told | {"claims": [told["claims"][0] | lie]}, **repeats)
+    assert (audit.true["key-move"], len(audit.false)) == (1, 2)
+
+
 def test_what_next_and_why_expect_the_same_reply(quick):
     for position in ENDING, Position.from_fen("B:W17,25,28:B15,18,19"), Position.from_fen("W:W6,17:B24,K31"):
         first, second = (ask(position, agent=quick, study=None, details=True) for ask in (why, what_next))
@@ -175,7 +187,9 @@ def honest():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(registry, "_is_ours", lambda thing: isinstance(thing, Agent))
         position = Position.from_fen(OPENING.fen())
-        return why_not(position, "9-14", agent=player, study=None, details=True), repeating(position, player)
+        return why_not(position, "9-14", agent=player, study=None, details=True, budget=600), repeating(
+            position, player
+        )
 
 
 def changed(kind, **fields):

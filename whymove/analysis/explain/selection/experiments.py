@@ -12,6 +12,7 @@ from whymove.analysis.claims.experiments import (
     Concern,
     Demands,
     Firmness,
+    KeyMove,
     Liking,
     Motive,
     Plan,
@@ -23,6 +24,7 @@ from whymove.analysis.claims.experiments import (
 from whymove.analysis.explain.causes import Cause, Contest
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.inquiry import Inquiry
+from whymove.analysis.explain.key_moves import has_key_move, key_move_of
 from whymove.analysis.features import Moves
 from whymove.analysis.futures import Comparison, Futures
 from whymove.games.traits import Trait
@@ -90,6 +92,30 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
     ]
     event = replace(stated, phrasing=features.game.tactics().phrasing).event(own)
     return stated, liking, Futures(features.game, logs, contest.inquiry.seeds, event, has_event, comparisons)
+
+
+def key_move(inquiry: Inquiry, move: str, rival: str) -> tuple[KeyMove, Futures] | None:
+    """The later move on which the preference hangs, if one does, and the logs that it was counted in."""
+    if not (key := key_move_of(inquiry, move, rival)):
+        return None
+    features, line, logs = inquiry.features, key.line, {one: inquiry.log(one) for one in (move, rival)}
+    # The lesser half of a game's events only say where a move goes.
+    weighty = [term.words for term in features.traits.events[: (len(features.traits.events) + 1) // 2]]
+    [events] = features.traces([line], since=len(line) - 1)
+    first, second = (Share(held, len(log)) for held, log in zip(key.held, logs.values(), strict=True))
+    claim = KeyMove(
+        line=line,
+        move=move,
+        rival=rival,
+        enemy=features.game.other(features.at(()).side),
+        event=next((event.words for event in events if event.words in weighty), None),
+        shares=(first, second),
+        margin=round(key.margin, 4),
+        gap=round(inquiry.gap(move, rival, "value") or 0.0, 4),
+    )
+    event = f"{features.at(line[:-1]).side} has played {features.game.tactics().phrasing.name(line[-1])}"
+    has_event = [[has_key_move(inquiry, future, line) for future in log] for log in logs.values()]
+    return claim, Futures(features.game, logs, inquiry.seeds, event, has_event)
 
 
 def practice(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:

@@ -88,7 +88,7 @@ def _with_chief_concern(evidence: Evidence, rival: Move, found: Finding) -> Find
         for other in _ranked(evidence)
         if inquiry.votes[str(other)] <= inquiry.votes[str(move)] / 4
         and not _is_worse(evidence.analysis, move, other)
-        and (other != rival or (found.rank is None and found.kind != "unknown"))
+        and (other != rival or found.kind == "toss-up" or evidence.decision.sampled)
     ]
     best = found
     for other in lesser[:LESSER]:
@@ -102,6 +102,10 @@ def _with_chief_concern(evidence: Evidence, rival: Move, found: Finding) -> Find
         return found
     if found.kind == "unknown":
         return best._replace(support=[*found.claims, *best.support])
+    if (
+        found.kind == "futures" and found.rank is None
+    ):  # A key move says less than a concern, and takes longer.
+        return best
     if not (found.futures and best.futures):
         return Finding(
             found.kind, [*found.claims, *best.claims], [*found.support, *best.support], best.futures
@@ -137,6 +141,8 @@ def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
         return Finding("prior", prior)
     if habit:
         return Finding("habit", [habit])
+    if key := experiments.key_move(inquiry, *contest.moves):
+        return Finding("futures", [key[0]], futures=key[1])
     gap = inquiry.gap(*contest.moves, "value")
     close = bool(inquiry.repeats) and gap is not None and abs(gap) < (CLOSE if evidence.trusted else 1e-9)
     unexplained = Unexplained(move=str(move), rival=str(rival), close=close, limit=_limit(evidence))
