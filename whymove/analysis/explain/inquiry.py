@@ -27,6 +27,7 @@ class Inquiry:
         self.experimenter, self.features, self.decision = experimenter, features, decision
         self._futures: dict[str, dict[int, list[Future]]] = {}
         self._rounds: dict[int, dict[Moves, Decision]] = {}
+        self._asked: set[str] = set()
 
     @cached_property
     def repeats(self) -> dict[int, Decision]:
@@ -132,7 +133,9 @@ class Inquiry:
                 for _ in range(random.randint(2, WALK)):
                     if not (position := features.at(line)).outcome():
                         line = (*line, str(random.choice(position.legal_moves())))
-                is_new = not any(line in asked for asked in self._rounds.values())
-                if is_new and not features.at(line).outcome() and features.is_level(line):
+                # Another order of moves to a known position would be no fresh evidence.
+                key = features.game.key(features.at(line))
+                if key not in self._asked and not features.at(line).outcome() and features.is_level(line):
+                    self._asked.add(key)
                     decisions[line] = self.experimenter.ask(features.at(line), trial, tree, quick=True)
         return decisions

@@ -174,11 +174,10 @@ def _may_be_tactical(evidence: Evidence, contest: Contest, rival: Move) -> bool:
     if not _is_worse(evidence.analysis, move, rival) or (gap is not None and contest.basis != "value"):
         return False
     if evidence.trusted and gap is not None:
-        return gap > TACTICAL_GAP
-    heeds = contest.sees_tactic()
-    return (bool(gap) if heeds is None else heeds) and _is_worse(
-        Analysis(evidence.position, False), move, rival
-    )
+        sees = gap > TACTICAL_GAP
+    else:
+        sees = bool(gap) if (heeds := contest.sees_tactic()) is None else heeds
+    return sees and _is_worse(Analysis(evidence.position, refereed=False), move, rival)
 
 
 def _limit(evidence: Evidence) -> Limit | None:
