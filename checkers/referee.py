@@ -14,8 +14,6 @@ from checkers.tables.layout import layout
 from checkers.tables.reader import reader
 from whymove_base.verdict import RESULTS, Verdict
 
-VERSION = 1  # raised whenever a verdict can change, so that stored ones are made again
-
 _MOVES_AT_ONCE = 1 << 11  # compiled code does not hear Ctrl-C
 
 

@@ -24,6 +24,14 @@ def private_environment(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def small_samples():
+    """Estimates are slow, so a study or a player's habits get them for one game."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("whymove.games.sampling.MOST", 1)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def empty_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from benchmarks.checker import estimates
 from benchmarks.checker.agent import AgentChecker, Claim, Decided, require
 from benchmarks.checker.board import Board, Prover, Step, TooDeepError, captures, moves
 
@@ -290,6 +291,12 @@ class PlayChecker(AgentChecker):
         self._partition(
             self.boards[:1], claim["best"], claim.get("worse", []), {"gain": claim["gain"]}, claim
         )
+
+    def estimate(self, claim: Claim) -> None:
+        estimates.check_estimate(claim, self.board)
+
+    def setback(self, claim: Claim) -> None:
+        estimates.check_setback(claim, self.boards, self.prover)
 
     def contrast(self, claim: Claim) -> None:
         this, other = (

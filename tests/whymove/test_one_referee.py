@@ -14,6 +14,7 @@ from tests.shortcuts import unreported
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
 from whymove.experiments.study.values import stored_reach, with_blunders
+from whymove.games.checkers import estimates
 from whymove.games.checkers.features import add_features
 from whymove.games.checkers.lines import threats, winning_threat
 from whymove.games.checkers.movetable import move_rows, move_table
@@ -53,6 +54,29 @@ def test_study_review_and_why_call_the_same_moves_blunders(studied):
     assert values["blunder"].any()
     assert forgiven
     assert "draw" in set(values["before"])
+
+
+@unreported()
+def test_beyond_the_tables_every_feature_calls_the_same_moves_mistakes(monkeypatch):
+    monkeypatch.setattr(estimates, "NODES", 1000)
+    found = whymove.run_study(agent="random", start="6v6", games=3, views=["milestones"], workers=0)
+    setting = found.study.setting()
+    values = pd.read_csv(setting.folder / "values.csv")
+    estimated = values[values["proven"] == 0]
+    (number,) = set(estimated["game"])
+    assert estimated["before"].isna().all()
+    (game,) = review_games(setting.folder / "games.pdn", number, nodes=1000).games
+    for row in estimated.itertuples():
+        move = game.moves[row.ply - 1]
+        assert move.is_turning_point == row.blunder
+        if row.blunder or row.ply < 4:
+            answer = whymove.why_not(move.position, move.move, agent="greedy", study=None, budget=0)
+            assert (answer.verdict == "mistake") == row.blunder
+            assert not row.blunder or move.better in answer.text()
+
+    (result,) = pd.read_csv(found.study.folder / "results.csv").itertuples()
+    assert (result.judged_games, result.estimated_blunders) == (1, estimated["blunder"].sum())
+    assert result.blunders == len(game.turning_points) == whymove.habits(setting).games.blunders.blunders > 0
 
 
 @pytest.mark.usefixtures("undrawn")

@@ -1,47 +1,62 @@
 """What is really so about each move of a position, whatever an agent thinks of it.
 
-The referee says so where it can, and elsewhere the game's own search does. Neither takes a seed, so the reason that
-an answer opens with does not change from run to run.
+Findings are proofs: the referee's, or else those of the game's exhaustive search. Where the referee has no proof, the
+verdict on a move is its estimate. Nothing here takes a seed, so no verdict changes from run to run.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from search.decision import Candidate
 from whymove.analysis.claims.proofs import Fate
 from whymove.games import game_of
+from whymove.games.estimates import Estimate, Fault
 from whymove.games.tactics import MoveFinding, Proof
 from whymove_base.state import Move
 from whymove_base.verdict import Result, Verdict
-
-Fault = Literal["mistake", "doubtful"]
 
 
 class Analysis:
     """The findings on every legal move of a position whose game goes on."""
 
-    def __init__(self, position: Any, refereed: bool = True, nodes: int | None = None) -> None:
+    def __init__(
+        self, position: Any, refereed: bool = True, nodes: int | None = None, referee_nodes: int | None = None
+    ) -> None:
         self.position, self.game = position, game_of(position)
         self.tactics, referee = self.game.tactics(), self.game.referee
-        self.nodes = nodes or self.tactics.nodes
+        self.nodes, self._referee_nodes = nodes or self.tactics.nodes, referee_nodes
         self.verdicts: dict[Move, Verdict] = {}
-        self.depth: int | None = None
+        self.source = "search"
         if refereed and referee and referee.covers(position):
             self.source, self.verdicts = referee.source, referee.judge(position)
-            self.findings = {
-                move: MoveFinding(move, Proof(verdict.result, verdict.plies, self.source))
-                for move, verdict in self.verdicts.items()
-            }
-        else:
-            self.source = "search"
-            self.findings, self.depth = self.tactics.search(position, self.nodes)
+
+    @cached_property
+    def _found(self) -> tuple[dict[Move, MoveFinding], int | None]:
+        if not self.exact:
+            return self.tactics.search(self.position, self.nodes)
+        proofs = {move: Proof(one.result, one.plies, self.source) for move, one in self.verdicts.items()}
+        return {move: MoveFinding(move, proof) for move, proof in proofs.items()}, None
+
+    @property
+    def findings(self) -> dict[Move, MoveFinding]:
+        return self._found[0]
+
+    @property
+    def depth(self) -> int | None:
+        """The plies to which every move was searched. None if the referee has judged them."""
+        return self._found[1]
 
     @property
     def exact(self) -> bool:
         """Whether the referee has judged every move."""
         return bool(self.verdicts)
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether every move has a proof, from the referee or from the search."""
+        return all(finding.proof for finding in self.findings.values())
 
     @cached_property
     def after(self) -> dict[Move, Any]:
@@ -49,7 +64,7 @@ class Analysis:
 
     @property
     def best(self) -> list[Move]:
-        """The moves that nothing is known to beat, the fastest win or the slowest loss first."""
+        """The moves that no other is proven to beat, in result or material. A faster win or slower loss leads."""
         top = max(finding.worth for finding in self.findings.values())
         level = [finding for finding in self.findings.values() if finding.worth == top]
         # A move that draws on the spot goes last, since its result is not that of the moves beside it.
@@ -77,21 +92,28 @@ class Analysis:
             return Fate(str(move), finding.proof.outcome, plies=finding.proof.plies)
         return Fate(str(move), gain=finding.gain)
 
+    def estimate(self, move: Move) -> Estimate | None:
+        """None where the referee has proofs, and in a game whose referee makes no estimates."""
+        referee = self.game.referee
+        return (
+            referee.estimate(self.position, move, self._referee_nodes) if referee and not self.exact else None
+        )
+
     def fault(self, move: Move) -> Fault | None:
-        """`mistake` if the move changes who is winning, or `doubtful` if another is merely known to do better."""
-        finding, best = self.findings[move], self.findings[self.best[0]]
-        if finding.worth == best.worth:
+        """`mistake` if the move changes the result, or probably does. `doubtful` if another merely does better."""
+        if estimate := self.estimate(move):
+            return estimate.fault
+        if move in self.best:
             return None
         if self.exact:
             return "mistake" if self.is_blunder(move) else "doubtful"
-        if self.draw_may_come_first(move) or self.draw_may_come_first(best.move):
-            return "doubtful"
-        if (lead := self.tactics.lead(self.position)) is None:
-            return "mistake" if finding.proof else "doubtful"
-        # A move that wins less may well win all the same, and one that loses more may have had nothing to save.
-        return (
-            "mistake" if finding.worth < 0 and lead + finding.worth <= 0 <= lead + best.worth else "doubtful"
-        )
+        is_sure = not (self.draw_may_come_first(move) or self.draw_may_come_first(self.best[0]))
+        return "mistake" if is_sure and self.findings[move].proof else "doubtful"
+
+    def better(self, move: Move) -> Move:
+        """What to play in place of a move that has a fault."""
+        estimate = self.estimate(move)
+        return self.position.parse_move(estimate.best.move) if estimate else self.best[0]
 
     def is_blunder(self, move: Move) -> bool:
         """Whether another move is proven to have a better result."""

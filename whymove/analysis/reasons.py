@@ -1,13 +1,16 @@
 """Turning findings into claims: what a move achieves, and what goes wrong with it."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.board import Ending, Forced
+from whymove.analysis.claims.estimates import Chances, LikelyLine
 from whymove.analysis.claims.proofs import SHOWN_PLIES, Contrast, Decisive, Keeps, MainLine, Material, Safe
 from whymove.analysis.findings import Analysis
 from whymove.games import game_of
+from whymove.games.estimates import Estimate
 from whymove.games.tactics import Line, Proof
 from whymove_base.state import Move, State
 from whymove_base.verdict import Result
@@ -90,7 +93,7 @@ def merit(analysis: Analysis, move: Move) -> list[Claim]:
         "barring_draw": any(map(analysis.draw_may_come_first, spoken_of)),
     }
     gains = consequence(analysis, move) if finding.worth > 0 or analysis.after[move].outcome() else []
-    if finding.proof and all(other.proof for other in analysis.findings.values()):
+    if finding.proof and analysis.is_solved:
         lengths = [analysis.findings[peer].plies for peer in best]
         keeps = Keeps(
             source=analysis.source,
@@ -131,3 +134,49 @@ def contrast(analysis: Analysis, stance: Any, move: Move, beside: Move) -> Contr
         depth=analysis.depth,
         barring_draw=analysis.draw_may_come_first(move) or analysis.draw_may_come_first(beside),
     )
+
+
+def chances(estimate: Estimate, stance: Any = None) -> Chances:
+    return Chances(
+        line=estimate.played.line[:SHOWN_PLIES],
+        chances=round(estimate.played.chances, 4),
+        best=estimate.best.move,
+        best_chances=round(estimate.best.chances, 4),
+        depth=estimate.depth,
+        fault=estimate.fault,
+        stance=stance,
+    )
+
+
+def objection(analysis: Analysis, move: Move, stance: Any = None) -> list[Claim]:
+    """The estimate that finds fault with a move, and what the move loses: by force, or else in the likely line."""
+    estimate, referee = analysis.estimate(move), analysis.game.referee
+    assert estimate
+    assert referee
+    verdict, better = chances(estimate, stance), analysis.better(move)
+    own, other = analysis.findings[move].worth, analysis.findings[better].worth
+    if own < min(other, 0):
+        refutation = consequence(analysis, move)[:1]
+        if stance:
+            return [verdict, *refutation]
+        if analysis.result(move):  # a proven loss needs no estimate
+            return [*refutation, advice(analysis, estimate)]
+        return [*refutation, replace(verdict, follows=True)]
+    if own < other:
+        return [verdict, *consequence(analysis, better)[:1]]
+    setbacks = islice(referee.setbacks(analysis.position, estimate), 1)
+    return [
+        verdict,
+        *(
+            LikelyLine(line=one.line, motif=one.name, squares=one.squares, amount=one.amount, story=one.words)
+            for one in setbacks
+        ),
+    ]
+
+
+def advice(analysis: Analysis, estimate: Estimate) -> Claim:
+    """What speaks for the move that the referee puts first: a proof if there is one, and else its estimate."""
+    move = analysis.position.parse_move(estimate.best.move)
+    if move in analysis.best and (analysis.findings[move].worth > 0 or analysis.is_solved):
+        return merit(analysis, move)[0]
+    return chances(estimate._replace(played=estimate.best), "advice")

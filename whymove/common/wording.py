@@ -39,6 +39,11 @@ def percent(share: float) -> str:
     return "under 1%" if share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def estimated_percent(chance: float) -> str:
+    """As `percent`, for a chance that is never certain."""
+    return percent(min(chance, 0.999))
+
+
 def estimate(value: float, error: float | None) -> str:
     figure = f"{round(value, 2) + 0.0:+.2f}"  # adding turns -0.0 into 0.0
     return figure if error is None else f"{figure} \N{PLUS-MINUS SIGN} {max(error, 0.01):.2f}"

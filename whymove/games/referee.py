@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from whymove.games.estimates import Estimate, Setback
 from whymove_base.shading import Place
 from whymove_base.state import Move
 from whymove_base.verdict import Result, Verdict
@@ -26,6 +27,9 @@ VALUE_COLUMNS = (
     "plies_after",
     "critical",
     "blunder",
+    "proven",
+    "chances_before",
+    "chances_after",
 )
 # Indexed by the sum of a result's two bounds, plus 2.
 _RESULTS = ("loss", "draw or loss", "draw", "win or draw", "win")
@@ -42,11 +46,11 @@ class Idea(NamedTuple):
 
 
 class Referee(ABC):
-    """Knows the true result of moves. Agents never ask it while they play."""
+    """Knows the true result of some moves, and may estimate that of the others. Agents never ask it while they play."""
 
     source: ClassVar[str]  # the `source` of its claims, such as `tables`
     title: ClassVar[str]  # its name in a sentence, such as `the endgame tables`
-    version: ClassVar[int] = 1  # raise it whenever a verdict can change, so that stored ones are made again
+    version: ClassVar[int] = 2  # raise it whenever a verdict can change, so that stored ones are made again
 
     @abstractmethod
     def judge(self, position: Any) -> dict[Move, Verdict]:
@@ -59,6 +63,17 @@ class Referee(ABC):
     def covers(self, position: Any) -> bool:
         """Whether every legal move has a verdict. That then holds in every position that can follow."""
         return self.why_not_covered(position) is None
+
+    def estimate(self, position: Any, move: Move, nodes: int | None = None) -> Estimate | None:
+        """The verdict on a move in a position that is not covered, or None if this referee only proves.
+
+        It is the same on every call. `nodes` replaces the usual budget of the search.
+        """
+        return None
+
+    def setbacks(self, position: Any, estimate: Estimate) -> Iterable[Setback]:
+        """What goes wrong in the line of an estimate's move and not in the best move's, the most telling first."""
+        return ()
 
     # Explanations use the next three to find the nearest position in which a verdict turns.
 
@@ -80,6 +95,10 @@ class Referee(ABC):
     def why_silent(self, start: Any) -> str | None:
         """The reason why no game from `start` can ever be judged, or None."""
         return None
+
+    def must_estimate(self, start: Any) -> bool:
+        """Whether games from `start` lie beyond any `reach`, so that a study needs estimates to judge them."""
+        return False
 
     def reach(self) -> int:
         """A number that grows with what the referee knows, such as the pieces in its tables. 0 if it never grows."""
@@ -140,4 +159,7 @@ def value_table(
         plies_after=pd.arrays.IntegerArray(plies[played], mask=abs(worth[played]) < 2),
         critical=highest(blunders).astype(int),
         blunder=blunders[played].astype(int),
+        proven=1,
+        chances_before=np.nan,
+        chances_after=np.nan,
     )

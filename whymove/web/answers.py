@@ -19,8 +19,9 @@ from whymove.analysis.explain.selection.agent import favourites, simulations
 from whymove.analysis.explanation import Explanation
 from whymove.analysis.findings import Analysis
 from whymove.analysis.locating import Location, QuestionError, locate
+from whymove.common.wording import estimated_percent
 from whymove.runs.play import seed_of_ply
-from whymove.web.bodies import Query, Turn
+from whymove.web.bodies import GameSoFar, Query, Turn
 from whymove.web.games import move_of, pieces_of
 from whymove.web.site import Site
 from whymove_base.state import replay
@@ -118,9 +119,8 @@ def _candidates(evidence: Evidence) -> list[dict[str, Any]]:
     return [
         {
             **move_of(move),
-            "loses": _loses(analysis, move),
+            **(_verdict(analysis, move) if analysis.exact else {"loses": "pending", "fate": ""}),
             "proven": analysis.result(move) is not None,
-            "fate": _fate(analysis, move),
             "chosen": move == decision.move,
             "share": total and decision.candidate(move).visits / total,
         }
@@ -128,16 +128,21 @@ def _candidates(evidence: Evidence) -> list[dict[str, Any]]:
     ]
 
 
+def verdicts(line: GameSoFar) -> dict[str, Any]:
+    """The verdict on every legal move. Estimates take a while, so an answer does not wait for them."""
+    analysis = Analysis(line.positions()[-1])
+    return {str(move): _verdict(analysis, move) for move in analysis.position.legal_moves()}
+
+
+def _verdict(analysis: Analysis, move: Move) -> dict[str, str]:
+    return {"loses": _loses(analysis, move), "fate": _fate(analysis, move)}
+
+
 def _loses(analysis: Analysis, move: Move) -> str:
-    """What a move loses beside the best: `nothing`, `gain` (one that was there to be had), `material` or `result`."""
-    finding = analysis.findings[move]
-    if not analysis.fault(move):
+    """What a move loses beside the best: `nothing`, `little` (doubtful), `much` (a mistake) or the `result`."""
+    if not (fault := analysis.fault(move)):
         return "nothing"
-    if analysis.exact:
-        return "result" if analysis.is_blunder(move) else "gain"
-    if finding.proof and (finding.worth < 0 or analysis.findings[analysis.best[0]].proof):
-        return "result"
-    return "material" if finding.worth < 0 else "gain"
+    return "result" if analysis.is_blunder(move) else "much" if fault == "mistake" else "little"
 
 
 def _fate(analysis: Analysis, move: Move) -> str:
@@ -145,4 +150,7 @@ def _fate(analysis: Analysis, move: Move) -> str:
     if fate.plies:
         caveat = ", or draws by rule" if analysis.draw_may_come_first(move) else ""
         return f"{fate.words()} in {analysis.tactics.phrasing.length(fate.plies)}{caveat}"
-    return fate.words(best if analysis.fault(move) and fate.outcome else None)
+    if not fate.outcome and (estimate := analysis.estimate(move)):
+        chances = f"chances {estimated_percent(estimate.played.chances)}"
+        return f"{fate.words()}; {chances}" if fate.gain else chances
+    return fate.words(best if analysis.fault(move) else None)

@@ -59,6 +59,7 @@ def create_app(site: Site) -> FastAPI:
     route("logged", bodies.LoggedGame, lambda asked: games.logged(site.setting(asked.study), asked.game))
     route("move", bodies.Turn, lambda asked: answers.agents_move(site, asked))
     route("ask", bodies.Query, lambda asked: answers.answer(site, asked))
+    route("verdicts", bodies.GameSoFar, answers.verdicts)
     route("model", bodies.Sliders, lambda asked: models.model(site.setting(asked.study), asked))
     route("place", bodies.Place, lambda asked: models.place(site.setting(asked.model.study), asked))
     route("activity", bodies.Activity, lambda asked: models.activity(site.setting(asked.study), asked))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from checkers.move import Move
@@ -11,8 +11,10 @@ from checkers.picture import status
 from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.probe import pieces_covered
-from whymove.analysis.review.grading import MARKS, GradedMove, grade_moves
-from whymove.analysis.review.hindsight import NODES, Analyst, Assessment
+from whymove.analysis.findings import Analysis
+from whymove.analysis.review.course import review_moves
+from whymove.analysis.review.grading import MARKS, GradedMove
+from whymove.analysis.review.standing import Assessment
 from whymove.records.study import Setting
 from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted, Record
 
@@ -110,25 +112,20 @@ def pdn(record: Record) -> dict[str, str]:
     }
 
 
-@lru_cache(maxsize=1)
-def _analyst(_pieces_covered: int) -> Analyst:
-    """The shared analyst, whose cache makes a game that has grown by a move cheap. New tables get a new one."""
-    return Analyst(NODES, tables=True)
+@lru_cache(maxsize=4096)
+def _analysis(_pieces_covered: int, position: Position) -> Analysis:
+    """The cache makes a game that has grown by a move cheap. New tables start it afresh."""
+    return Analysis(position)
 
 
 def review(line: GameSoFar) -> dict[str, Any]:
     """What `whymove review` makes of the game."""
-    game = _game(line)
-    stages = _analyst(pieces_covered()).stages(game)
-    return {"start": _standing(stages[0].standing), "moves": list(map(_graded, grade_moves(game, stages)))}
+    start, moves, _ = review_moves(_game(line), partial(_analysis, pieces_covered()))
+    return {"start": _standing(start), "moves": list(map(_graded, moves))}
 
 
 def _standing(standing: Assessment) -> dict[str, Any]:
-    return {
-        "lead": standing.lead if standing.expected is None else standing.expected,
-        "result": standing.result or standing.barring_draw,
-        "proven": bool(standing.result),
-    }
+    return {"chances": standing.chances, "proven": bool(standing.result)}
 
 
 def _graded(move: GradedMove) -> dict[str, Any]:
@@ -137,6 +134,7 @@ def _graded(move: GradedMove) -> dict[str, Any]:
         "label": move.label,
         "mark": MARKS.get(move.grade, ""),
         "note": move.note,
+        "better": move.better,
         "mistake": move.is_turning_point,
         "standing": _standing(move.standing),
     }

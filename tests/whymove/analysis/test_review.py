@@ -6,23 +6,25 @@ from xml.etree import ElementTree
 import pytest
 
 import whymove
+from benchmarks.checker.audit import Audit
 from checkers.pdn import Game, parse_pdn, read_pdn
 from checkers.position import Position
-from whymove.analysis.claims.proofs import Shown
 
 GIFT = '[Event "Club <night> \x1b[2J"]\n1. 10-14 {mine} 22-17 2. 7-10! 17-13 3. 12-16 21-17 4. 14x21 *\n'
 SHOT = '[FEN "B:W17,19:B6,11"]\n1. 11-15 19x10x1 0-1\n'
 
 
 def reviewed(text, **options):
-    (review,) = whymove.review_games(parse_pdn(text).games, nodes=20_000, **options).games
+    (review,) = whymove.review_games(parse_pdn(text).games, nodes=5000, **options).games
     return review
 
 
 def test_a_piece_given_away_is_a_turning_point_but_only_an_estimate():
     review = reviewed(GIFT)
     gift = review.turning_points[-1]
-    assert (gift.label, gift.proven, gift.standing.expected) == ("3... 21-17?", False, 1)
+    assert (gift.label, gift.proven, gift.standing.expected > 0) == ("3... 21-17?", False, True)
+    assert review.start.chances < 0.6 < gift.standing.chances < 1
+    assert not {"best", "good"} & {move.grade for move in review.moves}  # those take a proof
     assert "an estimate" in gift.note
     assert "loses a man to 14x21" in gift.note
     assert [move.grade for move in review.moves if move.move == "14x21"] == ["forced"]
@@ -35,7 +37,8 @@ def test_a_missed_win_that_loses_is_a_proven_blunder():
 
 def test_a_loss_is_no_blunder_while_the_better_move_is_unproven():
     (mistake,) = reviewed(SHOT, tables=False).turning_points
-    assert (mistake.grade, mistake.better) == ("mistake", "6-10")
+    assert (mistake.grade, mistake.standing.result) == ("mistake", "0-1")
+    assert f"{mistake.better} looks best" in mistake.note
     assert "19x10x1 takes both your men" in mistake.note
 
 
@@ -44,7 +47,7 @@ def test_a_win_that_repetition_cannot_spoil_is_proven():
     (mistake,) = review.turning_points
     assert (mistake.move, mistake.grade, mistake.proven) == ("19-24", "blunder", True)
     assert review.start.result == "1-0"
-    assert review.moves[5].standing[2:] == ("1-0", None)
+    assert review.moves[5].standing.result == "1-0"
 
 
 def test_a_problem_without_moves_is_solved():
@@ -66,33 +69,27 @@ def test_every_line_replays_and_its_material_is_right(rules, seed):
     while len(moves) < 60 and not position.outcome():
         moves.append(str(chance.choice(position.legal_moves())))
         position = position.play(moves[-1])
-    (review,) = whymove.review_games(Game(start, tuple(moves)), nodes=3000).games
+    (review,) = whymove.review_games(Game(start, tuple(moves)), nodes=1000).games
     assert [move.move for move in review.moves] == moves
     explained = [move for move in review.moves if move.explanation]
     assert explained
+    audit = Audit(nodes=300)
     for move in explained:
         assert move.better != move.move
         assert ("proven" in move.note) == (move.grade == "blunder")
-        for claim in move.explanation.claims:
-            played = [after.last_move for after in Game(move.position, claim.line).positions()[1:]]
-            gain = sum(len(step.captured) * (-1) ** ply for ply, step in enumerate(played))
-            assert not isinstance(claim, Shown) or claim.material in (None, gain)
-
-
-def test_a_sacrifice_that_the_game_bears_out_is_no_turning_point(public):
-    (review,) = whymove.review_games(public / "pdn" / "tinsley.pdn", 7).games
-    assert review.moves[37].label == "19... 10-6!?"
-    assert [move.position.side for move in review.turning_points] == ["red"]  # who lost
+        audit.check(move.explanation.to_dict(), start.fen(), moves[: move.ply - 1])
+    assert audit.false == []
+    assert audit.true["estimate"]
 
 
 def test_annotations_read_back_and_keep_the_users_own():
-    review = whymove.review_games(parse_pdn(GIFT).games, nodes=20_000)
+    review = whymove.review_games(parse_pdn(GIFT).games, nodes=5000)
     (game,), problems = parse_pdn(review.pdn())
     assert (game, problems) == (review.games[0].annotated(), [])
     assert (game.comments[1], game.marks[3]) == ("mine", "!")
     assert game.marks[6] == "?"
     assert game.comments[6].startswith("whymove: Mistake")
-    assert whymove.review_games(game, nodes=20_000).pdn() == review.pdn()
+    assert whymove.review_games(game, nodes=5000).pdn() == review.pdn()
 
 
 def test_a_games_tags_stay_text_in_the_plot_and_the_terminal():

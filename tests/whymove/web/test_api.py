@@ -87,14 +87,15 @@ def test_every_offered_agent_plays_as_in_the_game_runner(client):
     [
         (TRAP, "6-10", "nothing", True),
         (TRAP, "11-15", "result", True),
-        ("B:W17,19,21,24,25,26,27,28,29,30,31,32:B1,2,3,4,5,6,7,9,10,11,12,15", "12-16", "material", False),
+        ("B:W17,19,21,24,25,26,27,28,29,30,31,32:B1,2,3,4,5,6,7,9,10,11,12,15", "12-16", "much", False),
         ("12v12", "11-15", "nothing", False),
     ],
 )
 def test_candidates_say_what_they_lose_and_whether_that_is_proven(client, fen, move, loses, proven):
     candidates = {entry["text"]: entry for entry in post(client, "ask", fen=fen, agent=QUICK)["candidates"]}
     assert set(candidates) == set(map(str, whymove.Position.start(fen).legal_moves()))
-    assert (candidates[move]["loses"], candidates[move]["proven"]) == (loses, proven)
+    assert (candidates[move]["loses"], candidates[move]["proven"]) == (loses if proven else "pending", proven)
+    assert post(client, "verdicts", fen=fen)[move]["loses"] == loses
 
 
 def test_what_a_move_loses_is_the_same_when_the_model_alone_is_asked(client):

@@ -348,6 +348,8 @@ def test_the_graph_jumps_from_mistake_to_mistake(visit, data):
         page.click("#next-mistake")
         expect(page.locator("#answer h2")).to_have_text(f"Why not {mistake.move}?")
         assert occupied(page) == set(mistake.position.pieces())
+        expect(page.locator("#review-summary")).to_contain_text(f"Better is {mistake.better}.")
+        expect(page.locator("#answer")).to_contain_text(mistake.better)
     expect(page.locator("#next-mistake")).to_be_disabled()
 
 

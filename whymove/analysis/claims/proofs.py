@@ -247,7 +247,8 @@ class Safe(Established):
         if not self.worse:
             quiet = "nothing you play wins or loses material by force"
             return f"no tactic decides here: {self.horizon(self.depth)}, {quiet}"
-        safe = f"{move} is safe for the next {self.phrasing.length(self.depth)}, as {self._so(peers, 'is', 'are')}"
+        does = "does not lose by force" if self.gain is None else "loses no material"
+        safe = f"{move} {does} {self.horizon(self.depth)}, nor {self._so(peers, 'does', 'do')}"
         losers = self._the_rest(self.worse, "loses", "lose")
         return f"{safe}; {losers} {'by force' if self.gain is None else 'material'}"
 
@@ -293,10 +294,7 @@ class Contrast(Established):
             return f"nothing is wrong with {self.subject}: it holds the draw, just as {self.name(self.other.move)} does"
         if self.this.outcome or self.other.outcome:
             return f"no tactic speaks against {self.subject}: it {this}, and {self.name(self.other.move)} {other}"
-        if (self.this.gain or 0) < 0:
-            return f"{self.subject} is no worse than {self.name(self.other.move)}: each {this}, and no move does better"
-        does = "neither wins nor loses by force" if self.this.gain is None else self.this.words()
-        like = f"like {self.name(self.other.move)}, it {does} {self.horizon(self.depth)}"
+        like = f"like {self.name(self.other.move)}, it neither wins nor loses by force {self.horizon(self.depth)}"
         return f"no tactic speaks against {self.subject}: {like}"
 
 
@@ -383,8 +381,10 @@ class Branch(Established):
             return f"the agent would answer {self.name(answer.move)}, which {does}; but {mended}"
         if answer.plies:
             does += " at once" if _is_at_once(answer.outcome, answer.plies) else f" {self.pace(answer.plies)}"
-        if answer.outcome == "loss" or (answer.gain or 0) < 0:
+        if answer.outcome == "loss":
             return f"nothing is better than {self.name(answer.move)}, which {does}"
+        if (answer.gain or 0) < 0:
+            return f"answer {self.name(answer.move)}, which {does}; no move loses less"
         if self.only and not answer.gain:
             return f"answer {self.name(answer.move)}, the only move that {does}"
         return f"answer {self.name(answer.move)}" + (f", which {does}" if answer.plies or answer.gain else "")

@@ -77,7 +77,7 @@ class PlayerGames:
     own: np.ndarray
     name: str = "the player"
     start: State | None = None
-    blunder: np.ndarray | None = None
+    blunder: np.ndarray | BlunderMarks | None = None
     referee: str = "the referee calls one"
     notes: tuple[str, ...] = ()
 
@@ -98,6 +98,8 @@ class PlayerGames:
 
     @cached_property
     def judged(self) -> BlunderMarks:
+        if isinstance(self.blunder, BlunderMarks):
+            return self.blunder
         if self.blunder is not None:
             return BlunderMarks(np.asarray(self.blunder, float), self.referee)
         return self.watcher.observer.blunders(

@@ -1,23 +1,25 @@
 """A grade for each move, with its reasons."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from checkers.pdn import Game
-from checkers.pdn.game import move_number
+from checkers.move import Move
 from checkers.picture import status
 from checkers.position import Position
 from whymove.analysis.claims.base import Claim, Source
-from whymove.analysis.claims.proofs import Safe, Shown
 from whymove.analysis.explanation import Explanation, arrows_of
 from whymove.analysis.findings import Analysis
-from whymove.analysis.reasons import consequence, contrast, merit
-from whymove.analysis.review.hindsight import Assessment, Stage
+from whymove.analysis.reasons import advice, chances, consequence, contrast, merit, objection
+from whymove.analysis.review.standing import Assessment
+from whymove.games.checkers.estimates import best_move
+from whymove.games.estimates import Estimate
 
-Grade = Literal["forced", "best", "good", "unclear", "doubtful", "mistake", "blunder"]
+Grade = Literal["forced", "best", "good", "plausible", "unclear", "doubtful", "mistake", "blunder"]
 
-GRADES: tuple[Grade, ...] = ("forced", "best", "good", "unclear", "doubtful", "mistake", "blunder")
+GRADES: tuple[Grade, ...] = get_args(Grade)
 MARKS = {"unclear": "!?", "doubtful": "?!", "mistake": "?", "blunder": "??"}
+
+_BALANCED = (0.4, 0.9)  # the chances within which a piece is given up neither in despair nor from plenty
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,10 @@ class GradedMove:
     @property
     def note(self) -> str:
         """The grade, what it rests on, and the reasons."""
-        basis = _basis(self.source, self.proven, self.depth)
         reasons = [claim.text for claim in self.explanation.claims] if self.explanation else []
-        if self.explanation and len(reasons) == 1 and isinstance(self.explanation.claims[0], Shown):
-            reasons.append(f"Better is {self.better}.")
-        if self.grade == "unclear":
-            reasons.append("Yet the game makes up for it, and no fault was found in the other side's play.")
+        basis = _basis(self.source, self.proven, self.depth)
+        if self.grade == "plausible":
+            return f"No fault found ({basis})."
         return " ".join([f"{self.grade.capitalize()} ({basis}).", *reasons])
 
     def to_dict(self) -> dict[str, Any]:
@@ -71,64 +71,61 @@ def _basis(source: Source, proven: bool, depth: int | None) -> str:
     if proven:
         return f"proven by the {'endgame tables' if source == 'tables' else source}"
     return "an estimate" + (
-        f", from material {depth} plies ahead" if depth else ": a draw rule may come first"
+        f", from a search {depth} plies deep" if depth else ": a draw rule may come first"
     )
 
 
-def grade_moves(game: Game, stages: list[Stage]) -> tuple[GradedMove, ...]:
-    return tuple(_graded(game, stages, ply) for ply in range(1, len(stages)))
+def graded(ply: int, number: int, analysis: Analysis, move: Move, standing: Assessment) -> GradedMove:
+    position = analysis.position
+    played = ply, number, position, str(move)
+    if len(position.legal_moves()) == 1:
+        return GradedMove(*played, "forced", standing)
+
+    estimate, fault = analysis.estimate(move), analysis.fault(move)
+    basis, depth = (standing, analysis.source), estimate.depth if estimate else None
+    if fault:
+        proven, better = analysis.is_blunder(move), analysis.better(move)
+        claims = objection(analysis, move) if estimate else _refutation(analysis, move, better)
+        shown = max((claim.line for claim in claims if claim.line[0] == str(move)), key=len)
+        arrows = arrows_of(position, shown, True, better)
+        explanation = Explanation("why-not", position, str(move), tuple(claims), fault, arrows=arrows)
+        return GradedMove(
+            *played, "blunder" if proven else fault, *basis, proven, depth, str(better), explanation
+        )
+    if not estimate:
+        # That a move has no fault takes the results of all moves to prove.
+        proven = all(map(analysis.result, analysis.findings))
+        return GradedMove(*played, "good" if analysis.best[1:] else "best", *basis, proven)
+    if not _is_sacrifice(analysis, move, estimate):
+        return GradedMove(*played, "plausible", *basis, False, depth)
+    claims = [consequence(analysis, move)[0], chances(estimate)]
+    arrows = arrows_of(position, claims[0].line)
+    explanation = Explanation("why-not", position, str(move), tuple(claims), "equal", arrows=arrows)
+    return GradedMove(*played, "unclear", *basis, False, depth, None, explanation)
 
 
-def _graded(game: Game, stages: list[Stage], ply: int) -> GradedMove:
-    stage = stages[ply - 1]
-    analysis, move = stage.analysis, stage.move
-    assert move is not None
-    played = ply, move_number(game.start, ply), stage.position, str(move)
-    if analysis is None:
-        return GradedMove(*played, "forced", stages[ply].standing)
-
-    best, fault = analysis.best, analysis.fault(move)
-    # That a move has no fault takes the results of all moves to prove.
-    proven = analysis.is_blunder(move) if fault else all(map(analysis.result, analysis.findings))
-    basis = stages[ply].standing, analysis.source, proven, analysis.depth
-    if not fault:
-        return GradedMove(*played, "best" if len(best) == 1 else "good", *basis)
-
-    grade: Grade = fault
-    if proven:
-        grade = "blunder"
-    elif analysis.findings[move].proof and analysis.findings[best[0]].proof:
-        grade = "doubtful"  # a draw rule may give both moves the same result
-    elif not analysis.findings[move].proof and _is_made_up_for(stages, ply):
-        grade = "unclear"
-    refutation = consequence(analysis, move) if analysis.findings[move].worth < 0 else []
-    if refutation:
-        remedy = merit(analysis, best[0])[0]
-        # That several moves lose nothing takes many words, and `note` names one.
-        claims = refutation[:1] if isinstance(remedy, Safe) and best[1:] else [refutation[0], remedy]
-    else:
-        claims = [contrast(analysis, "misses", move, best[0]), *consequence(analysis, best[0])[:1]]
-    arrows = arrows_of(stage.position, claims[0].line, True, best[0])
-    explanation = Explanation("why-not", stage.position, str(move), tuple(claims), fault, arrows=arrows)
-    return GradedMove(*played, grade, *basis, str(best[0]), explanation)
+def _refutation(analysis: Analysis, move: Move, better: Move) -> list[Claim]:
+    if analysis.findings[move].worth < 0:
+        return [consequence(analysis, move)[0], merit(analysis, better)[0]]
+    return [contrast(analysis, "misses", move, better), *consequence(analysis, better)[:1]]
 
 
-def _is_made_up_for(stages: list[Stage], ply: int) -> bool:
-    """Whether the mover gets back what the search missed without the enemy's help, as after a sacrifice."""
-    side, before = stages[ply - 1].position.side, stages[ply - 1].standing
-    for later in stages[ply:]:
-        if later.standing.worth(side) >= before.worth(side):
-            return True
-        if later.position.side != side and later.analysis and later.move and later.analysis.fault(later.move):
-            break
-    return False
+def _is_sacrifice(analysis: Analysis, move: Move, estimate: Estimate) -> bool:
+    """Whether the move offers a piece at once that it cannot soon win back, although another move keeps them all."""
+    reply = estimate.played.line[1:2]
+    if not (reply and "x" in reply[0] and _BALANCED[0] < estimate.played.chances < _BALANCED[1]):
+        return False
+    return (
+        analysis.findings[move].gain is not None
+        and analysis.findings[move].worth < 0 <= analysis.findings[analysis.best[0]].worth
+    )
 
 
-def outlook(analysis: Analysis) -> tuple[Claim, str]:
+def outlook(analysis: Analysis, nodes: int) -> tuple[Claim, str]:
     """The best move where the record stops, which solves a problem, and a sentence on it."""
-    move = analysis.best[0]
-    claim = merit(analysis, move)[0]
-    basis = _basis(analysis.source, claim.result is not None, analysis.depth)
+    estimate = None if analysis.exact else best_move(analysis.position, nodes)
+    claim = advice(analysis, estimate) if estimate else merit(analysis, analysis.best[0])[0]
+    basis = _basis(analysis.source, claim.result is not None, estimate.depth if estimate else None)
     own, enemy, _ = analysis.position.board
     turn = f"{status(analysis.position)}, with {own.bit_count()} against {enemy.bit_count()}"
     return claim, f"{turn} ({basis}). {claim.text}"

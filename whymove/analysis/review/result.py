@@ -8,8 +8,8 @@ from checkers.pdn import Game, Problem, format_game
 from checkers.rules import Side
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.review.grading import MARKS, GradedMove
-from whymove.analysis.review.hindsight import Assessment
 from whymove.analysis.review.plot import plot
+from whymove.analysis.review.standing import Assessment
 from whymove.analysis.review.text import grade_counts, move_blocks
 from whymove.common.ledger import save_texts
 from whymove.common.terminal import printable

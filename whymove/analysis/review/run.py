@@ -1,21 +1,20 @@
 """Reviewing the games of a file."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from checkers.pdn import Game, PdnFile, read_pdn
 from checkers.picture import status
-from whymove.analysis.review.grading import grade_moves, outlook
-from whymove.analysis.review.hindsight import NODES, Analyst
+from checkers.position import Position
+from whymove.analysis.findings import Analysis
+from whymove.analysis.review.course import review_moves
+from whymove.analysis.review.grading import outlook
 from whymove.analysis.review.result import GameReview, Review
+from whymove.games.checkers.estimates import NODES
 
 MIN_NODES, MAX_NODES = 1_000, 2_000_000
-MAX_THREADS = 4  # the kernels run side by side, but the Python between them does not
 
 
 def review_games(
@@ -35,7 +34,7 @@ def review_games(
     games : int, str or list of int, optional
         Only these, by their place in the file, as numbers or as text such as "3,10-12".
     nodes : int
-        The search's budget for each position.
+        The budget of the search's first look at each position. With the default, `why_not` gives the same verdicts.
     tables : bool
         Use the endgame tables where they apply, if they are built.
     progress : callable, optional
@@ -60,20 +59,11 @@ def review_games(
         picked = str(games) if isinstance(games, int | str) else ",".join(map(str, games))
         name, found = f"{name}-{picked}", _picked(found, picked)
 
-    analyst, reviews = Analyst(nodes, tables), []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as threads:
-        try:
-            for first in found.games[:1]:
-                # Kernels compile on this thread, where Ctrl-C is heard.
-                analyst.prepare(replace(first, moves=first.moves[:1]))
-                threads.submit(analyst.prepare, first)
-                reviews.append(_review(analyst, first))
-            for review in threads.map(partial(_review, analyst), found.games[1:]):
-                reviews.append(review)
-                if progress:
-                    progress("Reviewing", len(reviews), len(found.games))
-        finally:
-            analyst.stop()
+    reviews = []
+    for game in found.games:
+        reviews.append(_review(game, nodes, tables))
+        if progress and found.games[1:]:
+            progress("Reviewing", len(reviews), len(found.games))
     return Review(name, tuple(reviews), tuple(found.problems))
 
 
@@ -99,8 +89,10 @@ def _picked(found: PdnFile, picked: str) -> PdnFile:
     return PdnFile(games, problems)
 
 
-def _review(analyst: Analyst, game: Game) -> GameReview:
-    stages = analyst.stages(game)
-    last = stages[-1]
-    claim, closing = outlook(last.analysis) if last.analysis else (None, f"{status(last.position)}.")
-    return GameReview(game, stages[0].standing, grade_moves(game, stages), claim, closing)
+def _review(game: Game, nodes: int, tables: bool) -> GameReview:
+    def analyse(position: Position) -> Analysis:
+        return Analysis(position, tables, referee_nodes=nodes)
+
+    start, moves, last = review_moves(game, analyse)
+    claim, closing = (None, f"{status(last)}.") if last.outcome() else outlook(analyse(last), nodes)
+    return GameReview(game, start, moves, claim, closing)

@@ -17,9 +17,11 @@ def move_blocks(moves: Sequence[GradedMove]) -> list[Block]:
     """The moves, how many got each grade, and the reasons for those with a mark."""
     if not moves:
         return []
+    given = [grade for grade in GRADES if any(move.grade == grade for move in moves)]
+    counts = {side: grade_counts(moves, side) for side in ("red", "white")}
     blocks: list[Block] = [
         Code("\n".join(folded([" ".join(map(_listed, moves))])).replace("_", " ")),
-        Table(["", *GRADES], [[side, *grade_counts(moves, side).values()] for side in ("red", "white")]),
+        Table(["", *given], [[side, *(counts[side][grade] for grade in given)] for side in counts]),
     ]
     if not any(move.is_turning_point for move in moves):
         blocks.append("No turning point was found.")

@@ -16,7 +16,8 @@ def review(
         list[str] | None, option("--game", "N,N-N..", "Only these games, by their place in the file.")
     ] = None,
     nodes: Annotated[
-        int | None, option("--nodes", "N", "The search's budget for each position.  [default: 100000]")
+        int | None,
+        option("--nodes", "N", "The budget of the search's first look at a position.  [default: 60000]"),
     ] = None,
     tables: Annotated[bool, typer.Option(help="Use the endgame tables, if they are built.")] = True,
     out: Annotated[

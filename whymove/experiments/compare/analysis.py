@@ -34,6 +34,7 @@ def analyse(plan: Plan, folders: Folders, disagreements: int) -> Comparison:
         folders,
         positions=len(positions),
         covered=int(positions["covered"].sum()),
+        estimated=int(positions["estimated"].sum()),
         critical=int(positions["thrown_away"].count()),
         agents=agents,
         pairs=pairs,

@@ -12,10 +12,11 @@ from search.agent import Agent, BudgetedAgent
 from search.decision import Candidate, Decision
 from whymove.analysis.explain.questions import why
 from whymove.analysis.explanation import Explanation
-from whymove.common.wording import sentence
+from whymove.common.wording import estimated_percent, sentence
 from whymove.experiments.compare.plan import Entrant, Plan
 from whymove.experiments.compare.record import Row, Shadowed
 from whymove.games import game_of
+from whymove.games.estimates import Estimate
 from whymove_base.state import State, replay
 from whymove_base.verdict import Verdict
 
@@ -28,6 +29,7 @@ class AgentMove(NamedTuple):
     move: str
     truth: Verdict | None  # what the move leads to, if the referee knows
     explanation: Explanation
+    estimate: Estimate | None = None  # where it does not
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,12 @@ class Disagreement:
     @property
     def right(self) -> list[str] | None:
         """The agents whose move is no blunder, or None where the referee does not know."""
+        if self.main.estimate:
+            return [
+                one.agent
+                for one in (self.main, self.shadow)
+                if one.estimate and one.estimate.fault != "mistake"
+            ]
         if self.best is None:
             return None
         return [
@@ -70,6 +78,10 @@ class Disagreement:
                 f"{referee.title} cannot say who was right: {referee.why_not_covered(self.position)}"
             )
         choices = self.main, self.shadow
+        if estimates := [one.estimate.played for one in choices if one.estimate]:
+            who = ("both made a mistake", f"{''.join(right)} was right", "neither made a mistake")[len(right)]
+            figures = " and ".join(f"{estimated_percent(one.chances)} after {one.move}" for one in estimates)
+            return f"By the referee's estimate, {who}: winning chances are {figures}."
         who = (
             f"{right[0]} was right"
             if len(right) == 1
@@ -97,6 +109,7 @@ class Disagreement:
                 "agent": choice.agent,
                 "move": choice.move,
                 game.referee.source if game.referee else "referee": truth,
+                "chances": choice.estimate and round(choice.estimate.played.chances, 4),
                 "explanation": choice.explanation.to_dict(),
             }
 
@@ -152,7 +165,9 @@ def _choice(entrant: Entrant, position: Any, row: Row, truths: dict[str, Verdict
     explanation = why(
         position, agent=entrant.agent, seed=int(row["seed"]), decision=decision, study=None, budget=0
     )
-    return AgentMove(entrant.name, row["move"], truths.get(row["move"]), explanation)
+    referee = game_of(position).referee
+    estimate = referee.estimate(position, decision.move) if referee and not truths else None
+    return AgentMove(entrant.name, row["move"], truths.get(row["move"]), explanation, estimate)
 
 
 def _decision(player: Agent, position: State, row: Row) -> Decision:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
+from whymove.common.threads import in_threads
 from whymove.experiments.compare.plan import Plan
 from whymove.experiments.compare.record import Row, Shadowed
 from whymove.games.referee import Referee
@@ -15,13 +17,14 @@ from whymove_base.state import State, replay
 # The share of a vector that is spread evenly, since one zero would make a divergence infinite.
 SMOOTHING = 0.01
 LEAST_GAP = 0.05  # so that a disagreement still ranks when only one of the two agents has values
+ESTIMATED = 300  # beyond its proofs, the referee judges the first games, until they hold so many positions
 
 _PLACE = ("main", "game", "ply", "move", "shadow")  # `move` counts the main agent's moves in the game
 _COLUMNS = (
     *_PLACE,
     *("agreed", "chance", "divergence", "unevenness", "ranked", "ranked_alike"),
     *("budget_used", "convergence", "main_budget_used", "main_convergence"),
-    *("has_values", "covered", "thrown_away", "sharpness"),
+    *("has_values", "covered", "estimated", "thrown_away", "sharpness"),
 )
 
 
@@ -51,18 +54,24 @@ def sharpness(values: np.ndarray, choices: np.ndarray) -> np.ndarray:
 def measure(plan: Plan, games: Sequence[Row], positions: Iterable[Shadowed]) -> pd.DataFrame:
     """Return a row for each position and shadow. What is not known is NaN."""
     blocks, referee = [], plan.game.referee
-    for number, choices in groupby(positions, lambda at: at.main * plan.games + at.game - 1):
-        course = replay(plan.start, games[number]["moves"].split())
-        moves_made = np.cumsum([position.side == games[number]["side"] for position in course])
+    mains = len(games) // plan.games
+    left = [ESTIMATED / mains if referee and referee.must_estimate(plan.start) else 0] * mains
+    for (main, game), choices in groupby(positions, lambda at: (at.main, at.game)):
+        record = games[main * plan.games + game - 1]
+        course, shadowed = replay(plan.start, record["moves"].split()), list(choices)
+        moves_made = np.cumsum([position.side == record["side"] for position in course])
+        judge = partial(_thrown_away, referee, left[main] > 0)
+        verdicts = in_threads(judge, [course[at.ply - 1] for at in shadowed], shadowed)
         blocks += [
-            _measured(at, moves_made[at.ply - 1], _blunders(referee, course[at.ply - 1])) for at in choices
+            _measured(at, moves_made[at.ply - 1], *one) for at, one in zip(shadowed, verdicts, strict=True)
         ]
+        left[main] -= len(shadowed)
     if not blocks:
         raise ValueError("every move of these games was forced, so there is nothing to compare")
     return pd.DataFrame(np.concatenate(blocks), columns=_COLUMNS).astype(dict.fromkeys(_PLACE, int))
 
 
-def _measured(at: Shadowed, move: int, blunders: np.ndarray | None) -> np.ndarray:
+def _measured(at: Shadowed, move: int, basis: str | None, thrown_away: list[bool] | None) -> np.ndarray:
     rows, moves = [at.played, *at.shadows], at.played["moves"].split()
     choices = np.array([moves.index(row["move"]) for row in rows])
     vectors, values = (_vectors(rows, column, len(moves)) for column in ("probabilities", "values"))
@@ -74,8 +83,8 @@ def _measured(at: Shadowed, move: int, blunders: np.ndarray | None) -> np.ndarra
         *rankings(values[0], values[1:]),
         *(*effort[1:].T, *effort[0]),
         np.isfinite(values[1:]).any(axis=1),
-        blunders is not None,
-        blunders[choices[1:]] if blunders is not None and blunders.any() else np.nan,
+        *(basis == "proof", basis == "estimate"),
+        thrown_away or np.nan,
         sharpness(values, choices),
     )
     return np.column_stack(np.broadcast_arrays(*columns))
@@ -86,9 +95,17 @@ def _vectors(rows: Sequence[Row], column: str, size: int) -> np.ndarray:
     return np.array(json.loads(f"[{','.join(row[column] or missing for row in rows)}]"), float)
 
 
-def _blunders(referee: Referee | None, position: State) -> np.ndarray | None:
-    """Return whether each legal move gives up the best result, or None if the referee does not know."""
-    if not referee or not referee.covers(position):
-        return None
-    verdicts = referee.judge(position)
-    return np.array([verdicts[move].is_blunder(verdicts.values()) for move in position.legal_moves()])
+def _thrown_away(
+    referee: Referee | None, may_estimate: bool, position: State, at: Shadowed
+) -> tuple[str | None, list[bool] | None]:
+    """Return what the verdicts rest on and, if the position is critical, whether each shadow's move is a blunder."""
+    moves = [position.parse_move(row["move"]) for row in at.shadows]
+    if referee and referee.covers(position):
+        verdicts = referee.judge(position)
+        blunders = {move for move, verdict in verdicts.items() if verdict.is_blunder(verdicts.values())}
+        return "proof", [move in blunders for move in moves] if blunders else None
+    if not (referee and may_estimate):
+        return None, None
+    estimates = [one for move in moves if (one := referee.estimate(position, move))]
+    is_critical = any(one.is_critical for one in estimates)
+    return "estimate", [one.fault == "mistake" for one in estimates] if is_critical else None

@@ -141,6 +141,10 @@ def caveats(found: Comparison) -> list[str]:
     elif found.covered < found.positions:
         silent = referee.why_silent(found.plan.start)
         judged = f"{found.covered:,} of the {found.positions:,} positions were judged by {referee.title}."
+        if found.estimated:
+            judged += (
+                f" The referee estimated {found.estimated:,} more, in the first games; that proves nothing."
+            )
         notes.append(
             sentence(silent) if silent else f"{judged} {referee.advice(referee.reach()) or ''}".strip()
         )

@@ -20,8 +20,9 @@ class Comparison:
     plan: Plan
     folders: Folders
     positions: int  # with more than one legal move
-    covered: int  # of those, by the referee
-    critical: int  # of those, where some move throws the result away
+    covered: int  # of those, by the referee's proofs
+    estimated: int  # of the others, judged by its estimates
+    critical: int  # of those that were judged, where some move throws the result away
     agents: pd.DataFrame
     pairs: pd.DataFrame
     convergence: pd.DataFrame
@@ -54,6 +55,7 @@ class Comparison:
             "settings": self.plan.settings(),
             "positions": self.positions,
             "covered": self.covered,
+            "estimated": self.estimated,
             "critical": self.critical,
             **tables,
             "disagreements": [one.to_dict() for one in self.disagreements],

@@ -13,7 +13,8 @@ from whymove.analysis.habits.habits import find_habits
 from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.common.files import write_text
 from whymove.experiments.study.jobs import Job, Made, figures_of
-from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
+from whymove.experiments.study.values import referee_of, stored_reach, stored_values, verdicts_basis
+from whymove.games.sampling import marks_of
 from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, Study
 
 
@@ -65,20 +66,16 @@ def _agents_games(setting: Setting, name: str) -> PlayerGames | None:
     """The studied agent's games, or None if they all ended before it had a turn."""
     study, moves = setting.study, setting.move_table(last=MINED_GAMES)
     own = moves["side"].isin(study.plan.sides).to_numpy()
-    return PlayerGames(study.game, moves, own, name, study.start) if own.any() else None
+    if not own.any():
+        return None
+    marks = marks_of(moves, own, [stored_values(setting, moves)]) if verdicts_basis(setting) else None
+    return PlayerGames(study.game, moves, own, name, study.start, marks)
 
 
 def _mine_habits(setting: Setting) -> Made:
     if not (games := _agents_games(setting, "The agent")):
         nothing: dict[str, Any] = {name: [] for name in ("modes", "habits", "weak_spots", "good_play")}
         return Made([], nothing | {"summary": ["The agent never had a turn."], "blunder": ""})
-    if verdicts_basis(setting):
-        # The game's own guess at blunders is needed only where the referee leaves moves unjudged.
-        blunder = with_blunders(setting, games.moves)["blunder"]
-        if blunder[games.own].notna().all():
-            games = replace(
-                games, blunder=blunder.where(games.own).to_numpy(), referee="throws away a win or a draw"
-            )
     found = find_habits(games)
     net = replace(found.model.net, about={**found.model.net.about, "fingerprint": games.game.fingerprint})
     (setting.folder / BEHAVIOUR).unlink(missing_ok=True)  # it would hide a newer model in rules.json

@@ -27,7 +27,7 @@ _QUALITY_COLUMNS = (
     "not_computed",
     "bits_beyond_random",
 )
-_COUNTS = "table_pieces|.*moves|blunders|activities|places|transitions|(held_out_)?cases"
+_COUNTS = "table_pieces|.*moves|.*blunders|judged_games|activities|places|transitions|(held_out_)?cases"
 
 
 @dataclass(frozen=True, repr=False)

@@ -97,7 +97,8 @@ def _draw_blunders(results: pd.DataFrame, swept: dict[str, list[str]], figure: "
         _draw_share(axes, places, shown, "blunder_rate", color=COLOURS[0], marker="o")
     figure.axes[0].set(ylabel="moves that could throw the result away", ylim=(0, None))
     share = results["covered_moves"].sum() / results["moves"].sum()
-    figure.suptitle(f"Blunder rate, with 95% intervals\n{share:.0%} of the moves are judged")
+    kind = "Estimated blunder rate" if results["estimated_moves"].any() else "Blunder rate"
+    figure.suptitle(f"{kind}, with 95% intervals\n{share:.0%} of the moves are judged")
 
 
 def _panels(

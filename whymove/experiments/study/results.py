@@ -39,17 +39,24 @@ def _tally(setting: Setting) -> Made:
 def _blunders(setting: Setting) -> dict[str, Any]:
     plan, reach = setting.study.plan, stored_reach(setting)
     is_judged = reach is not None
-    covered, critical, blunders = np.zeros((3, plan.games + 1), np.int64)  # for each game
-    for values in read_values(setting, ["game", "side", "critical", "blunder"]) if is_judged else ():
+    counts = np.zeros((5, plan.games + 1), np.int64)  # for each game
+    for values in (
+        read_values(setting, ["game", "side", "critical", "blunder", "proven"]) if is_judged else ()
+    ):
         own = values[values["side"].isin(plan.sides)]
-        games = own["game"].to_numpy(np.int64)
-        for counts, more in (covered, 1), (critical, own["critical"]), (blunders, own["blunder"]):
-            np.add.at(counts, games, np.asarray(more, np.int64))
-    totals = {"covered_moves": covered, "critical_moves": critical, "blunders": blunders}
+        estimated = 1 - own["proven"]
+        columns = 1, own["critical"], own["blunder"], estimated, estimated * own["blunder"]
+        for tally, more in zip(counts, columns, strict=True):
+            np.add.at(tally, own["game"].to_numpy(np.int64), np.asarray(more, np.int64))
+    if (is_sampled := counts[3] > 0).any():  # proofs from the other games would overweigh endings
+        counts = counts[:, is_sampled]
+    names = "covered_moves", "critical_moves", "blunders", "estimated_moves", "estimated_blunders"
+    totals = dict(zip(names, counts.sum(axis=1).tolist(), strict=True))
+    totals["judged_games"] = int(is_sampled.sum()) or plan.games
     return {
         "table_pieces": reach or None,
-        **{name: int(counts.sum()) if is_judged else None for name, counts in totals.items()},
-        **_columns("blunder_rate", clustered(blunders, critical)),
+        **{name: total if is_judged else None for name, total in totals.items()},
+        **_columns("blunder_rate", clustered(counts[2], counts[1])),
     }
 
 

@@ -1,4 +1,4 @@
-"""The referee's verdict on each move of a setting that it covers, which is kept in values.csv."""
+"""The referee's verdict on the moves of a setting, which is kept in values.csv."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,8 +10,9 @@ from mining.files.writers import write_csv
 from whymove.common.files import replacing
 from whymove.experiments.study.jobs import Job, Made, figures_of
 from whymove.games.referee import Referee
+from whymove.games.sampling import estimate_table
 from whymove.records import record
-from whymove.records.study import Setting, Study
+from whymove.records.study import MINED_GAMES, Setting, Study
 
 VALUES = "values.csv"
 
@@ -58,20 +59,40 @@ def read_values(setting: Setting, columns: list[str]) -> Iterator[pd.DataFrame]:
         yield from pieces
 
 
+def stored_values(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
+    """What values.csv says of the games of a move table."""
+    rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
+    return pd.read_csv(BytesIO(rows), usecols=["game", "ply", "blunder", "proven"], dtype=int)
+
+
 def with_blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
     """A move table with the column `blunder`, which is missing where the referee is silent."""
     types = {"game": int, "ply": int, "blunder": float}
     if verdicts_basis(setting):
-        rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
-        judged = pd.read_csv(BytesIO(rows), usecols=list(types), dtype=types)
+        judged = stored_values(setting, moves)
     elif referee := referee_of(setting.study):
-        judged = referee.judge_table(moves, setting.study.start)[list(types)].astype(types)
+        judged = referee.judge_table(moves, setting.study.start)
     else:
         return moves
-    return moves.merge(judged, how="left")
+    return moves.merge(judged[list(types)].astype(types), how="left")
 
 
 def _write_values(setting: Setting, referee: Referee, basis: dict[str, int]) -> Made:
     with replacing(setting.folder / VALUES) as draft:
-        write_csv((referee.judge_table(moves, setting.study.start) for moves in setting.move_tables()), draft)
+        write_csv(_verdicts(setting, referee), draft)
     return Made([setting.folder / VALUES], basis)
+
+
+def _verdicts(setting: Setting, referee: Referee) -> Iterator[pd.DataFrame]:
+    """The proofs of all games, and among them the estimates of a sample, in the order of play."""
+    start, estimates = setting.study.start, None
+    if referee.must_estimate(start):
+        mined = setting.move_table(last=MINED_GAMES)
+        own = mined["side"].isin(setting.study.plan.sides).to_numpy()
+        estimates = estimate_table(referee, mined, own, lambda _: start)
+    for moves in setting.move_tables():
+        values = referee.judge_table(moves, start)
+        if estimates is not None:
+            here = estimates[estimates["game"].isin(moves["game"])].astype(values.dtypes)
+            values = pd.concat([values, here]).sort_values(["game", "ply"])
+        yield values

@@ -17,7 +17,7 @@ from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
 from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW, steps_to
 from whymove.games.checkers.notation import first_fen
-from whymove.games.checkers.outlook import CLEARLY, are_mistakes, outlook_facts
+from whymove.games.checkers.outlook import CLEARLY, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
 from whymove.games.game import Game
 from whymove.games.observer import BlunderMarks, Event, Observer
@@ -217,26 +217,16 @@ class CheckersObserver(Observer):
         }
 
     def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any) -> BlunderMarks:
-        from checkers.referee import judge_rows
-        from whymove.games.checkers.features import Choices
+        from whymove.games.checkers.features import add_features
+        from whymove.games.sampling import estimate_table, marks_of
 
-        choices, rows = Choices.of(moves, self.rules), np.flatnonzero(wanted)
-        verdicts = judge_rows(choices.boards, rows)
-        codes = choices.codes[choices.played]
-        played = verdicts.codes == codes[verdicts.rows]
-        blunder, covered = np.full(len(record), np.nan), verdicts.covered[played]
-        blunder[rows] = verdicts.blunders[played]
-        # A short search takes many a sacrifice for a loss, so it only names the suspects.
-        suspects = rows[~covered & (record.of_played("mistake")[rows] > 0)]
-        blunder[suspects] = are_mistakes(choices.boards.boards[suspects], codes[suspects], self.rules)
-        by_tables, by_search = (
-            "throws away a win or a draw",
-            "looks clearly worse than another to a seven-ply search, as a deep sacrifice may",
-        )
-        if covered.all():
-            return BlunderMarks(blunder, by_tables)
-        meaning = f"{by_tables} or, beyond the endgame tables, {by_search}" if covered.any() else by_search
-        return BlunderMarks(blunder, meaning, "suspected blunder")
+        referee, moves = self.game.referee, moves.reset_index(drop=True)
+        assert referee
+        if referee.why_silent(start):
+            marks = np.where(wanted, add_features(moves, self.rules)["blunder"], np.nan)
+            return BlunderMarks(marks, "loses a piece or the game within four plies, when another loses less")
+        estimates = estimate_table(referee, moves, wanted, partial(self.first_position, start=start))
+        return marks_of(moves, wanted, [referee.judge_table(moves, start), estimates])
 
     def history(self, position: Any) -> list[Any]:
         return replay(Position.from_fen(first_fen(position), position.rules), position.moves_played)

@@ -10,7 +10,6 @@ from search.workspace import FITTED, Workspace, workspace
 from whymove_base.jit import kernel
 
 PLIES = 3  # the move included; captures are then played out
-DEEPER_PLIES = 7
 MISTAKE = 15 * CERTAIN // 100  # below the best move's score
 CLEARLY = 40  # better or worse, by the fact `outlook`, in which a win is 100
 
@@ -46,17 +45,3 @@ def _write(
             boards[rows[index], 0], boards[rows[index], 1], boards[rows[index], 2], moves[index]
         )
         scores[index] = -negamax(work, own, enemy, kings, depth, -INFINITY, INFINITY, 0)
-
-
-def are_mistakes(boards: np.ndarray, moves: np.ndarray, rules: Rules) -> np.ndarray:
-    """Whether a deeper search also scores each move of its board `MISTAKE` or more below the best."""
-    work, found = workspace(rules, FITTED), np.empty(len(moves), bool)
-    for index, (board, move) in enumerate(zip(boards.tolist(), moves.tolist(), strict=True)):
-        score = -negamax(
-            work, *play(board[0], board[1], board[2], move), DEEPER_PLIES - 1, -INFINITY, INFINITY, 0
-        )
-        better = max(score, -CERTAIN) + MISTAKE
-        found[index] = (
-            negamax(work, board[0], board[1], board[2], DEEPER_PLIES, better - 1, better, 0) >= better
-        )
-    return found

@@ -1,4 +1,4 @@
-"""The endgame tables as the referee of checkers."""
+"""The referee of checkers: the endgame tables, and beyond them the selective search."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from checkers.rules import ENGLISH
 from checkers.tables import probe
 from checkers.tables.layout import MAX_PIECES
 from whymove.games.checkers.ideas import ideas
+from whymove.games.estimates import Estimate, Setback
 from whymove.games.referee import Idea, Referee, value_table
 from whymove_base.verdict import Verdict
 
@@ -26,7 +27,6 @@ _PIECES_UNASKED = 4  # tables up to this size are made on first use
 class Tables(Referee):
     source = "tables"
     title = "the endgame tables"
-    version = referee.VERSION
 
     def judge(self, position: Position) -> dict[Move, Verdict]:
         return referee.judge(position)
@@ -34,11 +34,25 @@ class Tables(Referee):
     def why_not_covered(self, position: Position) -> str | None:
         return probe.why_not_covered(position)
 
+    def estimate(self, position: Position, move: Move, nodes: int | None = None) -> Estimate:
+        from whymove.games.checkers.estimates import NODES, estimate
+
+        return estimate(position, move, nodes or NODES)
+
+    def setbacks(self, position: Position, estimate: Estimate) -> Iterable[Setback]:
+        from whymove.games.checkers.setbacks import setbacks
+
+        return setbacks(position, estimate)
+
     def ideas(self, position: Position, move: Move) -> Iterable[Idea]:
         return ideas(position, move)
 
     def why_silent(self, start: Position) -> str | None:
         return None if start.rules == ENGLISH else f"the endgame tables do not hold under {start.rules} rules"
+
+    def must_estimate(self, start: Position) -> bool:
+        own, enemy, _ = start.board
+        return start.rules == ENGLISH and 2 * max(own.bit_count(), enemy.bit_count()) > MAX_PIECES
 
     def reach(self) -> int:
         return probe.pieces_covered()

@@ -1,12 +1,11 @@
-// The game's moves and comments, and the graph of who is ahead.
+// The game's moves and comments, and the graph of winning chances.
 
 import { newestOnly } from "./api.js";
-import { button, byId, fill, html, revealBoard, svg } from "./dom.js";
+import { button, byId, fill, html, percent, revealBoard, svg } from "./dom.js";
 import { go, goAlong, isInSideLine, leaveSideLine } from "./game.js";
 import { linesOf, sharedPlies } from "./record.js";
 import { line, state, update, watch } from "./state.js";
 
-const RED_WINS = { "1-0": 1, "1/2-1/2": 0, "0-1": -1 };
 const TAG_NAMES = { Black: "Red" };
 
 const graph = byId("graph");
@@ -33,22 +32,20 @@ export function jumpToMistake(direction) {
 
 const plyWidth = () => graph.clientWidth / Math.max(state.moves.length + 1, 20);
 
-// A proven win fills its half. An estimate, in pieces, only nears that.
+// Red's winning chances rise from the middle, and white's hang from it.
 function drawGraph() {
   const [width, height, step] = [graph.clientWidth, graph.clientHeight, plyWidth()];
   const standings = state.review ? [state.review.start, ...state.review.moves.map(({ standing }) => standing)] : [];
-  const bar = ({ lead, result, proven }, ply) => {
-    const share = result ? RED_WINS[result] : 0.8 * Math.tanh(lead / 2);
-    const reach = (Math.abs(share) * height) / 2;
-    const kind = `${share > 0 ? "red" : "white"} ${proven ? "proven" : "estimated"}`;
-    return svg("rect", {
-      class: kind,
+  const y = ({ chances }) => height * (1 - chances);
+  const bar = (standing, ply) =>
+    svg("rect", {
+      class: `${standing.chances > 0.5 ? "red" : "white"} ${standing.proven ? "proven" : "estimated"}`,
       x: ply * step,
-      y: height / 2 - (share > 0 ? reach : 0),
+      y: Math.min(y(standing), height / 2),
       width: step,
-      height: reach,
+      height: Math.abs(y(standing) - height / 2),
     });
-  };
+  const outline = standings.map((standing, ply) => `V${y(standing)}H${(ply + 1) * step}`).join("");
   const dot = (move) =>
     svg(
       "circle",
@@ -60,14 +57,29 @@ function drawGraph() {
     graph,
     standings.map(bar),
     svg("path", { class: "axis", d: `M0 ${height / 2}H${width}` }),
-    svg("text", { x: width - 6, y: 13 }, "red ahead"),
-    svg("text", { x: width - 6, y: height - 6 }, "white ahead"),
+    svg("path", { class: "chances", d: `M0 ${height / 2}${outline}` }),
+    svg("text", { x: 6, y: 13 }, "red wins"),
+    svg("text", { x: 6, y: height - 6 }, "white wins"),
     svg("path", { class: "now", d: `M${now} 0V${height}` }),
     mistakes().map(dot),
   );
 }
 
+// What the review says of the move that is asked about or was just played, and else of the whole game.
+function summary() {
+  const { review, moves, ply, question, asked } = state;
+  if (!moves.length) return "";
+  if (review?.moves.length !== moves.length) return "Analysing the game…";
+  const move = review.moves[question === "why-not" && asked === moves[ply] ? ply : ply - 1];
+  const chances = (review.moves[ply - 1]?.standing ?? review.start).chances;
+  const leader = `${chances < 0.5 ? "White" : "Red"}'s winning chances: ${percent(Math.max(chances, 1 - chances))}.`;
+  if (move?.better) return `${move.label} Better is ${move.better}. ${leader}`;
+  const found = mistakes().length;
+  return `${found || "No"} mistake${found > 1 ? "s" : ""} found. ${leader}`;
+}
+
 function enableJumps() {
+  byId("review-summary").textContent = summary();
   byId("previous-mistake").disabled = !mistakeToward(-1);
   byId("next-mistake").disabled = !mistakeToward(1);
 }

@@ -6,13 +6,15 @@ import { button, byId, fill, html, percent, sentence } from "./dom.js";
 import { go, isAgentsTurn, play } from "./game.js";
 import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
 
-const MARKS = { nothing: "✓", gain: "?!", material: "?", result: "??" };
+const MARKS = { pending: "…", nothing: "✓", little: "?!", much: "?", result: "??" };
 
 const WAYS_ON = "Move for it, choose another agent, or press G to ask it again.";
 
 const panel = byId("questions");
 const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)) });
+const sendForVerdicts = newestOnly("verdicts");
 let candidates = [];
+let estimates = null; // a `frame`, and the `verdicts` on its moves
 let listedFor = null; // the position of `candidates`
 
 export const askWhyNot = (asked) => update({ question: "why-not", asked, pointed: null });
@@ -66,13 +68,24 @@ function candidateButton(candidate) {
 }
 
 function listCandidates(answer) {
-  const list = byId("candidates");
-  // The buttons stay while the position does, and so does the focus.
-  if (listedFor !== frame() || JSON.stringify(candidates) !== JSON.stringify(answer.candidates)) {
-    fill(list, answer.candidates.map(candidateButton));
+  const [list, here] = [byId("candidates"), frame()];
+  const verdicts = estimates?.frame === here ? estimates.verdicts : {};
+  const judged = answer.candidates.map((one) => (one.loses === "pending" ? { ...one, ...verdicts[one.text] } : one));
+  if (listedFor !== here || JSON.stringify(candidates) !== JSON.stringify(judged)) {
+    const focused = listedFor === here && list.contains(document.activeElement) && document.activeElement.dataset.move;
+    fill(list, judged.map(candidateButton));
+    if (focused) list.querySelector(`[data-move="${focused}"]`).focus({ preventScroll: true });
   }
-  [candidates, listedFor] = [answer.candidates, frame()];
+  [candidates, listedFor] = [judged, here];
   for (const item of list.children) item.ariaPressed = item.dataset.move === answer.move;
+  // The best is drawn last, on top.
+  update({ arrows: answer.question === "why" ? candidates.map(arrowOf).reverse() : answer.arrows });
+  if (judged.some(({ loses }) => loses === "pending")) {
+    sendForVerdicts(line(state.ply), (verdicts) => {
+      estimates = { frame: here, verdicts };
+      listCandidates(answer);
+    });
+  }
 }
 
 // An agent's move is asked about with why, and a person's with why not.
@@ -107,8 +120,7 @@ function show(answer) {
   ).scrollTop = 0;
   if (hadFocus) byId("answer").focus({ preventScroll: true });
   byId("no-tables").hidden = !answer.uncovered?.includes("whymove solve");
-  // The best is drawn last, on top.
-  update({ pointed: null, arrows: question === "why" ? candidates.map(arrowOf).reverse() : answer.arrows });
+  update({ pointed: null });
 }
 
 watch("mode frames ply you agent seed study game question asked source failure", () => {
@@ -118,6 +130,7 @@ watch("mode frames ply you agent seed study game question asked source failure",
   byId("source").value = source;
   if (listedFor !== frame()) update({ arrows: [] });
   send();
+  sendForVerdicts();
   if (state.mode !== "play") return;
   if (frame().result) return say(`${frame().status}.`, html("div", { class: "buttons" }, aboutLastMove()));
   if (isAgentsTurn() && state.failure) {

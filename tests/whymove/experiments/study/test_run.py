@@ -83,7 +83,7 @@ def test_true_values_are_the_referees(findings):
                 unsettled = {"win": "win or draw", "loss": "draw or loss"}
                 results = [one.result if one.proven else unsettled[one.result] for one in (before, after)]
                 plies = [(one.proven and one.plies) or "" for one in (before, after)]
-                row = game, ply, position.side, move, *results, *plies, *map(int, flags)
+                row = game, ply, position.side, move, *results, *plies, *map(int, flags), 1, "", ""
                 expected.append(",".join(map(str, row)))
     assert (setting.folder / "values.csv").read_text().splitlines()[1:] == expected
 

@@ -141,7 +141,7 @@ def _branch(evidence: Evidence, line: Line, ply: int, share: float | None = None
         return Branch(source="board", line=line.moves, winner=outcome.winner, **turn)
     answer = evidence.move_in(position)
     analysis = evidence.analysis_of(position, 2 * BRANCHES)
-    better = analysis.best[0] if analysis.fault(answer) else answer
+    better = answer if answer in analysis.best else analysis.best[0]
     return Branch(
         source=analysis.source,
         line=(*line.moves, str(answer)),

@@ -9,7 +9,8 @@ from whymove.analysis.claims.proofs import Shown
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.selection import agent
 from whymove.analysis.explanation import Appraisal
-from whymove.analysis.reasons import consequence, contrast, forced, merit
+from whymove.analysis.reasons import chances, consequence, contrast, forced, merit, objection
+from whymove.games.estimates import Estimate
 from whymove_base.state import Move
 
 
@@ -30,6 +31,8 @@ def on_choice(evidence: Evidence, rival: Move) -> Judgement:
     """What the agent's move achieves and what goes wrong with the rival or another, or that the agent is wrong."""
     analysis, decision = evidence.analysis, evidence.decision
     move = decision.move
+    if estimate := analysis.estimate(move):
+        return _on_estimated_choice(evidence, estimate, rival)
     if fault := analysis.fault(move):
         better = _best(evidence)
         claims = [contrast(analysis, "agent is wrong", move, better), *_refutation(evidence, move)]
@@ -38,12 +41,7 @@ def on_choice(evidence: Evidence, rival: Move) -> Judgement:
         return Judgement(fault, claims, better)
 
     claims = merit(analysis, move)
-    claims += _remarks(evidence, move, claims)
-    if worse := analysis.worse:
-        top = max(analysis.findings[other].worth for other in worse)
-        nearest = (other for other in worse if analysis.findings[other].worth == top)
-        other = rival if rival in worse else agent.favourites(decision, nearest)[0]
-        claims += _refutation(evidence, other)[:1] or [contrast(analysis, "misses", other, move)]
+    claims += [*_remarks(evidence, move, claims), *_worse_move(evidence, rival)]
     return Judgement("equal" if analysis.best[1:] else "best", claims)
 
 
@@ -55,6 +53,8 @@ def on_other(evidence: Evidence, move: Move) -> Judgement:
     rated = agent.second_look(evidence, asked, budget)
     if evidence.trusted:
         analysis.adopt([asked])
+    if estimate := analysis.estimate(move):
+        return _on_estimated_other(evidence, move, estimate)._replace(second_look=rated)
     if fault := analysis.fault(move):
         better = _best(evidence)
         refutation = _refutation(evidence, move)
@@ -77,6 +77,54 @@ def on_other(evidence: Evidence, move: Move) -> Judgement:
     if not settled and (doubt := agent.doubt(evidence, asked, decision.chosen)):
         return Judgement("doubtful", [doubt, claims[0]], None, rated)
     return Judgement("equal", claims, None, rated)
+
+
+def _on_estimated_choice(evidence: Evidence, estimate: Estimate, rival: Move) -> Judgement:
+    analysis, move = evidence.analysis, evidence.decision.move
+    if estimate.fault:
+        return Judgement(estimate.fault, objection(analysis, move, "agent is wrong"), analysis.better(move))
+    if move not in analysis.best:  # a sacrifice, or a win that can wait
+        return Judgement("equal", _faultless(evidence, move, estimate))
+    # What is proven says more than an estimate does, if it sets the move apart from its rival.
+    proven = merit(analysis, move) if analysis.worse or analysis.findings[move].worth else []
+    if analysis.result(move):
+        claims = proven or merit(analysis, move)
+    else:
+        claims = [*proven, chances(estimate)] if rival in analysis.worse else [chances(estimate), *proven]
+    claims += [*_remarks(evidence, move, claims), *_worse_move(evidence, rival)]
+    return Judgement("equal" if analysis.best[1:] else "best", claims)
+
+
+def _on_estimated_other(evidence: Evidence, move: Move, estimate: Estimate) -> Judgement:
+    analysis, chosen = evidence.analysis, evidence.decision.move
+    is_wrong = analysis.fault(chosen)
+    if estimate.fault:
+        blame = objection(analysis, chosen, "agent is wrong")[:1] if is_wrong else []
+        return Judgement(estimate.fault, [*objection(analysis, move), *blame], analysis.better(move))
+    claims = _faultless(evidence, move, estimate)
+    if is_wrong:
+        return Judgement("better", [*objection(analysis, chosen, "better"), *claims])
+    return Judgement("equal", claims)
+
+
+def _faultless(evidence: Evidence, move: Move, estimate: Estimate) -> list[Claim]:
+    """What a move comes to in which the referee finds no fault. A proof needs no estimate beside it."""
+    analysis = evidence.analysis
+    claims = consequence(analysis, move)
+    if not (claims and analysis.result(move)):
+        claims.insert(0, chances(estimate))
+    return [*claims, *_remarks(evidence, move, claims)]
+
+
+def _worse_move(evidence: Evidence, rival: Move) -> list[Claim]:
+    """What the rival is proven to lose or miss, or else the likeliest move that is proven worse than the agent's."""
+    analysis, decision = evidence.analysis, evidence.decision
+    if not (worse := analysis.worse):
+        return []
+    top = max(analysis.findings[other].worth for other in worse)
+    nearest = (other for other in worse if analysis.findings[other].worth == top)
+    other = rival if rival in worse else agent.favourites(decision, nearest)[0]
+    return _refutation(evidence, other)[:1] or [contrast(analysis, "misses", other, decision.move)]
 
 
 def _best(evidence: Evidence) -> Move:

@@ -92,7 +92,13 @@ def _verdicts_note(findings: Findings) -> str:
     if table["critical_moves"].any():
         share = table["covered_moves"].sum() / table["moves"].sum()
         note = "A move is critical if some choice throws the result away."
-        if share < 1:
+        if table["estimated_moves"].any():
+            note += (
+                f" Beyond {referee.title} that is an estimate: the choice gives away much of the"
+                f" winning chances. {table['estimated_blunders'].sum():,} of the {table['blunders'].sum():,} blunders"
+                f" are estimated, in {table['judged_games'].sum():,} of the {counted(table['games'].sum(), 'game')}."
+            )
+        elif share < 1:
             note += f" The referee judged {percent(share)} of the moves."
     return f"{note} {referee.advice(table['table_pieces'].fillna(0).min()) or ''}".strip()
 
