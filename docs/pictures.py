@@ -22,6 +22,11 @@ def answer(folder: str) -> None:
     subprocess.run([*WHYMOVE, *question], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
+def futures(folder: str) -> None:
+    at = whymove.locate(moves="6 5 2 4 4 2 6 5 1 5 5", rules="connect_four", study=None)
+    (DOCS / "futures.svg").write_text(whymove.why(at).net())
+
+
 def process_map(folder: str) -> None:
     options = {"views": "phases", "miners": "directly-follows"}
     setting = whymove.run_study(out=folder, iterations=100, games=50, seed=0, **options).study.setting()
@@ -56,6 +61,6 @@ def screenshot(address: str) -> None:
 if __name__ == "__main__":
     if pieces_covered() < 6:
         sys.exit("The pictures show proofs at 3v3, so run `whymove solve` first.")
-    for draw in answer, process_map, page:
+    for draw in answer, futures, process_map, page:
         with TemporaryDirectory() as scratch:
             draw(scratch)

@@ -11,6 +11,12 @@ Limit = Literal["time", "fault", "not loaded"]
 
 CLOSE = 0.02  # on the scale from -1 to 1
 
+_VERBS = {
+    "value": ("valued {} higher", "valued {} lower"),
+    "prior": ("gave {} the higher prior", "gave {} the lower prior"),
+    "visits": ("searched {} more", "searched {} less"),
+    "choice": ("chose {}", "passed over {}"),
+}
 _NAMED_MOVES = 3
 _FEW = 20  # futures, below which a count says more than a percentage
 
@@ -232,17 +238,12 @@ class Liking(Concerned):
     share: float  # of the gap between the two moves, which that weight accounts for
 
     def words(self) -> str:
-        verb = {"value": "valued", "prior": "gave more prior to", "visits": "spent more on"}.get(
-            self.basis, "chose"
-        )
-        if trait := self.trait:
-            liked = f"the line with {'more' if self.wanted else 'fewer'} {plural(trait.noun)} {trait.where}".rstrip()
-        else:
-            liked = "such a move" if self.wanted else "the move that was not of that kind"
-        higher = " higher" if self.basis == "value" else ""
-        return (
-            f"in a fresh test it {verb} {liked}{higher} in {self.agreeing} of {counted(self.pairs, 'pair')}"
-        )
+        line = "such a move"
+        if self.trait:
+            line = f"the line with more {plural(self.trait.noun)} {self.trait.where}".rstrip()
+        liked, disliked = _VERBS.get(self.basis, _VERBS["choice"])
+        did = (liked if self.wanted else disliked).format(line)
+        return f"in a fresh test it {did} in {self.agreeing} of {counted(self.pairs, 'pair')}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -272,9 +273,7 @@ class KeyMove(Tried):
         this, other = (second, first) if is_reply else (first, second)
         where = f"{this.words('futures')} after {rival if is_reply else move}"
         counts = f"That comes in {where}, and in {other.words()} after {move if is_reply else rival}"
-        worth = (
-            f"It is worth {self.margin:.2f} over the next best move, and the gap is {max(self.gap, 0.01):.2f}"
-        )
+        worth = f"It beats the next best move there by {self.margin:.2f}; {move} leads by {max(self.gap, 0.01):.2f}"
         return f"the agent prefers {move} to {rival} because after {after} {has}. {counts}. {worth}"
 
 
@@ -297,7 +296,7 @@ class Unexplained(Tried):
         return {
             None: f"no experiment shows {question}",
             "time": f"the time for experiments (--budget) was too short to show {question}",
-            "fault": f"the agent failed in an experiment, before any showed {question}",
+            "fault": f"a fault of the agent ended the experiments before they could show {question}",
             "not loaded": f"it takes experiments to show {question}, and its code runs only if you name it (--agent)",
         }[self.limit]
 
