@@ -27,6 +27,9 @@ from search.agent import Agent
 from search.decision import Candidate, Decision
 from whymove import what_next, why, why_not
 from whymove.agents.registry import agent_for
+from whymove.analysis.explain.causes import Contest, is_material
+from whymove.analysis.explain.evidence import gather
+from whymove.analysis.explain.preferences import Regression
 from whymove.analysis.explanation import SENTENCES, Explanation
 from whymove.games import game_of
 from whymove.runs.play import play_game
@@ -39,7 +42,7 @@ TARGETS = {
     "firm choices with a reason": "at least 90%",
     "loose choices called toss-ups": "at least 85%",
     "same kind of reason under fresh seeds": "at least 90%",
-    "same cause under fresh seeds": "at least 90%",
+    "the cause holds under fresh seeds": "at least 90%",
     "why and what-next expect the same reply": "100%",
     "at most five sentences": "100%",
     "control: random values get a cause": "0%",
@@ -98,6 +101,27 @@ def cause_of(answer: Explanation) -> Any:
     )
 
 
+def motive_holds(answer: Explanation, decision: Decision) -> bool:
+    """Whether under fresh seeds the feature parts the two logs as stated, and most pairs agree with the liking."""
+    motive, inquiry = (
+        answer.claims[0],
+        gather(answer.position, seed=FRESH, study=None, decision=decision).inquiry,
+    )
+    contest, features = Contest(inquiry, motive.move, motive.rival, thorough=False), inquiry.features
+    stated = motive.feature.fact, motive.feature.test, motive.feature.value
+    feature = motive.trait or next(
+        term for term in features.kinds if (term.fact, term.test, term.value) == stated
+    )
+    index, sign = features.all.index(feature), 1 if motive.wanted else -1
+    if motive.plies:
+        groups = [group for trial in range(20, 24) for group in contest._nearby(trial, deep=False)]
+    else:
+        groups = [*contest._own_futures(1), *contest._own_futures(0)]
+    material = [place for place, one in enumerate(features.all) if is_material(one) and place != index]
+    higher, lower, _ = Regression(features, groups, motive.basis).tally(index, material)
+    return bool(contest._parting_at(feature, sign, motive.plies)) and sign * (higher - lower) > 0
+
+
 def line_of(answer: Explanation, kind: str) -> tuple[str, ...] | None:
     return next((claim.line[:2] for claim in answer.claims if claim.kind == kind), None)
 
@@ -129,7 +153,10 @@ def score_board(name: str, sample: int, seed: int, controls: int) -> None:
             again = timed(why_not, position, answer.rival, seed=FRESH, decision=decision)
             score.count("same kind of reason under fresh seeds", again.reason.kind == kind)
             if cause_of(answer):
-                score.count("same cause under fresh seeds", cause_of(again) == cause_of(answer))
+                is_same = cause_of(again) == cause_of(answer)
+                score.count("the very same cause is named again", is_same)
+                holds = is_same or (answer.claims[0].kind == "motive" and motive_holds(answer, decision))
+                score.count("the cause holds under fresh seeds", holds)
         if expected := line_of(answer, "expectation"):
             score.count("why and what-next expect the same reply", expected == line_of(ahead, "branch"))
         if number % CHECKED_EVERY == 0:

@@ -23,6 +23,7 @@ HEEDS = 0.9  # the share of its chances in which an agent that sees tactics play
 _ROUNDS, _THOROUGH_ROUNDS = 4, 6
 _NEARBY_FUTURES = 6
 _UNSEEN = 3  # times the gap
+_LEAST_PAIRS = 25
 _SHORT = 3  # plies
 
 
@@ -163,6 +164,9 @@ class Contest:
                 other for other in weights if other < len(traits) and abs(weights[other]) > 2 * abs(weight)
             ]
             higher, lower, groups = check.tally(index, alike_in)
+            # A built-in agent's figures are noisy means, so a few pairs prove nothing.
+            if not self.thorough and higher + lower < _LEAST_PAIRS:
+                continue
             if check.bears_out(index, weights) and (higher if weight > 0 else lower) > AGREEING * (
                 higher + lower
             ):
