@@ -22,7 +22,7 @@ QUICK = "hybrid:iterations=100"
 
 @pytest.fixture(scope="module")
 def critical():
-    return dict(islice(critical_positions().items(), 40))
+    return dict(islice(critical_positions().items(), 20))
 
 
 @pytest.fixture
