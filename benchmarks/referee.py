@@ -6,7 +6,7 @@ It uses the public interface alone, so it also measures an earlier release that 
 import argparse
 import csv
 import time
-from itertools import chain
+from inspect import signature
 from pathlib import Path
 from random import Random
 from statistics import mean, quantiles
@@ -15,7 +15,9 @@ import whymove
 from benchmarks.measure import DATA, report
 from checkers.pdn import read_pdn
 
-LOSING, SOUND = -100, -25  # the peer's values, in hundredths of a man
+LOSING, SOUND = -100, -25  # on the scale of the engine that valued the test set
+SEEN = 16  # every so many positions were looked at while the thresholds were set, so they are left out
+MISTAKES = ("mistake", "blunder")
 
 
 def share(found: list[bool]) -> str:
@@ -25,13 +27,13 @@ def share(found: list[bool]) -> str:
 def why_not(every: int) -> None:
     """Ask about each losing and each sound move of the test set."""
     with (DATA / "full_board_positions.csv").open() as file:
-        rows = list(csv.DictReader(file))[::every]
+        rows = [row for number, row in enumerate(csv.DictReader(file)) if number % SEEN][::every]
+    no_experiments = {"budget": 0} if "budget" in signature(whymove.why_not).parameters else {}
     losing, sound = list[bool](), list[bool]()
     for row in rows:
-        position = whymove.Position.from_fen(row["fen"])
         for move, value in (entry.split("=") for entry in row["moves"].split()):
             if not LOSING < int(value) < SOUND:
-                answer = whymove.why_not(position, move, agent="random", study=None, **_NO_EXPERIMENTS)
+                answer = whymove.why_not(row["fen"], move, agent="random", study=None, **no_experiments)
                 (losing if int(value) <= LOSING else sound).append(answer.verdict == "mistake")
     report("why-not: losing moves called mistakes", share(losing), "at least 95%")
     report("why-not: sound moves called mistakes", share(sound), "at most 1%")
@@ -43,31 +45,34 @@ def review(path: Path, every: int) -> None:
     games = read_pdn(path).games
     decisive = [game for game in games if game.result in ("1-0", "0-1")][::every]
     drawn = Random(0).sample([game for game in games if game.result == "1/2-1/2"], len(decisive) // 2)
-    losers, winners, marked, seconds = list[bool](), list[bool](), list[list[bool]](), list[float]()
+    reviews, seconds = [], []
     for game in decisive + drawn:
         start = time.process_time()
-        (found,) = whymove.review_games(game).games
-        seconds.append((time.process_time() - start) * 60 / max(len(found.moves), 1))
-        if game.result == "1/2-1/2":
-            marked.append([move.is_turning_point for move in found.moves])
-        else:
-            erred = {
-                move.position.side == ("red" if game.result == "1-0" else "white")
-                for move in found.turning_points
-            }
-            losers.append(False in erred)
-            winners.append(True in erred)
-    report("review: decisive games with a mistake by the loser", share(losers), "at least 80%")
-    report("  control: with a mistake by the winner", share(winners))
-    report("review: moves of drawn games that are marked ? or ??", share(list(chain(*marked))), "few")
-    report("  drawn games with such a move", share(list(map(any, marked))))
+        reviews += whymove.review_games(game).games
+        seconds.append((time.process_time() - start) * 60 / max(len(game.moves), 1))
+
+    for who, sides, target in (
+        ("the loser", {"1-0": "white", "0-1": "red"}, "at least 80%"),
+        ("the winner (control)", {"1-0": "red", "0-1": "white"}, ""),
+    ):
+        turns = [
+            [move.grade for move in one.turning_points if move.position.side == sides[one.game.result]]
+            for one in reviews[: len(decisive)]
+        ]
+        report(f"review: decisive games with a turning point by {who}", share(list(map(bool, turns))), target)
+        report(
+            "  and with one marked ? or ??", share([any(map(MISTAKES.__contains__, one)) for one in turns])
+        )
+    moves = [move for one in reviews[len(decisive) :] for move in one.moves]
     report(
-        "review: processor seconds for 60 plies, mean and 95th percentile",
-        f"{mean(seconds[1:]):.2f}, {quantiles(seconds[1:], n=20)[-1]:.2f}",
+        "review: turning points among the moves of drawn games",
+        share([one.is_turning_point for one in moves]),
+        "few",
     )
+    report("  moves marked ?!", share([move.grade == "doubtful" for move in moves]))
+    spread = f"{mean(seconds[1:]):.2f}, {quantiles(seconds[1:], n=20)[-1]:.2f}"
+    report("review: processor seconds for 60 plies, mean and 95th percentile", spread)
 
-
-_NO_EXPERIMENTS = {"budget": 0} if "budget" in whymove.why_not.__kwdefaults__ else {}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

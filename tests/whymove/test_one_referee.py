@@ -68,7 +68,7 @@ def test_beyond_the_tables_every_feature_calls_the_same_moves_mistakes(monkeypat
     (game,) = review_games(setting.folder / "games.pdn", number, nodes=1000).games
     for row in estimated.itertuples():
         move = game.moves[row.ply - 1]
-        assert move.is_turning_point == row.blunder
+        assert move.is_mistake == row.blunder
         if row.blunder or row.ply < 4:
             answer = whymove.why_not(move.position, move.move, agent="greedy", study=None, budget=0)
             assert (answer.verdict == "mistake") == row.blunder
@@ -76,7 +76,12 @@ def test_beyond_the_tables_every_feature_calls_the_same_moves_mistakes(monkeypat
 
     (result,) = pd.read_csv(found.study.folder / "results.csv").itertuples()
     assert (result.judged_games, result.estimated_blunders) == (1, estimated["blunder"].sum())
-    assert result.blunders == len(game.turning_points) == whymove.habits(setting).games.blunders.blunders > 0
+    assert (
+        result.blunders
+        == sum(move.is_mistake for move in game.moves)
+        == whymove.habits(setting).games.blunders.blunders
+        > 0
+    )
 
 
 @pytest.mark.usefixtures("undrawn")

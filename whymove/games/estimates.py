@@ -4,9 +4,10 @@ from typing import Literal, NamedTuple
 
 Fault = Literal["mistake", "doubtful"]
 
-# The winning chances that a move must give away to have each fault.
-MISTAKE, DOUBTFUL = 0.10, 0.06
-IN_TROUBLE = (0.2, 0.42)  # with these chances the draw is at stake, and a doubtful move is a mistake
+# A move that gives away so much of the winning chances has that fault.
+MISTAKE, DOUBTFUL = 0.25, 0.06
+# A doubtful move is a mistake too if it leaves the chances below `LOSING`, unless they were `HOPELESS` already.
+LOSING, HOPELESS = 0.3, 0.15
 
 
 class Rating(NamedTuple):
@@ -35,7 +36,9 @@ class Estimate(NamedTuple):
     @property
     def margin(self) -> float:
         """The least loss that is a mistake here."""
-        return DOUBTFUL if IN_TROUBLE[0] <= self.best.chances < IN_TROUBLE[1] else MISTAKE
+        if self.best.chances < HOPELESS:
+            return MISTAKE
+        return min(max(self.best.chances - LOSING, DOUBTFUL), MISTAKE)
 
     @property
     def fault(self) -> Fault | None:

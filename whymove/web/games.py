@@ -135,6 +135,6 @@ def _graded(move: GradedMove) -> dict[str, Any]:
         "mark": MARKS.get(move.grade, ""),
         "note": move.note,
         "better": move.better,
-        "mistake": move.is_turning_point,
+        "mistake": move.is_mistake,
         "standing": _standing(move.standing),
     }

@@ -5,9 +5,7 @@ from typing import Literal
 
 from whymove.analysis.claims.base import Claim
 from whymove.common.wording import estimated_percent
-from whymove.games.estimates import Fault
-
-_LOSING, _WINNING = 0.25, 0.75  # beyond these chances, that result is likelier than a draw
+from whymove.games.estimates import HOPELESS, LOSING, Fault
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,18 +39,18 @@ class Chances(Claim):
             figures += f", and at {top} with {self.name(self.best)}"
         if self.stance == "advice":
             return f"{self.subject} looks best: {figures}"
-        if self.best_chances < _LOSING / 2:
+        if self.best_chances < HOPELESS:
             return f"the game is probably lost with or without {self.subject}: {figures}"
         return f"the referee finds no fault with {self.subject}: {figures}"
 
     def _harm(self) -> str:
         if self.fault == "doubtful":
             return "looks doubtful"
-        if self.chances < _LOSING:
+        if self.chances < LOSING:
             return "probably loses"
         return (
             "probably lets a win slip"
-            if self.chances < _WINNING <= self.best_chances
+            if self.chances < 1 - LOSING <= self.best_chances
             else "looks like a mistake"
         )
 

@@ -13,7 +13,7 @@ from whymove.analysis.review.grading import GradedMove, graded
 from whymove.analysis.review.standing import Assessment, final_standing, standing
 from whymove.common.threads import in_threads
 from whymove.games.checkers.estimates import best_move
-from whymove.games.estimates import Estimate, Rating
+from whymove.games.estimates import LOSING, Estimate, Rating
 
 
 def review_moves(
@@ -33,7 +33,9 @@ def review_moves(
             standing(last, None if last.exact else outlooks[-1] or best_move(last.position).best)
         )
     plies = enumerate(zip(analyses, moves, standings[1:], strict=True), start=1)
-    grades = (graded(ply, move_number(game.start, ply), *played) for ply, played in plies)
+    grades = [graded(ply, move_number(game.start, ply), *played) for ply, played in plies]
+    if drift := _drift(grades, estimates):
+        grades[drift.ply - 1] = replace(drift, drifts=True)
     return standings[0], tuple(grades), positions[-1]
 
 
@@ -45,6 +47,17 @@ def _course(game: Game) -> tuple[list[Position], list[Move]]:
         moves.append(positions[-1].parse_move(text))
         positions.append(positions[-1].play(text))
     return positions, moves
+
+
+def _drift(moves: list[GradedMove], estimates: list[Estimate | None]) -> GradedMove | None:
+    """The costliest doubtful move of a side that ends up probably lost, although it made no mistake."""
+    if not moves or LOSING <= (chances := moves[-1].standing.chances) <= 1 - LOSING:
+        return None
+    own = [move for move in moves if move.position.side == ("red" if chances < LOSING else "white")]
+    losses = {move.ply: one.loss for move in own if (one := estimates[move.ply - 1]) and one.fault}
+    if not losses or any(move.is_mistake for move in own):
+        return None
+    return moves[max(losses, key=losses.__getitem__) - 1]
 
 
 def _deeper(arriving: Estimate | None, leaving: Estimate | None) -> Rating | None:

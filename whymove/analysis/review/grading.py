@@ -35,6 +35,7 @@ class GradedMove:
     depth: int | None = None  # of the search
     better: str | None = None
     explanation: Explanation | None = None  # of a move that gets a mark
+    drifts: bool = False  # it is the costliest move of a side that drifts into a loss without a mistake
 
     @property
     def label(self) -> str:
@@ -43,14 +44,22 @@ class GradedMove:
         return f"{self.number}{dots} {self.move}{MARKS.get(self.grade, '')}"
 
     @property
-    def is_turning_point(self) -> bool:
+    def is_mistake(self) -> bool:
         return self.grade in ("mistake", "blunder")
+
+    @property
+    def is_turning_point(self) -> bool:
+        return self.is_mistake or self.drifts
 
     @property
     def note(self) -> str:
         """The grade, what it rests on, and the reasons."""
         reasons = [claim.text for claim in self.explanation.claims] if self.explanation else []
         basis = _basis(self.source, self.proven, self.depth)
+        if self.drifts:
+            reasons.append(
+                f"{self.position.side.capitalize()} drifts into a loss, and no other move costs it more."
+            )
         if self.grade == "plausible":
             return f"No fault found ({basis})."
         return " ".join([f"{self.grade.capitalize()} ({basis}).", *reasons])

@@ -105,5 +105,5 @@ def _legend() -> Iterator[str]:
             yield f'<rect x="{x}" y="{y - 6}" width="20" height="12" fill="{colour}" opacity="{opacity}"/>'
             yield _text(x + 26, y + 4, name, "start")
         yield _dot(_RIGHT - 120, y, bool(row))
-        yield _text(_RIGHT - 108, y + 4, "blunder (proven)" if row else "mistake (estimate)", "start")
+        yield _text(_RIGHT - 108, y + 4, "proven blunder" if row else "likely turning point", "start")
     yield _text(_LEFT + 360, _HEIGHT - 32, "(estimates; a draw counts as half)", "start")

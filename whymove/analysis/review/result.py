@@ -128,6 +128,6 @@ class Review:
             blocks = [Bullets([game._in_brief() for game in self.games])]
             if turns:
                 summary.append(
-                    "?? is proven and ? is an estimate. The reasons are in the annotated PDN; --game N prints them."
+                    "Only ?? is proven. The reasons are in the annotated PDN; --game N prints them."
                 )
         return render_text([*blocks, Bullets(summary)], {})

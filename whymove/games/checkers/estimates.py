@@ -17,14 +17,14 @@ NODES = 60_000  # of the first look
 
 
 class _Look(NamedTuple):
-    """A look settles the verdict if the move loses less than `clear` or more than `plain`, in margins of a mistake."""
+    """A look settles the verdict if the move loses less than `clear`, or `plain` more than a mistake takes."""
 
     times: int  # the nodes of the first look
     clear: float
     plain: float
 
 
-_LOOKS = (_Look(1, 0.25, 2.5), _Look(5, 0.55, 1.8), _Look(16, 0, 0))
+_LOOKS = (_Look(1, 0.02, 0.12), _Look(5, 0.045, 0.06), _Look(16, 0, 0))
 
 
 class _Outlook(NamedTuple):
@@ -37,7 +37,7 @@ def estimate(position: Position, move: Move, nodes: int = NODES) -> Estimate:
     for look in _LOOKS:
         before = _outlook(position, nodes * look.times)
         found = Estimate(_rated(position, str(move), nodes * look.times), *before)
-        if not look.clear < found.loss / found.margin < look.plain or len(position.legal_moves()) == 1:
+        if not look.clear < found.loss < found.margin + look.plain or len(position.legal_moves()) == 1:
             break
     # The search's own choice can seem to lose too, as the search after it sees further. That calls for a longer look,
     # but shows no better move.
