@@ -36,10 +36,10 @@ def claim_of(answer, kind):
 
 
 def test_the_model_answers_on_held_out_decisions_with_figures_that_recount(setting):
-    score = score_model(setting, 5)
+    score = score_model(setting, 10)
     assert score.false == []
     for source in "model", "paper":
-        assert score.held[f"{source}: all three questions answered"] == 5
+        assert score.held[f"{source}: all three questions answered"] == 10
         assert score.held[f"{source}: illegal advice"] == 0
     assert score.held["paper: backed off"] > 0
 
