@@ -8,9 +8,7 @@ def check_estimate(claim: Claim, start: Board) -> None:
     loss = claim["best_chances"] - claim["chances"]
     require(claim["best"] in moves(start), "the best move is illegal")
     require(0 <= claim["chances"] <= claim["best_chances"] <= 1, "the chances are out of order")
-    require(
-        ("fault" in claim) == (loss > 0.06) or abs(loss - 0.06) < 0.001, "the fault does not fit the figures"
-    )
+    require(loss > 0.059 if "fault" in claim else loss < 0.126, "the fault does not fit the figures")
     require("result" not in claim and "material" not in claim, "an estimate proves nothing")
 
 

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 Fault = Literal["mistake", "doubtful"]
 
-# A move that gives away so much of the winning chances has that fault.
-MISTAKE, DOUBTFUL = 0.25, 0.06
-# A doubtful move is a mistake too if it leaves the chances below `LOSING`, unless they were `HOPELESS` already.
+# A mistake gives away `LARGE` of the winning chances. `SMALL` is enough if that leaves them below `LOSING`, unless
+# they were `HOPELESS` already. A doubtful move gives away half of what a mistake takes, and at least `SMALL`.
+LARGE, SMALL = 0.25, 0.06
 LOSING, HOPELESS = 0.3, 0.15
 
 
@@ -37,12 +37,14 @@ class Estimate(NamedTuple):
     def margin(self) -> float:
         """The least loss that is a mistake here."""
         if self.best.chances < HOPELESS:
-            return MISTAKE
-        return min(max(self.best.chances - LOSING, DOUBTFUL), MISTAKE)
+            return LARGE
+        return min(max(self.best.chances - LOSING, SMALL), LARGE)
 
     @property
     def fault(self) -> Fault | None:
-        return "mistake" if self.loss >= self.margin else "doubtful" if self.loss >= DOUBTFUL else None
+        if self.loss >= self.margin:
+            return "mistake"
+        return "doubtful" if self.loss >= max(self.margin / 2, SMALL) else None
 
     @property
     def is_critical(self) -> bool:

@@ -180,7 +180,7 @@ def test_each_question_is_answered_and_its_lines_are_shown(visit):
     expect_moves(page, "6-10", "")
 
     visit("fen=12v12")
-    expect(page.locator(".arrow.nothing")).to_have_count(7)
+    expect(page.locator(".arrow:is(.nothing, .little)")).to_have_count(7)
     assert all(float(arrow.get_attribute("opacity")) < 0.7 for arrow in page.locator(".arrow").all())
 
 

@@ -166,7 +166,9 @@ def _choice(entrant: Entrant, position: Any, row: Row, truths: dict[str, Verdict
         position, agent=entrant.agent, seed=int(row["seed"]), decision=decision, study=None, budget=0
     )
     referee = game_of(position).referee
-    estimate = referee.estimate(position, decision.move) if referee and not truths else None
+    estimate = None
+    if referee and not truths and not referee.why_silent(position):
+        estimate = referee.estimate(position, decision.move)
     return AgentMove(entrant.name, row["move"], truths.get(row["move"]), explanation, estimate)
 
 

@@ -254,4 +254,4 @@ def _why(plan: Plan, one: Disagreement, answer: Any) -> str:
         place = {"fen": game.describe(plan.start), "moves": " ".join(one.moves) or None}
     else:
         place = {"moves": game.describe(one.position) or None}
-    return command_line("why", rules=game.name, **place, agent=answer.agent, seed=answer.seed)
+    return command_line("why", rules=game.name, **place, agent=answer.agent, seed=answer.seed, budget=0)
