@@ -13,8 +13,8 @@ from whymove.games.observer import BlunderMarks
 from whymove.games.referee import VALUE_COLUMNS, Referee
 from whymove_base.state import Move, State
 
-# Games are added to the sample until it has this share of the moves, within these bounds.
-SHARE, FEWEST, MOST = 1 / 15, 500, 2000
+# Games are added to the sample until its choices number this share of all games' plies, within these bounds.
+SHARE, FEWEST, MOST = 1 / 50, 500, 2000
 
 
 def estimate_table(
@@ -38,7 +38,7 @@ def estimate_table(
         The `VALUE_COLUMNS` of the rows that were judged, with their index.
     """
     games, choices = moves.groupby("game").indices, dict[int, tuple[State, Move]]()
-    size = min(max(SHARE * wanted.sum(), FEWEST), MOST)
+    size = min(max(SHARE * len(moves), FEWEST), MOST)
     for number in sorted(games, key=lambda number: child_seed(int(number), "judged")):
         rows = games[number]
         start = start_of(moves.iloc[rows])

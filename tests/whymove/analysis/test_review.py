@@ -9,6 +9,8 @@ import whymove
 from benchmarks.checker.audit import Audit
 from checkers.pdn import Game, parse_pdn, read_pdn
 from checkers.position import Position
+from whymove.games.checkers import estimates
+from whymove.games.estimates import Estimate, Rating
 
 GIFT = '[Event "Club <night> \x1b[2J"]\n1. 10-14 {mine} 22-17 2. 7-10! 17-13 3. 12-16 21-17 4. 14x21 *\n'
 SHOT = '[FEN "B:W17,19:B6,11"]\n1. 11-15 19x10x1 0-1\n'
@@ -80,6 +82,22 @@ def test_every_line_replays_and_its_material_is_right(rules, seed):
         audit.check(move.explanation.to_dict(), start.fen(), moves[: move.ply - 1])
     assert audit.false == []
     assert audit.true["estimate"]
+
+
+def test_a_side_that_drifts_into_a_loss_has_a_turning_point(monkeypatch):
+    chances = [0.5, 0.5, 0.38, 0.38, 0.31, 0.31, 0.27]  # white's, before each ply and at the end
+
+    def scripted(position, move, nodes):
+        ply = len(position.played)
+        before, after = (one if ply % 2 else 1 - one for one in chances[ply : ply + 2])
+        other = next(str(one) for one in position.legal_moves() if one != move)
+        return Estimate(Rating(after, (str(move),)), Rating(before, (other,)), 0, 1)
+
+    monkeypatch.setattr(estimates, "estimate", scripted)
+    review = reviewed("1. 9-13 24-20 2. 5-9 28-24 3. 1-5 32-28 *")
+    assert [move.grade for move in review.moves[1::2]] == ["doubtful", "doubtful", "plausible"]
+    assert [move.label for move in review.turning_points] == ["1... 24-20?!"]
+    assert "White drifts into a loss" in str(review)
 
 
 def test_annotations_read_back_and_keep_the_users_own():

@@ -81,6 +81,8 @@ class Disagreement:
         if estimates := [one.estimate.played for one in choices if one.estimate]:
             who = ("both made a mistake", f"{''.join(right)} was right", "neither made a mistake")[len(right)]
             figures = " and ".join(f"{estimated_percent(one.chances)} after {one.move}" for one in estimates)
+            if not right and self.main.estimate:
+                figures += f", against {estimated_percent(self.main.estimate.best.chances)} at best"
             return f"By the referee's estimate, {who}: winning chances are {figures}."
         who = (
             f"{right[0]} was right"
