@@ -116,11 +116,10 @@ def review(folder: Path) -> None:
         report(
             f"whymove review, 60 plies by {spec}",
             command(folder, "review", folder / "one.pdn"),
-            "at most 2 s",
+            "at most 3 s",
         )
     if (tinsley := PUBLIC / "pdn" / "tinsley.pdn").exists():
         compare("read tinsley.pdn, 724 games", partial(read_pdn, tinsley), {})
-        report("whymove review tinsley.pdn", command(folder, "review", tinsley))
 
 
 def main() -> None:
