@@ -1,105 +1,109 @@
-"""Matches on the full board: `python -m benchmarks.engine peer COMMAND | parts | depths | truth | speed`.
+"""Play on the full board: `python -m benchmarks.engine peer --engine COMMAND | parts | depths | truth | speed`.
 
-`peer` plays any engine that reads lines of `MILLISECONDS FEN MOVE...` and answers each with a line that begins with
-its move. Jumps are written in full. Games are adjudicated by the endgame tables, so `whymove solve` comes first.
+`peer` plays any engine that reads lines of `MILLISECONDS FEN MOVE...`, and answers each with a line that begins with
+its move. Jumps are written in full. The endgame tables decide a game that reaches them, so `whymove solve` comes first.
 """
 
-import math
+import argparse
+import shlex
 import subprocess
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from statistics import mean, stdev
-
-import psutil
+from dataclasses import replace
+from itertools import pairwise
+from random import Random
 
 import whymove
+from benchmarks.matches import match, openings, outside_player, own_player
+from benchmarks.measure import report, rows_of
 from checkers.position import Position
-from search.agent import Agent
-from search.network import covers
+from search.alphabeta import AlphaBetaAgent
+from search.engine import analyse
+from search.minimax import INFINITY
+from search.selective_state import Selectivity
+from search.workspace import MAX_DEPTH
 
-START = Position.start("12v12")
-STALE_PLIES = 30  # of king moves with level material, after which a game counts as drawn
-LOSING, SOUND = -100, -25  # the test set's scale
-
-
-@dataclass
-class Player:
-    """Chooses moves, and keeps the processor time of those that were not forced."""
-
-    choose: Callable[[Position], str]
-    clock: Callable[[], float] = time.process_time
-    seconds: float = 0.0
-    moves: int = 0
-
-    def play(self, position: Position) -> Position:
-        if len(legal := position.legal_moves()) == 1:
-            return position.play(legal[0])
-        before = self.clock()
-        move = self.choose(position)
-        self.seconds, self.moves = self.seconds + self.clock() - before, self.moves + 1
-        return position.play(move)
-
-    @property
-    def milliseconds(self) -> float:
-        return 1000 * self.seconds / self.moves
+LOSING = -100  # on the scale of the test set
+TARGETS = {"alphabeta": "at least 50%, and aim for 67%", "hybrid": "at least 35%"}
+WITHOUT = {
+    "history": {"history": False, "replies": False},
+    "history of replies": {"replies": False},
+    "aspiration": {"aspiration": INFINITY},
+    "reductions": {"reduction": 0},
+    "reverse futility": {"futility_depth": 0},
+    "ProbCut": {"probcut_depth": MAX_DEPTH + 1},
+    "extension of forced moves": {"forced_extension": False},
+    "the stop between depths": {"last_start": 100},
+}
 
 
-def own_player(agent: Agent) -> Player:
-    agent.decide(START)
-    return Player(lambda position: str(agent.decide(position).move))
+def _starts(plies: int, count: int) -> list[Position]:
+    every = openings(plies)
+    return Random(0).sample(every, min(count, len(every)))
 
 
-def outside_player(engine: subprocess.Popen, milliseconds: float) -> Player:
-    def choose(position: Position) -> str:
-        print(milliseconds, START.fen(), *position.moves_played, file=engine.stdin, flush=True)
-        return engine.stdout.readline().split()[0]
-
-    process = psutil.Process(engine.pid)
-    return Player(choose, lambda: sum(process.cpu_times()[:2]))
-
-
-def openings(plies: int) -> list[Position]:
-    """The different positions after so many plies, but for those in which a piece is lost at once."""
-    found = [START]
-    for _ in range(plies):
-        found = list(
-            {(after := one.play(move)).board: after for one in found for move in one.legal_moves()}.values()
-        )
-    return [position for position in found if _lead_after_captures(position) == 0]
+def peer(options: argparse.Namespace) -> None:
+    pace, pipes = options.milliseconds, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    agents = {
+        "alphabeta": AlphaBetaAgent(depth=MAX_DEPTH, nodes=round(12_000 * pace)),
+        "hybrid": whymove.agent("hybrid", iterations=round(300 * pace)),
+    }
+    for name in options.agents:
+        with subprocess.Popen(shlex.split(options.engine), text=True, **pipes) as engine:
+            players = own_player(agents[name], pace), outside_player(engine, pace)
+            report(f"{name} at {pace:g} ms", match(*players, _starts(3, options.openings)), TARGETS[name])
 
 
-def _lead_after_captures(position: Position) -> int:
-    from search.lookahead import Lookahead
-    from search.workspace import PIECES
-
-    return Lookahead(position.rules, PIECES).score(position.board, 4)
-
-
-def red_score(position: Position, red: Player, white: Player) -> float:
-    while not (outcome := position.outcome()):
-        own, enemy, _ = position.board
-        if covers(own, enemy):
-            score = {"win": 1.0, "draw": 0.5, "loss": 0.0}[whymove.probe(position).result]
-            return score if position.side == "red" else 1 - score
-        if position.clock >= STALE_PLIES and own.bit_count() == enemy.bit_count():
-            return 0.5
-        position = (red if position.side == "red" else white).play(position)
-    return {"red": 1.0, None: 0.5, "white": 0.0}[outcome.winner]
+def parts(options: argparse.Namespace) -> None:
+    """`alphabeta` without one part against the whole, at equal time."""
+    whole, starts = AlphaBetaAgent(depth=MAX_DEPTH, nodes=15_000), _starts(4, options.openings)
+    for name, changes in WITHOUT.items():
+        changed = type("Changed", (AlphaBetaAgent,), {"selectivity": Selectivity(**changes)})
+        players = own_player(changed(whole.depth, whole.nodes), 1.5), own_player(whole, 1.5)
+        report(f"without {name}", match(*players, starts))
 
 
-def match(player: Player, rival: Player, starts: Iterable[Position]) -> str:
-    """Each start is played with both colours. The margin is that of 95%."""
-    pairs = [(red_score(start, player, rival), 1 - red_score(start, rival, player)) for start in starts]
-    games, means = [score for pair in pairs for score in pair], [mean(pair) for pair in pairs]
-    score, margin = mean(means), 1.96 * stdev(means) / len(means) ** 0.5
-    low, middle, high = (_elo(score + sign * margin) for sign in (-1, 0, 1))
-    return (
-        f"+{games.count(1)} ={games.count(0.5)} -{games.count(0)}, {score:.1%} ± {margin:.1%}, "
-        f"{middle:+.0f} Elo ({low:+.0f} to {high:+.0f}); {player.milliseconds:.2f} ms to {rival.milliseconds:.2f}"
-    )
+def depths(options: argparse.Namespace) -> None:
+    """Each step of the hybrid's options against the step before, at equal iterations."""
+    base, starts = whymove.agent("hybrid:iterations=100"), _starts(4, options.openings)
+    steps = {"simulation_depth": (0, 2, 6, 30), "minimax_depth": (1, 2, 3, 4), "iterations": (100, 300)}
+    for option, values in steps.items():
+        for less, more in pairwise(values):
+            players = (own_player(replace(base, **{option: value})) for value in (more, less))
+            report(f"{option} {more} against {less}", match(*players, starts))
 
 
-def _elo(score: float) -> float:
-    score = min(max(score, 0.001), 0.999)
-    return 400 * math.log10(score / (1 - score))
+def truth(options: argparse.Namespace) -> None:
+    """Losing moves played in the test set, among the positions that have one."""
+    cases = []
+    for row in rows_of("full_board_positions.csv"):
+        position = Position.from_fen(row["fen"])
+        values = (entry.split("=") for entry in row["moves"].split())
+        if losing := {move for move, value in values if int(value) <= LOSING}:
+            cases.append((position, losing))
+    for name, target in ("hybrid", "at most 0.5%"), ("alphabeta", ""), ("random", "the control"):
+        moves = ((whymove.agent(name).decide(position).move, losing) for position, losing in cases)
+        played = sum(bool({str(move), f"{move.path[0]}x{move.path[-1]}"} & losing) for move, losing in moves)
+        report(f"{name}: losing moves", f"{played} of {len(cases):,} = {played / len(cases):.2%}", target)
+
+
+def speed(options: argparse.Namespace) -> None:
+    positions = [Position.from_fen(row["fen"]) for row in rows_of("full_board_positions.csv")[::20]]
+    analyse(positions[0], 100)
+    for limit in 100_000, 1_000_000:
+        start = time.process_time()
+        found = [analyse(position, limit) for position in positions]
+        rate = sum(one.nodes for one in found) / (time.process_time() - start) / 1e6
+        depth = sum(one.moves[0].depth for one in found) / len(found)
+        report(f"up to {limit:,} nodes", f"{rate:.1f} million a second", f"depth {depth:.1f}")
+
+
+if __name__ == "__main__":
+    everything = {one.__name__: one for one in (peer, parts, depths, truth, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=everything)
+    parser.add_argument("--engine", help="the peer's command")
+    parser.add_argument("--milliseconds", type=float, default=10)
+    parser.add_argument("--agents", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--openings", type=int, default=174, help="a seeded sample of so many")
+    arguments = parser.parse_args()
+    everything[arguments.part](arguments)

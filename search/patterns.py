@@ -16,7 +16,7 @@ from search.simd import paired_products
 from whymove_base.jit import inlined
 
 WEIGHTS_FILE = Path(__file__).with_name("patterns.npy")
-WIDTH = 128  # of a row. Its halves are multiplied, so that a feature can ask for two patterns at once
+WIDTH = 256  # of a row. Its halves are multiplied, so that a feature can ask for two patterns at once
 VALUE, DOUBT = range(OUTPUTS := 2)
 
 # A square is empty, or holds an own man, an enemy man, an own king or an enemy king. That is one digit of base 5.

@@ -24,19 +24,19 @@ class Selectivity(NamedTuple):
     history: bool = True  # moves that have refuted before come first
     replies: bool = True  # the more so if they have refuted the same move
     reduction: int = 75  # of late moves, in percent of log(depth) * log(the move's number)
-    prunes: bool = True  # by reverse futility and ProbCut
+    prunes: bool = True  # by reverse futility and ProbCut, which need the fitted evaluation
     futility: int = 500  # the margin for each ply
     futility_depth: int = 3  # at most
     probcut: int = 500
     probcut_growth: int = 150  # for each ply
     probcut_depth: int = 3  # at least
-    aspiration: int = 200
+    aspiration: int = 200  # the first window reaches so far to each side of the last score
     exact_depth: int = 3  # up to this depth every move of the root gets a score of its own
-    forced_extension: int = 1
+    forced_extension: bool = True  # a move without alternative costs no depth
     last_start: int = 50  # no new depth is begun once this percentage of the nodes is used
 
 
-FULL_WIDTH = Selectivity(reduction=0, prunes=False, forced_extension=0)
+FULL_WIDTH = Selectivity(reduction=0, prunes=False, forced_extension=False)
 
 BOUND = np.dtype(
     [

@@ -5,16 +5,27 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 _SHORT, _INT = ir.IntType(16), ir.IntType(32)
-_LANES = 128  # sums kept apart in several registers, so that no multiplication waits for the last
+_LANES = 8  # int32 in a register
 _BLOCK = 32  # int16 in a cache line
 
 
 def _pick(builder: Any, vector: Any, lanes: Iterable[int]) -> Any:
     chosen = list(lanes)
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT, len(chosen)), chosen))
+
+
+def _pair_sums(target: Any, builder: Any, left: Any, right: Any) -> Any:
+    """The products of two vectors of int16, with neighbours added up as int32."""
+    if "+avx2" in target.codegen().magic_tuple()[2]:  # LLVM would reach this one instruction by way of four
+        kind = ir.FunctionType(ir.VectorType(_INT, _LANES), [left.type, right.type])
+        instruction = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx2.pmadd.wd")
+        return builder.call(instruction, [left, right])
+    products = builder.mul(*(builder.sext(one, ir.VectorType(_INT, 2 * _LANES)) for one in (left, right)))
+    return builder.add(*(_pick(builder, products, range(first, 2 * _LANES, 2)) for first in (0, 1)))
 
 
 @intrinsic
@@ -25,29 +36,29 @@ def weighted_sums(context: Any, inputs: Any, weights: Any, sums: Any) -> Any:
     int32 sums. Inputs come in pairs because processors multiply and add two neighbouring int16 in one step.
     """
     pairs, width, _ = weights.shape
-    lanes = min(_LANES, pairs * width)
-    shorts, ints = ir.VectorType(_SHORT, 2 * lanes), ir.VectorType(_INT, 2 * lanes)
+    shorts = ir.VectorType(_SHORT, 2 * _LANES)
+    registers, pairs_at_once = max(width // _LANES, 1), max(_LANES // width, 1)
 
     def generate(target: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def address(argument: int, kind: Any, index: int = 0) -> Any:
+        def address(argument: int, kind: Any, index: int) -> Any:
             array = target.make_array(signature.args[argument])(target, builder, values[argument])
             return builder.gep(builder.bitcast(array.data, kind.as_pointer()), [_INT(index)])
 
-        total = ir.Constant(ir.VectorType(_INT, lanes), None)
-        for block in range(pairs * width // lanes):
-            some_pairs = builder.load(address(0, ir.VectorType(_INT, lanes // width), block), align=2)
+        totals = [ir.Constant(ir.VectorType(_INT, _LANES), None)] * registers
+        for block in range(pairs // pairs_at_once):
+            some_pairs = builder.load(address(0, ir.VectorType(_INT, pairs_at_once), block), align=2)
             spread = builder.bitcast(
-                _pick(builder, some_pairs, (lane // width for lane in range(lanes))), shorts
+                _pick(builder, some_pairs, (lane // width for lane in range(_LANES))), shorts
             )
-            factors = builder.load(address(1, shorts, block), align=2)
-            products = builder.mul(builder.sext(spread, ints), builder.sext(factors, ints))
-            even, odd = (_pick(builder, products, range(first, 2 * lanes, 2)) for first in (0, 1))
-            total = builder.add(total, builder.add(even, odd))
-        while (half := total.type.count // 2) >= width:
-            total = builder.add(
-                _pick(builder, total, range(half)), _pick(builder, total, range(half, 2 * half))
-            )
-        builder.store(total, address(2, total.type), align=4)
+            for register, total in enumerate(totals):
+                factors = builder.load(address(1, shorts, block * registers + register), align=2)
+                totals[register] = builder.add(total, _pair_sums(target, builder, spread, factors))
+        for register, total in enumerate(totals):
+            while (half := total.type.count // 2) >= width:
+                total = builder.add(
+                    _pick(builder, total, range(half)), _pick(builder, total, range(half, 2 * half))
+                )
+            builder.store(total, address(2, total.type, register), align=4)
 
     return types.void(inputs, weights, sums), generate
 

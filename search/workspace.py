@@ -21,16 +21,23 @@ _CACHE_LINE = 64
 # What a position is judged by.
 NOTHING, PIECES, MATERIAL, FITTED = range(4)
 
+
+def _in_whole_lines(fields: np.dtype) -> np.dtype:
+    """The same fields, padded so that the next one starts on a cache line."""
+    size = fields.itemsize + -fields.itemsize % _CACHE_LINE
+    return np.dtype(
+        {"names": fields.names, "formats": [fields[name] for name in fields.names or ()], "itemsize": size}
+    )
+
+
 LAYOUT = np.dtype(
     [
         ("memo", ENTRY, MEMO_SIZE),  # position -> the rollout's move, and the outcome of a rollout from there
         ("transpositions", ENTRY, TRANSPOSITIONS_SIZE),  # position -> alpha-beta's best move and score
-        ("judged", ENTRY, 1 << 14),  # position -> the network's score and doubt
-        ("layers", network.LAYERS),
-        ("spacing", np.int8, -network.LAYERS.itemsize % _CACHE_LINE),
-        ("patterns", patterns.NETWORK),
-        ("padding", np.int8, -patterns.NETWORK.itemsize % _CACHE_LINE),
-        ("network", network.NETWORK),
+        ("judged", ENTRY, 1 << 14),  # position -> a network's score and doubt
+        ("layers", _in_whole_lines(network.LAYERS)),
+        ("network", _in_whole_lines(network.NETWORK)),
+        ("patterns", _in_whole_lines(patterns.NETWORK)),
         ("selective", selective_state.STATE),
         ("moves", np.int64, MAX_MOVES * (MAX_DEPTH + 26)),  # a stack; up to 24 captures follow the horizon
         ("must_capture", np.bool_),

@@ -9,6 +9,7 @@ from checkers.errors import GameOverError
 from checkers.position import Position
 from search.agent import InvalidAgentError
 from search.workspace import forget
+from tests.search.positions import played_positions
 from whymove.runs.play import play_game
 
 HYBRIDS = ["hybrid", "hybrid:textbook=true", "hybrid:objective=points"]
@@ -79,6 +80,16 @@ def test_a_decision_does_not_depend_on_the_memo_or_the_thread(spec):
         assert agent.decide(position, 7) == first
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(agent.decide, [position] * 2, [7] * 2)) == [first] * 2
+
+
+@pytest.mark.parametrize(
+    "change", ["minimax_depth=1", "minimax_depth=4", "simulation_depth=0", "simulation_depth=1"]
+)
+def test_both_depths_change_what_the_hybrid_thinks_of_a_full_board(change):
+    usual, changed = (whymove.agent(f"hybrid:iterations=100,{one}") for one in ("prune=false", change))
+    positions = [one for one in played_positions("12v12", "english", 6) if len(one.pieces()) > 12]
+    differing = sum(usual.decide(one).candidates != changed.decide(one).candidates for one in positions)
+    assert differing > len(positions) / 2
 
 
 def test_the_seed_varies_the_choice_among_equal_moves():

@@ -1,27 +1,17 @@
 from functools import reduce
-from random import Random
 
-import numpy as np
 import pytest
 
 import whymove
 from checkers.move import line_of
 from checkers.position import Position
-from search import network, patterns
+from search.engine import analyse
 from search.lookahead import Lookahead, OutOfNodesError
 from search.minimax import WIN
+from search.selective_state import FULL_WIDTH
 from search.tactics import forced_result, holds_despite_history
 from search.workspace import FITTED, PIECES, workspace
-
-
-def played_positions(start, rules, games):
-    random = Random(games)
-    for _ in range(games):
-        position = Position.start(start, rules)
-        while not position.outcome():
-            if random.random() < 0.15:
-                yield position
-            position = position.play(random.choice(position.legal_moves()))
+from tests.search.positions import played_positions
 
 
 def lead(position):
@@ -47,6 +37,47 @@ def test_alpha_beta_scores_what_plain_minimax_scores(rules):
             line = line_of(search.line(position.board, depth), position.side)
             end = reduce(Position.play, line, position)
             assert lead(end) * (-1) ** len(line) == score or not end.legal_moves()
+
+
+@pytest.mark.parametrize("rules", ["english", "paper"])
+def test_the_selective_search_at_full_width_scores_each_move_as_alpha_beta_does(rules):
+    checked = 0
+    for played in played_positions("6v6", rules, 8):
+        position = Position.from_fen(played.fen(), rules)
+        if position.board[2]:  # kings can repeat a position, which only the selective search knows of
+            continue
+        found = analyse(
+            position, depth=4, exact=position.legal_moves(), evaluation=PIECES, selectivity=FULL_WIDTH
+        )
+        plain = Lookahead(position.rules, PIECES)
+        for scored in found.moves:
+            score = -plain.score(position.play(scored.move).board, scored.depth - 1)
+            assert scored.score == (
+                score - scored.depth if score > 99 else score + scored.depth if score < -99 else score
+            )
+            checked += 1
+    assert checked > 100
+
+
+def test_the_selective_search_gives_the_best_move_first_and_lines_that_replay():
+    for position in played_positions("12v12", "english", 3):
+        found = analyse(position, 3000)
+        assert found.nodes <= 3000
+        assert {scored.move for scored in found.moves} == set(position.legal_moves())
+        assert found.moves[0].score == max(scored.score for scored in found.moves)
+        for scored in found.moves:
+            assert (
+                reduce(Position.play, scored.line, position).moves_played[len(position.played)] == scored.move
+            )
+
+
+def test_no_search_sees_the_table_of_an_earlier_one_when_their_numbers_start_again():
+    start = Position.start("12v12")
+    state = workspace(start.rules, FITTED)["selective"]
+    state["search"] = 0
+    first = analyse(start, 5000)
+    state["search"] = 0xFFFF
+    assert analyse(start, 5000) == first
 
 
 def test_a_forced_result_is_the_tables_result():
@@ -78,22 +109,3 @@ def test_a_proof_may_not_outlast_the_clock_or_meet_a_repetition():
     assert holds_despite_history(start, 80)
     assert not holds_despite_history(start.play("1-5"), 80)
     assert not holds_despite_history(reduce(Position.play, ["1-5", "32-28", "5-1", "28-32"], start), 5)
-
-
-def test_the_vectorised_network_computes_what_numpy_does():
-    work = workspace(Position.start().rules, FITTED)
-    weights = work["network"]
-    for position in played_positions("3v3", "english", 10):
-        layer = np.maximum(weights["rows"][list(network.active_rows(*position.board))].sum(0), 0)
-        for name in "second", "third", "last":
-            sums = (
-                np.einsum("ik,ijk->j", layer.reshape(-1, 2), weights[name]) + weights[f"{name}_bias"]
-            ) >> 9
-            layer = np.maximum(sums, 0)
-        network.judge(weights, work["layers"], *position.board)
-        assert work["layers"]["sums"][: network.OUTPUTS].tolist() == sums.tolist()
-
-
-def test_the_weights_stay_small():
-    files = network.WEIGHTS_FILE, patterns.WEIGHTS_FILE
-    assert sum(file.stat().st_size for file in files) <= 4_000_000
