@@ -165,6 +165,14 @@ class DecisionPoint:
         """The agent that made the decision. `agent` stands in for a logged one that may not be loaded."""
         return self.logged.agent if self.logged else self.agent.spec
 
+    @cached_property
+    def is_stand_in(self) -> bool:
+        """Whether `agent` is not the one that made a logged decision, so that asking it shows nothing of that."""
+        setting = self.location.setting
+        if not (self.logged and setting and self.trusted):
+            return self.agent.spec != self.spec
+        return setting.difference(self.position.side, self.agent) is not None
+
     @property
     def trusted(self) -> bool:
         """Whether the agent's proofs count. Those of someone's own agent are only its opinion."""

@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import whymove
 from search.agent import Agent
 from search.decision import Decision
 from whymove.agents.registry import is_built_in, untrusted_agent
@@ -36,6 +37,9 @@ RULES = "rules.json"  # the behaviour model, or decision rules
 BEHAVIOUR = "behaviour.json"  # the behaviour model, where RULES holds decision rules
 MAX_DESCRIPTION_BYTES = 4_000_000  # of study.json
 PROVENANCE = ".agents.json"
+_QUICK_SAMPLE = (
+    3  # decisions that a built-in agent repeats before a question cites a study of an earlier version
+)
 
 
 class StudyError(ValueError):
@@ -150,7 +154,11 @@ class Setting(Lineup):
         if self.study.has_changed(player.spec, player):
             return "its code or file has changed since"
         if is_built_in(player.spec) and not hasattr(player, "members"):
-            return None
+            if self.study.version == whymove.__version__ or not self.played:
+                return None
+            sampled = self._sampled(side, _QUICK_SAMPLE if quick else None).decisions
+            is_same = all(one.agrees_with(player.decide(*one.question())) for one in sampled)
+            return None if is_same else f"it has played differently since whymove {self.study.version}"
         from whymove.agents.own.provenance import difference, read_provenance
 
         stored = read_provenance(self.study.folder / PROVENANCE)
@@ -158,13 +166,13 @@ class Setting(Lineup):
             stored = {player.spec: self._sampled(side)}
         return difference(stored, [player], quick)
 
-    def _sampled(self, side: str) -> Provenance:
+    def _sampled(self, side: str, size: int | None = None) -> Provenance:
         """Sample the decisions of a study that has no provenance file."""
         from whymove.agents.own.provenance import SAMPLE, Provenance, SampledDecision
 
-        games, decisions = self.study.plan.games, []
-        for turn in range(SAMPLE):
-            game = turn * games // SAMPLE + 1
+        games, size, decisions = self.study.plan.games, size or SAMPLE, []
+        for turn in range(size):
+            game = turn * games // size + 1
             if plies := [int(row["ply"]) for row in self._rows(record.MOVES, game) if row["side"] == side]:
                 logged = self.ply(game, plies[turn % len(plies)])
                 decisions.append(SampledDecision.of(logged.position, logged.seed, logged.decision))

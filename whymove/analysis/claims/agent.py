@@ -192,6 +192,9 @@ class StandIn(Claim):
 
     source: Source = "search"
     agent: str
+    changed: bool = False  # it is the logged agent, as a later version of whymove has it
 
     def words(self) -> str:
+        if self.changed:
+            return f"{self.agent} has changed since this game, and looked ahead as it is now"
         return f"the logged agent is loaded only if you name it, so {self.agent} looked ahead in its place"

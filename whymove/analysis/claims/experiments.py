@@ -7,7 +7,7 @@ from whymove.analysis.claims.base import Claim, Source
 from whymove.common.wording import counted, listed, number, percent, plural, sentence
 from whymove.games.traits import Trait
 
-Limit = Literal["time", "fault", "not loaded"]
+Limit = Literal["time", "fault", "not loaded", "changed"]
 
 CLOSE = 0.02  # on the scale from -1 to 1
 
@@ -297,6 +297,7 @@ class Unexplained(Tried):
             None: f"no experiment shows {question}",
             "time": f"the time for experiments (--budget) was too short to show {question}",
             "fault": f"a fault of the agent ended the experiments before they could show {question}",
+            "changed": f"it takes experiments to show {question}, and the agent has changed since this game",
             "not loaded": f"it takes experiments to show {question}, and its code runs only if you name it (--agent)",
         }[self.limit]
 

@@ -67,7 +67,7 @@ class Evidence(DecisionPoint):
         """Search a move as hard as the chosen one, as a tree search starves it. The number is the simulations."""
         asked, chosen = self.decision.candidate(move), self.decision.chosen
         was_searched = chosen.visits or chosen.proof  # not so if the budget was too small for one iteration
-        if self.agent.spec != self.spec or not was_searched or asked.proof:
+        if self.is_stand_in or not was_searched or asked.proof:
             return asked, None
         # A proof ends the search early, so the visits of a proven move understate its budget.
         budget = None if chosen.proof else chosen.visits
@@ -118,7 +118,7 @@ def gather(
             raise QuestionError(cause)
     # The caller may play on with an agent that it passed in, and a stand-in shows nothing of a logged agent.
     subject = copy_of(agent) if point.agent is agent else point.agent
-    may_ask = "search" in sources and point.agent.spec == point.spec
+    may_ask = "search" in sources and not point.is_stand_in
     experimenter = Experimenter(subject, point.seed, seconds if may_ask else 0.0)
     vocabulary = point.game
     if facts:

@@ -4,8 +4,10 @@ from pathlib import Path
 from shutil import copytree
 
 import pandas as pd
+import pytest
 
 import whymove
+from search.montecarlo import HybridAgent
 
 SAMPLE = Path(__file__).parents[4] / "logs" / "sample"
 
@@ -39,3 +41,19 @@ def test_running_it_again_keeps_its_rules_and_nets(tmp_path):
     assert setting.stored_behaviour().net == whymove.Rulebook.read(setting.figures / "behaviour.json").net
     assert not any(habit.strict for habit in setting.stored_behaviour().net.all_habits)
     assert f"These commands are for {whymove.__version__}" in found.report.read_text("utf-8")
+
+
+def test_a_built_in_agent_that_has_changed_since_does_not_speak_for_the_stored_one(tmp_path, monkeypatch):
+    copytree(SAMPLE, tmp_path / "logs" / "sample")
+    logged = whymove.locate(study="sample", game=1, ply=5)
+    assert whymove.why(logged).to_dict()["firmness"] is not None
+
+    grow = HybridAgent.grow
+    monkeypatch.setattr(
+        HybridAgent, "grow", lambda self, position, seed=0, only=None: grow(self, position, seed + 1, only)
+    )
+    answer = whymove.why(logged, details=True)
+    assert (answer.move, answer.to_dict()["firmness"]) == (str(logged.logged.decision.move), None)
+    assert "has changed since this game" in str(answer)
+    with pytest.raises(ValueError, match=r"has played differently since whymove 0\.1\.0"):
+        whymove.run_study(name="sample", iterations=20, games=10, out=tmp_path, workers=0)

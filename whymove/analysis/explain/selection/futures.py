@@ -128,8 +128,8 @@ def _replies(evidence: Evidence, line: Line, log: list[Moves]) -> list[Claim]:
         share = round(counts[str(reply)] / len(log), 4) if has_shares and counts else None
         turn = finish_turn(line.then(reply), after.side, evidence.move_in)
         claims.append(_branch(evidence, turn, len(line.moves), share))
-    if evidence.agent.spec != evidence.spec:
-        claims.append(StandIn(agent=evidence.agent.name))
+    if evidence.is_stand_in:
+        claims.append(StandIn(agent=evidence.agent.name, changed=evidence.agent.spec == evidence.spec))
     return claims
 
 

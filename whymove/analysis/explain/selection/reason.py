@@ -182,6 +182,6 @@ def _may_be_tactical(evidence: Evidence, contest: Contest, rival: Move) -> bool:
 
 def _limit(evidence: Evidence) -> Limit | None:
     experimenter = evidence.experimenter
-    if evidence.agent.spec != evidence.spec:
-        return "not loaded"
+    if evidence.is_stand_in:
+        return "changed" if evidence.agent.spec == evidence.spec else "not loaded"
     return "fault" if experimenter.failure else "time" if experimenter.out_of_time else None
