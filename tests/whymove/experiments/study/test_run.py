@@ -88,7 +88,7 @@ def test_true_values_are_the_referees(findings):
     assert (setting.folder / "values.csv").read_text().splitlines()[1:] == expected
 
     result = findings.results.iloc[-1]
-    critical, blunders = (sum(row[place] == "1" for row in expected) for place in (-3, -1))
+    critical, blunders = (sum(row.split(",")[place] == "1" for row in expected) for place in (8, 9))
     assert (result["covered_moves"], result["critical_moves"]) == (len(expected), critical)
     assert 0 < result["blunder_rate"] == pytest.approx(blunders / critical, abs=1e-6)
 
