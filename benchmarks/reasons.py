@@ -27,10 +27,11 @@ from search.agent import Agent
 from search.decision import Candidate, Decision
 from whymove import what_next, why, why_not
 from whymove.agents.registry import agent_for
-from whymove.analysis.explain.causes import Contest, is_material
+from whymove.analysis.explain.causes import Contest
 from whymove.analysis.explain.evidence import gather
 from whymove.analysis.explain.preferences import Regression
 from whymove.analysis.explanation import SENTENCES, Explanation
+from whymove.analysis.features import is_material
 from whymove.games import game_of
 from whymove.runs.play import play_game
 from whymove_base.state import replay
@@ -114,10 +115,18 @@ def motive_holds(answer: Explanation, decision: Decision) -> bool:
     )
     index, sign = features.all.index(feature), 1 if motive.wanted else -1
     if motive.plies:
-        groups = [group for trial in range(20, 24) for group in contest._nearby(trial, deep=False)]
+        groups = [
+            group
+            for number in range(7, 11)
+            for group in inquiry.nearby_groups(number, contest._origins, motive.basis, deep=False)
+        ]
     else:
-        groups = [*contest._own_futures(1), *contest._own_futures(0)]
-    material = [place for place, one in enumerate(features.all) if is_material(one) and place != index]
+        groups = [group for half in (1, 0) for group in inquiry.future_groups(contest.moves, half)]
+    material = [
+        place
+        for place, one in enumerate(features.all)
+        if is_material(one) and one.whose == "lead" and place != index
+    ]
     higher, lower, _ = Regression(features, groups, motive.basis).tally(index, material)
     return bool(contest._parting_at(feature, sign, motive.plies)) and sign * (higher - lower) > 0
 

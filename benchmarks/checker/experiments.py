@@ -193,19 +193,25 @@ class ExperimentChecker:
             self._scores(group, lines, claim["basis"])
             rows = []
             for line, score in lines.items():
-                mover = self.sides[(len(line) - 1) % 2]
                 own = (
-                    self._lead(feature, mover, line)
+                    self._heeded(feature, group, line)
                     if "trait" in feature
                     else self._is_of_kind(feature, line)
                 )
-                others = [self._lead({"trait": name}, mover, line) for name in claim.get("alike_in", [])]
+                others = [self._heeded(other, group, line) for other in claim.get("alike_in", [])]
                 rows.append((own if claim["wanted"] else -own, score, others))
             for (own, score, others), (less, other_score, alike) in permutations(rows, 2):
                 if own > less and score != other_score and others == alike:
                     agreeing, pairs = agreeing + (score > other_score), pairs + 1
         require((agreeing, pairs) == (claim["agreeing"], claim["pairs"]), f"it is {agreeing} of {pairs}")
         require(2 * agreeing > pairs, "the agent does not like it")
+
+    def _heeded(self, feature: Claim, group: Claim, line: Line) -> int:
+        """A trait as the side that decided heeds it, with the sign that the line's score has."""
+        root = len(group["root"].split())
+        own, enemy = (self._count(feature, self.sides[ply % 2], line) for ply in (root, root + 1))
+        count = {"own": own, "enemy": -enemy, "lead": own - enemy}[feature["whose"]]
+        return count if (len(line) - root) % 2 else -count
 
     def _scores(self, group: Claim, lines: dict[Line, float], basis: str) -> None:
         root = tuple(group["root"].split())

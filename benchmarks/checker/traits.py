@@ -1,6 +1,6 @@
 """The traits of a board, counted square by square."""
 
-from itertools import product
+from itertools import combinations, product
 
 from benchmarks.checker.board import RAYS, Board, captures, distance, place
 
@@ -36,6 +36,8 @@ def of_checkers(board: Board, side: str) -> dict[str, int]:
         "diagonal": len({4, 8, 11, 15, 18, 22, 25, 29} & set(pieces)),
         "inward": sum(min(column, 7 - column) for column in columns),
         "distance": sum(distance(square, enemies) if enemies else 7 for square in pieces),
+        "spread": sum(distance(square, [other]) for square, other in combinations(pieces, 2)),
+        "total": len(pieces) + len(enemies),
     }
 
 
@@ -56,6 +58,7 @@ def of_connect_four(moves: list[str], side: str) -> dict[str, int]:
         "centre": columns.count(4),
         "middle": sum(3 <= column <= 5 for column in columns),
         "edge": columns.count(1) + columns.count(7),
+        "outward": sum(abs(column - 4) for column in columns),
         "left": sum(column < 4 for column in columns),
         "right": sum(column > 4 for column in columns),
         "bottom": rows.count(1),

@@ -9,13 +9,15 @@ from mining.behaviour import Record, Sample, Term
 from mining.decisions import Decisions
 from whymove.games import Game
 from whymove.games.observer import Observer
-from whymove.games.traits import Trait
+from whymove.games.traits import Trait, Whose
 from whymove_base.state import State
 
 Moves = tuple[str, ...]  # a line of play from the position that was asked about
 Feature = Trait | Term
 
 TACTICS = ("wins", "loses", "gain")  # the facts by which any sound player ranks moves before all else
+
+_SCOPES: tuple[Whose, ...] = "own", "lead", "enemy"  # Where they fit alike, the first is kept.
 
 
 class Options(NamedTuple):
@@ -48,7 +50,9 @@ class Features:
         terms = [*_kinds(game, self._observer, known), *self.traits.events]
         terms = [term for term in reversed(terms) if term.fact in known]
         self.kinds = list({(term.fact, term.test, term.value): term for term in terms}.values())
-        self.all: list[Feature] = [*self.traits.counted, *self.kinds]
+        # An agent need not credit its enemy with its own tastes, so each trait comes in every scope.
+        self.counted = [trait._replace(whose=whose) for whose in _SCOPES for trait in self.traits.counted]
+        self.all: list[Feature] = [*self.counted, *self.kinds]
 
     def at(self, line: Moves) -> State:
         if line not in self._positions:
@@ -78,10 +82,17 @@ class Features:
                 self._options[line] = Options(list(map(str, at.legal_moves())), *arrays)
         return [self._options[line] for line in lines]
 
-    def leads(self, lines: Sequence[Moves]) -> np.ndarray:
-        """By line and trait: how far the side that made the last move is ahead."""
-        movers = [self.at(line[:-1]).side for line in lines]
-        return self._counts(lines, movers) - self._counts(lines, list(map(self.game.other, movers)))
+    def traits_of(self, lines: Sequence[Moves], roots: Sequence[Moves]) -> np.ndarray:
+        """By line and `counted` trait: its count for the side that decides at the line's root.
+
+        The enemy's count is negative. All signs are turned where the enemy made the last move, as a value's are.
+        """
+        sides = [self.at(root).side for root in roots]
+        own, enemy = self._counts(lines, sides), self._counts(lines, list(map(self.game.other, sides)))
+        signs = [
+            1 if self.at(line[:-1]).side == side else -1 for line, side in zip(lines, sides, strict=True)
+        ]
+        return np.hstack([own, own - enemy, -enemy]) * np.array(signs, int)[:, None]
 
     def _counts(self, lines: Sequence[Moves], sides: Sequence[str]) -> np.ndarray:
         if new := [line for line in dict.fromkeys(lines) if line not in self._traits]:
@@ -101,7 +112,8 @@ class Features:
     def measure(self, feature: Feature, side: str, lines: Sequence[Moves]) -> np.ndarray:
         """For each line: a side's trait at its end, or the number of that side's moves of a kind in it."""
         if isinstance(feature, Trait):
-            return self._counts(lines, [side] * len(lines))[:, self.traits.counted.index(feature)]
+            column = self.traits.counted.index(feature._replace(whose="lead"))
+            return self._counts(lines, [side] * len(lines))[:, column]
         steps = [
             [line[: ply + 1] for ply in range(len(line)) if self.at(line[:ply]).side == side]
             for line in lines
@@ -126,6 +138,10 @@ class Features:
             for index in np.flatnonzero(term.values(sample)[played]):
                 events.setdefault(steps[index], Event(self.at(steps[index][:-1]).side, term.words))
         return [tuple(events[step] for step in steps if step in events) for steps in stepped]
+
+
+def is_material(feature: Feature) -> bool:
+    return isinstance(feature, Trait) and feature.name == "pieces"
 
 
 def _sample(facts: Decisions, attributes: dict[str, np.ndarray]) -> Sample:

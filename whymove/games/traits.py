@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from mining.behaviour import Term
+
+Whose = Literal["own", "enemy", "lead"]  # a player's count, its enemy's, or the first less the second
 
 
 class Trait(NamedTuple):
@@ -19,6 +21,7 @@ class Trait(NamedTuple):
     where: str  # follows the noun: `on its back row`
     more: str  # the aim of a side that wants the count high: `keeping its back row`
     less: str
+    whose: Whose = "lead"  # what an agent heeds of it; a game leaves this as it is
 
 
 def _as_it_is(position: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from whymove.analysis.claims.base import Claim, Source
 from whymove.common.wording import counted, listed, number, percent, plural, sentence
-from whymove.games.traits import Trait
+from whymove.games.traits import Trait, Whose
 
 Limit = Literal["time", "fault", "not loaded", "changed"]
 
@@ -118,6 +118,9 @@ class Concern(NamedTuple):
     fact: str | None = None
     test: str | None = None
     value: float | tuple[float, ...] | None = None
+    whose: Whose | None = (
+        None  # count of the trait the agent heeds; for `enemy`, it wants the opposite of `wanted`
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +142,7 @@ class Motive(Concerned):
 
     move: str
     rival: str
-    whose: Literal["own", "enemy", "lead"]  # count; the lead is the mover's less its enemy's
+    whose: Whose  # count; the lead is the mover's less its enemy's
     enemy: str
     plies: int | None  # to which the futures are cut; None takes them to their ends
     bound: int
@@ -231,7 +234,7 @@ class Liking(Concerned):
 
     kind = "liking"
 
-    alike_in: tuple[str, ...]  # the weightier traits, in which the lines of a pair do not differ
+    alike_in: tuple[Concern, ...]  # the weightier traits, in which the lines of a pair do not differ
     agreeing: int  # the pairs in which the line that it is said to like scores higher
     pairs: int
     weight: float  # what a unit of the feature adds to the agent's score, beside its other concerns
@@ -240,7 +243,8 @@ class Liking(Concerned):
     def words(self) -> str:
         line = "such a move"
         if self.trait:
-            line = f"the line with more {plural(self.trait.noun)} {self.trait.where}".rstrip()
+            more = "in which the enemy has fewer" if self.trait.whose == "enemy" else "with more"
+            line = f"the line {more} {plural(self.trait.noun)} {self.trait.where}".rstrip()
         liked, disliked = _VERBS.get(self.basis, _VERBS["choice"])
         did = (liked if self.wanted else disliked).format(line)
         return f"in a fresh test it {did} in {self.agreeing} of {counted(self.pairs, 'pair')}"

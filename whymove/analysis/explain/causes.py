@@ -5,25 +5,27 @@ And its weight times that difference is a chief part of what makes up most of th
 decisions must then bear it out.
 """
 
-from itertools import takewhile
+from collections.abc import Collection
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from whymove.analysis.explain.futures import PLIES, expected, spaced
+from whymove.analysis.explain.futures import PLIES
 from whymove.analysis.explain.inquiry import MOST, SEEDS, Inquiry
-from whymove.analysis.explain.preferences import Group, Regression, alike_futures, alike_moves
-from whymove.analysis.features import Feature, Moves
+from whymove.analysis.explain.preferences import Group, Regression, Survey
+from whymove.analysis.features import Feature, Moves, is_material
 from whymove.games.traits import Trait
 
 PARTED = 0.2  # the least difference between the shares of two logs that have an event
-AGREEING = 0.6  # the share of fresh pairs that a cause must get right
+# The fresh pairs that a cause needs, and the share of them that it must get right. A built-in agent's figures are
+# noisy means, so it needs more pairs and is forgiven more of them.
+PAIRS, AGREEING = 10, 0.7
+NOISY_PAIRS, NOISY_AGREEING = 25, 0.6
 HEEDS = 0.9  # the share of its chances in which an agent that sees tactics plays a soundest move
 
-_ROUNDS, _THOROUGH_ROUNDS = 4, 6
-_NEARBY_FUTURES = 6
+_ROUNDS = 4
 _UNSEEN = 3  # times the gap
-_LEAST_PAIRS = 25
 _SHORT = 3  # plies
 
 
@@ -41,7 +43,6 @@ class Parting(NamedTuple):
 class Cause(NamedTuple):
     feature: Feature
     weight: float  # what one unit of it adds to the agent's score
-    rank: int  # among the agent's concerns other than material, from 0
     parting: Parting
     share: float  # of the gap between the scores
     alike_in: list[Trait]  # the traits that weigh far more, and that the pairs below do not differ in
@@ -57,17 +58,22 @@ class Contest:
     which takes a `thorough` search.
     """
 
-    def __init__(self, inquiry: Inquiry, move: str, rival: str, thorough: bool) -> None:
-        self.inquiry, self.features, self.moves, self.thorough = (
-            inquiry,
-            inquiry.features,
-            (move, rival),
-            thorough,
-        )
-        self.basis = inquiry.basis(move, rival)
-        self._origins = [line for one in self.moves for line in inquiry.log(one)]
-        lengths = [sorted(map(len, inquiry.log(one))) for one in self.moves]
-        self._reach = min(PLIES, *(some[len(some) // 3] for some in lengths))  # Most futures are as long.
+    def __init__(
+        self, inquiry: Inquiry, move: str, rival: str, thorough: bool, at_once: bool = False
+    ) -> None:
+        self.inquiry, self.features, self.moves = inquiry, inquiry.features, (move, rival)
+        self.thorough, self.basis = thorough, inquiry.basis(move, rival)
+        self.at_once = at_once or self.basis == "prior"  # A prior is fixed before any future is searched.
+
+    @cached_property
+    def _origins(self) -> list[Moves]:
+        return [line for one in self.moves for line in self.inquiry.log(one)]
+
+    @cached_property
+    def _reach(self) -> int:
+        """The plies that most futures have."""
+        lengths = [sorted(map(len, self.inquiry.log(one))) for one in self.moves]
+        return min(PLIES, *(some[len(some) // 3] for some in lengths))
 
     def sees_tactic(self) -> bool | None:
         """Whether the gap between the moves can be a tactic's. None if no nearby position has one to go by.
@@ -89,50 +95,42 @@ class Contest:
         return bool(np.mean(heeded) >= HEEDS and (gap is None or not gaps or gap >= np.median(gaps) / 4))
 
     def cause(self) -> Cause | None:
-        """Look for a cause in the rounds so far, and put it to the test in the next, until one passes."""
-        has_ends = self.inquiry.shows_futures and bool(self.features.traits.counted)
-        deep, seen = has_ends and self.basis == "value", list[Group]()
+        """A feature that passes every test. A quick search tries round by round, each fresh for those before it."""
         if self.thorough:
-            rounds = _THOROUGH_ROUNDS
-        elif has_ends and self._reach > _SHORT:
-            # Long futures show a search's tastes better than nearby positions do. If its values do not favour the
-            # move, no taste does.
-            rounds = 2 if deep else 0
-        else:
-            rounds = _ROUNDS
+            return self._tested(self.inquiry.survey(self.basis))
+        has_ends = self.inquiry.shows_futures and bool(self.features.counted)
+        deep, seen = has_ends and self.basis == "value", list[Group]()
+        # Long futures show a search's tastes better than nearby positions do. If its values do not favour the move,
+        # no taste does.
+        rounds = _ROUNDS if not has_ends or self._reach <= _SHORT else 2 if deep else 0
         for number in range(rounds):
-            fresh = self._own_futures(half=1 - number) if deep and number < 2 else []
-            if self.thorough or not deep or number >= 2:
-                fresh += self._nearby(SEEDS + 1 + number, deep and self.thorough)
-            # One round seldom tells a kind of move from its look-alikes, but a slow agent may get no more.
-            is_early = self.thorough and number < 2 and not self.inquiry.experimenter.out_of_time
-            if seen and fresh and not is_early and (cause := self._tested(seen, fresh)):
-                return cause
+            if deep and number < 2:
+                fresh = self.inquiry.future_groups(self.moves, half=1 - number)
+            else:
+                fresh = self.inquiry.nearby_groups(number, self._origins, self.basis, deep=False)
+            if seen and fresh:
+                weights = Regression(self.features, seen, self.basis).weights(zero_sum=True)
+                if cause := self._tested(Survey(weights, Regression(self.features, fresh, self.basis))):
+                    return cause
             seen += fresh
         return None
 
-    def _own_futures(self, half: int) -> list[Group]:
-        """The futures under the odd seeds (1), or those that only the even ones (0) have."""
-        groups = []
-        for move in self.moves:
-            by_trial = self.inquiry.futures(move)
-            odd, even = (
-                {one for trial in by_trial if trial % 2 == rest for one in by_trial[trial]} for rest in (1, 0)
-            )
-            trials = tuple(trial for trial in by_trial if trial % 2 == half)
-            groups += alike_futures(self.features, (), trials, odd if half else even - odd)
-        return groups
+    @cached_property
+    def chief_concerns(self) -> list[Feature]:
+        """What explains most of an own agent's scores, besides material. Any agent wants kings, so they make way."""
+        concerns = []
+        for feature in map(self.features.all.__getitem__, self.inquiry.survey(self.basis).weights):
+            if not is_material(feature):
+                concerns.append(feature)
+                if not (isinstance(feature, Trait) and feature.name == "kings"):
+                    break
+        return concerns
 
-    def _nearby(self, trial: int, deep: bool) -> list[Group]:
-        decisions = self.inquiry.nearby(trial, self._origins, tree=deep)
-        groups = alike_moves(self.features, decisions, trial, self.basis)
-        for root, decision in decisions.items() if deep else ():
-            futures = expected(self.features, decision, root, None, spaced(_NEARBY_FUTURES))
-            groups += alike_futures(self.features, root, (trial,), futures)
-        return groups
+    def cause_among(self, features: Collection[Feature]) -> Cause | None:
+        return self._tested(self.inquiry.survey(self.basis), features) if features else None
 
-    def _tested(self, seen: list[Group], fresh: list[Group]) -> Cause | None:
-        weights = Regression(self.features, seen, self.basis).weights()
+    def _tested(self, survey: Survey, among: Collection[Feature] | None = None) -> Cause | None:
+        weights, check = survey
         partings = {
             index: parting
             for index, weight in weights.items()
@@ -151,46 +149,32 @@ class Contest:
             if not is_material(self.features.all[index]) or parting.effect <= _UNSEEN * gap
         }
         suspects = [index for index, effect in effects.items() if effect >= MOST / 2 * gap]
+        suspects = [index for index in suspects if among is None or self.features.all[index] in among]
         if not suspects or sum(effects.values()) < MOST * gap:
             return None
-        check = Regression(self.features, fresh, self.basis)
         # Of those that are enough by themselves, the one that the agent cares about most goes first, save material.
         suspects.sort(
             key=lambda index: (-min(effects[index], MOST * gap), is_material(self.features.all[index]))
         )
+        least, share = (PAIRS, AGREEING) if self.thorough else (NOISY_PAIRS, NOISY_AGREEING)
         for index in suspects:
-            weight, parting, traits = weights[index], partings[index], self.features.traits.counted
+            weight, parting, traits = weights[index], partings[index], self.features.counted
             alike_in = [
                 other for other in weights if other < len(traits) and abs(weights[other]) > 2 * abs(weight)
             ]
             higher, lower, groups = check.tally(index, alike_in)
-            # A built-in agent's figures are noisy means, so a few pairs prove nothing.
-            if not self.thorough and higher + lower < _LEAST_PAIRS:
-                continue
-            if check.bears_out(index, weights) and (higher if weight > 0 else lower) > AGREEING * (
-                higher + lower
-            ):
-                rank = sum(
-                    not is_material(self.features.all[one]) for one in takewhile(index.__ne__, weights)
-                )
-                feature, share = self.features.all[index], parting.effect / gap
-                return Cause(
-                    feature,
-                    weight,
-                    rank,
-                    parting,
-                    share,
-                    [traits[one] for one in alike_in],
-                    higher,
-                    lower,
-                    groups,
-                )
+            agreeing, pairs = higher if weight > 0 else lower, higher + lower
+            if pairs >= least and agreeing > share * pairs and check.bears_out(index, weights):
+                feature, others = self.features.all[index], [traits[one] for one in alike_in]
+                return Cause(feature, weight, parting, parting.effect / gap, others, higher, lower, groups)
         return None
 
     def _parting(self, feature: Feature, weight: float) -> Parting | None:
         """The event that best shows how a feature speaks for the first move, if it does."""
         partings = [self._parting_at(feature, weight, plies) for plies in self._horizons(feature)]
         found = list(filter(None, partings))
+        if not self.inquiry.shows_futures:  # The agent may not look as far as it plays on.
+            return next(iter(found), None)
         # The latest horizon at which the difference is near its largest says most about the futures.
         enough = 0.7 * max((parting.effect for parting in found), default=0)
         best = next((parting for parting in reversed(found) if parting.effect >= enough), None)
@@ -199,7 +183,7 @@ class Contest:
 
     def _horizons(self, feature: Feature) -> list[int | None]:
         """The plies after which the logs are compared. None stands for the end of each future."""
-        if self.basis == "prior":  # It is fixed before any future is searched.
+        if self.at_once or (self.thorough and not self._may_show_later(feature)):
             return [1]
         fixed: list[int | None] = list(range(1, self._reach + 1))
         if not self.inquiry.shows_futures or not isinstance(feature, Trait):
@@ -207,12 +191,22 @@ class Contest:
         # A search takes its values from the ends. Those of short futures differ mostly in who moved last.
         return [*fixed, None] if self.thorough else [None] if self._reach > _SHORT else fixed
 
+    def _may_show_later(self, feature: Feature) -> bool:
+        """Whether a later difference can be a cause. Two lines of play come to differ in much by chance."""
+        if (
+            not isinstance(feature, Trait) and self.features.counted
+        ):  # A search scores boards, not later moves.
+            return False
+        return self.inquiry.shows_futures or is_material(feature) or feature in self.chief_concerns
+
     def _parting_at(self, feature: Feature, weight: float, plies: int | None) -> Parting | None:
         sign, own = int(np.sign(weight)), self.features.at(()).side
         enemy = self.features.game.other(own)
+        whose = feature.whose if isinstance(feature, Trait) else "lead"
+        heeded = {"own": [own], "enemy": [enemy], "lead": [own, enemy]}[whose]
 
         def counted(side: str, half: int | None = None) -> list[np.ndarray]:
-            """In the direction that the agent wants. It takes its enemy to want what it wants itself."""
+            """In the direction that the agent wants. What it likes to have, it does not like its enemy to have."""
             logs: list[list[Moves]] = [
                 [(one,)] if plies == 1 else self.inquiry.log(one, half) for one in self.moves
             ]
@@ -222,13 +216,13 @@ class Contest:
             ]
 
         # What counts is the difference that both halves of the seeds show.
-        gain = min(_gain(counted(own, half)) + _gain(counted(enemy, half)) for half in (0, 1))
+        gain = min(sum(_gain(counted(side, half)) for side in heeded) for half in (0, 1))
         if gain <= 0:
             return None
         ours, theirs = counted(own), counted(enemy)
-        side: str | None = own if _gain(ours) >= _gain(theirs) else enemy
+        side: str | None = max(heeded, key=lambda one: _gain(ours if one == own else theirs))
         counts = ours if side == own else theirs
-        if isinstance(feature, Trait) and min(_gain(ours), _gain(theirs)) < -gain / 2:
+        if isinstance(feature, Trait) and whose == "lead" and min(_gain(ours), _gain(theirs)) < -gain / 2:
             # One side's count would mislead, as after an even trade.
             side, counts = None, [first + second for first, second in zip(ours, theirs, strict=True)]
         apart, bound = max(
@@ -237,10 +231,6 @@ class Contest:
         if apart < PARTED:
             return None
         return Parting(side, plies, -sign if side == enemy else sign, bound, counts, abs(weight) * gain)
-
-
-def is_material(feature: Feature) -> bool:
-    return isinstance(feature, Trait) and feature.name == "pieces"
 
 
 def _counted(parting: Parting) -> tuple:

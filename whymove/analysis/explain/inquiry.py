@@ -8,13 +8,24 @@ from random import Random
 from search.decision import Decision
 from whymove.analysis.explain.experiments import Experimenter
 from whymove.analysis.explain.futures import PLIES, Future, expected, played_on, spaced
-from whymove.analysis.explain.preferences import Basis, Opinion, opinions
+from whymove.analysis.explain.preferences import (
+    Basis,
+    Group,
+    Opinion,
+    Regression,
+    Survey,
+    alike_futures,
+    alike_moves,
+    opinions,
+)
 from whymove.analysis.features import Features, Moves
 
 SEEDS = 12  # under which the decision is made again
 FUTURES = 12  # that are drawn from each tree, for each move
 GAMES = 4  # that an agent which shows no futures plays on
 NEARBY = 32  # positions in one round
+ROUNDS = 6  # of a survey; every third is kept for its test
+NEARBY_FUTURES = 6  # that are drawn from the tree of each
 WALK = 10  # random plies, at most, that lead to one of them
 STRONG_PRIOR = 0.6  # the logarithm of a ratio of priors that can outweigh values which agree with it
 MOST = 0.5  # of a gap, which a cause must account for
@@ -27,6 +38,7 @@ class Inquiry:
         self.experimenter, self.features, self.decision = experimenter, features, decision
         self._futures: dict[str, dict[int, list[Future]]] = {}
         self._rounds: dict[int, dict[Moves, Decision]] = {}
+        self._surveys: dict[Basis, Survey] = {}
         self._asked: set[str] = set()
 
     @cached_property
@@ -117,6 +129,41 @@ class Inquiry:
                 )
                 log += [future.line for future in expected(self.features, decision, line, move, points)]
         return log
+
+    def survey(self, basis: Basis) -> Survey:
+        """What the agent cares about hereabouts, whichever two moves are compared."""
+        if basis not in self._surveys:
+            deep = basis == "value" and self.shows_futures and bool(self.features.counted)
+            origins = self.log(str(self.decision.move))
+            moves = sorted(self.opinions, key=lambda move: self.opinions[move][:2], reverse=True)[:3]
+            seen, fresh = (self.future_groups(moves, half) if deep else [] for half in (1, 0))
+            for number in range(ROUNDS):
+                # A slow agent may get no more than two rounds, so the second is already a fresh one.
+                (fresh if number % 3 == 1 else seen).extend(self.nearby_groups(number, origins, basis, deep))
+            weights = Regression(self.features, seen, basis).weights(zero_sum=False)
+            self._surveys[basis] = Survey(weights, Regression(self.features, fresh, basis))
+        return self._surveys[basis]
+
+    def future_groups(self, moves: Sequence[str], half: int) -> list[Group]:
+        """The futures after some moves under the odd seeds (1), or those that only the even ones (0) have."""
+        groups = []
+        for by_trial in map(self.futures, moves):
+            odd, even = (
+                {one for trial in by_trial if trial % 2 == rest for one in by_trial[trial]} for rest in (1, 0)
+            )
+            trials = tuple(trial for trial in by_trial if trial % 2 == half)
+            groups += alike_futures(self.features, (), trials, odd if half else even - odd)
+        return groups
+
+    def nearby_groups(self, number: int, origins: Sequence[Moves], basis: Basis, deep: bool) -> list[Group]:
+        """The moves of a round of nearby decisions, and if `deep`, their futures too."""
+        trial = SEEDS + 1 + number
+        decisions = self.nearby(trial, origins, tree=deep)
+        groups = alike_moves(self.features, decisions, trial, basis)
+        for root, decision in decisions.items() if deep else ():
+            futures = expected(self.features, decision, root, None, spaced(NEARBY_FUTURES))
+            groups += alike_futures(self.features, root, (trial,), futures)
+        return groups
 
     def nearby(self, trial: int, origins: Sequence[Moves], tree: bool) -> dict[Moves, Decision]:
         """A round of decisions in new positions, a few random moves off some futures.

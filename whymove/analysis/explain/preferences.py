@@ -10,7 +10,7 @@ import numpy as np
 
 from search.decision import Decision
 from whymove.analysis.explain.futures import Future
-from whymove.analysis.features import Features, Moves
+from whymove.analysis.features import Features, Moves, is_material
 
 # What shows the agent's liking for a move. `tie` is its choice among moves of one value.
 Basis = Literal["value", "prior", "visits", "choice", "tie"]
@@ -20,6 +20,8 @@ ALONE_FOUND, TRAIT_FOUND, KIND_FOUND, CONFIRMED = 1.8, 2.3, 3.0, 1.65
 MOST_FEATURES = 10
 
 _KIN = 5  # futures in a group
+_RIDGE = 0.5  # keeps a weight finite where a feature decides every choice
+_LAPSE = 0.1  # the share of choices that no feature need explain
 _SMALLEST_PRIOR = 1e-4
 _TRAIT_BONUS = 1.3  # Of two features that fit about as well, a trait says more than a kind of move.
 
@@ -115,7 +117,8 @@ class Regression:
     """
 
     def __init__(self, features: Features, groups: list[Group], basis: Basis) -> None:
-        self.groups, self._traits = groups, len(features.traits.counted)
+        self.groups, self._traits = groups, len(features.counted)
+        self._counted, self._is_choice = features.counted, basis in ("choice", "tie")
         sizes = np.array([len(group.scores) for group in groups], int)
         self._group = np.repeat(np.arange(len(groups)), sizes)
         lines = [line for group in groups for line in group.scores]
@@ -124,7 +127,8 @@ class Regression:
             (len(lines), len(features.kinds))
         )  # A future is known by the board at its end alone.
         kinds[~deep] = features.kinds_of(list(compress(lines, ~deep)))
-        self._features = np.hstack([features.leads(lines), kinds])
+        roots = [group.root for group in groups for _ in group.scores]
+        self._features = np.hstack([features.traits_of(lines, roots), kinds])
         self._scores = np.array([score for group in groups for score in group.scores.values()], float)
         table = np.column_stack([self._features, self._scores])
         means = self._by_group(table, self._group) / sizes[:, None]
@@ -136,10 +140,32 @@ class Regression:
         self._blocks = np.flatnonzero(deep), np.flatnonzero(~deep), np.arange(len(table), len(rows))
 
     def _by_group(self, rows: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return (np.arange(len(self.groups))[:, None] == group) @ rows
+        order = np.argsort(group, kind="stable")
+        return np.add.reduceat(rows[order], np.searchsorted(group[order], np.arange(len(self.groups))))
 
     def _fit(self, picked: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Huber's robust fit, since deeper tactics make some gaps huge: the weights, and the rows as it scales them."""
+        """The weights of some features, and the rows as the fit scales them."""
+        return self._logit(picked) if self._is_choice else self._huber(picked)
+
+    def _logit(self, picked: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A conditional logit, by Newton's method. A linear fit to choices favours the kinds that say "the most"."""
+
+        def summed(rows: np.ndarray) -> np.ndarray:
+            return self._by_group(rows, self._group)[self._group]
+
+        weights, own = np.zeros(len(picked)), self._x[:, picked]
+        even = 1 / summed(np.ones(len(own)))
+        for _ in range(6):
+            odds = np.exp(np.clip(own @ weights, -30, 30))
+            chance = odds / summed(odds)
+            padded = (1 - _LAPSE) * chance + _LAPSE * even
+            x = (own - summed(own * padded[:, None])) * np.sqrt(padded)[:, None]
+            y = (self._scores - chance) / np.sqrt(padded) + x @ weights
+            weights = np.linalg.solve(x.T @ x + _RIDGE * np.eye(len(picked)), x.T @ y)
+        return weights, (self._x - summed(self._x * padded[:, None])) * np.sqrt(padded)[:, None], y
+
+    def _huber(self, picked: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A robust fit, since deeper tactics make some gaps huge."""
         scale = np.ones(len(self._y))
         for _ in range(3):
             weights = np.linalg.lstsq(self._x[:, picked] * scale[:, None], self._y * scale)[0]
@@ -163,26 +189,41 @@ class Regression:
         total = parts.sum(axis=0)
         return total**2 / (spread + 1e-12), total / np.sqrt((parts**2).sum(axis=0) + 1e-12)
 
-    def weights(self) -> dict[int, float]:
+    def weights(self, zero_sum: bool) -> dict[int, float]:
         """What each feature that the agent cares about adds to a score, the one that explains most first.
 
         Selection is stepwise. A feature that merely goes along with a cause explains nothing once the cause is in,
-        so it stays out, or goes out again.
+        so it stays out, or goes out again. A trait is picked in one scope at most, which for material, and for an
+        agent with a `zero_sum` evaluation, is the lead.
         """
         picked: list[int] = []
         needed = np.where(np.arange(self._x.shape[1]) < self._traits, TRAIT_FOUND, KIND_FOUND)
         if all(group.deep for group in self.groups):  # Only the few traits compete.
             needed[:] = ALONE_FOUND
+        of_pieces = np.zeros(len(needed), bool)
+        for index, trait in enumerate(self._counted):
+            of_pieces[index] = trait.name in ("pieces", "total")
+            if trait.whose != "lead" and (zero_sum or is_material(trait)):
+                needed[index] = np.inf
         while self.groups and len(picked) < MOST_FEATURES:
             explained, z = self._beyond(picked)
             explained[: self._traits] *= _TRAIT_BONUS
             explained[abs(z) < needed] = 0
             if not explained.any():
                 break
+            # A capture changes every count, so the numbers of pieces go in before anything can stand in for them.
+            if explained[of_pieces].any():
+                explained[~of_pieces] = 0
             picked.append(int(np.argmax(explained > 0.999 * explained.max())))
+            if picked[-1] < self._traits:
+                name = self._counted[picked[-1]].name
+                needed[[index for index, trait in enumerate(self._counted) if trait.name == name]] = np.inf
         strength = {}
         for index in picked[::-1]:
-            explained, z = self._beyond([other for other in picked if other != index])
+            others = [
+                other for other in picked if other != index and (of_pieces[other] or not of_pieces[index])
+            ]
+            explained, z = self._beyond(others)
             strength[index] = explained[index] * (_TRAIT_BONUS if index < self._traits else 1)
             if abs(z[index]) < CONFIRMED:
                 picked.remove(index)
@@ -205,3 +246,10 @@ class Regression:
         order = np.sign(self._scores[:, None] - self._scores) * paired
         where = sorted(set(self._group[order.any(axis=1)].tolist()))
         return int((order > 0).sum()), int((order < 0).sum()), [self.groups[index] for index in where]
+
+
+class Survey(NamedTuple):
+    """What an agent seems to care about, and the fresh decisions that must bear it out."""
+
+    weights: dict[int, float]  # by the feature's place in `Features.all`, the one that explains most first
+    check: Regression

@@ -14,7 +14,8 @@ from whymove.games.traits import Trait, Traits
 _BIT = np.array([INDEX_OF[square] for square in SQUARES])
 _ROW, _COLUMN = np.array([row_and_column(square) for square in SQUARES]).T
 _UP, _ACROSS = _ROW - _ROW[:, None], abs(_COLUMN - _COLUMN[:, None])
-_WITHIN = [(np.maximum(abs(_UP), _ACROSS) <= steps).astype(float) for steps in range(7)]
+_STEPS = np.maximum(abs(_UP), _ACROSS)
+_WITHIN = [(steps >= _STEPS).astype(float) for steps in range(7)]
 _FORWARD, _BACKWARD = (((up == _UP) & (_ACROSS == 1)).astype(float) for up in (1, -1))
 _INWARD = np.minimum(_COLUMN, 7 - _COLUMN)
 
@@ -29,11 +30,13 @@ COUNTED = (
     Trait("advance", "row", "of advance, over all its men", "advancing its men", "holding its men back"),
     Trait("left", "piece", "on its left wing", "having pieces on its left", "having pieces on its right"),
     Trait("pairs", "pair", "of neighbouring pieces", "keeping its pieces together", "spreading its pieces out"),
-    Trait("mobility", "step", "open to its pieces", "mobility", "having few moves"),
+    Trait("mobility", "step", "open to its pieces", "keeping its mobility", "having few moves"),
     Trait("corners", "piece", "in the double corners", "holding the double corners", "leaving the double corners"),
     Trait("diagonal", "piece", "on the long diagonal", "holding the long diagonal", "leaving the long diagonal"),
     Trait("inward", "column", "between its pieces and the sides", "keeping to the centre", "keeping to the edges"),
     Trait("distance", "step", "between its pieces and the enemy", "keeping its distance", "closing in"),
+    Trait("spread", "step", "between pairs of its pieces", "spreading out", "keeping its pieces together"),
+    Trait("total", "piece", "(its own and the enemy's)", "avoiding trades", "trading pieces"),
 )  # fmt: skip
 
 EVENTS = (
@@ -74,6 +77,8 @@ def _count(boards: np.ndarray) -> np.ndarray:
         "diagonal": own * (_ROW == _COLUMN),
         "inward": own * _INWARD,
         "distance": own * nearest,
+        "spread": own @ np.triu(_STEPS) * own,
+        "total": own + enemy,
     }
     return np.column_stack([squares[trait.name].sum(axis=1) for trait in COUNTED]).astype(int)
 

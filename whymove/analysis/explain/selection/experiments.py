@@ -45,7 +45,7 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
     concern: dict[str, Any] = {"wanted": wanted, "basis": contest.basis}
     if isinstance(feature, Trait):
         words = feature.more if wanted else feature.less
-        concern |= {"trait": feature, "feature": Concern(words, feature.name)}
+        concern |= {"trait": feature, "feature": Concern(words, feature.name, whose=feature.whose)}
     else:
         concern["feature"] = Concern(feature.words, None, feature.fact, feature.test, feature.value)
     first, second = (Share(int((log >= parting.bound).sum()), len(log)) for log in parting.counts)
@@ -66,7 +66,7 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
         **concern,
     )
     liking = Liking(
-        alike_in=tuple(trait.name for trait in cause.alike_in),
+        alike_in=tuple(Concern(one.more, one.name, whose=one.whose) for one in cause.alike_in),
         agreeing=cause.higher if wanted else cause.lower,
         pairs=cause.higher + cause.lower,
         weight=float(f"{cause.weight:.3g}"),

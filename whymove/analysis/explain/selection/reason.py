@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.claims.experiments import CLOSE, Limit, TossUp, Unexplained
-from whymove.analysis.explain.causes import Cause, Contest, is_material
+from whymove.analysis.explain.causes import Cause, Contest
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.selection import agent, citations, experiments
 from whymove.analysis.explanation import ReasonKind
+from whymove.analysis.features import Feature, is_material
 from whymove.analysis.findings import Analysis
 from whymove.analysis.futures import Futures
 from whymove_base.state import Move
 
 LOOSE = 0.7  # the firmness below which a choice is a toss-up
 CONTESTED = 0.25  # the share of seeds with which a rival makes it one
-LESSER = 3  # further moves that an own agent's is set against
+PLAYED_ON = 3  # lesser moves after which an own agent may be asked to play on
 # Gaps between values, on the scale from -1 to 1: one that may be a tactic's, and one between different results.
 TACTICAL_GAP, DECISIVE_GAP = 0.1, 0.4
 
@@ -27,7 +28,7 @@ class Finding(NamedTuple):
     claims: Sequence[Claim] = ()
     support: Sequence[Claim] = ()  # these follow the verdict
     futures: Futures | None = None  # if a motive was found in them
-    rank: int | None = None  # of that motive among the agent's concerns
+    feature: Feature | None = None  # of that motive
     rival: Move | None = None  # if the reason is against another move than the nearest
 
 
@@ -90,20 +91,21 @@ def _with_chief_concern(evidence: Evidence, rival: Move, found: Finding) -> Find
         and not _is_worse(evidence.analysis, move, other)
         and (other != rival or found.kind == "toss-up" or evidence.decision.sampled)
     ]
-    best = found
-    for other in lesser[:LESSER]:
-        if best.rank == 0:
-            break
-        contest = Contest(inquiry, str(move), str(other), thorough=True)
-        cause = contest.cause()
-        if cause and not is_material(cause.feature) and (best.rank is None or cause.rank < best.rank):
-            best = _motivated(contest, cause)._replace(rival=other)
-    if best is found:
-        return found
+    for place, other in enumerate(lesser):
+        at_once = place >= PLAYED_ON and not inquiry.shows_futures
+        contest = Contest(inquiry, str(move), str(other), thorough=True, at_once=at_once)
+        concerns = contest.chief_concerns
+        unsaid = concerns[concerns.index(found.feature) + 1 :] if found.feature in concerns else concerns
+        if cause := contest.cause_among(unsaid):
+            return _joined(found, _motivated(contest, cause)._replace(rival=other))
+    return found
+
+
+def _joined(found: Finding, best: Finding) -> Finding:
     if found.kind == "unknown":
         return best._replace(support=[*found.claims, *best.support])
     if (
-        found.kind == "futures" and found.rank is None
+        found.kind == "futures" and not found.feature
     ):  # A key move says less than a concern, and takes longer.
         return best
     if not (found.futures and best.futures):
@@ -118,7 +120,7 @@ def _motivated(contest: Contest, cause: Cause) -> Finding:
     motive, liking, futures = experiments.motive(contest, cause)
     overrules_values = contest.basis != "value" and contest.inquiry.gap(*contest.moves, "value") is not None
     kind: ReasonKind = "prior" if contest.basis == "prior" or overrules_values else "futures"
-    return Finding(kind, [motive], [liking], futures, cause.rank)
+    return Finding(kind, [motive], [liking], futures, cause.feature)
 
 
 def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
