@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.checker.audit import Audit
-from benchmarks.checker.board import place
+from benchmarks.checker.board import Board, place
+from benchmarks.checker.traits import of_checkers
 from benchmarks.explanations import from_tables
 from benchmarks.subjects import repeating
 from search.agent import Agent
@@ -19,6 +20,8 @@ from tests.tiny import Heap, Stones
 from whymove import Node, Position, agent, locate, what_next, why, why_not
 from whymove.agents import registry
 from whymove.agents.own.answers import checked_answer
+from whymove.analysis.features import Features
+from whymove.games import game_of
 
 OPENING = locate("12v12", "11-15 23-19 8-11 22-17", study=None).position
 ENDING = Position.from_fen("B:WK5,K14:BK26,K28")
@@ -120,6 +123,18 @@ def test_the_reason_names_a_planted_bias(player, kind, words):
     assert answer.reason.kind == kind and re.search(words, answer.reason.text), answer
     assert answer.text().startswith(f"{answer.heading} {answer.reason.text}\n")
     assert {"motive", "liking", "firmness"} <= checked(answer, player, list(map(str, OPENING.moves_played)))
+
+
+def test_each_trait_is_counted_for_the_side_that_decides_and_signed_for_the_last_mover():
+    features, line, random = Features(game_of(OPENING), OPENING), (), Random(0)
+    for ply in range(30):
+        line = (*line, str(random.choice(features.at(line).legal_moves())))
+        own, enemy = (of_checkers(Board.read(features.at(line).fen()), side) for side in ("red", "white"))
+        for trait, count in zip(features.counted, features.traits_of([line], [()])[0], strict=True):
+            first, second = own[trait.name], enemy[trait.name]
+            assert (
+                count * (-1) ** ply == {"own": first, "lead": first - second, "enemy": -second}[trait.whose]
+            )
 
 
 @dataclass(frozen=True)
