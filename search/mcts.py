@@ -181,11 +181,24 @@ def back_up(
         mover_score, enemy_score = enemy_score, mover_score
 
 
+@inlined
+def _open_root(work: Workspace, search: Search, nodes: np.ndarray) -> None:
+    step = search.path[search.root]
+    if search.winning:
+        search.avoids_repetition = (
+            static_score(work, step.own, step.enemy, step.kings) > search.winning * CERTAIN
+        )
+        work.nodes -= 1  # no move was played to reach the root
+    expand(work, search, nodes, search.root, search.only)
+
+
 @kernel
 def run(work: Workspace, search: Search, nodes: np.ndarray, iterations: int) -> None:
     """Iterate up to `iterations` or the node limit, or until the root is proven, `nodes` is full or the slice over."""
+    if not nodes[0].children:
+        _open_root(work, search, nodes)
     pause_at = work.nodes + _NODES_PER_SLICE
-    while search.iterations < iterations and nodes[0].proof == 0:
+    while search.iterations < iterations and nodes[0].proof == 0 and work.nodes <= work.node_limit:
         if work.nodes > pause_at or search.size + MAX_MOVES > len(nodes):
             return
         here = select(search, nodes)

@@ -15,7 +15,7 @@ from search import mcts
 from search.agent import BudgetedAgent, extra, number, one_of
 from search.decision import Candidate, Decision
 from search.lookahead import Lookahead
-from search.minimax import best_move, static_score
+from search.minimax import best_move
 from search.network import CERTAIN
 from search.nodes import DRAWN, MAX_TREE_DEPTH, NODE, SEARCH, Search
 from search.plain_tree import Node, PlayOut
@@ -23,7 +23,7 @@ from search.policy import GUIDED_TERMS, PLAIN_TERMS, prune_policy, spelt_out
 from search.rollout import FULL_POINTS, MAX_MINIMAX_DEPTH, MAX_SIMULATION_DEPTH, deserves_rollout, is_clear
 from search.rollout_reasons import Replayer
 from search.tree import SearchTree
-from search.workspace import FITTED, MATERIAL, UNLIMITED, Workspace, workspace
+from search.workspace import FITTED, MATERIAL, UNLIMITED, workspace
 
 MAX_ITERATIONS = 2_000_000
 _MOST_SPARE_NODES = 200_000
@@ -45,7 +45,7 @@ class TreeAgent(BudgetedAgent):
     def _configure(self, search: Search) -> None:
         """Set the fields of the search that make this agent what it is."""
 
-    def _begin(self, position: Position, work: Workspace) -> Search:
+    def _begin(self, position: Position) -> Search:
         search = _configured(self).copy().view(SEARCH)[0]
         path = [(*board, clock, 0) for clock, board in enumerate((*position.history, position.board))]
         search["path"][: len(path)], search["root"] = path, position.clock
@@ -70,13 +70,11 @@ class TreeAgent(BudgetedAgent):
     def grow(self, position: Position, seed: int = 0, only: Move | str | None = None) -> SearchTree:
         """The tree behind `decide`. With `only`, that move gets the whole budget."""
         work = workspace(position.rules, self.evaluation, self._checked(position, seed))
-        search, limit = self._begin(position, work), self.budget or UNLIMITED
+        search, limit = self._begin(position), self.budget or UNLIMITED
         work["metered"], work["node_limit"] = self.budget > 0, limit
         nodes_per_iteration = 8 if search["guided"] else 4  # a first guess; the array grows when it must
         nodes = _blank(2 * MAX_MOVES + nodes_per_iteration * min(self.iterations, limit // 50, 10_000))
-        mcts.expand(
-            work, search, nodes, position.clock, 0 if only is None else position.parse_move(only).code
-        )
+        search["only"] = 0 if only is None else position.parse_move(only).code
 
         while search["iterations"] < self.iterations and not nodes[0]["proof"] and work["nodes"] <= limit:
             if search["size"] + MAX_MOVES > len(nodes):
@@ -232,18 +230,9 @@ class HybridAgent(PolicyAgent):
             search["guided"] = guidance.evaluates_children
             search["solver"] = guidance.proves and not self.prune  # a tree that lacks moves proves nothing
             search["exploration"] *= guidance.exploration
-            for name in "minimax_share", "focus", "discount", "noise":
+            for name in "minimax_share", "focus", "discount", "noise", "winning":
                 search[name] = getattr(guidance, name)
         prune_policy(search, self.without)
-
-    def _begin(self, position: Position, work: Workspace) -> Search:
-        search = super()._begin(position, work)
-        if self.evaluation == FITTED:
-            search["avoids_repetition"] = (
-                static_score(work, *position.board) > self.guidance.winning * CERTAIN
-            )
-            work["nodes"] -= 1  # no move was played to reach the root
-        return search
 
     def replay_rollouts(self, position: Position, seed: int) -> PlayOut:
         return Replayer(self).play_out

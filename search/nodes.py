@@ -51,10 +51,9 @@ SEARCH = np.dtype(
         ("minimax_depth", np.int64),  # 0 for random rollouts
         ("for_points", np.bool_),
         ("prune", np.bool_),
-        (
-            "avoids_repetition",
-            np.bool_,
-        ),  # any repetition counts as a draw, so the winning side does not dither
+        ("only", np.int64),  # the one move of the root to search, or 0 for all
+        ("winning", np.float64),  # the root's value above which it avoids repetition, or 0 if it never does
+        ("avoids_repetition", np.bool_),  # any counts as a draw, so the winning side does not dither
         ("solver", np.bool_),
         ("guided", np.bool_),  # evaluate every new node, and back the evaluations up by minimax
         ("minimax_share", np.float64),  # of `estimate` in a node's value; the rest is the rollouts' mean
