@@ -138,13 +138,8 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
-def helper(function: Function) -> Function:
-    """A kernel that only other kernels call. It compiles sooner, and is cached inside its callers."""
-    return _compile(function)
-
-
 def view(function: Function) -> Function:
-    """A helper that returns a slice, which needs numba to copy it into each caller before it infers types."""
+    """A kernel that returns a slice, which needs numba to copy it into each caller before it infers types."""
     return _compile(function, inline="always")
 
 

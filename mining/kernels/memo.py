@@ -3,17 +3,17 @@
 import numpy as np
 
 from mining.kernels.layout import KEYS, ONE, POOL, Full, Space, record
-from whymove_base.jit import helper
+from whymove_base.jit import kernel
 
 
-@helper
+@kernel
 def mix(first: int, second: int) -> int:
     bits = ((first + 1 << 32) + second) * -0x61C8864680B583EB
     bits = (bits ^ (bits >> 32) & 0xFFFFFFFF) * -0x40A7B892E31B1A47
     return bits ^ (bits >> 29) & 0x7FFFFFFFF
 
 
-@helper
+@kernel
 def find(memo: np.ndarray, key: int) -> int:
     """Return the slot for this key. It holds index 0 if the key is new."""
     slot = key & len(memo) - 1
@@ -22,7 +22,7 @@ def find(memo: np.ndarray, key: int) -> int:
     return slot
 
 
-@helper
+@kernel
 def append(pool: np.ndarray, used: np.ndarray, first: int, second: int) -> None:
     """Add a pair to the record that is being drafted at the pool's end."""
     at = used[POOL] + 1 + pool[used[POOL]]
@@ -32,7 +32,7 @@ def append(pool: np.ndarray, used: np.ndarray, first: int, second: int) -> None:
     pool[used[POOL]] += 2
 
 
-@helper
+@kernel
 def memoize(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> int:
     """Store the drafted record under `key`, unless the key is known. Return where the record is."""
     slot = find(memo, key)
@@ -46,7 +46,7 @@ def memoize(pool: np.ndarray, memo: np.ndarray, used: np.ndarray, key: int) -> i
     return memo[slot, 1]
 
 
-@helper
+@kernel
 def memoize_marking(pool: np.ndarray, memo: np.ndarray, used: np.ndarray) -> int:
     """Store the drafted marking under a 64-bit hash, which does not depend on the order of its places."""
     key, pairs = 0, record(pool, used[POOL])
@@ -55,13 +55,13 @@ def memoize_marking(pool: np.ndarray, memo: np.ndarray, used: np.ndarray) -> int
     return memoize(pool, memo, used, key)
 
 
-@helper
+@kernel
 def add_tokens(pool: np.ndarray, marking: int, tokens: np.ndarray, times: int) -> None:
     for at in range(marking + 1, marking + 1 + pool[marking], 2):
         tokens[pool[at]] += times * pool[at + 1]
 
 
-@helper
+@kernel
 def surplus(space: Space, marking: int, other: int) -> int:
     """Return the tokens that one marking has beyond another."""
     pairs = record(space.pool, marking)

@@ -23,10 +23,10 @@ from mining.kernels.layout import (
 )
 from mining.kernels.memo import mix
 from mining.kernels.stubborn import marking_of, moves
-from whymove_base.jit import helper, kernel
+from whymove_base.jit import kernel
 
 
-@helper
+@kernel
 def visit(
     states: np.ndarray, visited: np.ndarray, used: np.ndarray, parent: int, via: int, marking: int, step: int
 ) -> None:
@@ -43,7 +43,7 @@ def visit(
     used[STATES] += 1
 
 
-@helper
+@kernel
 def expand(
     space: Space, goals: np.ndarray, first_step: int, state: int, effort: int, exhaust: bool
 ) -> tuple[int, int]:
@@ -76,7 +76,7 @@ def expand(
     return arrived, effort
 
 
-@helper
+@kernel
 def nested_search(space: Space, marking: int, goal: int, effort: int) -> tuple[int, int]:
     """Search as `expand` does for one goal, leave the current search as it is, and stop at the first success.
 

@@ -22,10 +22,10 @@ from mining.kernels.layout import (
     row,
 )
 from mining.kernels.memo import add_tokens, append, find, memoize, memoize_marking, mix
-from whymove_base.jit import helper, view
+from whymove_base.jit import kernel, view
 
 
-@helper
+@kernel
 def fill_cone(space: Space, goal: int) -> None:
     """Flag the places, and then the transitions, from which tokens can flow to the goal."""
     cone, places, size = space.cones[goal], len(space.tokens), 0
@@ -51,7 +51,7 @@ def fill_cone(space: Space, goal: int) -> None:
     cone[-1] = True
 
 
-@helper
+@kernel
 def lacking(net: np.ndarray, tokens: np.ndarray, transition: int) -> int:
     """Return the input place with the fewest producers among those that lack tokens, or NONE."""
     worst, fewest, previous, needed = NONE, len(net), NONE, 0
@@ -64,7 +64,7 @@ def lacking(net: np.ndarray, tokens: np.ndarray, transition: int) -> int:
     return worst
 
 
-@helper
+@kernel
 def fire(net: np.ndarray, tokens: np.ndarray, transition: int, times: int) -> None:
     for place in row(net, INPUTS, transition):
         tokens[place] -= times
@@ -72,7 +72,7 @@ def fire(net: np.ndarray, tokens: np.ndarray, transition: int, times: int) -> No
         tokens[place] += times
 
 
-@helper
+@kernel
 def towards_target(space: Space, marking: int) -> tuple[int, int]:
     """Return the shortest `row` of transitions of which one must fire for `tokens` to become the target marking."""
     best, fewest = (ACHIEVERS, space.end), len(space.net)
@@ -108,7 +108,7 @@ def has_one_token(space: Space, marking: int) -> bool:
     return space.needs_tokens and space.pool[marking] == 2 and space.pool[marking + 2] == 1
 
 
-@helper
+@kernel
 def stubborn_set(space: Space, marking: int, goal: int) -> int:
     """Put the transitions worth firing from `tokens` first in the queue, and return their number."""
     if goal == NONE:
@@ -162,7 +162,7 @@ def successor(space: Space, marking: int, transition: int, goal: int) -> int:
     return memoize_marking(space.pool, space.memo, space.used)
 
 
-@helper
+@kernel
 def compute_moves(space: Space, marking: int, goal: int, key: int) -> int:
     if space.used[WORK] > WORK_PER_CALL:
         raise Pause
@@ -188,7 +188,7 @@ def moves(space: Space, marking: int, goal: int) -> np.ndarray:
     return record(space.pool, start if start else compute_moves(space, marking, goal, key))
 
 
-@helper
+@kernel
 def marking_of(space: Space, tokens: np.ndarray, goal: int) -> int:
     """Return the marking that holds only the tokens that can reach the goal."""
     fill_cone(space, goal)

@@ -33,7 +33,7 @@ from mining.kernels.layout import (
 from mining.kernels.memo import append, find, memoize, memoize_marking, mix, surplus
 from mining.kernels.search import expand, nested_search, visit
 from mining.kernels.stubborn import fill_cone, fire, marking_of
-from whymove_base.jit import helper, kernel, view
+from whymove_base.jit import kernel, view
 
 MISSING, REMAINING, CONSUMED, PRODUCED, UNSETTLED = range(5)  # columns of `ReplayArrays.tokens`
 MOST_MARKINGS = 256  # that replay keeps apart after a prefix
@@ -54,7 +54,7 @@ class ReplayArrays(NamedTuple):
     firings: np.ndarray  # scratch, per transition
 
 
-@helper
+@kernel
 def enabled_activities(space: Space, marking: int, effort: int) -> int:
     """Return a record with (activity, 1) for each that can be enabled, and (activity, 0) where that is unknown."""
     key = mix(-marking - 1, NESTED)
@@ -80,7 +80,7 @@ def enabled_activities(space: Space, marking: int, effort: int) -> int:
     return memoize(space.pool, space.memo, space.used, key)
 
 
-@helper
+@kernel
 def count_enabled(space: Space, enabled: np.ndarray, first: int, step: int, effort: int) -> int:
     """Flag the activities that some state at this step allows. Return their number, or NONE if in doubt."""
     count, certain = 0, True
@@ -95,7 +95,7 @@ def count_enabled(space: Space, enabled: np.ndarray, first: int, step: int, effo
     return count if certain else NONE
 
 
-@helper
+@kernel
 def prune(space: Space, first: int, step: int, effort: int) -> int:
     """Drop the states at this step that silent firings lead to from another. Return how many are left."""
     states, final, left = space.states, space.used[TARGET], 0
@@ -111,7 +111,7 @@ def prune(space: Space, first: int, step: int, effort: int) -> int:
     return left
 
 
-@helper
+@kernel
 def follow(net: np.ndarray, states: np.ndarray, state: int, marking: np.ndarray, firings: np.ndarray) -> None:
     """Fire the transitions that led to a state."""
     while states[state, PARENT] != NONE:
@@ -156,7 +156,7 @@ def replay_exactly(space: Space, arrays: ReplayArrays, trace: int, effort: int) 
     return at, spent
 
 
-@helper
+@kernel
 def fetch(space: Space, marking: np.ndarray, firings: np.ndarray, place: int, effort: int) -> bool:
     """Take a token from a place, firing silent transitions to get one there. Return whether that worked."""
     if not marking[place]:
@@ -173,7 +173,7 @@ def fetch(space: Space, marking: np.ndarray, firings: np.ndarray, place: int, ef
     return True
 
 
-@helper
+@kernel
 def force(space: Space, marking: np.ndarray, firings: np.ndarray, goal: int, effort: int) -> int:
     """Fire the goal's transition that lacks the fewest tokens, and return how many were missing."""
     nearest, fewest, missing = NONE, len(space.net), 0
