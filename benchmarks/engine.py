@@ -63,11 +63,11 @@ def parts(options: argparse.Namespace) -> None:
 
 
 def depths(options: argparse.Namespace) -> None:
-    """Each step of the hybrid's options against the step before, at equal iterations."""
+    """Each step of the hybrid's options against the step before, and the last against the first."""
     base, starts = whymove.agent("hybrid:iterations=100"), _starts(4, options.openings)
     steps = {"simulation_depth": (0, 2, 6, 30), "minimax_depth": (1, 2, 3, 4), "iterations": (100, 300)}
     for option, values in steps.items():
-        for less, more in pairwise(values):
+        for less, more in dict.fromkeys([*pairwise(values), (values[0], values[-1])]):
             players = (own_player(replace(base, **{option: value})) for value in (more, less))
             report(f"{option} {more} against {less}", match(*players, starts))
 

@@ -54,7 +54,8 @@ class Player:
 def own_player(agent: Agent, pace: float | None = None) -> Player:
     """Its effort is its `nodes` or `iterations`."""
     option = "nodes" if hasattr(agent, "nodes") else "iterations"
-    agent.decide(START)  # compiles
+    for position in START, Position.from_fen("W:WK18,K23:BK5"):  # these compile the search and its proofs
+        agent.decide(position)
 
     def choose(position: Position, effort: float) -> str:
         return str(replace(agent, **{option: round(effort)}).decide(position).move)

@@ -16,7 +16,8 @@ from benchmarks.measure import DATA, report
 from checkers.pdn import read_pdn
 
 LOSING, SOUND = -100, -25  # on the scale of the engine that valued the test set
-SEEN = 16  # every so many positions were looked at while the thresholds were set, so they are left out
+# Every so many positions and decisive games were looked at while the thresholds were set, so they are left out.
+SEEN, SEEN_GAMES = 16, 6
 MISTAKES = ("mistake", "blunder")
 
 
@@ -43,7 +44,8 @@ def why_not(every: int) -> None:
 def review(path: Path, every: int) -> None:
     """Review the decisive games, and a seeded sample of half as many drawn ones."""
     games = read_pdn(path).games
-    decisive = [game for game in games if game.result in ("1-0", "0-1")][::every]
+    decisive = [game for game in games if game.result in ("1-0", "0-1")]
+    decisive = [game for number, game in enumerate(decisive) if number % SEEN_GAMES][::every]
     drawn = Random(0).sample([game for game in games if game.result == "1/2-1/2"], len(decisive) // 2)
     reviews, seconds = [], []
     for game in decisive + drawn:
