@@ -27,7 +27,7 @@ class Player:
     choose: Callable[[Position, float], str]
     effort: float
     pace: float | None = None  # the milliseconds that a move should take on average
-    clock: Callable[[], float] = time.thread_time
+    clock: Callable[[], float] = time.process_time  # a long search runs in another thread
     milliseconds: float = 0.0
     moves: int = 0
     efforts: float = 0.0
