@@ -108,7 +108,8 @@ def both_media(draw, make_blocks):
         arrows=(),
         heading="Why 1-5?",
         claims=[
-            SimpleNamespace(text=text, part="answer", source="rules") for text in ("It wins.", "Surely.")
+            SimpleNamespace(text=text, part="answer", source="rules", detail=False)
+            for text in ("It wins.", "Surely.")
         ],
     )
     table = kit.Table(["agent", "score"], [["uct", kit.Estimate(0.3, 0.1, 0.6)]], "Scores")

@@ -392,6 +392,7 @@ def test_the_human_study_saves_a_log_that_mine_takes(visit, sample, cli, monkeyp
         "whymove.records.study.Setting.check_whole", lambda _: None
     )  # its games had another start
     stored = json.loads((sample.parent / "study.json").read_text()) | {"start": "B:W28,29,30,31,32:B15"}
+    stored["versions"]["whymove"] = whymove.__version__  # or its games would be replayed as a check
     (sample.parent / "study.json").write_text(json.dumps(stored))  # so that the game is short
     page, followed, advised = visit(), 0, 0
     page.get_by_role("button", name="Human study").click()

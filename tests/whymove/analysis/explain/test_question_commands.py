@@ -69,6 +69,7 @@ def test_bad_input_gets_one_line(cli, arguments):
 
 
 def test_an_answer_from_a_study_imports_no_heavy_library(setting):
+    whymove.why(whymove.locate(study=setting.study.folder, game=1, ply=5))  # a compile would import more
     program = "import sys, whymove; whymove.why(whymove.locate(study=sys.argv[1], game=1, ply=5)); print(*sys.modules)"
     command = [sys.executable, "-c", program, setting.study.folder]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
