@@ -25,9 +25,8 @@ NOTHING, PIECES, MATERIAL, FITTED = range(4)
 def _in_whole_lines(fields: np.dtype) -> np.dtype:
     """The same fields, padded so that the next one starts on a cache line."""
     size = fields.itemsize + -fields.itemsize % _CACHE_LINE
-    return np.dtype(
-        {"names": fields.names, "formats": [fields[name] for name in fields.names or ()], "itemsize": size}
-    )
+    names = list(fields.names or ())
+    return np.dtype({"names": names, "formats": [fields[name] for name in names], "itemsize": size})
 
 
 LAYOUT = np.dtype(
