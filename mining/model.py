@@ -34,23 +34,36 @@ class Model:
 
         return Replayer(self.net).replay(self.log)
 
-    def svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
-        """Draw the map if there is one, and otherwise the Petri net. `notes` are by activity."""
+    def svg(
+        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, whole: bool = False
+    ) -> str:
+        """Draw the map if there is one, and otherwise the Petri net. `notes` are by activity.
+
+        The picture is reduced until a phone can show it legibly. With `whole`, only a very large one is reduced.
+        """
         from mining.pictures.maps import draw_readable_map
 
-        return draw_readable_map(self.map, title, notes) if self.map else self.net_svg(title, notes)
+        return (
+            draw_readable_map(self.map, title, notes, whole)
+            if self.map
+            else self.net_svg(title, notes, whole)
+        )
 
-    def net_svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
+    def net_svg(
+        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, whole: bool = False
+    ) -> str:
         from mining.pictures.petri import draw_net
 
-        return draw_net(self.net, self.replay, title, notes)
+        return draw_net(self.net, self.replay, title, notes, whole, has_blocks=self.miner == "inductive")
 
-    def cnet_svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
+    def cnet_svg(
+        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, whole: bool = False
+    ) -> str:
         from mining.pictures.maps import draw_cnet
 
         if self.cnet is None:
             raise ValueError(f"only the heuristics miner makes a C-net, and this model is {self.miner}")
-        return draw_cnet(self.cnet, ProcessMap.of(self.log), title, notes)
+        return draw_cnet(self.cnet, ProcessMap.of(self.log), title, notes, whole)
 
     def __repr__(self) -> str:
         return f"<Model: {self.miner}, {self.net.places} places, {len(self.net.transitions)} transitions>"

@@ -1,4 +1,4 @@
-"""A picture of one behaviour model, or of two with their differences marked. It is a page wide at most."""
+"""A picture of one behaviour model, or of two with their differences marked. A phone can show it."""
 
 import textwrap
 from collections.abc import Callable, Sequence
@@ -11,9 +11,9 @@ from mining.pictures.canvas import INK, MUTED, PLAIN, laid_out, markup
 
 _MARKED = "#fddbaa"
 _SHOWN, _SHOWN_IN_A_MODE = 8, 4  # habits
-_WIDE, _NARROW = 96, 52  # letters in a line
+_WIDE, _NARROW = 52, 27  # letters in a line, few enough for a phone
 
-_KEY = "The figures are how often it played such a move when it could, and how often that was expected."
+_KEY = 'In "10% v 40%", it played such a move in 10% of its chances, where 40% was expected.'
 _MODES_KEY = (
     "Blue boxes are modes, and dark ones the events between them. A game begins at each \N{BLACK CIRCLE}."
 )
@@ -21,7 +21,7 @@ _MODES_KEY = (
 
 def behaviour_svg(model: Behaviour, title: str) -> str:
     """Draw the habits that always hold, and under them the net of modes."""
-    graph = _graph(title, [_KEY, _MODES_KEY if model.has_modes else ""], _WIDE + 20)
+    graph = _graph(title, [_KEY, _MODES_KEY if model.has_modes else ""], _WIDE + 14)
     _draw(graph, "a", model, _WIDE, lambda habit: False)
     return _svg(graph)
 
@@ -35,14 +35,14 @@ def differences_svg(models: Sequence[tuple[str, Behaviour]], differences: Sequen
         else "No difference is confirmed."
     )
     graph = _graph(
-        title, [marks, _KEY, _MODES_KEY if any(model.has_modes for _, model in models) else ""], _WIDE + 40
+        title, [marks, _KEY, _MODES_KEY if any(model.has_modes for _, model in models) else ""], _WIDE + 30
     )
     for number, (name, model) in enumerate(models):
         with graph.subgraph(name=f"cluster{number}") as part:
             part.attr(
                 label=_table([f"<b>{line}</b>" for line in _lines(name, _NARROW)]),
                 color="#cbd2d9",
-                fontsize="13",
+                fontsize="14",
             )
             _draw(
                 part,
@@ -55,8 +55,8 @@ def differences_svg(models: Sequence[tuple[str, Behaviour]], differences: Sequen
 
 
 def _graph(title: str, key: Sequence[str], width: int) -> graphviz.Digraph:
-    font = {"fontname": "Helvetica", "fontcolor": INK, "fontsize": "11"}
-    rows = [f'<font point-size="15"><b>{line}</b></font>' for line in _lines(title, width * 2 // 3)]
+    font = {"fontname": "Helvetica", "fontcolor": INK, "fontsize": "13"}
+    rows = [f'<font point-size="16"><b>{line}</b></font>' for line in _lines(title, width * 2 // 3)]
     rows += [f'<font color="{MUTED}">{line}</font>' for text in key for line in _lines(text, width)]
     layout = {"labelloc": "t", "labeljust": "l", "nodesep": "0.25", "ranksep": "0.25", "pad": "0.15"}
     return graphviz.Digraph(
@@ -74,7 +74,7 @@ def _draw(
         label = _habits_table(heading, habits, most, width, is_marked)
         graph.node(node, label, style="rounded,filled", fillcolor=fill, margin="0.12,0.08")
 
-    heading = "In every mode" if model.has_modes else "\N{BLACK CIRCLE} One place: it has no modes"
+    heading = "In every mode" if model.has_modes else "Throughout the game"
     box(prefix, heading, model.habits, _SHOWN, "white")
     if not model.has_modes:
         return

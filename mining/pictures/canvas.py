@@ -20,46 +20,54 @@ INK, MUTED, PLAIN = "#1f2933", "#616e7c", "#e6eef5"
 # Orange to blue, which all common kinds of colour blindness tell apart. Dark text is legible on each.
 WIN_RATES = (0.2, 0.35, 0.5, 0.65, 0.8)
 WIN_COLOURS = ((241, 163, 64), (253, 219, 170), (240, 240, 240), (190, 219, 238), (103, 169, 207))
-LABEL_WIDTH, LABEL_LINES, CAPTION_WIDTH = 18, 3, 110
+LABEL_WIDTH, LABEL_LINES, CAPTION_WIDTH = 16, 4, 76
+# In a picture of this size, an activity's name has 8 pixels on a phone, and its figures 7.
+LEGIBLE_WIDTH, LEGIBLE_HEIGHT = 620, 1150
+REDUCED = "Reduced to its most frequent behaviour"
 _LAYOUT = Lock()  # Graphviz keeps global state
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 class Canvas:
-    """A left-to-right graph. `heaviest` is the count that the thickest arrow stands for."""
+    """A graph that runs rightward, or downward if that is more legible.
+
+    `heaviest` is the count that the thickest arrow stands for.
+    """
 
     def __init__(self, title: str, notes: Notes | None, heaviest: float) -> None:
         self._title, self._notes, self._heaviest = title, notes or {}, max(heaviest, 1)
         self._footnotes: dict[str, int] = {}
-        self._coloured = self._dashed = self._dotted = False
+        self._counted = self._coloured = self._dashed = self._dotted = False
         font = {"fontname": "Helvetica", "fontcolor": INK}
         self._graph = graphviz.Digraph(
             "model",
-            graph_attr=font | {"rankdir": "LR", "nodesep": "0.22", "ranksep": "0.35", "pad": "0.25"},
-            node_attr=font | {"fontsize": "11", "color": MUTED, "style": "filled", "fillcolor": "white"},
-            edge_attr=font | {"fontsize": "9", "fontcolor": MUTED, "arrowsize": "0.6"},
+            graph_attr=font | {"nodesep": "0.14", "ranksep": "0.26", "pad": "0.12"},
+            node_attr=font | {"fontsize": "14", "color": MUTED, "style": "filled", "fillcolor": "white"},
+            edge_attr=font | {"fontsize": "12", "fontcolor": MUTED, "arrowsize": "0.7"},
         )
 
     def activity(
-        self, node: str, name: str, count: int, win_rate: float, details: Iterable[str] = ()
+        self, node: str, name: str, count: int, win_rate: float, details: Iterable[str] = (), remark: str = ""
     ) -> None:
         notes = self._notes.get(name, ())
         marks = [str(self._footnotes.setdefault(note, len(self._footnotes) + 1)) for note in notes]
-        figures = f"{count:,}\N{MULTIPLICATION SIGN}"
+        self._counted, figures = True, f"{count:,}\N{MULTIPLICATION SIGN}"
         if not math.isnan(win_rate):
             self._coloured = True
             figures += f" \N{MIDDLE DOT} {win_rate:.0%}"
         if marks:
             figures += f" [{', '.join(marks)}]"
+        if remark:
+            figures += f"<br/><i>{remark}</i>"
         lines = "<br/>".join(map(markup, _shortened(name)))
         self._graph.node(
             node,
-            f'<{lines}<br/><font point-size="9" color="#3e4c59">{figures}</font>>',
+            f'<{lines}<br/><font point-size="12" color="#3e4c59">{figures}</font>>',
             id=node,
             shape="box",
             style="rounded,filled",
             fillcolor=_colour(win_rate),
-            margin="0.12,0.06",
+            margin="0.07,0.04",
             tooltip=_tooltip(name, describe(count, win_rate), *details, *notes),
         )
 
@@ -74,7 +82,7 @@ class Canvas:
             shape="box",
             style="filled" if is_ending else "rounded,filled",
             fillcolor=_colour(0.5 + (first - second) / 2),
-            margin="0.12,0.06",
+            margin="0.07,0.04",
             tooltip=_tooltip(name),
         )
 
@@ -119,28 +127,43 @@ class Canvas:
 
     def svg(self, key: str, reduction: str = "") -> str:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
-        rows = [f'<font point-size="15"><b>{markup(line)}</b></font>' for line in _wrapped(self._title)]
-        rows += [f"<b>{markup(line)}</b>" for line in _wrapped(reduction)]
-        never = ", dashed ones never" if self._dashed else ""
-        dotted = " Dotted ones lead through activities that are not shown." if self._dotted else ""
-        rows += map(markup, _wrapped(f"{key} Thicker arrows are taken more often{never}.{dotted}"))
+        rows = [f'<font point-size="16"><b>{markup(line)}</b></font>' for line in _wrapped(self._title, 0.75)]
+        rows += [f"<b>{markup(line)}</b>" for line in _wrapped(reduction, 0.9)]
+        key += " \N{MULTIPLICATION SIGN} is how often an activity happened." if self._counted else ""
+        key += f" Thicker arrows are taken more often{', dashed ones never' if self._dashed else ''}."
+        key += " Dotted ones lead through parts that are not shown." if self._dotted else ""
         if self._coloured:
-            scale = "<td>Colour: score of the games that pass here (a draw counts half) </td>"
-            scale += "".join(
-                f'<td bgcolor="{_colour(rate)}" width="40">{rate:.0%}</td>' for rate in WIN_RATES
+            key += (
+                " A box's percentage and colour are the score of the games that pass it; a draw counts half."
             )
-            rows.append(
-                f'<table border="0" cellspacing="0" cellpadding="0" align="left"><tr>{scale}</tr></table>'
-            )
+        rows += map(markup, _wrapped(key))
+        if self._coloured:
+            scale = "".join(f'<td bgcolor="{_colour(rate)}" width="48">{rate:.0%}</td>' for rate in WIN_RATES)
+            rows.append(f'<table border="0" cellspacing="0" cellpadding="2"><tr>{scale}</tr></table>')
         for note, number in self._footnotes.items():
             rows += map(markup, _wrapped(f"[{number}] {note}"))
         cells = "".join(f'<tr><td align="left">{row}</td></tr>' for row in rows)
-        caption = f'<<table border="0" cellspacing="0"><tr><td height="14"></td></tr>{cells}</table>>'
+        caption = f'<<table border="0" cellspacing="0" cellpadding="1"><tr><td height="14"></td></tr>{cells}</table>>'
         self._graph.attr(
-            label=caption, labeljust="l", fontsize="11", tooltip=_tooltip(self._title or "model")
+            label=caption, labeljust="l", fontsize="14", tooltip=_tooltip(self._title or "model")
         )
+        return first_legible(map(self._running, ("LR", "TB")))
+
+    def _running(self, direction: str) -> str:
+        self._graph.graph_attr["rankdir"] = direction
         drawing = laid_out(self._graph)
         return drawing[drawing.index("<svg") :]
+
+
+def first_legible(drawings: Iterable[str]) -> str:
+    """The first SVG whose labels can be read when it is fitted to a phone, or else the one that comes nearest."""
+    excess: dict[str, float] = {}
+    for svg in drawings:
+        box = re.search(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)
+        excess[svg] = max(float(box[1]) / LEGIBLE_WIDTH, float(box[2]) / LEGIBLE_HEIGHT) if box else 0
+        if excess[svg] <= 1:
+            break
+    return min(excess, key=excess.__getitem__)
 
 
 def describe(count: int, win_rate: float) -> str:
@@ -187,8 +210,8 @@ def _shortened(name: str) -> list[str]:
     return lines or [" "]
 
 
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, CAPTION_WIDTH)
+def _wrapped(text: str, share: float = 1) -> list[str]:
+    return textwrap.wrap(text, round(share * CAPTION_WIDTH))
 
 
 def markup(text: str) -> str:

@@ -31,7 +31,7 @@ def draw_contrast(logs: tuple[Sequence[Trace], Sequence[Trace]], names: tuple[st
         shown |= set({path[end]: path for path in reversed(ranked)}.values())
 
     canvas, node = Canvas(title, None, 100), {name: f"a{index}" for index, name in enumerate(activities)}
-    canvas.symbol(node[""], "now", "now", shape="circle", width="0.5", fillcolor=INK, fontcolor="white")
+    canvas.symbol(node[""], "now", "now", shape="circle", width="0.6", fillcolor=INK, fontcolor="white")
     for name in (*kept, *endings):
         canvas.contrasted(node[name], name, activities[name], is_ending=name in endings)
     for path in (path for path in ranked if path in shown):

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from mining.cnet import Binding, CNet
-from mining.pictures.canvas import INK, Canvas, Notes, describe
+from mining.pictures.canvas import INK, REDUCED, Canvas, Notes, describe, first_legible
 
 if TYPE_CHECKING:
     from mining.process_map import Path, ProcessMap
 
-WHOLE_ACTIVITIES, WHOLE_PATHS = 30, 50  # a model's map is reduced if it is larger
-SHOWN_ACTIVITIES, SHOWN_PATHS = 18, 36
+WHOLE_ACTIVITIES, WHOLE_PATHS = 30, 50  # a larger map is always reduced
+SHOWN = ((18, 36), (18, 26), (14, 20), (11, 16), (8, 12), (6, 9))  # activities and paths, until it is legible
 KEY = "Boxes are activities, and an arrow counts how often one came straight after another."
 CNET_KEY = (
     "Boxes are activities, and arrows dependencies with their strength."
@@ -34,16 +34,21 @@ def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, red
     return canvas.svg(KEY + share, reduction)
 
 
-def draw_readable_map(whole: ProcessMap, title: str, notes: Notes | None) -> str:
-    shown, reduction = _readable(whole)
-    return draw_map(shown, title, notes, reduction)
+def draw_readable_map(full: ProcessMap, title: str, notes: Notes | None, whole: bool) -> str:
+    drawings = (draw_map(shown, title, notes, reduction) for shown, reduction in _ever_smaller(full))
+    return next(drawings) if whole else first_legible(drawings)
 
 
-def draw_cnet(cnet: CNet, whole: ProcessMap, title: str, notes: Notes | None) -> str:
+def draw_cnet(cnet: CNet, full: ProcessMap, title: str, notes: Notes | None, whole: bool) -> str:
     arcs: set[Path] = set(cnet.dependency)
     arcs.update((None, name) for name, bindings in cnet.inputs.items() if () in bindings)
     arcs.update((name, None) for name, bindings in cnet.outputs.items() if () in bindings)
-    shown, reduction = _readable(whole.limited_to(cnet.inputs, arcs))
+    maps = _ever_smaller(full.limited_to(cnet.inputs, arcs))
+    drawings = (_draw_cnet(cnet, shown, title, notes, reduction) for shown, reduction in maps)
+    return next(drawings) if whole else first_legible(drawings)
+
+
+def _draw_cnet(cnet: CNet, shown: ProcessMap, title: str, notes: Notes | None, reduction: str) -> str:
     canvas, node = _with_activities(shown, title, notes, cnet)
     for path, use in shown.paths.items():
         a, b = path
@@ -66,15 +71,21 @@ def draw_cnet(cnet: CNet, whole: ProcessMap, title: str, notes: Notes | None) ->
     return canvas.svg(CNET_KEY, reduction)
 
 
-def _readable(whole: ProcessMap) -> tuple[ProcessMap, str]:
-    if len(whole.activities) <= WHOLE_ACTIVITIES and len(whole.paths) <= WHOLE_PATHS:
-        return whole, ""
-    shown = whole.reduced(SHOWN_ACTIVITIES, SHOWN_PATHS)
-    return shown, (
-        f"Reduced to its most frequent behaviour: {len(shown.activities)} of {len(whole.activities):,} activities"
-        f" and {len(shown.paths)} of {len(whole.paths):,} arrows, with {shown.coverage:.0%} of the steps taken."
-        " The PNML file is whole."
-    )
+def _ever_smaller(full: ProcessMap) -> Iterator[tuple[ProcessMap, str]]:
+    """Yield maps to try, each with a sentence on what it leaves out."""
+    last = None
+    if len(full.activities) <= WHOLE_ACTIVITIES and len(full.paths) <= WHOLE_PATHS:
+        last = len(full.activities), len(full.paths)
+        yield full, ""
+    for shown in (full.reduced(*size) for size in SHOWN):
+        if last != (last := (len(shown.activities), len(shown.paths))):
+            yield (
+                shown,
+                (
+                    f"{REDUCED}: {last[0]} of {len(full.activities):,} activities and {last[1]} of {len(full.paths):,}"
+                    f" arrows, with {shown.coverage:.0%} of the steps taken. The PNML file is whole."
+                ),
+            )
 
 
 def _with_activities(
@@ -84,7 +95,7 @@ def _with_activities(
     node: dict[str | None, str] = {name: f"a{index}" for index, name in enumerate(shown.log.activities)}
     if any(a is None for a, _ in (*shown.paths, *shown.indirect)):
         canvas.symbol(
-            "start", "start", "start", shape="circle", width="0.5", fillcolor=INK, fontcolor="white"
+            "start", "start", "start", shape="circle", width="0.6", fillcolor=INK, fontcolor="white"
         )
     for name, use in shown.activities.items():
         details = [f"in {use.cases:,} of {len(shown.log):,} cases", *(_bindings(cnet, name) if cnet else ())]

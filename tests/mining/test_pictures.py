@@ -1,13 +1,16 @@
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
 import pytest
+from networkx import DiGraph, descendants
 
 from mining.discovery import MINERS, discover
 from mining.log import Log
+from mining.pictures.outline import Outline
 
 AWKWARD = ['say: "hi", <b>', "a\\n\\N b\\", "R&D &amp; é", "<script>", "{x|y} ]]>"]
 
@@ -83,3 +86,71 @@ def test_the_systems_dot_is_used_when_there_is_one(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}")
     assert discover(Log.from_traces(["ab"]), "alpha").svg() == "<svg>from dot</svg>\n"
     assert "rankdir=LR" in Path("given.dot").read_text()
+
+
+def shuffled_log(seed, activities, cases=30):
+    """Cases with order, choices, repeats and noise, so that the miners make nets of every shape."""
+    rng, names = Random(seed), [f"activity {number}" for number in range(activities)]
+
+    def trace():
+        steps = [name for name in names for _ in range(rng.choice([0, 1, 1, 1, 2]))]
+        return sorted(steps, key=lambda name: names.index(name) + rng.gauss(0, 0.6)) or names[:1]
+
+    return Log.from_traces([trace() for _ in range(cases)])
+
+
+@pytest.mark.parametrize("miner", MINERS)
+def test_a_reduced_picture_can_be_read_on_a_phone_and_leads_from_its_start_to_its_boxes(miner):
+    model = discover(shuffled_log(1, 40), miner)
+    svg = model.svg()
+    drawn, root = parts(svg), ElementTree.fromstring(svg)
+    shrunk = 356 / float(root.get("viewBox").split()[2])
+    assert shrunk * min(float(text.get("font-size")) for text in root.iterfind(".//{*}text")) > 6.5
+    boxes = {name for name, (text, _, _) in drawn.items() if name != "graph0" and "activity" in "".join(text)}
+    assert len(boxes) >= 6
+    [start] = (name for name, (_, tooltip, _) in drawn.items() if tooltip in ("start", "start and end"))
+    arrows = DiGraph(name.split("-") for name in drawn if "-" in name)
+    assert len(boxes & descendants(arrows, start)) >= (
+        1 if miner == "alpha" else 6
+    )  # it leaves loops unconnected
+    assert len(words(model.svg(whole=True))) > len(words(svg))
+
+
+def short_traces(steps, initial, final, longest=4):
+    """Play the token game. A step is a label, its inputs and its outputs."""
+    found, frontier, seen = set(), [((), Counter(initial))], set()
+    while frontier:
+        trace, marking = frontier.pop()
+        if len(trace) <= longest and (state := (trace, frozenset(marking.items()))) not in seen:
+            seen.add(state)
+            found |= {trace} if marking == Counter(final) else set()
+            frontier += [
+                (trace + (label,) * bool(label), marking - Counter(inputs) + Counter(outputs))
+                for label, inputs, outputs in steps
+                if all(place in marking for place in inputs)
+            ]
+    return found
+
+
+def spelled_out(step):
+    """The transitions that a step's marks stand for."""
+    if step.is_optional:
+        yield None, step.inputs, step.outputs
+    yield step.label, step.inputs, step.outputs
+    if step.repeats:
+        again = [f"again {step.index}"]
+        yield from (
+            (step.label, step.inputs, again),
+            (step.label, again, again),
+            (step.label, again, step.outputs),
+        )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_folding_silent_steps_away_allows_the_same_traces(seed):
+    model = discover(shuffled_log(seed, 4, cases=2 + seed), "inductive")
+    net, folded = model.net, Outline.of(model.net, model.replay.firings).folded()
+    assert len(folded.steps) < len(net.transitions)
+    steps = [one for step in folded.steps for one in spelled_out(step)]
+    expected = short_traces(net.transitions, net.initial, net.final)
+    assert short_traces(steps, folded.initial, folded.final) == expected != set()

@@ -63,15 +63,15 @@ class Mined:
         name, texts = self.loaded.name, {}
         for miner, model in self.models.items():
             texts[f"{miner}.pnml"] = to_pnml(model.net)
-            texts[f"{miner}.svg"] = model.svg(f"{name}: {miner}")
+            texts[f"{miner}.svg"] = model.svg(f"{name}: {miner}", whole=True)
             if model.cnet:
-                texts[f"{miner}-cnet.svg"] = model.cnet_svg(f"{name}: {miner} C-net")
+                texts[f"{miner}-cnet.svg"] = model.cnet_svg(f"{name}: {miner} C-net", whole=True)
         if self.assessments:
             texts["quality.csv"] = csv_text(
                 pd.DataFrame(found.to_row() for found in self.assessments.values())
             )
         if self.check:
-            texts["net.svg"] = self.check.model.svg(f"{name}: the given net")
+            texts["net.svg"] = self.check.model.svg(f"{name}: the given net", whole=True)
             texts["deviations.csv"] = csv_text(pd.DataFrame(self.check.deviations, columns=Deviation._fields))
         return save_texts(Path(folder), name, texts)
 
