@@ -14,9 +14,7 @@ _SHOWN, _SHOWN_IN_A_MODE = 8, 4  # habits
 _WIDE, _NARROW = 52, 27  # letters in a line, few enough for a phone
 
 _KEY = 'In "10% v 40%", it played such a move in 10% of its chances, where 40% was expected.'
-_MODES_KEY = (
-    "Blue boxes are modes, and dark ones the events between them. A game begins at each \N{BLACK CIRCLE}."
-)
+_MODES_KEY = "Blue boxes are modes, and the small ones the events between them. A game begins at each \N{BLACK CIRCLE}."
 
 
 def behaviour_svg(model: Behaviour, title: str) -> str:

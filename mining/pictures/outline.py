@@ -116,7 +116,7 @@ class Outline:
 
     def _users(self) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
         """Each place's producers and consumers. The start and the end count as step -1."""
-        producers, consumers = defaultdict(set), defaultdict(set)
+        producers, consumers = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
         for step in (*self.steps, Step(-1, None, self.final, self.initial, 0)):
             for users, places in (producers, step.outputs), (consumers, step.inputs):
                 for place in places:
@@ -145,7 +145,8 @@ class Outline:
                 *(consumers[place] for place in step.inputs),
                 *(producers[place] for place in step.outputs),
             ]
-            if all(users == {step.index} for users in ends) and silent.pop((step.outputs, step.inputs), None):
+            if all(users == {step.index} for users in ends) and (step.outputs, step.inputs) in silent:
+                del silent[step.outputs, step.inputs]
                 step = replace(step, repeats=True)
             steps.append(step)
         return replace(self, steps=[*steps, *silent.values()])
@@ -153,7 +154,7 @@ class Outline:
     def _without_links(self) -> Outline:
         """Join the two places of a silent step that is the only way out or in, or that others undo."""
         producers, consumers = self._users()
-        onward, names = defaultdict(set), dict[int, int]()
+        onward, names = defaultdict[int, set[int]](set), dict[int, int]()
         for step in filter(lambda step: step.is_link, self.steps):
             onward[min(step.inputs)] |= step.outputs
 
@@ -255,7 +256,7 @@ class Outline:
     def _busiest_places(self, arcs: int) -> set[int]:
         """The ends, and as many other places with a way in and out as have so many arcs."""
         (producers, consumers), times = self._users(), {step.index: step.times for step in self.steps}
-        places, seen = set(self.initial | self.final), []
+        places, seen = set(self.initial | self.final), list[tuple[set[int], set[int]]]()
 
         def traffic(place: int) -> float:
             users = producers[place] | consumers[place]
