@@ -22,6 +22,14 @@ def answer(folder: str) -> None:
     subprocess.run([*WHYMOVE, *question], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
+def story(folder: str) -> None:
+    """The README's answer. Its position has four pieces, so the larger tables do not change it."""
+    agent = f"{DOCS.parent / 'examples' / 'wary.py'}:Wary"
+    study = whymove.run_study(out=folder, agent=agent, opponent="alphabeta", games=1).study
+    at = whymove.locate(study=study, game=1, ply=53)
+    (DOCS / "why.svg").write_text(whymove.why(at, agent=agent).svg())
+
+
 def futures(folder: str) -> None:
     at = whymove.locate(moves="6 5 2 4 4 2 6 5 1 5 5", rules="connect_four", study=None)
     (DOCS / "futures.svg").write_text(whymove.why(at).net())
@@ -61,6 +69,6 @@ def screenshot(address: str) -> None:
 if __name__ == "__main__":
     if pieces_covered() < 6:
         sys.exit("The pictures show proofs at 3v3, so run `whymove solve` first.")
-    for draw in answer, futures, process_map, page:
+    for draw in answer, story, futures, process_map, page:
         with TemporaryDirectory() as scratch:
             draw(scratch)

@@ -6,12 +6,10 @@ import shlex
 import shutil
 from pathlib import Path
 
-import pytest
-
 from whymove.cli import build_app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
 
 
 def blocks(page, language):
@@ -20,13 +18,30 @@ def blocks(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-def test_the_commands_print_what_is_shown(cli, page):
-    for folder in "logs/sample", "figures/sample", "examples":
-        shutil.copytree(ROOT / folder, folder)
+def session(page):
+    """Each command of a page's console blocks, with the passages of output that are shown for it."""
     for block in blocks(page, "console"):
-        command, shown = block.split("\n", 1)
-        assert shown.strip() in cli(*shlex.split(command)[2:]).stdout
+        for typed in re.split(r"(?m)^\$ whymove ", block)[1:]:
+            command, _, shown = typed.partition("\n")
+            yield command, shown.split("\n...\n")
+
+
+def unfolded(text):
+    return " ".join(text.split())
+
+
+def test_the_commands_print_what_is_shown(cli, undrawn):
+    shutil.copytree(ROOT / "examples", "examples")
+    printed = {}
+    for page in "README.md", "docs/tutorial.md":
+        for command, passages in session(page):
+            if command not in printed:
+                in_this_process = ["--workers", "0"] if command.startswith("study") else []
+                done = cli(*shlex.split(command), *in_this_process)
+                assert done.returncode == 0, done.stderr
+                printed[command] = unfolded(done.stdout)
+            for passage in passages:
+                assert unfolded(passage) in printed[command], f"{page}: {command}"
 
 
 def test_the_python_prints_what_its_comments_say(capsys):
@@ -53,7 +68,7 @@ def test_every_command_in_the_manual_has_the_flags_that_it_is_given():
 
 def test_every_link_in_the_manual_leads_to_a_file_and_a_heading():
     for page in PAGES:
-        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        for file, anchor in re.findall(r'(?:\]\(|src=")([\w./-]*)(?:#([\w-]+))?[)"]', page.read_text()):
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {file}"
             if anchor:

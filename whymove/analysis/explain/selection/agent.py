@@ -19,7 +19,7 @@ from whymove.analysis.claims.base import Claim
 from whymove.analysis.explain.evidence import Evidence
 from whymove_base.state import Move
 
-# A gap between values, and a value, on the scale from -1 to 1. docs/explanations.md says how they were set.
+# A gap between values, and a value, on the scale from -1 to 1. docs/reference/explanations.md tells their origin.
 FAR_GAP = 0.25
 STILL_WINNING = 0.15
 
