@@ -14,14 +14,15 @@ from whymove.cli import build_app
 
 COMMANDS = """# Commands
 
-With `--json`, standard output holds that JSON alone. Progress goes to standard error. The exit status is 0, or 2 after one line
-that names bad input, or 130 after Ctrl-C. An option that several commands share is described under the first.
+With `--json`, standard output holds that JSON alone. Progress goes to standard error. The exit status is 0, or 2
+after one line that names bad input, or 130 after Ctrl-C. An option that several commands share is described under
+the first.
 """
 PYTHON = """# Python
 
-Everything that `import whymove` offers. The keywords mean what the [flags](commands.md) do, and `help(whymove.NAME)` describes each.
-Bad input raises a subclass of `ValueError`, and a failing disk or cluster one of `OSError`. A result prints as its command does,
-and `to_dict()` is its `--json`.
+Everything that `import whymove` offers. The keywords mean what the [flags](commands.md) do, and `help(whymove.NAME)`
+describes each. Bad input raises a subclass of `ValueError`, and a failing disk or cluster one of `OSError`. A result
+prints as its command does, and `to_dict()` is its `--json`.
 """
 LEADING = ("study", "habits", "diff", "why", "why-not", "what-next")
 
