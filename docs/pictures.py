@@ -23,11 +23,11 @@ def answer(folder: str) -> None:
 
 
 def story(folder: str) -> None:
-    """The README's answer. Its position has four pieces, so the larger tables do not change it."""
+    """The board of the README's answer, whose text stands beside it."""
     agent = f"{DOCS.parent / 'examples' / 'wary.py'}:Wary"
     study = whymove.run_study(out=folder, agent=agent, opponent="alphabeta", games=1).study
-    at = whymove.locate(study=study, game=1, ply=53)
-    (DOCS / "why.svg").write_text(whymove.why(at, agent=agent).svg())
+    said = whymove.why(whymove.locate(study=study, game=1, ply=53), agent=agent)
+    (DOCS / "why.svg").write_text(study.game.svg(said.position, said.arrows))
 
 
 def futures(folder: str) -> None:

@@ -6,6 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from whymove.cli import build_app
 
 ROOT = Path(__file__).parent.parent
@@ -21,9 +23,9 @@ def blocks(page, language):
 def session(page):
     """Each command of a page's console blocks, with the passages of output that are shown for it."""
     for block in blocks(page, "console"):
-        for typed in re.split(r"(?m)^\$ whymove ", block)[1:]:
+        for typed in re.split(r"(?m)^\$ whymove ", block.replace("\\\n", ""))[1:]:
             command, _, shown = typed.partition("\n")
-            yield command, shown.split("\n...\n")
+            yield unfolded(command), shown.split("\n...\n")
 
 
 def unfolded(text):
@@ -42,6 +44,12 @@ def test_the_commands_print_what_is_shown(cli, undrawn):
                 printed[command] = unfolded(done.stdout)
             for passage in passages:
                 assert unfolded(passage) in printed[command], f"{page}: {command}"
+
+
+def test_the_answer_about_connect_four_is_as_shown(cli):
+    pytest.importorskip("bitbully")
+    [(command, [passage])] = session("docs/guides/ask.md")
+    assert unfolded(passage) in unfolded(cli(*shlex.split(command)).stdout)
 
 
 def test_the_python_prints_what_its_comments_say(capsys):
