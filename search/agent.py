@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from search.decision import Candidate, Decision
+from search.interrupts import stop_if_cancelled
 from whymove_base.state import GameOverError, Move, State
 
 MAX_BUDGET = 10**12
@@ -104,6 +105,7 @@ class Agent(ABC):
 
     def _checked(self, position: State, seed: int) -> int:
         """Refuse another game or a finished one, and return the seed as an int64."""
+        stop_if_cancelled()
         if not isinstance(position, self.state_type):
             raise InvalidAgentError(
                 f"this {self.name} agent plays only checkers; "

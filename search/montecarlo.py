@@ -14,6 +14,7 @@ from checkers.position import Position
 from search import mcts
 from search.agent import BudgetedAgent, extra, number, one_of
 from search.decision import Candidate, Decision
+from search.interrupts import stop_if_cancelled
 from search.lookahead import Lookahead
 from search.minimax import best_move
 from search.network import CERTAIN
@@ -77,6 +78,7 @@ class TreeAgent(BudgetedAgent):
         search["only"] = 0 if only is None else position.parse_move(only).code
 
         while search["iterations"] < self.iterations and not nodes[0]["proof"] and work["nodes"] <= limit:
+            stop_if_cancelled()
             if search["size"] + MAX_MOVES > len(nodes):
                 nodes = _doubled(nodes)
             mcts.run(work, search, nodes, self.iterations)

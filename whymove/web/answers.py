@@ -2,17 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
-from threading import Lock
 from typing import Any
 
-from checkers.move import Move, parse_squares
-from checkers.picture import status
-from checkers.position import Position
-from checkers.tables.probe import why_not_covered
 from search.agent import Agent, InvalidAgentError
 from search.decision import Decision
 from whymove.analysis.claims.base import Claim
+from whymove.analysis.claims.changes import Counterfactual, Saliency, TurningPoint, shading_of
 from whymove.analysis.explain.evidence import Evidence, gather
 from whymove.analysis.explain.questions import what_next, why, why_not
 from whymove.analysis.explain.selection.agent import favourites, simulations
@@ -20,49 +15,51 @@ from whymove.analysis.explanation import Explanation
 from whymove.analysis.findings import Analysis
 from whymove.analysis.locating import Location, QuestionError, locate
 from whymove.common.wording import estimated_percent
+from whymove.games import Arrow, game_of
+from whymove.games.notation import status
 from whymove.runs.play import seed_of_ply
+from whymove.web.boards import arrow_of, move_of, pieces_of
 from whymove.web.bodies import GameSoFar, Query, Turn
-from whymove.web.games import move_of, pieces_of
+from whymove.web.sharing import shared
 from whymove.web.site import Site
-from whymove_base.state import replay
+from whymove_base.state import Move, replay
 
 
-@lru_cache(maxsize=256)  # a controller's choice depends on the whole game, so that is the key
-class _Search:
-    """One search of a position, which its questions and the agent's move share, even while it runs."""
-
-    def __init__(self, agent: Agent, game: tuple[Position, ...], seed: int) -> None:
-        self._decide, self._running = cache(partial(agent.decide, game[-1], seed)), Lock()
-
-    def decision(self) -> Decision:
-        with self._running:
-            return self._decide()
+@shared(256)
+def _decision(agent: Agent, game: tuple[Any, ...], seed: int) -> Decision:
+    """One search serves a position's questions and the agent's move. An agent may heed the whole game."""
+    return agent.decide(game[-1], seed)
 
 
 def _player(site: Site, turn: Turn) -> tuple[Agent, int]:
     """The agent, and its seed at this ply."""
-    agent, positions = site.agent(turn.agent), turn.positions()
+    positions = turn.positions()
+    agent = site.agent(turn.agent, game_of(positions[-1]))
     return agent, seed_of_ply(agent, turn.seed, len(positions), positions[-1].side)
 
 
 def agents_move(site: Site, turn: Turn) -> dict[str, str]:
     agent, seed = _player(site, turn)
-    return {"move": str(_Search(agent, turn.positions(), seed).decision().move)}
+    return {"move": str(_decision(agent, turn.positions(), seed).move)}
 
 
 def answer(site: Site, query: Query) -> dict[str, Any]:
+    """The answer. A quick one is `untested` if experiments on the agent may add to it."""
     location, options = _asking(site, query)
-    asked: dict[str, Any] = options | {"source": query.source}
-    if query.source in ("model", "paper"):  # given a decision, it would speak of that move and not of its own
-        asked["decision"] = None
+    position, referee = location.position, game_of(location.position).referee
+    # Only an answer with details looks for the pieces to shade.
+    asked = options | {"source": query.source} | ({"budget": 0} if query.quick else {"details": True})
+    if is_of_study := query.source in ("model", "paper"):
+        asked["decision"] = None  # given one, it would speak of that move and not of its own
     if query.question == "why":
         explanation = why(location, **asked)
     else:
         explanation = (why_not if query.question == "why-not" else what_next)(location, query.move, **asked)
-    evidence = gather(location, **options)  # what a move loses does not depend on who is asked
+    is_forced = explanation.reason and explanation.reason.kind == "forced"
     return shown(explanation) | {
-        "candidates": _candidates(evidence),
-        "uncovered": why_not_covered(location.position),
+        "untested": query.quick and not (is_of_study or is_forced),
+        "candidates": _candidates(gather(location, **options)),  # these do not depend on who is asked
+        "uncovered": referee and referee.why_not_covered(position),
     }
 
 
@@ -84,30 +81,45 @@ def _asking(site: Site, query: Query) -> tuple[Location, dict[str, Any]]:
             return location, options
 
     agent, seed = _player(site, query)
-    decision = _Search(agent, positions, seed).decision()
+    decision = _decision(agent, positions, seed)
     location = Location(position, positions, setting, named=True)
     return location, options | {"agent": agent, "seed": seed, "decision": decision}
 
 
 def shown(explanation: Explanation) -> dict[str, Any]:
-    """The answer's JSON, with the boards along each claim's line."""
-    return explanation.to_dict() | {
+    """The answer's JSON, with all that the page draws of it."""
+    position, futures, claims = explanation.position, explanation.futures, explanation.claims
+    # Of the nearby boards, one that sways the agent says most. Those that teach nothing stay among the details.
+    changes: list[Claim] = [
+        claim for claim in claims if isinstance(claim, Counterfactual) and not claim.tactic
+    ]
+    changes += [claim for claim in claims if isinstance(claim, TurningPoint) and not claim.detail]
+    shaded = [*changes[:1], *(claim for claim in claims if isinstance(claim, Saliency))]
+    return replace(explanation, details=False).to_dict() | {
         "heading": explanation.heading,
-        "arrows": [
-            {"path": parse_squares(move), "style": style, "label": label}
-            for move, style, label in explanation.arrows
-        ],
-        "claims": [_claim(explanation.position, claim) for claim in explanation.claims],
+        "agent_name": explanation.agent_name or explanation.agent,
+        "arrows": [arrow_of(game_of(position), arrow) for arrow in explanation.arrows],
+        "shading": [shading._asdict() for shading in shading_of(shaded)],
+        "pictured": claims.index(changes[0]) if changes else None,
+        "claims": [_claim(position, claim) for claim in claims],
+        "net": explanation.net() if futures and len(futures.logs) > 1 else None,
     }
 
 
-def _claim(position: Position, claim: Claim) -> dict[str, Any]:
+def _claim(position: Any, claim: Claim) -> dict[str, Any]:
+    """A claim with the boards along its line, and the nearby board that it speaks of."""
+    game, changed = game_of(position), None
     steps = [
-        move_of(after.last_move) | {"pieces": pieces_of(after)}
-        for after in replay(position, claim.line)[1:]
-        if after.last_move
+        move_of(after.last_move) | {"pieces": pieces_of(after)} for after in replay(position, claim.line)[1:]
     ]
-    return claim.to_dict() | {"part": claim.part, "steps": steps}
+    if isinstance(claim, Counterfactual | TurningPoint):
+        move = claim.rival if isinstance(claim, Counterfactual) else claim.move
+        changed = {
+            "pieces": pieces_of(game.start(claim.change.fen)),
+            "arrows": [arrow_of(game, Arrow(move))],
+            "shading": [claim.shading._asdict()],
+        }
+    return claim.to_dict() | {"part": claim.part, "detail": claim.detail, "steps": steps, "changed": changed}
 
 
 def _candidates(evidence: Evidence) -> list[dict[str, Any]]:

@@ -1,9 +1,14 @@
-"""The routes. Each runs in a thread of its own, and kernels release the GIL, so a long search holds up no other."""
+"""The routes. Each runs in a thread of its own, and kernels release the GIL, so a long search holds up no other.
 
-from asyncio import CancelledError, wrap_future
+A search stops when its request's connection closes.
+"""
+
+from asyncio import CancelledError, ensure_future, wrap_future
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -11,8 +16,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from search.interrupts import Cancelled, cancelled_by, stop_if_cancelled
 from whymove.report.page import STATIC as SHARED
-from whymove.web import answers, bodies, games, models, trials
+from whymove.web import answers, behaviour, bodies, games, models, trials
 from whymove.web.guard import MAX_AT_WORK, Guard, refusal
 from whymove.web.site import Site
 
@@ -43,23 +49,43 @@ def create_app(site: Site) -> FastAPI:
         app.add_exception_handler(kind, _bad_request)
 
     def route(path: str, body: Any, answer: Any) -> None:
-        async def respond(asked: body) -> Response:
+        async def respond(asked: body, request: Request) -> Response:
+            unwanted = Event()
+            listening = ensure_future(
+                request.receive()
+            )  # once the body is read, only a disconnection follows
+            listening.add_done_callback(lambda _: unwanted.set())
             try:
-                return JSONResponse(await wrap_future(threads.submit(answer, asked)))
+                return JSONResponse(await wrap_future(threads.submit(_until, unwanted, answer, asked)))
+            except Cancelled:
+                return refusal(499, "the request was cancelled")
             except CancelledError:  # by Ctrl-C, which would otherwise print a traceback
                 return refusal(503, "the server was stopped")
+            finally:
+                listening.cancel()
 
         app.post(f"/api/{path}")(respond)
 
     route("site", bodies.Body, lambda _: site.to_dict())
     route("frames", bodies.Frames, games.frames)
     route("paste", bodies.Pasted, games.pasted)
-    route("pdn", bodies.Record, games.pdn)
+    route("written", bodies.Record, games.written)
     route("review", bodies.GameSoFar, games.review)
     route("logged", bodies.LoggedGame, lambda asked: games.logged(site.setting(asked.study), asked.game))
     route("move", bodies.Turn, lambda asked: answers.agents_move(site, asked))
     route("ask", bodies.Query, lambda asked: answers.answer(site, asked))
     route("verdicts", bodies.GameSoFar, answers.verdicts)
+    route("behaviour", bodies.OfStudy, lambda asked: behaviour.behaviour(site.setting(asked.study)))
+    route(
+        "prediction",
+        bodies.Prediction,
+        lambda asked: behaviour.prediction(site.setting(asked.study), asked.line),
+    )
+    route(
+        "differences",
+        bodies.Pair,
+        lambda asked: behaviour.differences(*map(site.setting, (asked.study, asked.other))),
+    )
     route("model", bodies.Sliders, lambda asked: models.model(site.setting(asked.study), asked))
     route("place", bodies.Place, lambda asked: models.place(site.setting(asked.model.study), asked))
     route("activity", bodies.Activity, lambda asked: models.activity(site.setting(asked.study), asked))
@@ -69,6 +95,12 @@ def create_app(site: Site) -> FastAPI:
     app.mount("/shared", _PageFiles(directory=SHARED))
     app.mount("/", _PageFiles(directory=STATIC, html=True))
     return app
+
+
+def _until(unwanted: Event, answer: Callable[[Any], Any], asked: bodies.Body) -> Any:
+    with cancelled_by(unwanted):
+        stop_if_cancelled()
+        return answer(asked)
 
 
 async def _bad_request(_: Request, error: Exception) -> Response:

@@ -1,14 +1,13 @@
 """What the page may send."""
 
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from checkers.position import Position
-from checkers.rules import Side
 from whymove.analysis.explanation import Question
-from whymove.games.checkers.notation import play_through
+from whymove.games import game_named
+from whymove_base.state import replay
 
 MAX_PLIES = 2_000
 MOST_ACTIVITIES, MOST_PATHS = 50, 100  # in one picture: a larger one is unreadable, and slow to lay out
@@ -25,17 +24,20 @@ class Body(BaseModel):
 class GameSoFar(Body):
     """A game so far."""
 
-    fen: Text = "3v3"
+    fen: str = Field(default="", max_length=20_000)  # the start; outside checkers, the moves that lead to it
     rules: Text = "english"
     moves: Moves = ()
 
-    def positions(self) -> tuple[Position, ...]:
-        return _positions(self.fen, self.rules, self.moves)
+    def start(self) -> Any:
+        return game_named(self.rules, trusted=False).start(self.fen or None)
+
+    def positions(self) -> tuple[Any, ...]:
+        return _positions(GameSoFar(fen=self.fen, rules=self.rules, moves=self.moves))
 
 
 @lru_cache(maxsize=16)  # each move is followed by several requests about the same game
-def _positions(fen: str, rules: str, moves: tuple[str, ...]) -> tuple[Position, ...]:
-    return tuple(play_through(Position.start(fen, rules), list(moves)))
+def _positions(line: GameSoFar) -> tuple[Any, ...]:
+    return tuple(replay(line.start(), line.moves))
 
 
 class Record(GameSoFar):
@@ -63,10 +65,12 @@ class Query(Turn):
     source: Text = "all"
     study: Text | None = None
     game: Count | None = None  # the study's game that the moves come from
+    quick: bool = False  # answer without experiments on the agent
 
 
 class Pasted(Body):
     text: str
+    rules: Text = "english"
 
 
 class OfStudy(Body):
@@ -77,10 +81,18 @@ class LoggedGame(OfStudy):
     game: Count
 
 
+class Prediction(OfStudy):
+    line: GameSoFar
+
+
+class Pair(OfStudy):
+    other: Text
+
+
 class Lens(OfStudy):
     """One side's games in one view."""
 
-    side: Side = "red"
+    side: Text = "red"
     view: Text = "phases"
 
 
@@ -102,7 +114,7 @@ class Activity(Lens):
 
 class NewTrial(OfStudy):
     participant: str = Field(max_length=80)
-    side: Side = "red"
+    side: Text = "red"
 
 
 class TrialStep(OfStudy):

@@ -1,13 +1,15 @@
 """Games for the board: positions with their legal moves, pasted and logged games, and a game's graph."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from checkers.move import Move
-from checkers.pdn import Game, format_game, parse_pdn, with_variations
-from checkers.picture import status
+from checkers.pdn import Game as PdnGame
+from checkers.pdn import format_game, parse_pdn, with_variations
 from checkers.position import Position
 from checkers.rules import STARTS
 from checkers.tables.probe import pieces_covered
@@ -15,40 +17,21 @@ from whymove.analysis.findings import Analysis
 from whymove.analysis.review.course import review_moves
 from whymove.analysis.review.grading import MARKS, GradedMove
 from whymove.analysis.review.standing import Assessment
+from whymove.games import Game, game_named, game_of
+from whymove.games.gamefile import TAG
 from whymove.records.study import Setting
+from whymove.web.boards import frame_of
 from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted, Record
 
 _FEN = re.compile(r"[\"']?[BW]\s*:\s*[BW][^\[\]{}]*", re.IGNORECASE)
 _PROBLEMS_NAMED = 5
 
 
-def pieces_of(position: Position) -> list[dict[str, Any]]:
-    return [{"square": square, **piece._asdict()} for square, piece in position.pieces().items()]
-
-
-def move_of(move: Move) -> dict[str, Any]:
-    return {"text": str(move), "path": move.path, "captured": move.captured}
-
-
-def frame_of(position: Position) -> dict[str, Any]:
-    """All that the page needs to draw a position and to let a move be made in it."""
-    outcome = position.outcome()
-    return {
-        "fen": position.fen(),
-        "side": position.side,
-        "status": status(position),
-        "result": outcome and outcome.result,
-        "pieces": pieces_of(position),
-        "last": position.last_move and move_of(position.last_move),
-        "legal": [] if outcome else list(map(move_of, position.legal_moves())),
-    }
-
-
 def frames(asked: Frames) -> dict[str, Any]:
     """The positions as far as the moves can be played, and what stopped them."""
     positions, problem = [], None
     try:
-        positions.append(Position.start(asked.fen, asked.rules))
+        positions.append(asked.start())
         for move in asked.moves:
             positions.append(positions[-1].play(move))
     except ValueError as error:
@@ -56,60 +39,89 @@ def frames(asked: Frames) -> dict[str, Any]:
     return {"frames": list(map(frame_of, positions[asked.first :])), "problem": problem}
 
 
-def _record(game: Game) -> dict[str, Any]:
-    game = with_variations(game)
-    return {
-        "fen": game.start.fen(),
-        "rules": game.start.rules.name,
-        **{
-            name: getattr(game, name)
-            for name in ("number", "moves", "result", "tags", "comments", "marks", "variations")
-        },
+def _record(start: Any, moves: Any, number: int = 1, result: str = "*", **notes: Any) -> dict[str, Any]:
+    game = game_of(start)
+    stated = {
+        "fen": game.describe(start),
+        "rules": game.name,
+        "number": number,
+        "moves": moves,
+        "result": result,
     }
+    return {"tags": {}} | stated | notes
 
 
 def pasted(asked: Pasted) -> dict[str, Any]:
-    """The games in a FEN or in PDN, and why any others cannot be read."""
-    text = asked.text.strip().removeprefix("\ufeff")
+    """The games in a text, and why any others cannot be read."""
+    game, text = game_named(asked.rules, trusted=False), asked.text.strip().removeprefix("\ufeff")
     try:
-        if text.lower() in STARTS or _FEN.fullmatch(text):
-            return {"games": [_record(Game(Position.start(text)))], "problems": []}
-        found = parse_pdn(text)
+        games, problems = _read_pdn(text) if game.family == "checkers" else _read_games(game, text)
     except ValueError as error:
         return {"games": [], "problems": [str(error)]}
-    problems = list(map(str, found.problems))
     problems += [
-        f"game {game.number}: the page shows up to {MAX_PLIES:,} plies"
-        for game in found.games
-        if len(game.moves) > MAX_PLIES
+        f"game {one['number']}: the page shows up to {MAX_PLIES:,} plies"
+        for one in games
+        if len(one["moves"]) > MAX_PLIES
     ]
     if unnamed := len(problems[_PROBLEMS_NAMED:]):
         problems[_PROBLEMS_NAMED:] = [f"and {unnamed:,} more"]
-    games = [_record(game) for game in found.games if len(game.moves) <= MAX_PLIES]
-    return {"games": games, "problems": problems}
+    return {"games": [one for one in games if len(one["moves"]) <= MAX_PLIES], "problems": problems}
+
+
+def _read_pdn(text: str) -> tuple[list[dict[str, Any]], list[str]]:
+    if text.lower() in STARTS or _FEN.fullmatch(text):
+        return [_record(Position.start(text), ())], []
+    games, problems = parse_pdn(text)
+    fields = "start", "moves", "number", "result", "tags", "comments", "marks", "variations"
+    records = [
+        _record(**{name: getattr(game, name) for name in fields}) for game in map(with_variations, games)
+    ]
+    return records, list(map(str, problems))
+
+
+def _read_games(game: Game, text: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """Read a list of moves, or games with tags, as a study writes them."""
+    if not TAG.search(text):
+        start, *later = game.read_moves(game.start(), text)
+        return [_record(start, [str(after.last_move) for after in later])], []
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "pasted")).write_bytes(text.encode(errors="replace"))
+        try:
+            games, problems = game.read_games(file)
+        except ValueError as error:
+            raise ValueError(str(error).removeprefix(f"{file}: ")) from None
+    records = [_record(one.start, one.moves, one.number, one.result, tags=_shown(one.tags)) for one in games]
+    return records, problems
+
+
+def _shown(tags: Mapping[str, str]) -> dict[str, str]:
+    """The tags without those that a record has as fields."""
+    return {name: value for name, value in tags.items() if name.lower() not in ("rules", "start", "result")}
 
 
 def logged(setting: Setting, number: int) -> dict[str, Any]:
-    tags = {"Event": f"Game {number} of {setting.study.name}"}
-    tags |= {"Black": setting.agents["red"], "White": setting.agents["white"]}
-    return _record(Game(setting.study.start, setting.moves(number), tags=tags, number=number))
+    study = setting.study
+    names = ("Black", "White") if study.game.family == "checkers" else study.game.sides
+    players = {name: setting.agents[side] for name, side in zip(names, study.game.sides, strict=True)}
+    tags = {"Event": f"Game {number} of {study.name}", **players}
+    return _record(study.start, setting.moves(number), number, tags=tags)
 
 
-def _game(line: GameSoFar) -> Game:
+def _played(line: GameSoFar) -> tuple[Any, tuple[str, ...], str]:
+    """The start, the moves in our spelling, and the result on the board."""
     start, *later = positions = line.positions()
-    outcome = positions[-1].outcome()
-    return Game(start, tuple(str(after.last_move) for after in later), outcome.result if outcome else "*")
+    moves = tuple(str(after.last_move) for after in later)
+    return start, moves, game_of(start).result(positions[-1].outcome())
 
 
-def pdn(record: Record) -> dict[str, str]:
-    """A result that was recorded stands, since games are resigned and agreed drawn too."""
-    game = _game(record)
+def written(record: Record) -> dict[str, str]:
+    """The game as text. A result that was recorded stands, since games are resigned and agreed drawn too."""
+    start, moves, result = _played(record)
+    result = result if record.result == "*" else record.result
+    if not isinstance(start, Position):
+        return {"text": game_of(start).format_game(start, moves, result, record.tags)}
     notes = record.model_dump(include={"tags", "comments", "marks", "variations"})
-    return {
-        "pdn": format_game(
-            replace(game, result=game.result if record.result == "*" else record.result, **notes)
-        )
-    }
+    return {"text": format_game(replace(PdnGame(start, moves, result), **notes))}
 
 
 @lru_cache(maxsize=4096)
@@ -120,7 +132,9 @@ def _analysis(_pieces_covered: int, position: Position) -> Analysis:
 
 def review(line: GameSoFar) -> dict[str, Any]:
     """What `whymove review` makes of the game."""
-    start, moves, _ = review_moves(_game(line), partial(_analysis, pieces_covered()))
+    if not isinstance(line.start(), Position):
+        raise ValueError("only games of checkers are reviewed")
+    start, moves, _ = review_moves(PdnGame(*_played(line)), partial(_analysis, pieces_covered()))
     return {"start": _standing(start), "moves": list(map(_graded, moves))}
 
 

@@ -10,24 +10,21 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from checkers.position import Position
-from checkers.rules import ENGLISH, Side
 from mining.discovery import discover
 from mining.errors import LimitError
 from mining.net import Net
+from mining.pictures.canvas import REDUCED
 from mining.process_map import ProcessMap
 from mining.replay import Replayer
-from mining.views import events_of, view_named
+from mining.views import View, events_of, view_named
 from whymove.analysis.rules.learning import ENDING
 from whymove.experiments.study.models import PAPER_HEURISTICS_GAMES, MinedGames
-from whymove.games import game_named
-from whymove.games.checkers.features import add_features
-from whymove.games.checkers.movetable import move_rows, move_table
-from whymove.games.checkers.referee import Tables
-from whymove.records.movetable import log_of
+from whymove.games import Game, game_of
+from whymove.records.movetable import log_of, move_table
 from whymove.records.study import Setting
+from whymove.web.boards import example_of
 from whymove.web.bodies import MOST_ACTIVITIES, MOST_PATHS, Activity, GameSoFar, Place, Sliders
-from whymove.web.games import move_of, pieces_of
+from whymove_base.state import replay
 
 USUAL_PATHS = 20
 EXAMPLES = 4
@@ -36,9 +33,13 @@ RULES_SHOWN = 3
 _NODE = re.compile(r'<g id="([at][0-9]+)" class="node">')
 
 
+def _view(game: Game, name: str) -> View:
+    return view_named(name, game.views())
+
+
 @lru_cache(maxsize=32)
-def _whole(games: MinedGames, view: str, side: Side) -> ProcessMap:
-    return ProcessMap.of(log_of(games.with_facts, view, side))
+def _whole(games: MinedGames, view: str, side: str) -> ProcessMap:
+    return ProcessMap.of(log_of(games.with_facts, view, side, rules=games.setting.study.game))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
     log = whole.log.top_activities(sliders.activities)
     variants, variant_of_case = log.variants
     most = len(variants)
-    if (view_named(sliders.view).name, sliders.miner) == ("paper", "heuristics"):
+    if (sliders.view.strip().lower(), sliders.miner) == ("paper", "heuristics"):
         most = min(most, PAPER_HEURISTICS_GAMES)
     paths = min(sliders.paths or most, most)
     frequent = np.argsort(-np.bincount(variant_of_case), kind="stable")[:paths]
@@ -91,7 +92,7 @@ def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
     model = discover(log, sliders.miner)
     coverage = {"events": len(log.events) / len(whole.log.events), "games": len(log) / len(whole.log)}
     # The heuristics miner's own notation is far smaller than its Petri net.
-    svg = model.cnet_svg() if model.cnet else model.net_svg()
+    svg = model.cnet_svg(whole=True) if model.cnet else model.net_svg(whole=True)
     names = log.activities if model.cnet else [step.label for step in model.net.transitions]
     known = frozenset(list(whole.activities)[: sliders.activities])
     return Drawing(svg, names, known, (1, paths, most), coverage, net=model.net)
@@ -116,21 +117,22 @@ def model(setting: Setting, sliders: Sliders) -> dict[str, Any]:
         "boxes": drawn.boxes,
         "paths": drawn.paths,
         "coverage": drawn.coverage,
-        "reduced": "Reduced to its most frequent behaviour" in drawn.svg,
+        "reduced": REDUCED in drawn.svg,
     }
 
 
 @lru_cache(maxsize=16)
-def _events(line: GameSoFar, view: str, side: Side) -> pd.Series:
+def _events(line: GameSoFar, view: str, side: str) -> pd.Series:
     """A game's activities, indexed by the plies before them."""
     positions = line.positions()
-    moves, outcome = move_table(move_rows(1, positions)), positions[-1].outcome()
+    start, game, outcome = positions[0], game_of(positions[0]), positions[-1].outcome()
+    moves = move_table(game, game.rows(1, positions))
     if moves.empty:
         return pd.Series([], dtype="str")
-    if view_named(view).needs_values and positions[0].rules == ENGLISH:
-        moves["blunder"] = Tables().judge_table(moves, positions[0])["blunder"].astype(float)
-    moves = add_features(moves.assign(ending=outcome.reason if outcome else ""), positions[0].rules)
-    return cast(pd.Series, events_of(moves, view_named(view), side, game_named().sides))
+    if _view(game, view).needs_values and (referee := game.referee) and not referee.why_silent(start):
+        moves["blunder"] = referee.judge_table(moves, start)["blunder"].astype(float)
+    moves = game.add_facts(moves.assign(ending=outcome.reason if outcome else ""), start)
+    return cast(pd.Series, events_of(moves, _view(game, view), side, game.sides))
 
 
 def place(setting: Setting, asked: Place) -> dict[str, Any]:
@@ -165,20 +167,18 @@ def place(setting: Setting, asked: Place) -> dict[str, Any]:
 
 def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
     """The rules that most often single out this activity's moves, and boards on which it happened."""
-    games = MinedGames.of(setting)
+    games, game = MinedGames.of(setting), setting.study.game
     use = _whole(games, asked.view, asked.side).activities.get(asked.activity)
     if use is None:
         raise ValueError(f"the view {asked.view} has no activity {asked.activity!r}")
-    events = cast(
-        pd.Series, events_of(games.with_facts, view_named(asked.view), asked.side, setting.study.game.sides)
-    )
+    events = cast(pd.Series, events_of(games.with_facts, _view(game, asked.view), asked.side, game.sides))
     rows = np.unique(events.index[events == asked.activity])
     # In a view that sees both sides, the enemy's move may bring an activity about. The side's own come first.
     own = rows[games.with_facts["side"].to_numpy()[rows] == asked.side]
     reasons = games.reasons[games.reasons.index.isin(own[:0] if re.match(ENDING, asked.activity) else own)]
     usual = reasons.value_counts().head(RULES_SHOWN)
     typical = reasons.index[reasons == usual.index[0]] if len(usual) else own if len(own) else rows
-    examples = games.with_facts.iloc[typical].drop_duplicates("fen").drop_duplicates("game")
+    examples = games.with_facts.iloc[typical].drop_duplicates(game.position_column).drop_duplicates("game")
     return {
         "activity": asked.activity,
         "times": use.times,
@@ -190,6 +190,5 @@ def activity(setting: Setting, asked: Activity) -> dict[str, Any]:
 
 
 def _example(setting: Setting, row: Any) -> dict[str, Any]:
-    position = Position.from_fen(row.fen, setting.study.plan.rules)
-    move = move_of(position.parse_move(row.move))
-    return {"game": row.game, "ply": row.ply, "side": row.side, "pieces": pieces_of(position), "move": move}
+    position = replay(setting.study.start, setting.moves(row.game)[: row.ply - 1])[-1]
+    return example_of(position, row.game, row.ply, row.move)

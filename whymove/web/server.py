@@ -9,12 +9,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
 from search.agent import Agent
+from whymove.analysis.locating import is_same_game
 from whymove.experiments.study.compiling import is_compiled
-from whymove.web import answers, games, models
+from whymove.records.study import Setting
+from whymove.web import answers, behaviour, games, models
 from whymove.web.app import create_app
 from whymove.web.bodies import Activity, GameSoFar, Place, Query, Sliders, Turn
 from whymove.web.site import Site, name_of
@@ -28,6 +31,7 @@ def serve(
     *,
     study: str | Path | None = None,
     agents: Iterable[str | Agent] = (),
+    rules: Any = None,
     port: int | None = None,
     ready: Callable[[str], object] = print,
 ) -> None:
@@ -36,11 +40,13 @@ def serve(
     Parameters
     ----------
     out : str or Path
-        The folder that holds `logs/` and `figures/`. The page shows its studies of checkers.
+        The folder that holds `logs/` and `figures/`. The page shows its studies.
     study : str or Path, optional
         The study to show first. By default the newest.
     agents : iterable of str or Agent
         Agents to offer beside the built-in ones.
+    rules : str, Path or Game, optional
+        The game to open on, which `agents` play. By default that of the study, or else checkers.
     port : int, optional
         By default 8642, or any free port if that is taken.
     ready : callable
@@ -49,9 +55,9 @@ def serve(
     Raises
     ------
     ValueError
-        If the study is missing or of another game, an agent cannot be loaded, or the port is in use.
+        If the study is missing or not of `rules`, the game or an agent cannot be loaded, or the port is in use.
     """
-    site = Site(Path(out), study, agents)
+    site = Site(Path(out), study, agents, rules)
     with listening(port) as listener:
         warm_up(site)
         server = server_of(site)
@@ -103,18 +109,27 @@ def warm_up(site: Site) -> None:
 
 def _rehearse(site: Site) -> None:
     """Ask for one of everything, so that kernels, libraries, small tables and the first study are loaded."""
-    line = GameSoFar(moves=("11-16", "32-28"))
+    game = site.game
+    line = GameSoFar(rules=game.name, moves=(str(game.start().legal_moves()[0]),))
     site.to_dict()
-    for fen in "12v12", "3v3", "B:W17,19:B6,11":
-        answers.answer(site, Query(fen=fen))
-        answers.answer(site, Query(fen=fen, question="what-next"))
-    answers.agents_move(site, Turn(agent="alphabeta"))
-    games.review(line)
-    for setting in site.settings()[:1]:
+    if game.family == "checkers":
+        for fen in "12v12", "3v3", "B:W17,19:B6,11":
+            answers.answer(site, Query(fen=fen))
+            answers.answer(site, Query(fen=fen, question="what-next", quick=True))
+        answers.agents_move(site, Turn(agent="alphabeta"))
+        games.review(line)
+    else:
+        answers.answer(site, Query(rules=game.name, agent="random", quick=True))
+    for setting in [one for one in site.settings() if is_same_game(one.study.plan.rules, game.name)][:1]:
         with suppress(ValueError, OSError):  # the page says what is wrong with the study
-            study = name_of(setting)
-            answers.answer(site, Query(**line.model_dump(), study=study))
-            for miner in "directly-follows", "inductive", "heuristics":
-                sliders = Sliders(study=study, view="intent", miner=miner)
-                models.place(site.setting(study), Place(model=sliders, line=line, ply=2))
-            models.activity(setting, Activity(study=study, view="intent", activity="approach"))
+            _rehearse_study(site, setting, line)
+
+
+def _rehearse_study(site: Site, setting: Setting, line: GameSoFar) -> None:
+    lens = {"study": name_of(setting), "side": site.game.sides[0], "view": "intent"}
+    answers.answer(site, Query(**line.model_dump(), agent="random", study=name_of(setting), quick=True))
+    behaviour.prediction(setting, line)
+    for miner in "directly-follows", "inductive", "heuristics":
+        sliders = Sliders.model_validate(lens | {"miner": miner})
+        place = models.place(setting, Place(model=sliders, line=line, ply=1))
+    models.activity(setting, Activity(**lens, activity=place["activity"] or ""))

@@ -1,4 +1,4 @@
-"""What one server offers: its studies and its agents. A request picks from these, and never names a file."""
+"""What one server offers: its games, studies and agents. A request picks from these, and never names a file."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -6,17 +6,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from checkers.rules import Side
 from mining.discovery import MINERS
 from search.agent import Agent, InvalidAgentError
-from whymove.agents.registry import agent, built_in_agents, untrusted_agent
-from whymove.games import game_named
-from whymove.games.checkers.views import VIEWS
+from whymove.agents.registry import agent_for, built_in_agents, short_spec, untrusted_agent
+from whymove.analysis.locating import is_same_game
+from whymove.games import Game, game_named
 from whymove.games.registry import CHECKERS
 from whymove.records.study import Setting, Study, StudyError, open_setting, read_study, study_folders
-from whymove.web.games import pieces_of
+from whymove.web.boards import board_of, pieces_of
 
 LIMITS = {"iterations": 300_000, "simulation_depth": 100, "minimax_depth": 6, "nodes": 10**8, "budget": 10**8}
+OTHER_GAMES_ITERATIONS = 30_000  # OpenSpiel's compiled search cannot be cancelled
 MOST_DEPTH = 15  # of alpha-beta without a limit on its nodes
 _BRANCHING = 3  # about what one more ply multiplies a rollout's work by
 MOST_ROLLOUT_WORK = LIMITS["iterations"] * 30 * _BRANCHING**3
@@ -24,14 +24,24 @@ MOST_ROLLOUT_WORK = LIMITS["iterations"] * 30 * _BRANCHING**3
 
 class Site:
     def __init__(
-        self, root: Path, study: str | Path | None = None, agents: Iterable[str | Agent] = ()
+        self,
+        root: Path,
+        study: str | Path | None = None,
+        agents: Iterable[str | Agent] = (),
+        rules: Any = None,
     ) -> None:
+        named = None if rules is None else game_named(rules)  # a study of a game from a file then finds it
         self._root = root
         self._first = None if study is None else open_setting(study, root)
-        if self._first:
-            _check_game(self._first.study)
+        if named and self._first and not is_same_game(named.name, self._first.study.plan.rules):
+            played = self._first.study
+            raise StudyError(f"study {played.name} is of {played.game}, not of {named}; leave out --rules")
+        # The page opens on this game.
+        self.game = named or next((setting.study.game for setting in self.settings()), game_named())
         # Whoever starts the server vouches for these, so they may be code, read files and search for long.
-        self._given = {spec if isinstance(spec, str) else spec.spec: agent(spec) for spec in agents}
+        self._given = {
+            spec if isinstance(spec, str) else spec.spec: agent_for(self.game, spec) for spec in agents
+        }
 
     def _folders(self) -> dict[str, Path]:
         """Look the studies up each time, so that a study that is run meanwhile appears."""
@@ -65,16 +75,19 @@ class Site:
                 inside(link, whole)
         return setting
 
-    def agent(self, spec: str) -> Agent:
-        """Return an agent that was given at the start, or a built-in one within the limits."""
-        return self._given.get(spec) or _within_limits(untrusted_agent(spec))
+    def _given_for(self, game: Game) -> dict[str, Agent]:
+        return self._given if is_same_game(game.name, self.game.name) else {}
 
-    def player_of(self, setting: Setting, side: Side) -> Agent:
+    def agent(self, spec: str, game: Game) -> Agent:
+        """Return an agent that was given at the start, or a built-in one within the limits."""
+        return self._given_for(game).get(spec) or _within_limits(untrusted_agent(spec, game=game), game)
+
+    def player_of(self, setting: Setting, side: str) -> Agent:
         """Return the agent that played this side in the study, at the study's own budget."""
-        spec = setting.agents[side]
-        given = (player for player in self._given.values() if player.spec == spec)
+        spec, game = setting.agents[side], setting.study.game
+        given = (player for player in self._given_for(game).values() if player.spec == spec)
         try:
-            player = next(given, None) or untrusted_agent(spec)
+            player = next(given, None) or untrusted_agent(spec, game=game)
         except InvalidAgentError:
             raise InvalidAgentError(
                 f"{side} was played by {spec}; to load it, start the server with --agent and that text"
@@ -84,55 +97,58 @@ class Site:
         return player
 
     def to_dict(self) -> dict[str, Any]:
-        agents = {name: {"options": "", "given": True} for name in self._given}
-        for name in built_in_agents(game_named()).keys() - agents.keys():
-            with suppress(ValueError):  # some agents exist only with a file
-                agents[name] = {"options": self.agent(name).spec.partition(":")[2], "given": False}
-        order = dict.fromkeys([*self._given, *built_in_agents(game_named())])
-        studies = []
+        games, studies = [self.game, *map(game_named, CHECKERS)], []
+        with suppress(ValueError):  # it needs OpenSpiel
+            games.append(game_named("connect_four"))
         for setting in self.settings():
             with suppress(ValueError, LookupError):
-                studies.append(self._described(setting))
+                studies.append(self._described_setting(setting))
+                games.append(setting.study.game)
         return {
+            "games": [self._described_game(game) for game in {game.name: game for game in games}.values()],
             "studies": studies,
-            "agents": [{"name": name, **agents[name]} for name in order if name in agents],
-            "views": [{"name": view.name, "about": view.about.replace("`", "")} for view in VIEWS.values()],
             "miners": MINERS,
         }
 
-    def _described(self, setting: Setting) -> dict[str, Any]:
-        plan = setting.study.plan
+    def _described_game(self, game: Game) -> dict[str, Any]:
+        """The first agent and the first view are the usual ones."""
+        is_checkers = game.family == "checkers"
+        agents = {name: {"options": "", "given": True} for name in self._given_for(game)}
+        for name in ["hybrid" if is_checkers else "uct", *built_in_agents(game)]:
+            with suppress(ValueError):  # some agents exist only with a file
+                if name not in agents:
+                    agents[name] = {"options": self.agent(name, game).spec.partition(":")[2], "given": False}
+        return {
+            "name": game.name,
+            "family": "checkers" if is_checkers else game.name,
+            "sides": game.sides,
+            "board": board_of(game),
+            "agents": [{"name": name, **about} for name, about in agents.items()],
+            "views": [
+                {"name": view.name, "about": view.about.replace("`", "")} for view in game.views().values()
+            ],
+        }
+
+    def _described_setting(self, setting: Setting) -> dict[str, Any]:
+        plan, game = setting.study.plan, setting.study.game
         return {
             "name": name_of(setting),
             **{name: getattr(plan, name) for name in ("games", "start", "rules", "sides")},
             "pieces": pieces_of(setting.study.start),
-            "agent": next(iter(self._given), None) or self._briefly(setting.agents[plan.sides[0]]),
+            "agent": next(iter(self._given_for(game)), None)
+            or self._briefly(setting.agents[plan.sides[0]], game),
         }
 
-    def _briefly(self, spec: str) -> str | None:
+    def _briefly(self, spec: str, game: Game) -> str | None:
         """Shorten a spec by its default options. Returns None if a request may not name it."""
-        name, _, options = spec.partition(":")
         try:
-            self.agent(spec)
-            usual = self.agent(name).spec.partition(":")[2].split(",")
+            return short_spec(self.agent(spec, game))
         except ValueError:
             return None
-        return f"{name}:{','.join(option for option in options.split(',') if option not in usual)}".rstrip(
-            ":"
-        )
 
 
 def _read(folder: Path) -> Study:
-    study = read_study(inside(folder / "study.json", folder).parent)
-    _check_game(study)
-    return study
-
-
-def _check_game(study: Study) -> None:
-    if study.plan.rules not in CHECKERS:
-        raise StudyError(
-            f"the page shows only checkers, and study {study.name} is of {study.plan.rules[:80]}"
-        )
+    return read_study(inside(folder / "study.json", folder).parent)
 
 
 def name_of(setting: Setting) -> str:
@@ -145,12 +161,13 @@ def inside(path: Path, folder: Path) -> Path:
     return path
 
 
-def _within_limits(player: Agent) -> Agent:
+def _within_limits(player: Agent, game: Game) -> Agent:
     def refuse(cause: str) -> InvalidAgentError:
         return InvalidAgentError(f"on the page {cause}; for more, start the server with --agent")
 
     budget = {option: getattr(player, option, 0) for option in (*LIMITS, "depth")}
-    for option, limit in LIMITS.items():
+    limits = LIMITS if game.family == "checkers" else LIMITS | {"iterations": OTHER_GAMES_ITERATIONS}
+    for option, limit in limits.items():
         if budget[option] > limit:
             raise refuse(f"{option} may be {limit:,} at most")
     if budget["depth"] > MOST_DEPTH and not (budget["nodes"] or budget["budget"]):

@@ -16,10 +16,6 @@ from typing import Any
 import pandas as pd
 from filelock import FileLock
 
-from checkers.facts import INTENTS, facts_of
-from checkers.move import Move
-from checkers.position import Position
-from checkers.rules import Side, other
 from mining.files.writers import csv_text
 from mining.log import ACTIVITY, CASE, TIMESTAMP
 from whymove.analysis.explain.questions import why
@@ -32,10 +28,10 @@ from whymove.records.study import Setting, StudyError
 from whymove.report import command_line
 from whymove.runs.play import seed_of_ply
 from whymove.web.answers import shown
+from whymove.web.boards import frame_of
 from whymove.web.bodies import NewTrial, TrialStep
-from whymove.web.games import frame_of
 from whymove.web.site import Site, inside
-from whymove_base.state import replay
+from whymove_base.state import Move, State, replay
 
 FORMAT = 2
 SOURCE = "model"  # of the advice in new games
@@ -48,7 +44,7 @@ _EVENT_COLUMNS = "ply", "fen", "advice", "move", "seconds"
 class Trial:
     id: str
     participant: str
-    side: Side  # the person's
+    side: str  # the person's
     opponent: str
     seed: int
     started: str
@@ -109,7 +105,9 @@ def start(site: Site, asked: NewTrial) -> dict[str, Any]:
     setting = site.setting(asked.study)
     if not asked.participant.strip():
         raise ValueError("give the participant a name or a code")
-    opponent, now = site.player_of(setting, other(asked.side)), _now()
+    if asked.side not in (game := setting.study.game).sides:
+        raise ValueError(f"the sides are {' and '.join(game.sides)}, not {asked.side!r}")
+    opponent, now = site.player_of(setting, game.other(asked.side)), _now()
     name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     players = asked.participant.strip(), asked.side, opponent.spec
     trial = Trial(name, *players, secrets.randbits(48), now, now, source=SOURCE)
@@ -147,14 +145,12 @@ def _play(site: Site, setting: Setting, trial: Trial, asked: TrialStep) -> None:
     move = _next_move(site, setting, trial, positions, asked)
     trial.moves.append(str(move))
     if outcome := positions[-1].play(move).outcome():
-        trial.result = {trial.side: "win", other(trial.side): "loss", None: "draw"}[outcome.winner]
+        trial.result = {trial.side: "win", None: "draw"}.get(outcome.winner, "loss")
         trial.ending = outcome.reason
 
 
-def _next_move(
-    site: Site, setting: Setting, trial: Trial, positions: list[Position], asked: TrialStep
-) -> Move:
-    position = positions[-1]
+def _next_move(site: Site, setting: Setting, trial: Trial, positions: list[State], asked: TrialStep) -> Move:
+    game, position = setting.study.game, positions[-1]
     if (asked.action == "move") != (position.side == trial.side):
         raise ValueError(f"{position.side} is to move")
     if asked.action == "reply":
@@ -166,11 +162,13 @@ def _next_move(
     trial.choices.append(
         {
             "ply": len(positions),
-            "fen": position.fen(),
+            "fen": game.describe(position),
             "advice": advice or "",
             "move": str(move),
             "stance": stance if position.legal_moves()[1:] else "forced",
-            "intent": INTENTS[facts_of(position)[move].intent],
+            "intent": game.intents[
+                game.facts([position]).facts["intent"][position.legal_moves().index(move)]
+            ],
             "time": now,
             "seconds": (datetime.fromisoformat(now) - datetime.fromisoformat(trial.changed)).total_seconds(),
         }
@@ -178,7 +176,7 @@ def _next_move(
     return move
 
 
-def _advice(setting: Setting, trial: Trial, positions: list[Position]) -> Explanation:
+def _advice(setting: Setting, trial: Trial, positions: list[State]) -> Explanation:
     return why(Location(positions[-1], tuple(positions), setting, named=True), source=trial.source)
 
 

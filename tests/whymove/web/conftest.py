@@ -47,3 +47,17 @@ def start(tmp_path, warm):
 @pytest.fixture
 def client(sample, start):
     return start()
+
+
+@pytest.fixture
+def visit(client, page):
+    """Open an address of the page: by default on the server of the stored study."""
+
+    def visit(place="", server=client):
+        page.goto(f"{server.base_url}#{place}")
+        page.wait_for_selector("#board .board")
+        return page
+
+    page.emulate_media(reduced_motion="reduce")
+    yield visit
+    page.goto("about:blank")  # before the server stops

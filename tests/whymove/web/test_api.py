@@ -16,9 +16,7 @@ import pytest
 import whymove
 from mining.discovery import MINERS
 from search.simple import RandomAgent
-from whymove.games import game_named
 from whymove.games.checkers.views import VIEWS
-from whymove.records import record
 from whymove.runs.play import play_game
 from whymove.web import bodies, guard, trials
 
@@ -54,7 +52,7 @@ def test_answers_are_those_of_the_library(client, question, move, function):
     moves = ["11-15", "32-28"]
     answer = post(client, "ask", moves=moves, question=question, move=move or "", agent=QUICK, study="sample")
     at = whymove.locate(moves=moves, study="sample")
-    expected = function(at, *filter(None, [move]), agent=QUICK, seed=answer["seed"]).to_dict()
+    expected = function(at, *filter(None, [move]), agent=QUICK, seed=answer["seed"], details=True).to_dict()
     assert (texts(answer), answer["verdict"]) == (texts(expected), expected["verdict"])
     assert [[step["text"] for step in claim["steps"]] for claim in answer["claims"]] == [
         claim.get("line", []) for claim in expected["claims"]
@@ -63,23 +61,25 @@ def test_answers_are_those_of_the_library(client, question, move, function):
 
 def test_a_logged_decision_is_explained_only_while_the_moves_are_those_logged(client):
     moves = post(client, "logged", study="sample", game=2)["moves"]
-    logged = post(client, "ask", moves=moves[:4], study="sample", game=2)
-    assert texts(logged) == texts(whymove.why(whymove.locate(study="sample", game=2, ply=5)).to_dict())
+    logged = post(client, "ask", moves=moves[:4], study="sample", game=2, quick=True)
+    assert texts(logged) == texts(
+        whymove.why(whymove.locate(study="sample", game=2, ply=5), budget=0).to_dict()
+    )
     assert (logged["game"], logged["ply"], logged["move"]) == (2, 5, moves[4])
     other = next(str(move) for move in whymove.Position.start().legal_moves() if str(move) != moves[0])
-    assert post(client, "ask", moves=[other], study="sample", game=2)["game"] is None
+    assert post(client, "ask", moves=[other], study="sample", game=2, quick=True)["game"] is None
 
 
 def test_every_offered_agent_plays_as_in_the_game_runner(client):
     start = whymove.Position.start("B:WK30,K32:BK1,K3")
-    for name in (entry["name"] for entry in post(client, "site")["agents"]):
+    for name in (entry["name"] for entry in post(client, "site")["games"][0]["agents"]):
         spec = name + (":iterations=20" if hasattr(whymove.agent(name), "iterations") else "")
         game = play_game(start, whymove.agent(spec), whymove.agent("random"), seed=7)
         moves = [str(turn.decision.move) for turn in game.turns]
         for ply in 0, 2, 4:
             asked = {"fen": start.fen(), "moves": moves[:ply], "agent": spec, "seed": 7}
             assert post(client, "move", **asked)["move"] == moves[ply], spec
-        assert post(client, "ask", **asked)["move"] == moves[ply], spec
+        assert post(client, "ask", **asked, quick=True)["move"] == moves[ply], spec
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,9 @@ def test_every_offered_agent_plays_as_in_the_game_runner(client):
     ],
 )
 def test_candidates_say_what_they_lose_and_whether_that_is_proven(client, fen, move, loses, proven):
-    candidates = {entry["text"]: entry for entry in post(client, "ask", fen=fen, agent=QUICK)["candidates"]}
+    candidates = {
+        entry["text"]: entry for entry in post(client, "ask", fen=fen, agent=QUICK, quick=True)["candidates"]
+    }
     assert set(candidates) == set(map(str, whymove.Position.start(fen).legal_moves()))
     assert (candidates[move]["loses"], candidates[move]["proven"]) == (loses if proven else "pending", proven)
     assert post(client, "verdicts", fen=fen)[move]["loses"] == loses
@@ -170,7 +172,7 @@ def test_an_activity_has_the_studys_rule_and_true_examples(client, sample):
         assert rules[0].partition(". ")[0] in [rule["text"].partition(". ")[0] for rule in found["rules"]]
     for example in post(client, "activity", study="sample", view="intent", activity="capture")["examples"]:
         moves = whymove.open_study("sample").setting().moves(example["game"])
-        assert example["move"]["captured"] and moves[example["ply"] - 1] == example["move"]["text"]
+        assert "x" in (move := example["arrows"][0]["text"]) and moves[example["ply"] - 1] == move
 
 
 def test_the_human_study_records_each_choice_once_and_survives_a_restart(client, start, sample):
@@ -312,12 +314,12 @@ def test_own_agents_are_offered_only_if_given_at_the_start(start, tmp_path):
     assert not (tmp_path / "ran").exists()
 
     client = start(agents=["mine.py:Last", "uct:iterations=400000"])
-    assert [agent["name"] for agent in post(client, "site")["agents"][:2]] == [
+    assert [agent["name"] for agent in post(client, "site")["games"][0]["agents"][:2]] == [
         "mine.py:Last",
         "uct:iterations=400000",
     ]
     assert post(client, "move", agent="mine.py:Last")["move"] == "12-16"
-    assert post(client, "ask", agent="mine.py:Last")["move"] == "12-16"
+    assert post(client, "ask", agent="mine.py:Last", quick=True)["move"] == "12-16"
     assert "command line" in refusal(client, "move", agent="mine.py:Last:depth=3")
 
 
@@ -392,30 +394,3 @@ def test_serve_names_what_is_wrong_at_the_start(cli):
         ):
             done = cli("serve", *options)
             assert (done.returncode, cause in done.stderr) == (2, True)
-
-
-def test_a_study_of_another_game_is_left_out_and_refused_in_one_line(sample, start):
-    stored = json.loads((sample.parent / "study.json").read_text())
-    for setting in stored["settings"]:
-        setting["agents"] = dict.fromkeys(("red", "yellow"), "random")
-    other = sample.parent.with_name("four")
-    (other / sample.name).mkdir(parents=True)
-    game, player = game_named("connect_four"), whymove.agent("random")
-    played = play_game(game.start(), player, player, 0)
-    for table, rows in (record.MOVES, record.played_rows), (record.CANDIDATES, record.candidate_rows):
-        (other / sample.name / table).write_bytes(
-            record.csv_bytes([record.header(game, table), *rows(1, played)])
-        )
-    plan = {"rules": game.name, "start": "", "games": 1, "sides": ["red"]}
-    (other / "study.json").write_text(json.dumps(stored | plan))
-    assert whymove.open_study().name == "four"
-
-    client, cause = start(), "the page shows only checkers, and study four is of connect_four"
-    assert [study["name"] for study in client.post("api/site", json={}).json()["studies"]] == [
-        f"sample/{sample.name}"
-    ]
-    refused = client.post("api/model", json={"study": "four"})
-    assert (refused.status_code, cause in refused.text) == (400, True)
-    assert client.post("api/ask", json={"fen": "B:W17,19:B6,11"}).status_code == 200
-    with pytest.raises(ValueError, match=cause):
-        start(study="four")

@@ -7,61 +7,28 @@ from dataclasses import replace
 from threading import Event
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 import whymove
 from checkers.pdn import parse_pdn, with_variations
 from mining.views import View
 from search.simple import RandomAgent
+from tests.whymove.web.driving import (
+    click,
+    copied,
+    drag,
+    expect_moves,
+    expect_stage,
+    load,
+    middle,
+    occupied,
+    square,
+)
 from whymove.games.checkers.views import VIEWS
 
 TRAP = "B:W17,19:B6,11"
 TWO_WAYS = "B:W14,15,22,23:B10"  # 10x17x26 and 10x19x26
 HOSTILE = "<img src=x onerror=alert(1)>"
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def visit(client, page):
-    def visit(place=""):
-        page.goto(f"{client.base_url}#{place}")
-        page.wait_for_selector("#board .piece")
-        return page
-
-    page.emulate_media(reduced_motion="reduce")
-    yield visit
-    page.goto("about:blank")  # before the server stops
-
-
-def square(page, number):
-    return page.locator(f'#board [data-square="{number}"]')
-
-
-def middle(page, number):
-    box = square(page, number).bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def click(page, *squares):
-    for number in squares:
-        page.mouse.click(*middle(page, number))
-
-
-def drag(page, origin, target):
-    page.mouse.move(*middle(page, origin))
-    page.mouse.down()
-    page.mouse.move(*middle(page, target), steps=3)
-    page.mouse.up()
-
-
-def occupied(page):
-    return set(page.eval_on_selector_all("#board .piece", "pieces => pieces.map(piece => +piece.dataset.on)"))
-
-
-def expect_moves(page, *moves):
-    expect(page.locator("#moves [data-ply]")).to_have_text([re.compile(f"{move}[?!]*$") for move in moves])
 
 
 def refuse_once(page, path):
@@ -79,7 +46,7 @@ def refuse_once(page, path):
 
 def test_a_whole_game_is_played_against_the_agent(visit):
     position, plies = whymove.Position.from_fen("B:W21,23,24:B10"), 0
-    page = visit(f"fen={position.fen()}&you=red&agent=hybrid:iterations=300")
+    page = visit(f"fen={position.fen()}&you=red&agent=hybrid:iterations=300&panel=maps")
     while not position.outcome():
         if position.side == "red":
             expect(page.locator("#status")).to_have_text("Red to move")
@@ -166,9 +133,10 @@ def test_each_question_is_answered_and_its_lines_are_shown(visit):
     page.click('#candidates [data-move="6-10"]')
     page.click('#candidates [data-move="11-15"]')
     expect(heading).to_have_text("Why not 11-15?")
+    expect_stage(page)
     page.hover(".claim.lead .text")
     expect(page.locator("#board .badge")).to_have_text(["1", "2"])
-    assert page.locator(".arrow.move").count() == page.locator(".arrow.reply").count() == 1
+    assert page.locator("#board .arrow.move").count() == page.locator("#board .arrow.reply").count() == 1
     lead.get_by_role("button", name="19x10x1").hover()
     assert occupied(page) == {1, 17}
     page.mouse.move(0, 0)
@@ -180,8 +148,8 @@ def test_each_question_is_answered_and_its_lines_are_shown(visit):
     expect_moves(page, "6-10", "")
 
     visit("fen=12v12")
-    expect(page.locator(".arrow:is(.nothing, .little)")).to_have_count(7)
-    assert all(float(arrow.get_attribute("opacity")) < 0.7 for arrow in page.locator(".arrow").all())
+    expect(page.locator("#board .arrow:is(.nothing, .little)")).to_have_count(7)
+    assert all(float(arrow.get_attribute("opacity")) < 0.7 for arrow in page.locator("#board .arrow").all())
 
 
 def test_searches_that_are_no_longer_wanted_hold_up_no_answer(visit, monkeypatch):
@@ -237,21 +205,6 @@ def test_a_logged_game_is_stepped_through_and_each_position_has_an_address(visit
 
     visit("fen=nonsense")
     expect(page.locator("#problem")).to_contain_text("nonsense")
-
-
-def load(page, text):
-    page.click("#show-paste")
-    page.fill("#pasted", text)
-    page.get_by_role("button", name="Load").click()
-
-
-def copied(page):
-    page.evaluate("document.getElementById('this-pdn').value = ''")
-    page.click("#show-paste")
-    expect(page.locator("#this-pdn")).not_to_have_value("")
-    text = page.input_value("#this-pdn")
-    page.keyboard.press("Escape")
-    return text
 
 
 def test_nothing_destroys_a_loaded_game(visit):
@@ -318,11 +271,12 @@ def test_the_controls_agree_with_what_is_shown(visit, sample):
     expect_moves(page, "")
 
     page.select_option("#study", "sample/i20-s30-m3")
+    page.click("[data-panel=maps]")
     page.select_option("#side", "white")
     page.click("#enlarge")
-    page.locator("#net [aria-label=behind]").click()
-    expect(page.locator("#activity")).to_contain_text("by moves of red, the other side")
-    page.locator("#activity .examples button").first.click()
+    page.locator("#net [aria-label=behind]").press("Enter")
+    expect(page.locator("#examples")).to_contain_text("by moves of red, the other side")
+    page.locator("#examples .examples button").first.click()
     expect(page.locator("#tags")).to_contain_text("of sample")
     assert page.evaluate("document.fullscreenElement") is None
 
@@ -381,9 +335,9 @@ def test_the_model_follows_the_sliders_and_the_game(visit):
     page.fill("#activities", "7")
     expect(boxes).to_have_count(7)
     expect(page.locator('#net .current[data-id^="p"]').first).to_be_visible()
-    page.click("#net [aria-label=capture]")
-    expect(page.locator("#activity li").first).to_contain_text("The move is forced.")
-    page.locator("#activity .examples button").first.click()
+    page.press("#net [aria-label=capture]", "Enter")
+    expect(page.locator("#examples li").first).to_contain_text("The move is forced.")
+    page.locator("#examples .examples button").first.click()
     expect(page.locator("#answer h2")).to_have_text(re.compile("Why [0-9]+x"))
 
 
@@ -434,8 +388,8 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
     expect(page.locator("#study")).to_contain_text(HOSTILE)
     expect(page.locator("#answer")).to_contain_text(HOSTILE)
     page.get_by_role("button", name=f"wait{HOSTILE}").click()
-    expect(page.locator("#activity h2")).to_have_text(f"wait{HOSTILE}")
-    expect(page.locator("#activity ul")).to_contain_text(HOSTILE)
+    expect(page.locator("#examples h2")).to_have_text(f"wait{HOSTILE}")
+    expect(page.locator("#examples ul")).to_contain_text(HOSTILE)
     page.keyboard.press("Escape")
 
     game = f'[Event "{HOSTILE}"]\n[Black "{HOSTILE}"]\n1. 11-15 {{{HOSTILE}}} '

@@ -6,7 +6,10 @@ from typing import Any
 
 import pyspiel
 
+from search.interrupts import stop_if_cancelled
+
 SEEDS = 2**31  # OpenSpiel takes a C int
+_CALLS_BETWEEN_LOOKS = 100  # at whether the search was cancelled
 
 
 class OutOfCallsError(Exception):
@@ -17,12 +20,15 @@ class Meter:
     """Counts calls of the forward model, which plays one move on a board."""
 
     def __init__(self, budget: int) -> None:
-        self.calls, self.limit = 0, budget or inf
+        self.calls, self.limit, self._next_look = 0, budget or inf, 0
 
     def pay(self, calls: int) -> None:
         if self.calls + calls > self.limit:
             raise OutOfCallsError
         self.calls += calls
+        if self.calls >= self._next_look:
+            self._next_look = self.calls + _CALLS_BETWEEN_LOOKS
+            stop_if_cancelled()
 
 
 class Rollouts:

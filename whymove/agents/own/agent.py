@@ -21,6 +21,7 @@ import cloudpickle
 
 from search.agent import Agent, AgentFailedError, InvalidAgentError
 from search.decision import Decision
+from search.interrupts import cancellation, stop_if_cancelled
 from whymove.agents.own import host
 from whymove.agents.own.answers import Answer
 from whymove.agents.own.host import Fault, Recipe, is_bot, is_factory
@@ -41,6 +42,7 @@ SEEDS = 2**32  # numpy.random.seed and scikit-learn take no larger one
 MAX_TIMEOUT = 86_400
 MAX_FILE_SIZE = 10_000_000
 _WATCH_SECONDS = 0.1
+_GRACE_SECONDS = 1.0  # in which a cancelled move may end, since a new process is slow to start
 MAX_RESTING = 16  # processes kept for their agents' next moves
 _OBSERVED = 8  # decisions of each agent in one task
 
@@ -194,6 +196,7 @@ class _Host:
         self.worker = Worker({"PYTHONHASHSEED": "0"})
         self.reads = frozenset[Read]()
         self._has_moved, self._deadline = False, math.inf
+        self._cancellation: threading.Event | None = None  # of the move that is being made
         threading.Thread(target=self._watch, daemon=True).start()
         self.digest: str = self._call(max(LOAD_TIMEOUT, agent.move_timeout), host.load, agent.recipe)
 
@@ -201,7 +204,11 @@ class _Host:
         if not self._has_moved:
             self._call(WARM_UP_TIMEOUT, host.warm_up, position)
             self._has_moved, seconds = True, seconds * FIRST_MOVE
-        return self._call(seconds, host.decide, position, seed, with_tree)
+        self._cancellation = cancellation()
+        try:
+            return self._call(seconds, host.decide, position, seed, with_tree)
+        finally:
+            self._cancellation = None
 
     def _call(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> Any:
         task = cloudpickle.dumps(partial(host.with_reads, work, *arguments))
@@ -209,6 +216,7 @@ class _Host:
         try:
             answer, reads = outcome_of(self.worker.call(task))
         except WorkerLostError as error:
+            stop_if_cancelled()
             if monotonic() >= self._deadline:
                 raise Fault(
                     f"gave no answer in {seconds:g} s (the option move_timeout allows more)"
@@ -225,9 +233,12 @@ class _Host:
 
     def _watch(self) -> None:
         """Kill the worker at its deadline. One thread times all moves, since a timer costs more than a simple move."""
+        unwanted = 0.0  # the seconds since the move was cancelled
         while self.worker.process.returncode is None:
             sleep(_WATCH_SECONDS)
-            if monotonic() >= self._deadline:
+            event = self._cancellation
+            unwanted = unwanted + _WATCH_SECONDS if event and event.is_set() else 0.0
+            if monotonic() >= self._deadline or unwanted > _GRACE_SECONDS:
                 self.worker.kill()
 
 

@@ -21,6 +21,12 @@ def serve(
             "--agent", "AGENT", "Offer this agent too, such as file.py:Class or saved.json. May be repeated."
         ),
     ] = None,
+    rules: Annotated[
+        str | None,
+        option(
+            "--rules", "NAME|FILE.py", "The game to open on, such as connect_four.  [default: the study's]"
+        ),
+    ] = None,
     out: Annotated[
         Path, option("--out", "DIR", "Where the studies' logs/ and figures/ are.  [default: .]")
     ] = Path(),
@@ -29,7 +35,7 @@ def serve(
     ] = None,
     browse: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
 ) -> None:
-    """Play, ask the three questions and explore the mined model, on a page that only this machine can reach."""
+    """Play, ask the three questions and explore a study's habits, on a page that only this machine can reach."""
     import os
     import webbrowser
     from threading import Thread
@@ -42,5 +48,5 @@ def serve(
         if browse:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    server.serve(out, study=study, agents=agents or (), port=port, ready=ready)
+    server.serve(out, study=study, agents=agents or (), rules=rules, port=port, ready=ready)
     os._exit(0)  # Python would wait for any search that is still running

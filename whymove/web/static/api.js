@@ -3,7 +3,7 @@
 import { byId, sentence } from "./dom.js";
 
 const MOST_UNDER_WAY = 2;
-const GIVE_UP = 1000; // ms after which a reply that is no longer wanted stops holding up those that are
+const GIVE_UP = 1000; // ms after which a request that is no longer wanted is cancelled
 const PATIENCE = 400; // ms for which the graph and the model's light leave the server to an answer
 
 let answering = null;
@@ -26,34 +26,42 @@ export async function post(path, body = {}, signal = null) {
 }
 
 // A line of requests of which only the newest matters, as while a key is held or a slider is dragged.
-// `send()` with no arguments drops those that are under way.
-export function newestOnly(path, { onFailure = complain, mayWait = false } = {}) {
+// `send()` with no arguments drops those that are under way, and `send.cancel()` also stops their searches at once.
+// A line that `mayWait` leaves the server to the one that `leads`.
+export function newestOnly(path, { onFailure = complain, mayWait = false, leads = false } = {}) {
+  const underWay = new Set();
   let newest = null;
-  let underWay = 0;
 
   async function run() {
     if (mayWait) await afterTheAnswer();
     const request = newest;
-    if (!request || request.connection || underWay === MOST_UNDER_WAY) return;
+    if (!request || request.connection || underWay.size === MOST_UNDER_WAY) return;
     request.connection = new AbortController();
-    underWay += 1;
+    underWay.add(request);
     const settled = post(path, request.body, request.connection.signal).then(
       (reply) => () => request.onReply(reply),
       (error) => () => onFailure(error),
     );
-    if (path === "ask") answering = settled;
+    if (leads) answering = settled;
     const finish = await settled;
-    underWay -= 1;
+    underWay.delete(request);
     if (request === newest) finish();
     else run();
   }
 
-  return function send(body, onReply) {
+  function send(body, onReply) {
     const earlier = newest?.connection;
     if (earlier) setTimeout(() => earlier.abort(), GIVE_UP);
     newest = body && { body, onReply };
     run();
-  };
+  }
+
+  function cancel() {
+    newest = null;
+    for (const { connection } of underWay) connection.abort();
+  }
+
+  return Object.assign(send, { cancel });
 }
 
 export function complain(problem) {

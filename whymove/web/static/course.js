@@ -4,7 +4,7 @@ import { newestOnly } from "./api.js";
 import { button, byId, fill, html, percent, revealBoard, svg } from "./dom.js";
 import { go, goAlong, isInSideLine, leaveSideLine } from "./game.js";
 import { linesOf, sharedPlies } from "./record.js";
-import { line, state, update, watch } from "./state.js";
+import { currentGame, isCheckers, line, state, update, watch } from "./state.js";
 
 const TAG_NAMES = { Black: "Red" };
 
@@ -32,20 +32,21 @@ export function jumpToMistake(direction) {
 
 const plyWidth = () => graph.clientWidth / Math.max(state.moves.length + 1, 20);
 
-// Red's winning chances rise from the middle, and white's hang from it.
+// Red's winning chances fill the graph from below, and white's from above.
 function drawGraph() {
   const [width, height, step] = [graph.clientWidth, graph.clientHeight, plyWidth()];
   const standings = state.review ? [state.review.start, ...state.review.moves.map(({ standing }) => standing)] : [];
   const y = ({ chances }) => height * (1 - chances);
-  const bar = (standing, ply) =>
+  const bar = (standing, ply) => [
+    svg("rect", { class: "white", x: ply * step, width: step, height }),
     svg("rect", {
-      class: `${standing.chances > 0.5 ? "red" : "white"} ${standing.proven ? "proven" : "estimated"}`,
+      class: standing.proven ? "red" : "red estimated",
       x: ply * step,
-      y: Math.min(y(standing), height / 2),
+      y: y(standing),
       width: step,
-      height: Math.abs(y(standing) - height / 2),
-    });
-  const outline = standings.map((standing, ply) => `V${y(standing)}H${(ply + 1) * step}`).join("");
+      height,
+    }),
+  ];
   const dot = (move) =>
     svg(
       "circle",
@@ -57,9 +58,8 @@ function drawGraph() {
     graph,
     standings.map(bar),
     svg("path", { class: "axis", d: `M0 ${height / 2}H${width}` }),
-    svg("path", { class: "chances", d: `M0 ${height / 2}${outline}` }),
-    svg("text", { x: 6, y: 13 }, "red wins"),
-    svg("text", { x: 6, y: height - 6 }, "white wins"),
+    standings.length && svg("text", { class: "white", x: 5, y: 12 }, "white's chances"),
+    standings.length && svg("text", { class: "red", x: 5, y: height - 4 }, "red's chances"),
     svg("path", { class: "now", d: `M${now} 0V${height}` }),
     mistakes().map(dot),
   );
@@ -68,7 +68,7 @@ function drawGraph() {
 // What the review says of the move that is asked about or was just played, and else of the whole game.
 function summary() {
   const { review, moves, ply, question, asked } = state;
-  if (!moves.length) return "";
+  if (!moves.length || !isCheckers()) return "";
   if (review?.moves.length !== moves.length) return "Analysing the game…";
   const move = review.moves[question === "why-not" && asked === moves[ply] ? ply : ply - 1];
   const chances = (review.moves[ply - 1]?.standing ?? review.start).chances;
@@ -90,7 +90,9 @@ function moveButton(moves, index, isFirst) {
   const graded = isShown ? state.review?.moves[index] : null;
   const mark = graded?.mark || (moves === state.record.moves && state.record.marks[index + 1]?.replace("*", ""));
   const turn = index + (state.frames[0].side === "white");
-  const number = `${Math.floor(turn / 2) + 1}${turn % 2 ? "…" : "."} `;
+  // In other games a side may move twice running, so each ply has its number.
+  const number = isCheckers() ? `${Math.floor(turn / 2) + 1}${turn % 2 ? "…" : "."} ` : `${index + 1}. `;
+  const isNumbered = isFirst || turn % 2 === 0 || !isCheckers();
   const attributes = {
     "data-ply": isShown ? index + 1 : null,
     tabindex: -1,
@@ -98,7 +100,7 @@ function moveButton(moves, index, isFirst) {
     class: graded?.mistake ? "mistake" : null,
     click: () => (goAlong(moves, index + 1), revealBoard()),
   };
-  return button(attributes, (isFirst || turn % 2 === 0) && html("small", {}, number), moves[index], mark);
+  return button(attributes, isNumbered && html("small", {}, number), moves[index], mark);
 }
 
 // A line's moves from `first` on. After each stand its comment, and the side lines that leave there.
@@ -109,13 +111,15 @@ function movesOf(moves, first) {
     const from = Math.max(...shared);
     return lines[shared.indexOf(from)] === moves ? [{ side, from, after: Math.min(from, moves.length - 1) }] : [];
   });
-  return moves.slice(first).map((_, step) => [
-    moveButton(moves, first + step, !step),
-    moves === lines[0] && comment(step + 1),
-    leaving
-      .filter(({ after }) => after === first + step)
-      .map(({ side, from }) => html("span", { class: "variation" }, movesOf(side, from))),
-  ]);
+  return moves
+    .slice(first)
+    .map((_, step) => [
+      moveButton(moves, first + step, !step),
+      moves === lines[0] && comment(step + 1),
+      leaving
+        .filter(({ after }) => after === first + step)
+        .map(({ side, from }) => html("span", { class: "variation" }, movesOf(side, from))),
+    ]);
 }
 
 const comment = (ply) => state.record.comments[ply] && html("span", { class: "comment" }, state.record.comments[ply]);
@@ -128,7 +132,7 @@ function listMoves() {
       "span",
       { title: value },
       html("small", {}, `${Object.hasOwn(TAG_NAMES, name) ? TAG_NAMES[name] : name} `),
-      ["Black", "White"].includes(name) ? value.replace(/:\w+=.*/, "") : value,
+      ["Black", "White", ...currentGame().sides].includes(name) ? value.replace(/:\w+=.*/, "") : value,
     );
   fill(byId("tags"), Object.entries(result === "*" ? tags : { ...tags, Result: result }).map(tag));
   fill(
@@ -149,7 +153,7 @@ function markMove() {
   scroller.scrollTop = current ? current.offsetTop - scroller.clientHeight / 2 + current.offsetHeight / 2 : 0;
 }
 
-watch("mode frames", () => send(state.mode === "play" && line(), (review) => update({ review })));
+watch("mode frames", () => send(state.mode === "play" && isCheckers() && line(), (review) => update({ review })));
 watch("frames record review", listMoves);
 watch("ply", markMove);
 watch("frames ply review", drawGraph);

@@ -24,6 +24,8 @@ export function fill(element, ...children) {
 
 export const button = (attributes, ...children) => html("button", { type: "button", ...attributes }, children);
 
+export const option = (value, text = value, title = null) => html("option", { value, title }, text);
+
 export function onSubmit(id, action) {
   byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
@@ -46,4 +48,6 @@ export const percent = (share) =>
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+export const sentence = (text) => capital(text) + (/[.?]$/.test(text) ? "" : ".");

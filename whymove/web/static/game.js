@@ -54,7 +54,10 @@ export function openRecord(game, changes = {}) {
 }
 
 export async function openLogged(logged, changes = {}) {
-  return openRecord({ ...(await post("logged", { study: changes.study ?? state.study, game: logged })), logged }, changes);
+  return openRecord(
+    { ...(await post("logged", { study: changes.study ?? state.study, game: logged })), logged },
+    changes,
+  );
 }
 
 // What is known of the moves that another line shares with the one on the board.
@@ -110,6 +113,11 @@ export const isAgentsTurn = () =>
   state.ply === state.moves.length &&
   ![frame().side, "both"].includes(state.you) &&
   !frame().result;
+
+export function cancelAgentsMove() {
+  decide.cancel();
+  if (state.thinking) update({ thinking: false, failure: "its search was cancelled" });
+}
 
 export function letAgentMove() {
   if (frame().result) return;

@@ -2,30 +2,40 @@
 
 import { readAddress } from "./address.js";
 import { complain, post } from "./api.js";
-import { Board } from "./board.js";
+import "./behaviour.js";
+import { newBoard } from "./boards.js";
+import { namesPieces } from "./checkers-picture.js";
 import { jumpToMistake } from "./course.js";
-import { byId, onSubmit } from "./dom.js";
+import { byId, fill, onSubmit } from "./dom.js";
 import { go, leaveSideLine, letAgentMove, play, undo } from "./game.js";
-import "./model.js";
-import { namesPieces } from "./picture.js";
-import { ask, askWhyNot } from "./questions.js";
-import { currentStudy, frame, state, update, watch } from "./state.js";
+import "./maps.js";
+import { ask, askWhyNot, cancel } from "./questions.js";
+import { currentGame, currentStudy, frame, state, update, watch } from "./state.js";
 import { offerChoices, paste } from "./toolbar.js";
 import { playInTrial } from "./trial.js";
 
 const makeMove = (move) => (state.mode === "trial" ? playInTrial(move) : play(move));
-const board = new Board(byId("board"), { onMove: makeMove, onAsk: askWhyNot });
+let board = null;
+let boardsGame = null;
+
+// The arrows of the legal moves carry the behaviour model's chances.
+function arrowsWithChances() {
+  const { arrows, chances } = state;
+  if (chances?.position !== frame()) return arrows;
+  return arrows.map((arrow) => ({ ...arrow, chance: chances.of.get(arrow.move) }));
+}
 
 function playView() {
-  const { thinking, flipped, hints, arrows, view, study } = state;
-  const numbered = Boolean(study) && (namesPieces(view) || state.source === "paper");
-  const rules = state.rules === "english" ? "" : ` (${state.rules} rules)`;
+  const { thinking, flipped, hints, shading, view, study } = state;
+  const numbered = Boolean(study) && ((state.panel === "maps" && namesPieces(view)) || state.source === "paper");
+  const rules = state.rules === "paper" ? " (paper rules)" : "";
   const status = (thinking ? "Agent to move…" : frame().status) + rules;
-  return { frame: frame(), playable: !thinking, flipped, numbered, arrows: hints ? arrows : [], status };
+  const marks = hints && { arrows: arrowsWithChances(), shading };
+  return { frame: frame(), playable: !thinking, flipped, numbered, ...marks, status };
 }
 
 function trialView() {
-  const noGame = { pieces: currentStudy()?.pieces ?? [], legal: [], status: "No game has begun" };
+  const noGame = { pieces: (currentStudy() ?? state.frames[0]).pieces, legal: [], status: "No game has begun" };
   const { frame: shown = noGame, advice, side, ending, source } = state.trial ?? {};
   const status = ending === "resigned" ? "You resigned" : side && !advice && !ending ? "Agent to move…" : shown.status;
   return {
@@ -38,9 +48,13 @@ function trialView() {
   };
 }
 
-watch("mode frames ply thinking flipped hints arrows pointed view source study trial", () => {
+watch("mode frames ply thinking flipped hints arrows shading chances pointed panel view source study trial", () => {
+  if (boardsGame !== currentGame()) {
+    [boardsGame, board] = [currentGame(), newBoard(currentGame(), { onMove: makeMove, onAsk: askWhyNot })];
+    fill(byId("board"), board.element);
+  }
   const view = state.mode === "trial" ? trialView() : playView();
-  board.show({ ...view, ...state.pointed });
+  board.show({ arrows: [], shading: [], ...view, ...state.pointed });
   if (byId("status").textContent !== view.status) byId("status").textContent = view.status;
   byId("typed-move").readOnly = !view.playable || !view.frame.legal.length;
   byId("hints").checked = state.hints;
@@ -60,13 +74,14 @@ const BUTTONS = {
   hints: ["a", () => update({ hints: !state.hints })],
 };
 const KEYS = {
-  Escape: () => (board.cancel(), complain(null)),
+  Escape: () => (board.cancel?.(), complain(null)),
   t: () => byId("typed-move").focus(),
   "?": () => byId("keys").showModal(),
 };
 const PLAY_KEYS = {
   ...Object.fromEntries(Object.values(BUTTONS)),
   b: leaveSideLine,
+  c: cancel,
   w: () => ask("why"),
   n: () => ask("why-not"),
   x: () => ask("what-next"),
@@ -98,6 +113,7 @@ addEventListener("unhandledrejection", (event) => {
 
 for (const [id, [, action]] of Object.entries(BUTTONS)) byId(id).onclick = action;
 byId("show-keys").onclick = KEYS["?"];
+byId("show-legend").onclick = () => byId("legend").showModal();
 byId("problem").onclick = () => complain(null);
 onSubmit("typed", () => {
   const { value, readOnly } = byId("typed-move");

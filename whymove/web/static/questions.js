@@ -1,20 +1,23 @@
 // The three questions, and the legal moves by what they lose.
+// An answer comes twice: at once without experiments on the agent, and then with the reason that they find.
 
+import { showAnswer } from "./answer.js";
 import { newestOnly } from "./api.js";
-import { claimsOf, pointing } from "./claims.js";
+import { pointing } from "./claims.js";
 import { button, byId, fill, html, percent, sentence } from "./dom.js";
-import { go, isAgentsTurn, play } from "./game.js";
-import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
+import { cancelAgentsMove, go, isAgentsTurn, play } from "./game.js";
+import { frame, line, state, update, usualAgent, watch } from "./state.js";
 
 const MARKS = { pending: "…", nothing: "✓", little: "?!", much: "?", result: "??" };
 
 const WAYS_ON = "Move for it, choose another agent, or press G to ask it again.";
 
 const panel = byId("questions");
-const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)) });
+const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)), leads: true });
+const sendForReason = newestOnly("ask", { onFailure: (error) => goWithoutReason(sentence(error.message)) });
 const sendForVerdicts = newestOnly("verdicts");
 let candidates = [];
-let estimates = null; // a `frame`, and the `verdicts` on its moves
+let estimates = null; // a `frame`, the `verdicts` on its moves once they have come, and the last `answer` there
 let listedFor = null; // the position of `candidates`
 
 export const askWhyNot = (asked) => update({ question: "why-not", asked, pointed: null });
@@ -29,19 +32,41 @@ export function ask(question) {
   if (move) askWhyNot(move);
 }
 
+// The stage is `thinking`, `testing` or `done`.
+function reach(stage) {
+  panel.dataset.stage = stage;
+  panel.ariaBusy = stage === "thinking";
+}
+
 function say(text, ...more) {
-  panel.ariaBusy = false;
+  reach("done");
   listedFor = null;
-  fill(byId("candidates"));
-  fill(byId("answer"), html("h2", {}, text), more);
+  for (const id of ["candidates", "exhibits", "shading"]) fill(byId(id));
+  fill(byId("answer-title"), html("h2", {}, text));
+  fill(byId("claims"), more);
   byId("no-tables").hidden = true;
-  update({ arrows: [] });
+  update({ arrows: [], shading: [] });
+}
+
+const askAgain = () => button({ click: sendQuestion }, "Ask again");
+
+function goWithoutReason(cause) {
+  reach("done");
+  fill(byId("reason-note"), cause, " ", askAgain());
+}
+
+export function cancel() {
+  const { stage } = panel.dataset;
+  for (const requests of [send, sendForReason]) requests.cancel();
+  cancelAgentsMove();
+  if (stage === "testing") goWithoutReason("The experiments were cancelled, so this is only the verdict.");
+  if (stage === "thinking" && !isAgentsTurn()) say("The search was cancelled.", askAgain());
 }
 
 // Of the moves that nothing is proven about, those that the agent looked at least are the faintest.
 function arrowOf({ text, path, loses, proven, share, chosen }) {
   const opacity = proven ? 1 : 0.35 + 0.3 * Math.sqrt(share ?? 0);
-  return { move: text, path, style: loses, label: MARKS[loses], opacity, wide: chosen };
+  return { text, move: text, path, style: loses, label: MARKS[loses], opacity, wide: chosen };
 }
 
 function candidateButton(candidate) {
@@ -67,25 +92,28 @@ function candidateButton(candidate) {
   );
 }
 
+function estimate(position, moves) {
+  const known = (estimates = { frame: position, verdicts: {} });
+  sendForVerdicts(moves.some(({ loses }) => loses === "pending") && line(state.ply), (verdicts) => {
+    known.verdicts = verdicts;
+    if (listedFor === position) listCandidates(known.answer);
+  });
+}
+
 function listCandidates(answer) {
   const [list, here] = [byId("candidates"), frame()];
-  const verdicts = estimates?.frame === here ? estimates.verdicts : {};
+  if (estimates?.frame !== here) estimate(here, answer.candidates);
+  const { verdicts } = Object.assign(estimates, { answer });
   const judged = answer.candidates.map((one) => (one.loses === "pending" ? { ...one, ...verdicts[one.text] } : one));
   if (listedFor !== here || JSON.stringify(candidates) !== JSON.stringify(judged)) {
     const focused = listedFor === here && list.contains(document.activeElement) && document.activeElement.dataset.move;
     fill(list, judged.map(candidateButton));
-    if (focused) list.querySelector(`[data-move="${focused}"]`).focus({ preventScroll: true });
+    if (focused) list.querySelector(`[data-move="${CSS.escape(focused)}"]`).focus({ preventScroll: true });
   }
   [candidates, listedFor] = [judged, here];
   for (const item of list.children) item.ariaPressed = item.dataset.move === answer.move;
   // The best is drawn last, on top.
   update({ arrows: answer.question === "why" ? candidates.map(arrowOf).reverse() : answer.arrows });
-  if (judged.some(({ loses }) => loses === "pending")) {
-    sendForVerdicts(line(state.ply), (verdicts) => {
-      estimates = { frame: here, verdicts };
-      listCandidates(answer);
-    });
-  }
 }
 
 // An agent's move is asked about with why, and a person's with why not.
@@ -96,49 +124,60 @@ function aboutLastMove() {
   return button({ click: () => go(state.ply - 1, question) }, `‹ Ask about ${last.text}`);
 }
 
-function show(answer) {
-  const { move, question } = answer;
+function showTitle({ heading, move, question }) {
   const isLegal = frame().legal.some(({ text }) => text === move);
-  const logged = answer.game && `As decided in game ${answer.game}, ply ${answer.ply}. `;
-  const hadFocus = byId("answer").contains(document.activeElement);
-  panel.ariaBusy = false;
-  listCandidates(answer);
   fill(
-    byId("answer"),
-    html(
-      "div",
-      { class: "title" },
-      html("h2", {}, answer.heading),
-      aboutLastMove(),
-      isLegal &&
-        question === "why-not" &&
-        button({ click: () => update({ question: "what-next" }) }, "What next after it?"),
-      isLegal && button({ click: () => play(move) }, `Play ${move}`),
-    ),
-    claimsOf(answer, play),
-    answer.agent && html("p", { class: "credit" }, logged, `Agent ${answer.agent}, seed ${answer.seed}`),
-  ).scrollTop = 0;
-  if (hadFocus) byId("answer").focus({ preventScroll: true });
+    byId("answer-title"),
+    html("h2", {}, heading),
+    aboutLastMove(),
+    isLegal &&
+      question === "why-not" &&
+      button({ click: () => update({ question: "what-next" }) }, "What next after it?"),
+    isLegal && button({ click: () => play(move) }, `Play ${move}`),
+  );
+}
+
+// `isSequel` if it takes the place of the same answer without its reason, whose buttons stay under the pointer.
+function show(answer, isSequel) {
+  const holder = byId("answer");
+  const hadFocus = holder.contains(document.activeElement);
+  const note = answer.untested && html("p", { id: "reason-note", class: "muted" }, "Experimenting on the agent…");
+  reach(answer.untested ? "testing" : "done");
+  listCandidates(answer);
+  if (!isSequel) showTitle(answer);
+  showAnswer(answer, note);
+  holder.scrollTop = 0;
+  if (hadFocus && !holder.contains(document.activeElement)) holder.focus({ preventScroll: true });
   byId("no-tables").hidden = !answer.uncovered?.includes("whymove solve");
-  update({ pointed: null });
+  update({ pointed: null, shading: answer.shading });
+}
+
+function sendQuestion() {
+  const { question, asked, source, agent, seed, study } = state;
+  const game = agent === usualAgent() ? state.game : null; // another agent decides anew
+  const query = { ...line(state.ply), question, move: asked, source, agent, seed, study, game };
+  reach("thinking");
+  send({ ...query, quick: true }, (answer) => {
+    show(answer, false);
+    if (answer.untested) sendForReason(query, (tested) => show(tested, true));
+  });
 }
 
 watch("mode frames ply you agent seed study game question asked source failure", () => {
-  const { question, asked, source, agent, seed, study } = state;
-  const game = agent === usualAgent(currentStudy()) ? state.game : null; // another agent decides anew
+  const { question, source } = state;
   for (const tab of panel.querySelectorAll("[data-question]")) tab.ariaPressed = tab.dataset.question === question;
   byId("source").value = source;
-  if (listedFor !== frame()) update({ arrows: [] });
+  if (listedFor !== frame()) update({ arrows: [], shading: [] });
   send();
-  sendForVerdicts();
+  sendForReason.cancel();
   if (state.mode !== "play") return;
   if (frame().result) return say(`${frame().status}.`, html("div", { class: "buttons" }, aboutLastMove()));
-  if (isAgentsTurn() && state.failure) {
-    return say("The agent made no move.", html("p", {}, sentence(state.failure), " ", WAYS_ON));
-  }
-  panel.ariaBusy = true;
-  if (!isAgentsTurn()) send({ ...line(state.ply), question, move: asked, source, agent, seed, study, game }, show);
+  if (!isAgentsTurn()) return sendQuestion();
+  if (state.failure) return say("The agent made no move.", html("p", {}, sentence(state.failure), " ", WAYS_ON));
+  reach("thinking");
 });
+watch("frames ply", () => estimates?.frame === frame() || (sendForVerdicts.cancel(), (estimates = null)));
+watch("thinking", () => panel.classList.toggle("agent-thinks", state.thinking));
 
 // Until a new position's answer is there, the buttons on show are about the one before.
 for (const id of ["candidates", "answer"]) {
@@ -148,4 +187,5 @@ for (const id of ["candidates", "answer"]) {
   }
 }
 for (const tab of panel.querySelectorAll("[data-question]")) tab.onclick = () => ask(tab.dataset.question);
+byId("cancel").onclick = cancel;
 byId("source").onchange = (event) => update({ source: event.target.value });

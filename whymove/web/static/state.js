@@ -1,9 +1,9 @@
 // All that the page knows. Each part watches the keys that it shows.
 
 export const state = {
-  site: null, // the server's studies, agents, views and miners
+  site: null, // the server's games, studies and miners
   mode: "play", // or "trial", the human study
-  study: null,
+  study: null, // always one of the game on the board
 
   fen: null, // of the game's start
   rules: "english",
@@ -27,7 +27,12 @@ export const state = {
   asked: "", // the move that the question is about
   source: "all",
   arrows: [], // of the answer
-  pointed: null, // { arrows, pieces } of what the pointer or the focus is on
+  shading: [], // of the answer
+  pointed: null, // { arrows, pieces, shading } of what the pointer or the focus is on
+
+  panel: "habits", // or "compare" or "maps"
+  other: null, // the study to compare with
+  chances: null, // by the behaviour model: in a `position`, the chance `of` each move
 
   side: "red",
   view: "phases",
@@ -58,7 +63,38 @@ export const line = (plies = state.moves.length) => ({
   moves: state.moves.slice(0, plies),
 });
 
-// One that was given to the server, or else the one that the study is about.
-export const usualAgent = (study) => study?.agent ?? state.site.agents[0].name;
+export const gameNamed = (rules) => state.site.games.find(({ name }) => name === rules);
+export const studyNamed = (study) => state.site.studies.find(({ name }) => name === study);
+export const currentGame = () => gameNamed(state.rules);
+export const currentStudy = () => studyNamed(state.study);
+export const isCheckers = () => currentGame().family === "checkers";
 
-export const currentStudy = () => state.site.studies.find(({ name }) => name === state.study);
+// The first study of a game. In checkers, one under the other rules will do.
+export const studyOf = ({ name, family }) =>
+  state.site.studies.find(({ rules }) => rules === name) ??
+  state.site.studies.find(({ rules }) => gameNamed(rules).family === family);
+
+// The studies that can be set beside the present one, first its own other settings.
+export function comparable() {
+  const isSibling = ({ name }) => name.split("/")[0] === state.study.split("/")[0];
+  const others = state.site.studies.filter(
+    ({ name, rules }) => name !== state.study && rules === currentStudy()?.rules,
+  );
+  return others.sort((one, other) => isSibling(other) - isSibling(one));
+}
+
+// One that was given to the server, or else the one that the study is about.
+export const usualAgent = (study = currentStudy(), game = currentGame()) => study?.agent ?? game.agents[0].name;
+
+// What changes with the study. An agent, a view and a seat that you chose stay for as long as the game does.
+export function settingsFor(study, game = gameNamed(study.rules)) {
+  const isSameGame = game.family === currentGame().family;
+  return {
+    study: study?.name ?? null,
+    side: study?.sides[0] ?? game.sides[0],
+    agent: isSameGame && state.agent !== usualAgent() ? state.agent : usualAgent(study ?? null, game),
+    trial: null,
+    paths: null,
+    ...(!isSameGame && { view: game.views[0].name, seat: game.sides[0], source: "all" }),
+  };
+}

@@ -1,25 +1,22 @@
-// Choosing the study, the players and the game.
+// Choosing the study, the players, the game and the model's panel.
 
 import { complain, post } from "./api.js";
-import { button, byId, counted, fill, html, onSubmit, revealBoard, sentence } from "./dom.js";
+import { button, byId, counted, fill, html, onSubmit, option, revealBoard, sentence } from "./dom.js";
 import { open, openLogged, openRecord } from "./game.js";
-import { currentStudy, frame, state, update, usualAgent, watch } from "./state.js";
+import { currentGame, currentStudy, frame, gameNamed, isCheckers, settingsFor } from "./state.js";
+import { state, studyOf, update, watch } from "./state.js";
 
-const option = (value, text = value, title = null) => html("option", { value, title }, text);
+const STARTS = {
+  english: ["3v3", "6v6", "12v12"].map((fen) => [fen, `Checkers, ${fen}`]),
+  paper: [["3v3", "3v3, paper's rules"]],
+  connect_four: [["", "Connect Four"]],
+};
 
-export function offerChoices({ studies, agents, views, miners }) {
-  document.body.classList.toggle("no-study", !studies.length);
+export function offerChoices({ studies, miners }) {
+  byId("study").parentNode.hidden = !studies.length;
   fill(
     byId("study"),
     studies.map(({ name, games }) => option(name, `${name} (${counted(games, "game")})`)),
-  );
-  fill(
-    byId("agent"),
-    agents.map(({ name }) => option(name)),
-  );
-  fill(
-    byId("view"),
-    views.map(({ name, about }) => option(name, name, about)),
   );
   fill(
     byId("miner"),
@@ -27,28 +24,51 @@ export function offerChoices({ studies, agents, views, miners }) {
   );
 }
 
-watch("study", () => {
-  const study = currentStudy();
-  const start = (fen, rules, text) => option(JSON.stringify({ fen, rules, moves: [] }), text);
+watch("rules", () => {
+  const { agents, views, sides, board } = currentGame();
+  document.body.dataset.board = board.kind;
   fill(
-    byId("start-from"),
-    study && start(study.start, study.rules, "The study's start"),
-    ["3v3", "6v6", "12v12"].map((name) => start(name, "english", name)),
-    start("3v3", "paper", "3v3, paper's rules"),
+    byId("agent"),
+    agents.map(({ name }) => option(name)),
   );
+  fill(
+    byId("view"),
+    views.map(({ name, about }) => option(name, name, about)),
+  ).value = state.view;
+  const seats = () => sides.map((side) => option(side));
+  fill(byId("you"), seats(), option("both", "both sides"));
+  fill(byId("trial-side"), seats());
+  byId("pasted").placeholder = isCheckers() ? "B:W17,19:B6,11" : "";
+  for (const code of document.querySelectorAll(".without-study code")) {
+    const rules = /^[\w.]+$/.test(state.rules) ? state.rules : `"${state.rules}"`;
+    code.textContent = isCheckers() ? "whymove study" : `whymove study --rules ${rules}`;
+  }
+});
+
+watch("study rules", () => {
+  const [study, list] = [currentStudy(), byId("start-from")];
+  const start = (fen, rules, text) => option(JSON.stringify({ fen, rules, moves: [] }), text);
+  const startsOf = ({ name }) => (STARTS[name] ?? [["", name]]).map(([fen, text]) => start(fen, name, text));
+  const [own, others] = [true, false].map((isOwn) =>
+    state.site.games.filter(({ family }) => (family === currentGame().family) === isOwn).flatMap(startsOf),
+  );
+  const chosen = list.value;
+  fill(list, study?.start && start(study.start, study.rules, "The study's start"), own, others);
+  if (own.some(({ value }) => value === chosen)) list.value = chosen;
   fill(
     byId("side"),
-    ["red", "white"].map((side) => option(side, study?.sides.includes(side) ? side : `${side}, the opponent`)),
-  );
-  byId("side").value = state.side;
+    currentGame().sides.map((side) => option(side, study?.sides.includes(side) ? side : `${side}, the opponent`)),
+  ).value = state.side;
+  document.body.classList.toggle("no-study", !study);
   byId("study").value = state.study;
   byId("game-number").max = study?.games;
 });
 
-watch("agent", () => {
-  const given = state.site.agents.find(({ name }) => name === state.agent);
+watch("agent rules", () => {
+  const { agents } = currentGame();
+  const given = agents.find(({ name }) => name === state.agent);
   const [, name, options] = given ? [null, given.name, ""] : state.agent.match(/([^:]*):?(.*)/s);
-  const usual = state.site.agents.find((agent) => agent.name === name)?.options;
+  const usual = agents.find((agent) => agent.name === name)?.options;
   byId("agent").value = name;
   Object.assign(byId("options"), {
     value: options,
@@ -58,11 +78,13 @@ watch("agent", () => {
   });
 });
 
-watch("you game mode", () => {
+watch("you game mode rules panel", () => {
   byId("you").value = state.you;
   if (state.game) byId("game-number").value = state.game;
   document.body.dataset.mode = state.mode;
   for (const tab of document.querySelectorAll("nav button")) tab.ariaPressed = tab.dataset.mode === state.mode;
+  byId("mined").dataset.shows = state.panel;
+  for (const tab of document.querySelectorAll("[data-panel]")) tab.ariaPressed = tab.dataset.panel === state.panel;
 });
 
 function chooseAgent() {
@@ -70,23 +92,35 @@ function chooseAgent() {
   update({ agent: byId("agent").value + (options && `:${options}`) });
 }
 
-// A logged game goes with its study, but your own stays on the board.
-function chooseStudy(study) {
-  if (state.trial && !state.trial.ending) {
-    byId("study").value = state.study;
-    return complain("a game of the human study is going on; finish or resign it first");
-  }
-  const agent = state.agent === usualAgent(currentStudy()) ? usualAgent(study) : state.agent;
-  const changes = { study: study.name, side: study.sides[0], agent, trial: null, paths: null };
-  const { logged, fen, moves } = state.record;
-  if (!logged && (moves.length || fen !== currentStudy().start)) return update(changes);
-  open({ fen: study.start, rules: study.rules, moves: [] }, { ...changes, ...seated(state.seat) });
+function refuseDuringTrial() {
+  if (!state.trial || state.trial.ending) return;
+  byId("study").value = state.study;
+  throw new Error("a game of the human study is going on; finish or resign it first");
 }
 
-const seated = (side) => ({ you: side, seat: side, flipped: side === "white" });
+// A logged game goes with its study, but your own stays on the board if the new study is of the same game.
+async function chooseStudy(study) {
+  refuseDuringTrial();
+  const changes = settingsFor(study);
+  const { logged, fen, moves } = state.record;
+  const isYours = !logged && (moves.length || fen !== currentStudy()?.start);
+  if (isYours && gameNamed(study.rules).family === currentGame().family) return update(changes);
+  await open({ fen: study.start, rules: study.rules, moves: [] }, { ...changes, ...seated(changes.seat) });
+}
+
+// Each game gets a seed of its own, or the agent would answer the same moves in the same way every time.
+async function newGame(start) {
+  const game = gameNamed(start.rules);
+  const changes = game.family === currentGame().family ? {} : (refuseDuringTrial(), settingsFor(studyOf(game), game));
+  await open(start, { ...changes, ...seated(changes.seat), seed: Math.floor(Math.random() * 1e6) });
+  revealBoard();
+}
+
+const seated = (side = state.seat) => ({ you: side, seat: side, flipped: side === "white" });
 
 function titleOf({ number, tags, moves, result }) {
-  const players = tags.Black || tags.White ? `${tags.Black ?? "?"} v ${tags.White ?? "?"}` : "";
+  const names = (isCheckers() ? ["Black", "White"] : currentGame().sides).map((side) => tags[side]);
+  const players = names.some(Boolean) && names.map((name) => name ?? "?").join(" v ");
   return `${number}. ${[players, tags.Event, `${moves.length} plies`, result !== "*" && result].filter(Boolean).join(", ")}`;
 }
 
@@ -94,14 +128,14 @@ async function showPaste() {
   if (!byId("paste").open) byId("paste").showModal();
   byId("this-fen").value = frame().fen;
   const { id, number, loaded, logged, ...game } = state.record;
-  byId("this-pdn").value = (await post("pdn", game)).pdn;
+  byId("this-pdn").value = (await post("written", game)).text;
 }
 
 const refused = ({ message }) => ({ games: [], problems: [message] });
 
 // One game is opened at once. Of several, the player picks one.
 export async function paste(text) {
-  const { games, problems } = await post("paste", { text }).catch(refused);
+  const { games, problems } = await post("paste", { text, rules: state.rules }).catch(refused);
   const pick = (game) => (byId("paste").close(), openRecord(game).then(revealBoard));
   const isPlain = games.length === 1 && !problems.length;
   byId("pasted").value = text;
@@ -113,11 +147,7 @@ export async function paste(text) {
   return isPlain ? pick(games[0]) : showPaste();
 }
 
-// Each game gets a seed of its own, or the agent would answer the same moves in the same way every time.
-onSubmit("new-game", () => {
-  const seed = Math.floor(Math.random() * 1e6);
-  open(JSON.parse(byId("start-from").value), { ...seated(state.seat), seed }).then(revealBoard);
-});
+onSubmit("new-game", () => newGame(JSON.parse(byId("start-from").value)));
 onSubmit("logged", () => {
   document.activeElement.blur(); // so that the arrow keys step through the game
   openLogged(byId("game-number").valueAsNumber).then(revealBoard);
@@ -132,3 +162,7 @@ byId("show-paste").onclick = showPaste;
 for (const tab of document.querySelectorAll("nav button")) {
   tab.onclick = () => update({ mode: tab.dataset.mode, pointed: null });
 }
+for (const tab of document.querySelectorAll("[data-panel]")) tab.onclick = () => update({ panel: tab.dataset.panel });
+byId("enlarge").hidden = !document.fullscreenEnabled;
+byId("enlarge").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : byId("mined").requestFullscreen();

@@ -1,25 +1,27 @@
-// The board that is played on, by click, drag or keyboard. A move is entered square by square.
+// The checkers board that is played on, by click, drag or keyboard. A move is entered square by square.
 
 import { complain } from "./api.js";
 import { fill, onEnter, svg } from "./dom.js";
-import * as picture from "./picture.js";
+import * as picture from "./checkers-picture.js";
+
+export const { still } = picture;
 
 const DRAG = 5; // pixels; a shorter move is a click
 
 export class Board {
-  #view = {}; // { frame, playable, flipped, numbered, arrows, pieces }; `pieces` stand in for the frame's
+  #view = {}; // its `pieces` stand in for the frame's
   #path = []; // the squares picked so far
   #held = null; // the pointer's press on a piece
   #pieces = new Map();
   #isSent = false; // a move is on its way, so the second half of a double click does nothing
 
-  constructor(element, { onMove, onAsk }) {
+  constructor({ onMove, onAsk }) {
+    const element = svg("svg", { class: "board", viewBox: `0 0 ${picture.SIZE} ${picture.SIZE}` });
+    const layer = () => svg("g", { "aria-hidden": true });
     Object.assign(this, { element, onMove });
     this.squares = picture.SQUARES.map((number) => picture.square(number, false));
-    this.layers = { pieces: svg("g", { "aria-hidden": true }), arrows: svg("g", { "aria-hidden": true }) };
-    element.setAttribute("viewBox", `0 0 ${picture.SIZE} ${picture.SIZE}`);
-    element.classList.add("board");
-    fill(element, picture.ground(), this.squares, this.layers.pieces, this.layers.arrows);
+    this.layers = { shading: layer(), pieces: layer(), arrows: layer() };
+    fill(element, picture.ground(), this.squares, Object.values(this.layers));
 
     element.addEventListener("pointerdown", (event) => {
       const move = event.target.closest(".badge")?.dataset.move;
@@ -141,10 +143,11 @@ export class Board {
   }
 
   #draw() {
-    const { frame, flipped, arrows, pieces } = this.#view;
+    const { frame, flipped, arrows, shading, pieces } = this.#view;
     this.#drawSquares();
     this.#drawPieces(pieces ?? frame.pieces);
     this.element.classList.toggle("preview", Boolean(pieces));
+    fill(this.layers.shading, picture.shading(shading, flipped));
     fill(this.layers.arrows, this.#path.length ? [] : picture.arrows(arrows, flipped));
   }
 

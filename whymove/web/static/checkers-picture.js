@@ -1,6 +1,7 @@
-// Drawing a board: squares, pieces and arrows, at 100 units a square.
+// Drawing a checkers board: squares, pieces and arrows, at 100 units a square.
 
 import { svg } from "./dom.js";
+import { at, badge, chanceTag } from "./marks.js";
 
 export const SIZE = 800;
 export const SQUARES = Array.from({ length: 32 }, (_, index) => index + 1);
@@ -15,14 +16,12 @@ export function centre(square, flipped) {
   return flipped ? { x: SIZE - x, y: SIZE - y } : { x, y };
 }
 
-const at = ({ x, y }) => `translate(${x} ${y})`;
-
 export function square(number, flipped, attributes = {}) {
   return svg(
     "g",
     { class: "square", transform: at(centre(number, flipped)), "data-square": number, ...attributes },
     svg("rect", { x: -50, y: -50, width: 100, height: 100 }),
-    svg("text", { y: -37, "aria-hidden": true }, String(number)),
+    svg("text", { y: -35, "aria-hidden": true }, String(number)),
     svg("circle", { r: 14 }),
   );
 }
@@ -50,10 +49,25 @@ function towards(from, to, distance, aside = 0) {
 
 const listed = (points) => points.map(({ x, y }) => `${x},${y}`).join(" ");
 
-// Each is { path, style, label, opacity, wide, move }. Labels lie on corners, where they hide no piece.
+export const shading = (list, flipped) =>
+  list.map(({ places, style }) =>
+    places.map((place) =>
+      svg("rect", {
+        class: `shade ${style}`,
+        transform: at(centre(place, flipped)),
+        x: -48,
+        y: -48,
+        width: 96,
+        height: 96,
+      }),
+    ),
+  );
+
+// A label lies on the corner that its arrow crosses, and a chance on the light square above that. Neither hides a piece.
 export function arrows(list, flipped) {
   const taken = new Map();
-  const drawn = list.map(({ path, style, label, opacity = 1, wide, move }) => {
+  const drawn = list.map((arrow) => {
+    const { path, style, label, opacity = 1, wide, move } = arrow;
     const points = path.map((number) => centre(number, flipped));
     const [before, end] = points.slice(-2);
     const width = wide ? 16 : 10;
@@ -65,33 +79,32 @@ export function arrows(list, flipped) {
       svg("polyline", { points: listed(shaft), "stroke-width": width }),
       svg("polygon", { points: listed([towards(end, before, 6), neck(width + 7), neck(-width - 7)]) }),
     );
-    if (!label) return [body];
-    const corner = Object.values(towards(points[0], points[1], TO_CORNER))
-      .map(Math.round)
-      .join();
+    if (!label && arrow.chance == null) return [body];
+    const { x, y } = towards(points[0], points[1], TO_CORNER);
+    const corner = [x, y].map(Math.round).join();
     const earlier = taken.get(corner) ?? 0;
     taken.set(corner, earlier + 1);
-    const spot = towards(points[0], points[1], TO_CORNER, 32 * Math.ceil(earlier / 2) * (-1) ** earlier);
-    const badge = svg(
-      "g",
-      { class: `badge ${style}`, transform: at(spot), opacity: (1 + opacity) / 2, "data-move": move },
-      move && svg("title", {}, `Why not ${move}?`),
-      svg("circle", { r: 15 }),
-      svg("text", { y: 6 }, label),
-    );
-    return [body, badge];
+    const spot = towards(points[0], points[1], TO_CORNER, 34 * Math.ceil(earlier / 2) * (-1) ** earlier);
+    const lightSide = Math.sign((x - points[0].x) * (y - points[0].y));
+    const tag = chanceTag(arrow, { x: x + 25 * lightSide, y: y - 30 - 28 * earlier });
+    return [body, label && badge(arrow, spot), tag];
   });
-  return [drawn.map(([body]) => body), drawn.map(([, badge]) => badge)];
+  return [drawn.map(([body]) => body), drawn.map(([, ...marks]) => marks)];
 }
 
-export function smallBoard(pieces, move, numbered) {
+export function still(view) {
+  const { pieces, flipped, numbered } = view;
   return svg(
     "svg",
     { class: "board small", viewBox: `0 0 ${SIZE} ${SIZE}`, "aria-hidden": true },
     ground(),
-    SQUARES.map((number) => square(number, false)),
-    pieces.map((one) => put(piece(one, numbered), centre(one.square, false))),
-    arrows([{ path: move.path, style: "move", wide: true }], false),
+    SQUARES.map((number) => square(number, flipped)),
+    shading(view.shading, flipped),
+    pieces.map((one) => put(piece(one, numbered), centre(one.square, flipped))),
+    arrows(
+      view.arrows.map((arrow) => ({ ...arrow, wide: true })),
+      flipped,
+    ),
   );
 }
 
