@@ -27,6 +27,7 @@ _HOMES = {
     "locate": "whymove.analysis.locating",
     "Explanation": "whymove.analysis.explanation",
     "mine": "whymove.experiments.mine.run",
+    "export": "whymove.report.document",
     "read_log": "mining.files.readers",
     "read_pdn": "checkers.pdn",
     "review_games": "whymove.analysis.review.run",

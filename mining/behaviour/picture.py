@@ -114,7 +114,9 @@ def _habits_table(
 ) -> str:
     def row(text: str, figures: str = "", look: str = "") -> str:
         lines = "".join(f'{line}<br align="left"/>' for line in _lines(text, width))
-        return f'<tr><td align="left"{look}>{lines}</td><td align="right"{look}>{figures or " "}</td></tr>'
+        return (
+            f'<tr><td align="left"{look}>{lines}</td><td align="right"{look}>&#160;&#160;{figures}</td></tr>'
+        )
 
     own = [habit for habit in habits if not habit.good_play]
     title = "".join(f'<b>{line}</b><br align="left"/>' for line in _lines(heading, width))

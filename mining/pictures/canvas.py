@@ -125,7 +125,7 @@ class Canvas:
             tail, head, id=f"{tail}-{head}", color=MUTED, style="dotted", tooltip=_tooltip(tooltip)
         )
 
-    def svg(self, key: str, reduction: str = "") -> str:
+    def svg(self, key: str, reduction: str = "", directions: Sequence[str] = ("LR", "TB")) -> str:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
         rows = [f'<font point-size="16"><b>{markup(line)}</b></font>' for line in _wrapped(self._title, 0.75)]
         rows += [f"<b>{markup(line)}</b>" for line in _wrapped(reduction, 0.9)]
@@ -147,7 +147,7 @@ class Canvas:
         self._graph.attr(
             label=caption, labeljust="l", fontsize="14", tooltip=_tooltip(self._title or "model")
         )
-        return first_legible(map(self._running, ("LR", "TB")))
+        return first_legible(map(self._running, directions))
 
     def _running(self, direction: str) -> str:
         self._graph.graph_attr["rankdir"] = direction

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from whymove.cli.output import JsonFlag, progress_bar, show
+from whymove.cli.output import ExportFlag, JsonFlag, export_to, progress_bar, show
 
 
 def option(flag: str, metavar: str, meaning: str) -> Any:
@@ -45,7 +45,7 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-# The flags for `whymove.RunOptions`.
+# The flags for `whymove.RunOptions`, and the one for its report.
 _RUN_OPTIONS = {
     "start": Start,
     "rules": RulesName,
@@ -54,6 +54,7 @@ _RUN_OPTIONS = {
     "out": Out,
     "workers": Workers,
     "scheduler": Scheduler,
+    "export": ExportFlag,
 }
 
 
@@ -68,10 +69,11 @@ def run_command(*without: str, **replaced: Any) -> Callable[[Callable[..., Any]]
 
     def decorate(command: Callable[..., Any]) -> Callable[..., None]:
         @wraps(command)
-        def run(as_json: bool, **options: Any) -> None:
+        def run(as_json: bool, export: Path | None = None, **options: Any) -> None:
             with progress_bar() as progress:
                 result = command(**given(**options), progress=progress)
             show(result, as_json)
+            export_to(export, result)
 
         *own, _ = signature(command).parameters.values()
         vars(run)["__signature__"] = signature(run).replace(parameters=[*own, *shared])

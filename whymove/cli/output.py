@@ -5,13 +5,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from whymove.common.progress import Progress
+from whymove.common.wording import counted
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+ExportFlag = Annotated[
+    Path | None,
+    typer.Option(
+        "--export", metavar="DIR", help="Also save the report's figures as PDF and its tables as LaTeX."
+    ),
+]
 
 
 def print_json(result: Any) -> None:
@@ -23,6 +31,13 @@ def show(result: Any, as_json: bool) -> None:
         print_json(result.to_dict())
     else:
         print(result)
+
+
+def export_to(folder: Path | None, result: Any) -> None:
+    if folder is not None:
+        from whymove.report import export
+
+        note(f"Exported {counted(len(export(result, folder)), 'file')} to {folder}")
 
 
 def note(message: str) -> None:

@@ -16,8 +16,12 @@ class OccupiedError(ValueError):
 
 def save_texts(folder: Path, name: str, endings: Mapping[str, str]) -> list[Path]:
     """Write each text to `name-ending`, as `save_files` does."""
+    return save_files(folder, {prefixed(name, ending): text.encode() for ending, text in endings.items()})
+
+
+def prefixed(name: str, ending: str) -> str:
     prefix = re.sub(r"[^\w.+-]+", "_", name).lstrip(".")[:80]
-    return save_files(folder, {f"{prefix}-{ending}": text.encode() for ending, text in endings.items()})
+    return f"{prefix}-{ending}"
 
 
 def save_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

@@ -15,7 +15,7 @@ from whymove.report.blocks import (
     Table,
     TerminalOnly,
 )
-from whymove.report.document import Report, Section, command_line
+from whymove.report.document import Report, Section, command_line, export
 from whymove.report.plotting import COLOURS, MARKERS, plot_svg
 
 __all__ = [
@@ -37,5 +37,6 @@ __all__ = [
     "Table",
     "TerminalOnly",
     "command_line",
+    "export",
     "plot_svg",
 ]

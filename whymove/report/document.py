@@ -1,11 +1,26 @@
 """The document in which a feature describes its result once, for the terminal and for the page."""
 
+import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from whymove.report.blocks import Block, Board, Bullets, Diagram, Folded, Gallery, Plot, on_page
+from whymove.common.ledger import save_files
+from whymove.report.blocks import (
+    Answer,
+    Block,
+    Board,
+    Bullets,
+    Diagram,
+    Folded,
+    Gallery,
+    Plot,
+    Table,
+    on_page,
+)
 from whymove.report.text import render_text
 
 
@@ -36,6 +51,10 @@ class Report:
         What the page says before the command.
     files : mapping of str to Path
         Where the result was saved, by label. The text ends with these. The page holds no path.
+    headlines : mapping of str to str
+        What the page opens with in place of the findings: sentences by their topic, such as `Where it fails`.
+    exhibit : sequence of Block
+        What the page shows beside them, usually one board.
     """
 
     title: str
@@ -45,6 +64,8 @@ class Report:
     subtitle: str = ""
     preparation: Sequence[Block] = ()
     files: Mapping[str, Path] = field(default_factory=dict)
+    headlines: Mapping[str, str] = field(default_factory=dict)
+    exhibit: Sequence[Block] = ()
 
     def text(self) -> str:
         """Return the report for a terminal. No picture is drawn."""
@@ -59,16 +80,70 @@ class Report:
 
     def figures(self) -> dict[str, str]:
         """Return the text of `report.html` and of each picture that has a name, by file name."""
-        pictures = (picture for section in self.sections for picture in _pictures(section.blocks))
-        return {f"{one.name}.svg": one.svg for one in pictures if one.name} | {"report.html": self.html()}
+        named = {name: one for name, one in self._parts() if not isinstance(one, Table) and one.name}
+        return {f"{name}.svg": one.svg for name, one in named.items()} | {"report.html": self.html()}
+
+    def export(self, folder: str | Path) -> list[Path]:
+        """Write each picture of the page as PDF, and each table as LaTeX. No file but an earlier export is replaced."""
+        from whymove.report.paper import latex_of, pdf_of
+
+        files = {}
+        for name, part in self._parts():
+            if isinstance(part, Table):
+                files[f"{name}.tex"] = latex_of(part, name).encode()
+            else:
+                files[f"{name}.pdf"] = pdf_of(part.svg)
+        return save_files(Path(folder).expanduser(), files)
+
+    def _parts(self) -> Iterator[tuple[str, Table | Plot | Diagram | Board]]:
+        """Yield the page's tables and pictures. Those without a name are numbered within their section."""
+        counts = Counter[str]()
+        for section in Section("Findings", self.exhibit), *self.sections:
+            words = (
+                "-".join(re.findall("[a-z0-9]+", section.title.lower().replace("'", "")))[:40] or "section"
+            )
+            for part in _shown(section.blocks):
+                if isinstance(part, Table) or not (name := part.name):
+                    counts[kind := f"{words}-{type(part).__name__.lower()}"] += 1
+                    name = f"{kind}-{counts[kind]}"
+                yield name, part
 
 
-def _pictures(blocks: Sequence[Block]) -> Iterator[Plot | Diagram | Board]:
+def _shown(blocks: Sequence[Block]) -> Iterator[Table | Plot | Diagram | Board]:
     for block in on_page(blocks):
         if isinstance(block, Gallery | Folded):
-            yield from _pictures(block.blocks)
-        elif isinstance(block, Plot | Diagram | Board):
+            yield from _shown(block.blocks)
+        elif isinstance(block, Answer):
+            yield Board(block.explanation.position, block.explanation.arrows, block.explanation.heading)
+        elif isinstance(block, Table | Plot | Diagram | Board):
             yield block
+
+
+def export(result: Any, folder: str | Path) -> list[Path]:
+    """Save a result's figures as PDF and its tables as LaTeX, for a paper.
+
+    Parameters
+    ----------
+    result
+        What `run_study`, `habits`, `diff`, `compare`, `run_tournament`, `run_playtest`, `evolve_fsm`,
+        `evolve_utility`, `mine` or `review_games` returned, or a `Report`.
+    folder : str or Path
+
+    Returns
+    -------
+    list of Path
+        The files, in the order of the report.
+
+    Raises
+    ------
+    ValueError
+        If the result has no report, or a file is in the way that whymove did not write or that was edited.
+    """
+    if not isinstance(result, Report):
+        if not callable(describe := getattr(result, "to_report", getattr(result, "report", None))):
+            raise ValueError(f"a {type(result).__name__} has no report to export")
+        result = describe()
+    return result.export(folder)
 
 
 def command_line(*words: object, **options: object) -> str:

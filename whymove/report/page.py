@@ -51,8 +51,9 @@ def _template() -> "Template":
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "inline": _inline,
-        "data_url": lambda svg: f"data:image/svg+xml;base64,{b64encode(_legible_xml(svg)).decode()}",
+        "data_url": lambda svg: f"data:image/svg+xml;base64,{b64encode(legible_xml(svg)).decode()}",
         "board": lambda shown: _inline(board_svg(shown.position, shown.arrows)),
+        "has_own_theme": lambda svg: "@media (prefers-color-scheme" in svg,
         "on_page": on_page,
         "prose": _prose,
     }
@@ -75,7 +76,7 @@ def _prose(text: str) -> Markup:
     return Markup(_STEP.sub(r'<span class="step">\g<0></span>', str(escape(_legible(text)))))
 
 
-def _legible_xml(svg: str) -> bytes:
+def legible_xml(svg: str) -> bytes:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\N{REPLACEMENT CHARACTER}", svg).encode()
 
 
@@ -84,6 +85,6 @@ def _inline(svg: str) -> Markup:
     from lxml import etree
 
     parser = etree.XMLParser(remove_comments=True, remove_blank_text=True, resolve_entities=False)
-    root = etree.fromstring(_legible_xml(svg), parser)
+    root = etree.fromstring(legible_xml(svg), parser)
     etree.strip_attributes(root, "id")
     return Markup(etree.tostring(root, encoding="unicode"))

@@ -10,12 +10,16 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with a marker of its own.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+WIDTH = 4.8  # inches, at which a phone shows the text at 9 pixels
 MARKERS = "os^DvPX*<>"
 _STYLE = {
     "svg.hashsalt": "whymove",  # the same data gives the same file
     "svg.fonttype": "none",
     "text.parse_math": False,  # a name may hold dollar signs
     "font.size": 9,
+    "figure.titlesize": 9.5,
+    "figure.titleweight": "bold",
+    "axes.titlesize": 9,
     "axes.prop_cycle": f"cycler(color={list(COLOURS)})",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -45,7 +49,7 @@ def plot_svg(draw: Callable[["Figure"], object]) -> str:
     text = StringIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the text stays text, for the viewer's fonts
-        figure = Figure(figsize=(7, 3.6), layout="constrained")
+        figure = Figure(figsize=(WIDTH, 3), layout="constrained")
         draw(figure)
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()

@@ -288,4 +288,4 @@ def test_a_deterministic_player_is_read_from_its_one_game():
 
     found = whymove.habits(played(Planted("first", "12v12", "random", first_listed), 20))
     assert found.habits[0].text == "It always plays a move that comes first in the list of legal moves."
-    assert "only 1 different game" in str(found)
+    assert "only 1 distinct game" in str(found)

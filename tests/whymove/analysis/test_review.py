@@ -9,6 +9,7 @@ import whymove
 from benchmarks.checker.audit import Audit
 from checkers.pdn import Game, parse_pdn, read_pdn
 from checkers.position import Position
+from tests.reports import opening
 from whymove.games.checkers import estimates
 from whymove.games.estimates import Estimate, Rating
 
@@ -125,6 +126,9 @@ def test_the_command_names_a_bad_game_and_reviews_the_rest(cli):
     assert "11-15 is illegal" in found["skipped"][0]["cause"]
     assert len(read_pdn(found["pdn"]).games) == 2
     assert [Path(plot).read_text()[:4] for plot in found["plots"]] == ["<svg"] * 2
+    findings, fen, _ = opening(found["report"])
+    assert findings["The costliest move"].startswith("At move 1 of game 1, red plays 11-15.")
+    assert fen == "B:W17,19:B6,11"
     printed = cli("review", "club.pdn", "--nodes", 5000, "--game", "1-2").stdout
     assert "1. 11-15?? Blunder (proven by the endgame tables)" in printed
     assert "Skipped game 2 'Bad'" in printed

@@ -12,6 +12,7 @@ from mining.errors import LimitError
 from mining.files.writers import write_csv
 from mining.log import Log
 from mining.pnml import read_pnml
+from tests.reports import opening
 from tests.tiny import Stones
 from whymove.experiments.mine import run
 from whymove.games import game_named
@@ -328,3 +329,18 @@ def test_bad_input_gets_one_line(cli, games, arguments, cause):
     done = cli("mine", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
+
+
+def test_the_page_of_games_opens_with_what_happens_and_an_activity_on_its_board(cli, games):
+    page = mined(cli, games, "--view", "intent", "--miner", QUICK, "--export", "paper")["files"][-1]
+    findings, fen, caption = opening(page)
+    assert findings["The log"].startswith("It has 2 cases, 3 events")
+    assert (fen, "red plays 11-15" in caption) == (read_pdn(games).games[0].start.fen(), True)
+    assert Path("paper", f"{QUICK}.pdf").is_file()
+
+
+def test_the_findings_name_the_usual_steps_and_the_activity_of_the_worst_games():
+    log = Log.from_traces(["abd"] * 30 + ["acd"] * 10, outcomes=[1] * 30 + [0] * 10)
+    findings = whymove.mine(log, QUICK).to_report().headlines
+    assert "from \u201ca\u201d to \u201cb\u201d (30 times)" in findings["What usually happens"]
+    assert "10 games with \u201cc\u201d score 0%, against 75%" in findings["Where it goes worst"]

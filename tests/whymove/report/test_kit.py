@@ -146,7 +146,7 @@ def test_the_figures_are_the_page_and_the_named_pictures_each_drawn_once():
         return [kit.Gallery([kit.Board(start, title="First", name="start"), kit.Board(start)])]
 
     figures = both_media(lambda figure: calls.append("plot"), slow_blocks).figures()
-    assert list(figures) == ["line.svg", "start.svg", "report.html"] and calls == ["plot", "blocks"]
+    assert list(figures) == ["line.svg", "start.svg", "report.html"] and sorted(calls) == ["blocks", "plot"]
     assert ">First<" in figures["start.svg"]
     page = html.fromstring(figures["report.html"]).find("body/main")
     assert page.xpath(".//h2/text()") == ["Findings", "Both", "Asked", "Slow", "Reproduce"]
@@ -230,7 +230,8 @@ def test_a_net_pans_and_zooms_by_keyboard_mouse_and_touch(opened):
     opened.mouse.down()
     opened.mouse.move(x - 40, y, steps=4)
     opened.mouse.up()
-    assert view(frame)[0] - zoomed[0] == pytest.approx(40 * zoomed[2] / box["width"], rel=0.02)
+    scale = min(box["width"] / zoomed[2], box["height"] / zoomed[3])
+    assert view(frame)[0] - zoomed[0] == pytest.approx(40 / scale, rel=0.02)
     frame.get_by_role("button", name="Fit").click()
     assert view(frame) == pytest.approx(whole)
 

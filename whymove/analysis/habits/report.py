@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mining.behaviour.machines import Stage
 from mining.behaviour.miner import FEWEST_GAMES
 from mining.behaviour.modes import InPlace
 from whymove.analysis.habits.findings import Finding, rate
-from whymove.analysis.habits.games import PlayerGames
+from whymove.analysis.habits.games import Example, PlayerGames
 from whymove.common.ledger import save_files
 from whymove.common.wording import counted, listed
 from whymove.games import Arrow
@@ -27,6 +30,7 @@ from whymove.report import (
     Section,
     TerminalOnly,
 )
+from whymove.report.settings import setting_in
 
 if TYPE_CHECKING:
     from whymove.analysis.habits.diff import Diff
@@ -36,6 +40,7 @@ _SHOWN = 5  # findings of each kind; the page folds the others away
 _FEW_GAMES = 40
 
 METHOD = (
+    "Good play is what any sound player does, such as not giving pieces away; a habit is a liking beyond that. "
     "A chance is a position in which some legal moves are of that kind and some are not. "
     "Each finding was made in two thirds of the games, and confirmed in the others."
 )
@@ -47,6 +52,12 @@ def habits_report(found: Habits) -> Report:
     games, title = found.games, f"The habits of {found.games.name}"
     expected = "The expected count is what good play and the stronger habits predict."
     spots = f"Weak spots. A {games.judged.noun} is a move that {games.judged.meaning}."
+    headlines = {"How it plays": str(found.habits[0])} if found.habits else {}
+    if fails := failing(found.weak_spots, *games.blunders, games.judged.meaning):
+        headlines["Where it fails"] = fails
+    headlines["How much this explains" if found.habits else "How it plays"] = " ".join(
+        [_explained(found), *(_modes(found.places) if found.places else ())]
+    )
     return Report(
         title,
         [*_summary(found), *_too_few(games), *games.notes],
@@ -67,23 +78,79 @@ def habits_report(found: Habits) -> Report:
             Section("How to read this", [f"{METHOD} {expected}"] if found.habits else []),
         ],
         found.command,
-        f"{games.name}: {counted(found.decisions, 'choice')} in {games.size}.",
+        f"{_introduced(games)}: {counted(found.decisions, 'choice')} in {_size(games)}.",
+        headlines=_with_note(headlines, [*_too_few(games), *games.notes]),
+        exhibit=[
+            PageOnly(
+                lambda: (
+                    exhibit(found.habits, "Its strongest habit")
+                    or exhibit(found.weak_spots, "Where it fails")
+                    or exhibit(found.good_play, "Good play")
+                    or _any_move(games)
+                )
+            )
+        ],
     )
 
 
-def _summary(found: Habits) -> Iterator[str]:
+def _introduced(games: PlayerGames) -> str:
+    return f"{games.name} ({words})" if (words := setting_in(games.name)) else games.name
+
+
+def _size(games: PlayerGames) -> str:
+    repeats = games.count - games.different
+    return counted(games.count, "game") + (f" ({counted(repeats, 'repeat')} of others)" if repeats else "")
+
+
+def _with_note(headlines: dict[str, str], notes: Sequence[str]) -> dict[str, str]:
+    return headlines | ({"Note": " ".join(notes)} if notes else {})
+
+
+def failing(spots: Sequence[Finding], blunders: int, judged: int, meaning: str) -> str:
+    """Where a player fails, in a sentence or two. Empty if no move was judged."""
+    if not judged:
+        return ""
+    if spots:
+        return f"{spots[0]} A blunder is a move that {meaning}."
+    if not blunders:
+        return f"In {counted(judged, 'judged choice')}, it played no move that {meaning}."
+    where = " No situation stands out among them." if blunders > 1 else ""
+    return f"In {blunders:,} of {counted(judged, 'judged choice')}, it played a move that {meaning}.{where}"
+
+
+def exhibit(findings: Sequence[Finding], title: str) -> list[Block]:
+    """The first example of these findings, with its arrows spelled out."""
+    for example in [example for finding in findings for example in finding.examples][:1]:
+        caption = f"In game {example.game}, {example.position.side} plays {example.move} (blue)"
+        caption += f" and not {example.instead_of} (orange)." if example.instead_of else "."
+        return [Board(example.position, _arrows(example), caption, title)]
+    return []
+
+
+def _arrows(example: Example) -> list[Arrow]:
+    return [Arrow(example.move), *([Arrow(example.instead_of, "doubted")] if example.instead_of else [])]
+
+
+def _any_move(games: PlayerGames) -> list[Block]:
+    """A board for a player of whom nothing was found."""
+    examples = games.examples(np.flatnonzero(games.own)[:1])
+    return exhibit([Finding("", "", {}, examples)], "One of its moves")
+
+
+def _explained(found: Habits) -> str:
     good, own = (sum(one.figures["explains"] for one in some) for some in (found.good_play, found.habits))
     if found.habits:
         habits = f"{counted(len(found.habits), 'habit')} explain{'s' if len(found.habits) == 1 else ''}"
-        yield (
-            f"Good play explains {_share(good)} of its choices, and {habits} a further {_share(own)}."
-            if found.good_play
-            else f"It shows no sign of good play, and {habits} {_share(own)} of its choices."
-        )
-    elif found.good_play:
-        yield f"No habit stands out from good play, which explains {_share(good)} of its choices."
-    else:
-        yield "No habit stands out: its moves cannot be told from random ones."
+        if found.good_play:
+            return f"Good play explains {_share(good)} of its choices, and {habits} a further {_share(own)}."
+        return f"It shows no sign of good play, and {habits} {_share(own)} of its choices."
+    if found.good_play:
+        return f"No habit stands out from good play, which explains {_share(good)} of its choices."
+    return "No habit stands out: its moves cannot be told from random ones."
+
+
+def _summary(found: Habits) -> Iterator[str]:
+    yield _explained(found)
     yield from _modes(found.places)
     blunders, judged = found.games.blunders
     if blunders > 1 and not found.weak_spots:
@@ -127,10 +194,10 @@ def _share(share: float) -> str:
 
 def _too_few(games: PlayerGames) -> Iterator[str]:
     if games.different < FEWEST_GAMES:
-        different = counted(games.different, "different game")
+        different = counted(games.different, "distinct game")
         yield f"{games.name} has only {different}, so findings are confirmed on held-out positions instead."
     elif games.different < _FEW_GAMES:
-        yield f"{games.name} has only {counted(games.different, 'different game')}, so little can be confirmed."
+        yield f"{games.name} has only {counted(games.different, 'distinct game')}, so little can be confirmed."
 
 
 def diff_report(found: Diff) -> Report:
@@ -149,6 +216,23 @@ def diff_report(found: Diff) -> Report:
         lead = "No difference in the kinds of move that they choose is confirmed."
         if found.differences:
             lead += " They differ in soundness."
+    kinds, soundness = found.differences[: len(found.kinds)], found.differences[len(found.kinds) :]
+    largest = " The largest:" * (len(kinds) > 1)
+    headlines = {"What changed": f"{lead}{largest} {kinds[0].text}" if kinds else lead}
+    if better := [
+        *(one.text for one in soundness[:1]),
+        *_results(found.players),
+        *_blunder_rates(first, second),
+    ]:
+        headlines["Who does better"] = " ".join(better)
+    players = [f"{_introduced(one)} in {_size(one)}" for one in found.players]
+    if first.name != second.name and setting_in(first.name) and setting_in(second.name):
+        letters = {first.name: "A", second.name: "B"}
+        names = re.compile("|".join(map(re.escape, sorted(letters, key=len, reverse=True))))
+        headlines = {
+            topic: names.sub(lambda name: letters[name[0]], text) for topic, text in headlines.items()
+        }
+        players = [f"{letter} is {player}" for letter, player in zip("AB", players, strict=True)]
     return Report(
         title,
         [
@@ -162,17 +246,19 @@ def diff_report(found: Diff) -> Report:
         [
             Section(
                 "Differences",
-                [*_findings(found.differences[: len(found.kinds)], "Differences, the largest first:")],
+                [*_findings(kinds, "Differences, the largest first:")],
             ),
             Section(
                 "Soundness",
-                [*_findings(found.differences[len(found.kinds) :], "Soundness, over all the games:")],
+                [*_findings(soundness, "Soundness, over all the games:")],
             ),
             Section("The two models", [PageOnly(picture)]),
             Section("How to read this", [METHOD] if found.kinds else []),
         ],
         found.command,
-        f"{first.name} in {first.size}, and {second.name} in {second.size}.",
+        f"{players[0]}, and {players[1]}.",
+        headlines=_with_note(headlines, [*_too_few(first), *_too_few(second), *found.notes]),
+        exhibit=[PageOnly(lambda: exhibit(found.differences, "The largest difference") or _any_move(first))],
     )
 
 
@@ -194,11 +280,7 @@ def _findings(findings: Sequence[Finding], caption: str) -> Iterator[Block]:
 
 def with_boards(number: int, finding: Finding) -> list[Block]:
     boards = [
-        Board(
-            example.position,
-            [Arrow(example.move), *([Arrow(example.instead_of, "doubted")] if example.instead_of else [])],
-            str(example).replace("game", "Game", 1),
-        )
+        Board(example.position, _arrows(example), str(example).replace("game", "Game", 1))
         for example in finding.examples
     ]
     return [f"{number}. {finding}", Gallery(boards)]

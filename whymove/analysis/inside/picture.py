@@ -9,7 +9,7 @@ from whymove.games import game_of
 from whymove_base.state import State
 
 _COLOURS = {"red": "#f2b8b0", "white": "#ffffff", "yellow": "#fbeaa0"}  # for sides that are named after one
-_INCHES_PER_LETTER = 0.082
+_INCHES_PER_LETTER = 0.106
 
 
 def tree_svg(position: State, branches: Sequence[Branch], title: str) -> str:
@@ -30,6 +30,7 @@ def tree_svg(position: State, branches: Sequence[Branch], title: str) -> str:
         f"A box is a move by {sides}, with its visits and its value for the side that makes it. "
         "Heavy frames mark the line that the agent expects.",
         left_out if len(shown) < len(branches) else "",
+        directions=["LR"],
     )
 
 
@@ -43,12 +44,12 @@ def _draw_box(canvas: Canvas, branch: Branch, tooltip: str, fill: str) -> None:
     canvas.symbol(
         f"n{branch.id}",
         f"{tooltip}; rollout {branch.rollout} starts here" if branch.rollout else tooltip,
-        f'<<b>{markup(branch.move)}</b><br/><font point-size="9">{"<br/>".join(lines)}</font>>',
+        f'<<b>{markup(branch.move)}</b><br/><font point-size="12">{"<br/>".join(lines)}</font>>',
         shape="box",
         style="rounded,filled" if branch.visits else "rounded,filled,dashed",
         fillcolor=fill,
         width=f"{0.2 + _INCHES_PER_LETTER * letters:.2f}",
-        height=f"{0.29 + 0.13 * len(lines):.2f}",
+        height=f"{0.33 + 0.17 * len(lines):.2f}",
         **look,
     )
 

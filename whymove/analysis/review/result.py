@@ -9,12 +9,13 @@ from checkers.rules import Side
 from whymove.analysis.claims.base import Claim
 from whymove.analysis.review.grading import MARKS, GradedMove
 from whymove.analysis.review.plot import plot
+from whymove.analysis.review.report import report_of
 from whymove.analysis.review.standing import Assessment
 from whymove.analysis.review.text import grade_counts, move_blocks
-from whymove.common.ledger import save_texts
+from whymove.common.ledger import prefixed, save_texts
 from whymove.common.terminal import printable
 from whymove.common.wording import counted
-from whymove.report import Block, Bullets
+from whymove.report import Block, Bullets, Report
 from whymove.report.text import render_text
 
 IN_FULL = 5  # a file of more games gets a line for each
@@ -109,10 +110,18 @@ class Review:
             "skipped": [problem._asdict() for problem in self.skipped],
         }
 
+    def to_report(self) -> Report:
+        return report_of(self)
+
+    def report_path(self, folder: str | Path) -> Path:
+        """Where `save` writes the page."""
+        return Path(folder, prefixed(self.name, "report.html"))
+
     def save(self, folder: str | Path) -> list[Path]:
-        """Write the annotated PDN, then a plot per game. No file but an earlier result is replaced."""
+        """Write the page, and return the annotated PDN and each game's plot. Only an earlier result is replaced."""
         plots = {f"game-{review.game.number}.svg": review.svg() for review in self.games if review.moves}
-        return save_texts(Path(folder), self.name, {"reviewed.pdn": self.pdn(), **plots})
+        texts = {"report.html": self.to_report().html(), "reviewed.pdn": self.pdn(), **plots}
+        return save_texts(Path(folder), self.name, texts)[1:]
 
     def __repr__(self) -> str:
         plies = counted(sum(len(game.moves) for game in self.games), "ply")

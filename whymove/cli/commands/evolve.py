@@ -20,7 +20,7 @@ def fsm(
     constraints: Annotated[
         Path | None, argument("[FILE.toml]", "The constraints. By default the example.")
     ] = None,
-    count: Annotated[int | None, option("--count", "N", "Different controllers.  [default: 30]")] = None,
+    count: Annotated[int | None, option("--count", "N", "Agents, no two alike.  [default: 30]")] = None,
     level: Annotated[
         int | None, option("--level", "1|2|3", "2 offers bait; 3 also infers the enemy's goal.  [default: 3]")
     ] = None,
@@ -31,7 +31,7 @@ def fsm(
     opponent: Opponent = None,
     **options: Any,
 ) -> Any:
-    """Evolve finite-state controllers that meet constraints, deceive, and can be deceived."""
+    """Evolve small state machines that meet constraints, deceive, and can be deceived."""
     from whymove.experiments.evolve.constraints import EXAMPLE
     from whymove.experiments.evolve.fsm import evolve_fsm
 
@@ -60,7 +60,7 @@ def utility(
 
 
 @evolve.command()
-@run_command("start", "rules", "name", "out")
+@run_command("start", "rules", "name", "out", "export")
 def check(
     agents: Annotated[list[str] | None, argument("[FILE.json...]", "By default the two examples.")] = None,
     games: Annotated[int | None, option("--games", "N", "To mine, of each agent.  [default: 500]")] = None,

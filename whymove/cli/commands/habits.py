@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, show
+from whymove.cli.output import ExportFlag, JsonFlag, export_to, note, show
 
 app = typer.Typer()
 
@@ -35,6 +35,7 @@ def habits(
     facts: Facts = None,
     rules: Rules = None,
     out: Out = Path(),
+    export: ExportFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List what a player does beyond good play, its modes, and where it blunders."""
@@ -42,6 +43,7 @@ def habits(
 
     found = sources.habits(source, player=player, side=side, facts=facts, rules=rules)
     _finish(found, as_json, out / "figures" / "habits", [found.games.name, side])
+    export_to(export, found)
 
 
 @app.command()
@@ -59,6 +61,7 @@ def diff(
     facts: Facts = None,
     rules: Rules = None,
     out: Out = Path(),
+    export: ExportFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List what one player does that another does not, in the same positions."""
@@ -66,6 +69,7 @@ def diff(
 
     found = sources.diff(a, b, player=player, side=side, facts=facts, rules=rules)
     _finish(found, as_json, out / "figures" / "diff", [*(one.name for one in found.players), side])
+    export_to(export, found)
 
 
 def _finish(found: Any, as_json: bool, folder: Path, names: Iterable[str | None]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+from whymove.cli.output import ExportFlag, JsonFlag, export_to, note, print_json, progress_bar
 
 app = typer.Typer()
 
@@ -104,6 +104,7 @@ def mine(
     out: Annotated[Path, option("--out", "DIR", "Where the nets go.  [default: figures/mined]")] = Path(
         "figures/mined"
     ),
+    export: ExportFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Mine process models from an event log or from games, and say how much each one says."""
@@ -141,4 +142,5 @@ def mine(
     if as_json:
         print_json(mined.to_dict() | {"files": list(map(str, files))})
     if files:
-        note(f"Wrote {len(files)} files to {out}")
+        note(f"Wrote {len(files)} files to {out}; begin with {files[-1].name}")
+    export_to(export, mined)

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from whymove.cli.options import option
-from whymove.cli.output import JsonFlag, note, print_json, progress_bar
+from whymove.cli.output import ExportFlag, JsonFlag, export_to, note, print_json, progress_bar
+from whymove.common.wording import counted
 
 app = typer.Typer()
 
@@ -21,8 +22,12 @@ def review(
     ] = None,
     tables: Annotated[bool, typer.Option(help="Use the endgame tables, if they are built.")] = True,
     out: Annotated[
-        Path, option("--out", "DIR", "Where the annotated PDN and the plots go.  [default: figures/review]")
+        Path,
+        option(
+            "--out", "DIR", "Where the report, the annotated PDN and the plots go.  [default: figures/review]"
+        ),
     ] = Path("figures/review"),
+    export: ExportFlag = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Grade each move, explain the turning points, plot the games and write annotated PDN."""
@@ -38,9 +43,8 @@ def review(
         )
     if not as_json:
         print(found)
-    pdn, *plots = found.save(out)
+    (pdn, *plots), report = found.save(out), found.report_path(out)
     if as_json:
-        print_json(found.to_dict() | {"pdn": str(pdn), "plots": list(map(str, plots))})
-    note(
-        f"Wrote {pdn}" + (f" and {plots[0]}" if plots else "") + (" and the other plots" if plots[1:] else "")
-    )
+        print_json(found.to_dict() | {"pdn": str(pdn), "plots": list(map(str, plots)), "report": str(report)})
+    note(f"Wrote {report}, {pdn} and {counted(len(plots), 'plot')}")
+    export_to(export, found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from math import ceil, isnan
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,9 @@ from whymove.experiments.compare.figures import matrix
 from whymove.experiments.compare.verdicts import ALIKE, CLOSE, MARGIN, Finding
 from whymove.report import COLOURS
 from whymove.report.blocks import MISSING
-from whymove.report.dots import GREY, label_of
+from whymove.report.charts import GREY, label_of
 from whymove.report.grid import draw_grid
+from whymove.report.plotting import WIDTH
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,16 +30,23 @@ _BLUE = COLOURS[0]
 # Each question, the answer that ends the walk, and where it ends. The other answer leads to the next question.
 _GRAPH: tuple[tuple[str, str, Finding], ...] = (
     (
-        f"Do they decide alike?\nAgreement at least {ALIKE:.0%} of their own,\nor divergence at most {CLOSE},\n"
-        "and neither clearly errs less",
+        f"Do they decide alike?\nThey agree {ALIKE:.0%} as often as\nwith themselves, or diverge by\nat most {CLOSE}, "
+        "and neither\nclearly errs less",
         "no",
         "different",
     ),
-    ("Are both held to the budget?", "no", "budget unknown"),
-    (f"Does one converge sooner?\nBy {MARGIN:.0%} of the budget, beyond doubt", "yes", "converges sooner"),
-    (f"Does one use less of the budget?\nBy {MARGIN:.0%} of it, beyond doubt", "yes", "spends less"),
+    ("Are both held\nto the budget?", "no", "budget unknown"),
+    (f"Does one settle sooner?\nBy {MARGIN:.0%} of the budget,\nbeyond doubt", "yes", "converges sooner"),
+    (f"Does one use less of it?\nBy {MARGIN:.0%}, beyond doubt", "yes", "spends less"),
     ("", "", "interchangeable"),
 )
+_ENDS: dict[Finding, str] = {
+    "different": "They choose other moves",
+    "budget unknown": "Alike, at an unknown cost",
+    "converges sooner": "Alike; one settles sooner",
+    "spends less": "Alike; one is cheaper",
+    "interchangeable": "Either will do",
+}
 
 
 def shown(figure: float, style: str) -> str:
@@ -56,14 +65,14 @@ def _labels(found: Comparison) -> list[str]:
 def agreement(found: Comparison, figure: Figure) -> None:
     cells = np.column_stack([matrix(found.pairs, "agreement"), matrix(found.pairs, "chance")[:, 0]])
     _heat_map(found, figure, 100 * cells, ".0f", "Blues", 100)
-    figure.suptitle("Agreement: the percentage of moves on which the shadow chose alike")
+    figure.suptitle("How often two agents choose the same move, in %")
 
 
 def divergence(found: Comparison, figure: Figure) -> None:
     cells = matrix(found.pairs, "divergence")
     style = ".2f" if len(cells) <= 12 else ".1f"
     _heat_map(found, figure, cells, style, "Oranges", np.fmax.reduce(cells, axis=None, initial=1.0))
-    figure.suptitle("Symmetric KL divergence of the probability vectors, in nats")
+    figure.suptitle("How far apart their searches are")
 
 
 def _heat_map(
@@ -71,11 +80,9 @@ def _heat_map(
 ) -> None:
     size, columns = cells.shape
     side = 0.5 if size <= 12 else 0.29
-    labels = [
-        f"{label}  [{rate:.0%}]" for label, rate in zip(_labels(found), found.agents["win_rate"], strict=True)
-    ]
+    labels = _labels(found)
     figure.set_size_inches(
-        max(6, 1 + 0.075 * max(map(len, labels)) + side * columns), 1.3 + 0.85 * side * max(size, 3)
+        max(WIDTH, 0.4 + 0.07 * max(map(len, labels)) + side * columns), 0.8 + 0.85 * side * max(size, 3)
     )
     axes = figure.subplots()
     draw_grid(axes, cells, labels, [*map(str, range(1, size + 1)), "chance"][:columns], colours, (0, top))
@@ -96,13 +103,12 @@ def _heat_map(
         axes.axvline(size, color="white", linewidth=6)
     if columns > size > 12:
         axes.get_xticklabels()[-1].set_rotation(90)
-    axes.set(xlabel="shadow", ylabel="main agent [win rate]")
 
 
 def convergence(found: Comparison, figure: Figure) -> None:
     size = len(found.agents)
-    across = min(size, 4)
-    figure.set_size_inches(max(6, 2.7 * across), 1.1 + 1.6 * ceil(size / across))
+    across = min(size, 2)
+    figure.set_size_inches(WIDTH, 0.9 + 1.25 * ceil(size / across))
     panels = figure.subplots(ceil(size / across), across, sharex=True, sharey=True, squeeze=False).ravel()
     table = found.convergence
     table = table[table["decisions"] >= _FEWEST_GAMES * table["decisions"].max()]
@@ -115,7 +121,7 @@ def convergence(found: Comparison, figure: Figure) -> None:
         axes.plot(
             line["move"], line["convergence"], color=_BLUE, marker=".", markersize=3, label="convergence"
         )
-        axes.set_title(label, size=8 if len(label) < 40 else 7, loc="left")
+        axes.set_title(textwrap.fill(label, 30), size=8, loc="left")
         if line["convergence"].isna().all():
             axes.text(0.5, 0.5, "does not count its calls", color=GREY, ha="center", transform=axes.transAxes)
     for spare in range(size, len(panels)):
@@ -124,10 +130,8 @@ def convergence(found: Comparison, figure: Figure) -> None:
     panels[0].set(ylim=(-0.04, 1.04), xlim=(0, table["move"].max() + 1))
     panels[0].yaxis.set_major_formatter(lambda share, _: f"{share:.0%}")
     panels[0].locator_params(axis="x", integer=True)
-    figure.supxlabel("the main agent's move", size=9)
-    figure.suptitle(
-        "Convergence: the share of the budget after which the choice stood\nThe dashed line is the share that was used"
-    )
+    figure.supxlabel("move of the game", size=9)
+    figure.suptitle("The share of the budget after which the choice stood")
 
 
 def verdict(found: Comparison, figure: Figure) -> None:
@@ -137,29 +141,33 @@ def verdict(found: Comparison, figure: Figure) -> None:
     texts = []
     for (_, _, finding), pairs in zip(_GRAPH, ends, strict=True):
         named = [
-            f"{labels[one.first]}  {'over' if one.preferred else 'and'}  {labels[one.second]}"
+            textwrap.fill(
+                f"{labels[one.first]} {'over' if one.preferred else 'and'} {labels[one.second]}",
+                32,
+                subsequent_indent="    ",
+            )
             for one in pairs
         ]
         if len(named) > _MOST_PAIRS:
             named[_MOST_PAIRS:] = [f"and {len(named) - _MOST_PAIRS} more"]
-        texts.append([f"{finding.capitalize()}: {counted(len(pairs), 'pair')}", *named])
+        texts.append("\n".join([f"{_ENDS[finding]}: {counted(len(pairs), 'pair')}", *named]).splitlines())
 
     # Everything is laid out in inches, downwards.
-    heights = np.array([max(0.95, 0.4 + 0.16 * len(lines)) for lines in texts])
+    heights = np.array([max(1.2, 0.4 + 0.16 * len(lines)) for lines in texts])
     middles = heights.cumsum() - heights / 2
-    width = 4.2 + 0.068 * max(len(line) for lines in texts for line in lines)
+    width = WIDTH + 0.4
     figure.set_layout_engine("none")
     figure.set_size_inches(width, heights.sum())
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(heights.sum(), 0))
     axes.set_axis_off()
-    left, right, going_on = 1.5, 3.8, len(found.verdicts)
+    left, right, going_on = 1.15, 2.8, len(found.verdicts)
     for step, (question, answer, _) in enumerate(_GRAPH):
         level, ending = middles[step], len(ends[step])
         _box(axes, right, level, "\n".join(texts[step]), "left", bool(ending))
         _arrow(axes, (left, level), (right - 0.1, level), bool(ending))
         if question:
             _box(axes, left, level, question, "center", bool(going_on), face="white")
-            axes.text(right - 0.5, level - 0.06, answer, ha="center")
+            axes.text(right - 0.36, level - 0.06, answer, ha="center")
             going_on -= ending
             is_last = not _GRAPH[step + 1][0]
             below = middles[step + 1] - (

@@ -17,13 +17,16 @@ from whymove.experiments.compare.figures import matrix
 from whymove.experiments.compare.pictures import shown
 from whymove.experiments.compare.plan import Plan
 from whymove.experiments.compare.verdicts import UNEVEN, closest_first
+from whymove.games import Arrow
 from whymove.report import (
     Answer,
     Block,
+    Board,
     Bullets,
     Code,
     Estimate,
     Folded,
+    Gallery,
     PageOnly,
     Plot,
     Report,
@@ -36,17 +39,20 @@ from whymove.report import (
 if TYPE_CHECKING:
     from whymove.experiments.compare.result import Comparison
 
-_MOST_VERDICTS = 3
 _MOST_NAMES = 6
 _FEW_GAMES = 10
 _MOST_COLUMNS = 12  # of a matrix in a terminal
 _SPARING = 0.75  # a search that uses less of the budget is mostly stopped by a limit of its own
 
 _CAPTIONS = {
-    pictures.agreement: "Forced moves are left out. The diagonal is an agent against itself with other seeds.",
-    pictures.divergence: "0 means that two agents divide their search over the moves alike. A dash means no vector.",
-    pictures.convergence: "Every agent is measured on the same positions.",
-    pictures.verdict: "The decision graph, with the pairs that end at each of its verdicts.",
+    pictures.agreement: "The row's agent played the game, and the column's chose in the same positions. On the "
+    "diagonal an agent meets itself with other random numbers, and chance is what a random move would reach. "
+    "Forced moves are left out.",
+    pictures.divergence: "Symmetric KL divergence, in nats: 0 means that two agents divide their search over the moves "
+    "alike. A dash means that an agent does not say how it does.",
+    pictures.convergence: "The solid line is the share of the budget after which the agent's choice no longer changed, "
+    "and the dashed one the share that it used. Every agent is measured on the same positions.",
+    pictures.verdict: "Each pair of agents goes down these questions until an answer leads it off to the right.",
 }
 
 
@@ -62,49 +68,73 @@ def report_of(found: Comparison) -> Report:
         Plot(partial(draw, found), caption, draw.__name__) for draw, caption in _CAPTIONS.items()
     )
     words = Folded("Every verdict in words", [Bullets(list(map(str, found.verdicts)))])
-    notes, plan = caveats(found), found.plan
+    notes, plan, headlines = (
+        caveats(found),
+        found.plan,
+        {topic: text for topic, text in _headlines(found).items() if text},
+    )
     return Report(
         "How the agents decide",
-        _findings(found),
+        list(headlines.values()),
         [
             Section("Agents", [_agents(found), Bullets(notes)] if notes else [_agents(found)]),
             Section("Terms of the tree policy", [_terms(found)] if len(found.terms) else []),
-            Section("Agreement and divergence", [agreement, divergence, _pairs(found), _matrices(found)]),
-            Section("Convergence", [convergence]),
-            Section("Verdict", [graph, words] if found.verdicts else []),
+            Section(
+                "How alike they choose", [Gallery([agreement, divergence]), _pairs(found), _matrices(found)]
+            ),
+            Section("How soon they make up their minds", [convergence]),
+            Section("Can one replace another?", [graph, words] if found.verdicts else []),
             Section("Sharpest disagreements", list(_disagreements(plan, found.disagreements))),
         ],
         found.command,
-        f"{counted(len(plan.names), 'agent')}, with {plan.budget:,} forward-model calls a decision. Each played "
-        f"{counted(plan.games, 'game')} against {plan.opponent.name}, and all of them decided on the "
+        f"{counted(len(plan.names), 'agent')}, each with a budget of {plan.budget:,} simulated moves for a decision. "
+        f"Each played {counted(plan.games, 'game')} against {plan.opponent.name}, and all of them decided on the "
         f"{counted(found.positions, 'position')} where it had a choice.",
         files={"Tables": found.folders.logs, "Report": found.folders.report},
+        headlines=headlines,
+        exhibit=[_exhibit(found)],
     )
 
 
-def _findings(found: Comparison) -> list[str]:
-    """Say who errs least, which pairs decide alike, and where the closest of the others part."""
+def _headlines(found: Comparison) -> dict[str, str]:
+    """Say who wins most and errs least, which pairs decide alike, and where the closest of the others part."""
     if not found.verdicts:
         own = found.pairs.dropna(subset="agreement").iloc[0]
         agreement = f"{own['agreement']:.0%} of moves (chance {own['chance']:.0%})"
-        return [f"Under other seeds, {own['main']} agrees with itself on {agreement}."]
+        return {"How steady it is": f"Under other seeds, {own['main']} agrees with itself on {agreement}."}
     ranked = closest_first(found.verdicts)
+    headlines = {"Who wins most": _strongest(found), "Who errs least": _soundest(found)}
     if len(ranked) == 1:
-        return [str(ranked[0])]
-    alike = [verdict for verdict in ranked if verdict.finding != "different"]
-    parting = [verdict for verdict in ranked if verdict.sounder][:1]
-    if not alike:
-        lead = f"No two agents were found to decide alike. The closest pair: {ranked[0]}"
-        return [*_soundest(found), lead, *(str(one) for one in parting if one is not ranked[0])]
-    count = f"The decision graph finds {len(alike)} of the {len(ranked)} pairs alike."
-    if len(alike) > _MOST_VERDICTS:
-        count += " These are the closest, and verdicts.csv has all."
-    return [*_soundest(found), count, *map(str, alike[:_MOST_VERDICTS] + parting)]
+        return headlines | {"Who errs least": "", "Do they play alike?": str(ranked[0])}
+    if alike := [verdict for verdict in ranked if verdict.finding != "different"]:
+        lead = f"{len(alike)} of the {len(ranked)} pairs were found to decide alike. The closest: {alike[0]}"
+    else:
+        pair = ranked[0]
+        lead = (
+            f"No two agents were found to decide alike. The closest, {pair.first} and {pair.second}, choose "
+            f"the same move in {pair.agreement:.0%} of the positions. Random moves would match in {pair.chance:.0%}, "
+            f"and each of them matches itself in {pair.own_agreement:.0%}."
+        )
+    headlines["Do any play alike?"] = lead
+    if parting := next((verdict for verdict in ranked if verdict.where), None):
+        headlines["Where they part"] = f"{parting.first} and {parting.second}: {parting.where}"
+    return headlines
 
 
-def _soundest(found: Comparison) -> Iterator[str]:
+def _strongest(found: Comparison) -> str:
+    best, second, *_ = found.agents.sort_values("wins", ascending=False, kind="stable").to_dict("records")
+    games = f"{counted(found.plan.games, 'game')} against {found.plan.opponent.name}"
+    if not best["wins"]:
+        return f"None won any of its {games}."
+    doubt = (
+        "" if best["win_rate_low"] > second["win_rate_high"] else " That does not show which is the stronger."
+    )
+    return f"{best['agent']} won {best['wins']:,} of its {games}, and {second['agent']} {second['wins']:,}.{doubt}"
+
+
+def _soundest(found: Comparison) -> str:
     if not any(verdict.sounder for verdict in found.verdicts):
-        return
+        return ""
     best, *_, worst = found.agents.sort_values("thrown_away", kind="stable").itertuples()
     beaten = [
         one.first if one.second == best.agent else one.second
@@ -112,10 +142,21 @@ def _soundest(found: Comparison) -> Iterator[str]:
         if one.sounder == best.agent
     ]
     clearly = f" {best.agent} clearly errs less than {_listed(beaten)}." if beaten else ""
-    yield (
-        f"Of {counted(found.critical, 'critical position')}, {best.agent} throws away the fewest "
-        f"({best.thrown_away:.1%}), and {worst.agent} the most ({worst.thrown_away:.1%}).{clearly}"
+    return (
+        f"In {counted(found.critical, 'position')}, some move throws away a win or a draw. {best.agent} chose one "
+        f"in {best.thrown_away:.1%} of them, and {worst.agent} in {worst.thrown_away:.1%}.{clearly}"
     )
+
+
+def _exhibit(found: Comparison) -> Board:
+    """The sharpest disagreement, if possible one in which only one agent was right."""
+    if not found.disagreements:
+        return Board(found.plan.start, title="Where the games began")
+    one = min(found.disagreements, key=lambda one: len(one.right or ()) != 1)
+    good, bad = sorted((one.main, one.shadow), key=lambda choice: choice.agent not in (one.right or ()))
+    caption = f"{good.agent} chooses {good.move} (blue), and {bad.agent} {bad.move} (orange). {one.ruling}"
+    arrows = [Arrow(good.move), Arrow(bad.move, "doubted")]
+    return Board(one.position, arrows, caption.strip(), f"A disagreement in game {one.game}")
 
 
 def caveats(found: Comparison) -> list[str]:
@@ -181,6 +222,7 @@ def _agents(found: Comparison) -> Table:
     )
     if found.critical:
         caption += f" {found.critical:,} of them are critical: some move there throws the result away."
+    caption += " An agent settles once its choice no longer changes."
     return Table(list(rows[0]), [list(row.values()) for row in rows], caption)
 
 
@@ -207,8 +249,11 @@ def _pairs(found: Comparison) -> Folded:
         )
         for one in found.pairs.itertuples()
     ]
-    header = "main", "shadow", "decisions", "agreement", "chance", "divergence"
-    return Folded("Every pair, with 95% intervals", [Table(header, rows, texts=2)])
+    header = "played by", "compared with", "decisions", "agreement", "chance", "divergence"
+    return Folded(
+        "Every pair, with 95% intervals",
+        [Table(header, rows, "How often two agents choose the same move", texts=2)],
+    )
 
 
 def _matrices(found: Comparison) -> TerminalOnly:

@@ -11,6 +11,7 @@ from whymove.experiments.compare.record import DECISIONS
 from whymove.experiments.compare.report import caveats, report_of
 from whymove.experiments.compare.verdicts import PairVerdict
 from whymove.folders import Folders
+from whymove.report import Report
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -63,5 +64,8 @@ class Comparison:
             **self.folders.to_dict(),
         }
 
+    def to_report(self) -> Report:
+        return report_of(self)
+
     def __repr__(self) -> str:
-        return report_of(self).text()
+        return self.to_report().text()

@@ -1,10 +1,12 @@
 """Drawing a controller with Graphviz. Its names are plain words, so none needs escaping."""
 
+import textwrap
+
 import graphviz
 import numpy as np
 
 from checkers.facts import INTENTS
-from mining.pictures.canvas import INK, MUTED, PLAIN, laid_out
+from mining.pictures.canvas import CAPTION_WIDTH, INK, MUTED, PLAIN, laid_out
 from whymove.agents.evolved.saved import Controller
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
@@ -13,17 +15,27 @@ _TINTS = {"bait": "#fddbaa", "lure": "#feefd9"}
 
 def controller_svg(controller: Controller, steps: np.ndarray, title: str) -> str:
     """Draw each state with its rows of the table. `steps` counts the moves that led from each state to each."""
-    font = {"fontname": "Helvetica", "fontcolor": INK, "fontsize": "11"}
+    font = {"fontname": "Helvetica", "fontcolor": INK, "fontsize": "14"}
     caption = [
-        f'<b><font point-size="14">{title}</font></b>',
-        "A cell gives the intent and the next state. An arrow gives its share of the moves, or is dashed if 0.",
-        f"Where no move has the intent, it plays the first of: {', '.join(controller.fallback)}.",
+        f'<b><font point-size="16">{title}</font></b>',
+        *textwrap.wrap(
+            "A box is a state. A cell gives the kind of move that it then plays, and its next state; bait and "
+            "lures are tinted. An arrow gives its share of the moves, or is dashed if it was never taken. "
+            f"Where no move is of that kind, it plays the first of: {', '.join(controller.fallback)}.",
+            CAPTION_WIDTH,
+        ),
     ]
     label = "".join(f'<tr><td align="left">{line}</td></tr>' for line in caption)
     graph = graphviz.Digraph(
         "controller",
         graph_attr=font
-        | {"rankdir": "LR", "pad": "0.25", "labeljust": "l", "label": f'<<table border="0">{label}</table>>'},
+        | {
+            "rankdir": "TB",
+            "ranksep": "0.3",
+            "pad": "0.15",
+            "labeljust": "l",
+            "label": f'<<table border="0">{label}</table>>',
+        },
         node_attr=font | {"shape": "plain"},
         edge_attr=font | {"color": MUTED, "arrowsize": "0.7"},
     )
@@ -59,4 +71,4 @@ def _table(controller: Controller, state: str) -> str:
         )
         lines.append(f'<td align="left"><font color="{MUTED}">{enemy}</font></td>{"".join(cells)}')
     body = "".join(f"<tr>{line}</tr>" for line in lines)
-    return f'<<table color="{MUTED}" bgcolor="white" cellborder="0" cellspacing="0" cellpadding="4">{body}</table>>'
+    return f'<<table color="{MUTED}" bgcolor="white" cellborder="0" cellspacing="0" cellpadding="3">{body}</table>>'

@@ -1,6 +1,6 @@
 """The evolved controllers as JSON, saved files and a report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,6 +48,12 @@ _COLUMNS = [
     "met",
     "shortfall",
 ]
+_LEVELS = {
+    1: "",
+    2: ", and can offer bait",
+    3: ", can offer bait, and guesses whether the enemy attacks or retreats",
+}
+_RULES = "These are the agents' true rules. `whymove evolve check` tests whether mining their moves finds them again."
 _REMARKS = {
     "bait": "Bait: whoever takes it loses more pieces, or the game, to the recapture.",
     "misled": "It believes that the enemy retreats. Knowing better, it would have kept this piece.",
@@ -120,37 +126,52 @@ class FsmResult:
     def __repr__(self) -> str:
         return self.to_report().text()
 
-    def _findings(self) -> list[str]:
+    def _headlines(self) -> dict[str, str]:
         size, pooled, level = len(self.controllers), self.pooled, self.evaluator.constraints.level
-        findings = [
-            f"{self.met} of {counted(size, 'controller')} met every constraint with either colour, "
-            f"in {self.settings['games']:,} fresh games each {self.evaluator.environment}.",
-            "Each plays only legal moves and can be beaten: examples.pdn has a game that it lost.",
-        ]
+        made = (
+            f"{self.met} of {counted(size, 'agent')} met every constraint with either colour, "
+            f"in {self.settings['games']:,} fresh games each {self.evaluator.environment}."
+        )
         if size < self.settings["count"]:
-            findings.insert(
-                0, f"Of the {self.settings['count']} asked for, only {size} were found that differ."
-            )
+            made = f"Of the {self.settings['count']} asked for, only {size} were found that differ. {made}"
         if self.closest is not None:
-            findings.append(
-                f"Any two choose different intents in at least {self.closest:.1%} of the test positions."
-            )
+            made += f" Any two aim at something else in at least {self.closest:.1%} of the test positions."
+        headlines = {"What was made": made}
         if level >= 2 and pooled["bait"].value:
-            findings.append(
-                f"They deceive: they offer bait in {pooled['bait']} of the games, "
-                f"and score {pooled['score_with_bait']} in those."
+            headlines["How they deceive"] = (
+                f"They offer a piece as bait in {pooled['bait'].value:.0%} of the games, "
+                f"and score {pooled['score_with_bait'].value:.0%} in those."
             )
+        fails = "Each can be beaten: examples.pdn has a game that it lost."
         if level == 3 and not pooled["misled_by_feinter"].value:
-            findings.append("A feinter, which hides its attack, never misled them.")
+            fails += " An opponent that hides its attack never misled them."
         elif level == 3:
-            findings += [
-                f"A feinter, which hides its attack, misleads them into leaving a piece to be taken in "
-                f"{pooled['misled_by_feinter']} of the games. The same player without feints does so in "
-                f"{pooled['misled_by_hunter']}.",
-                f"Against the feinter they score {pooled['score_against_feinter']}, "
-                f"and {pooled['score_if_told']} when told its true goal.",
-            ]
-        return findings
+            fails += (
+                f" An opponent that hides its attack misleads them into leaving a piece to be taken in "
+                f"{pooled['misled_by_feinter'].value:.0%} of the games, "
+                f"against {pooled['misled_by_hunter'].value:.0%} if it attacks openly."
+            )
+        return headlines | {"Where they fail": fails}
+
+    def _feints(self) -> list[Block]:
+        if self.evaluator.constraints.level < 3:
+            return []
+        figures = {
+            "games in which they are misled, if it hides its attack": "misled_by_feinter",
+            "the same, if it attacks openly": "misled_by_hunter",
+            "their score, if it hides its attack": "score_against_feinter",
+            "the same, when told its true goal": "score_if_told",
+        }
+        rows = [[words, self.pooled[name]] for words, name in figures.items()]
+        return [Table(["", "all agents"], rows, "Against an attacker, with 95% intervals")]
+
+    def _exhibit(self) -> Block:
+        """Bait if there is any, and otherwise the start."""
+        for board in self._boards("bait", 3, "move")[:1]:
+            return replace(
+                board, title=f"{board.title} offers bait", caption=f"{board.caption}. {_REMARKS['bait']}"
+            )
+        return Board(self.evaluator.environment.start, title="Where the games begin")
 
     def _controllers(self) -> Table:
         rows = []
@@ -160,7 +181,9 @@ class FsmResult:
             unmet = ", ".join(one.constraint.name for one in results if one.shortfall) or "none"
             rows.append([name, Estimate(*share_of(evaluation.samples["score"])), *shares, unmet])
         names = [one.name for one in self.evaluator.constraints.soft_constraints() if one.name != "score"]
-        return Table(["controller", "score", *names, "unmet"], rows, "Fresh games, with 95% intervals")
+        return Table(
+            ["agent", "score", *names, "unmet"], rows, "Each agent in fresh games, with 95% intervals"
+        )
 
     def _constraints(self) -> Table:
         rows = []
@@ -171,7 +194,12 @@ class FsmResult:
             found, miss = f"{min(shares):.1%} to {max(shares):.1%}", f"{shortfall:.1%}" if shortfall else None
             rows.append([constraint.name, str(constraint.range), found, met, miss])
         header = ["constraint", "asked", "found", "met by", "worst miss"]
-        return Table(header, rows, "The constraints, over all controllers and both colours", texts=2)
+        return Table(
+            header,
+            rows,
+            "The constraints, over all agents and both colours. Bait and misled are shares of the games",
+            texts=2,
+        )
 
     def save(self) -> None:
         """Write the controllers, their figures, the example games and the page to the folders."""
@@ -195,9 +223,9 @@ class FsmResult:
         tags = {"Event": kind, "Black": red, "White": white}
         return Game(start, example.moves, outcome.result if outcome else "*", tags, remarks)
 
-    def _boards(self, kind: str, plies: int, style: ArrowStyle) -> list[Block]:
+    def _boards(self, kind: str, plies: int, style: ArrowStyle) -> list[Board]:
         """Show so many plies from a few examples of a deception, with the controller's arrows in `style`."""
-        boards = dict[str, Block]()
+        boards = dict[str, Board]()
         for name, _, evaluation, _ in self.controllers:
             if len(boards) < _SHOWN and (example := evaluation.examples.get(kind)):
                 positions = replay(self.evaluator.environment.start, example.moves)
@@ -209,7 +237,12 @@ class FsmResult:
                 ]
                 caption = f"As {example.side}, at ply {example.ply}: {' '.join(map(str, line))}"
                 boards[before.fen()] = Board(before, arrows, caption, name)
-        return [_REMARKS[kind], Gallery(list(boards.values()))] if boards else []
+        return list(boards.values())
+
+    def _gallery(self, kind: str, plies: int, style: ArrowStyle) -> PageOnly:
+        return PageOnly(
+            lambda: [_REMARKS[kind], Gallery(shown)] if (shown := self._boards(kind, plies, style)) else []
+        )
 
     def to_report(self) -> Report:
         """Describe the controllers for the terminal and the page."""
@@ -219,18 +252,23 @@ class FsmResult:
         level, toml = self.evaluator.constraints.level, Code(constraints_toml(self.evaluator.constraints))
         sections = [
             Section("Constraints", [self._constraints(), self._controllers()]),
-            Section("Deceiving", [PageOnly(lambda: self._boards("bait", 3, "move"))]),
-            Section("Being deceived", [PageOnly(lambda: self._boards("misled", 2, "doubted"))]),
-            Section("Controllers", [first, *(Folded(other.name, [other]) for other in others)]),
+            Section("Deceiving", [self._gallery("bait", 3, "move")]),
+            Section("Being deceived", [*self._feints(), self._gallery("misled", 2, "doubted")]),
+            Section(
+                "Their rules", [PageOnly([_RULES]), first, *(Folded(other.name, [other]) for other in others)]
+            ),
         ]
         return Report(
-            counted(len(self.controllers), "evolved controller"),
-            self._findings(),
+            counted(len(self.controllers), "evolved agent"),
+            list((headlines := self._headlines()).values()),
             sections,
             command_line(
                 "evolve", "fsm", *source, level=level, **self.evaluator.environment.options, **chosen
             ),
-            f"Level {level}, after {counted(self.generations, 'generation')}",
+            f"Bred over {counted(self.generations, 'generation')}. Each is a controller: a table of rules that picks "
+            f"its move by its state and by the enemy's last move{_LEVELS[level]}.",
             [] if self.is_example else ["Save this as constraints.toml:", toml],
-            {"Controllers": self.folders.logs, "Report": self.folders.report},
+            {"Agents": self.folders.logs, "Report": self.folders.report},
+            headlines,
+            [PageOnly(lambda: [self._exhibit()])],
         )

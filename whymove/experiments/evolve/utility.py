@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from math import nan
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from checkers.facts import Facts, facts_of
 from search.agent import Agent
 from whymove.agents.evolved.agents import UtilityAgent
 from whymove.agents.evolved.policy import TERMS, UTILITY, Policy
@@ -14,10 +17,13 @@ from whymove.agents.evolved.saved import Utility
 from whymove.common.intervals import Share, as_json, mean_score
 from whymove.common.progress import Progress
 from whymove.common.seeds import child_seed
+from whymove.common.wording import listed
 from whymove.experiments.evolve.environment import MAX_GAMES, Environment, environment_of
 from whymove.folders import Folders
+from whymove.games import Arrow
+from whymove.games.facts import Phrase
 from whymove.report import (
-    COLOURS,
+    Board,
     Code,
     Estimate,
     PageOnly,
@@ -27,6 +33,7 @@ from whymove.report import (
     Table,
     command_line,
 )
+from whymove.report.charts import Panel, dots_svg
 from whymove.runs.options import RunOptions, whole
 from whymove.runs.result import Schedule, open_run
 
@@ -79,12 +86,38 @@ class UtilityResult:
     def to_report(self) -> Report:
         """Describe the agent for the terminal and the page."""
         score, games = Estimate(*self.scores[1]), self.settings["games"]
-        findings = [
-            f"The agent scores {score} in {games:,} fresh games {self.environment}.",
-            f"Its strongest terms are {', '.join(self.saved.strongest()[:3])}.",
+        weights = self.saved.weights
+        liked, shunned = (
+            [TERMS[term].words for term in self.saved.strongest() if sign * weights[term] > 0][:2]
+            for sign in (1, -1)
+        )
+        tastes = [
+            f"{verb} a move that {listed(words, 'or')}"
+            for verb, words in (("seeks", liked), ("avoids", shunned))
+            if words
         ]
-        weights = Plot(self._draw_weights, "The weight of each term", "weights")
-        skill = Plot(self._draw_skill, "Score by temperature, in fresh games", "skill")
+        headlines = {
+            "How strong it is": f"The agent scores {score} in {games:,} fresh games {self.environment}.",
+            "How it plays": f"Above all, it {', and '.join(tastes)}."
+            if tastes
+            else "It values no move above another.",
+            "How to make it weaker": "A higher temperature makes it choose more at random. "
+            f"At {TEMPERATURES[-1]:g} rather than 1, it scores {self.scores[TEMPERATURES[-1]].value:.0%}.",
+        }
+        rows = [
+            (TERMS[term].words, Estimate(weights[term], nan, nan, "+.2f")) for term in self.saved.strongest()
+        ]
+        values = Plot(
+            dots_svg("What it gives a move that\N{HORIZONTAL ELLIPSIS}", [Panel("", rows)]),
+            "The weight of each term",
+            "weights",
+        )
+        rows = [(f"{at:g}", Estimate(*score)) for at, score in self.scores.items()]
+        skill = Plot(
+            dots_svg("Score at each temperature", [Panel("", rows, 0.5)]),
+            "In fresh games, with 95% intervals",
+            "skill",
+        )
         learning = Plot(
             self._draw_learning, "The mean score of each generation, in its own games", "learning"
         )
@@ -92,14 +125,22 @@ class UtilityResult:
             "tournament", *(f"logs/{self.folders.name}/{FILE}:temperature={at}" for at in (1, 8))
         )
         sections = [
-            Section("What it values", [weights, self._weights()]),
+            Section("What it values", [values, self._weights()]),
             Section("Skill", [skill, self._skill(), PageOnly([Code(use)])]),
             Section("Training", [learning]),
         ]
         chosen = {name: self.settings[name] for name in ("generations", "games", "seed")}
         command = command_line("evolve", "utility", **self.environment.options, **chosen)
         files = {"Agent": self.file, "Report": self.folders.report}
-        return Report("A trained utility agent", findings, sections, command, files=files)
+        return Report(
+            "A trained utility agent",
+            list(headlines.values()),
+            sections,
+            command,
+            files=files,
+            headlines=headlines,
+            exhibit=[PageOnly(lambda: [self._exhibit()])],
+        )
 
     def _weights(self) -> Table:
         rows = [
@@ -113,22 +154,31 @@ class UtilityResult:
         rows = [[f"{at:g}", Estimate(*score)] for at, score in self.scores.items()]
         return Table(["temperature", "score"], rows, "Temperature as skill, with 95% intervals")
 
-    def _draw_weights(self, figure: "Figure") -> None:
-        terms = self.saved.strongest()[::-1]
-        weights, axes = [self.saved.weights[term] for term in terms], figure.subplots()
-        colours = [COLOURS[weight < 0] for weight in weights]
-        bars = axes.barh([TERMS[term].words for term in terms], weights, color=colours)
-        axes.bar_label(bars, fmt="%+.2f", padding=3)
-        axes.margins(x=0.12)
-        axes.set(xlabel="weight", ylabel="a move that")
-
-    def _draw_skill(self, figure: "Figure") -> None:
-        (score, low, high), axes = np.array(list(self.scores.values())).T, figure.subplots()
-        axes.errorbar(TEMPERATURES, score, [score - low, high - score], marker="o", markersize=4, capsize=3)
-        axes.set(xscale="log", xlabel="temperature", ylabel="score")
-        axes.minorticks_off()
-        axes.set_xticks(TEMPERATURES, [f"{at:g}" for at in TEMPERATURES])
-        axes.yaxis.set_major_formatter("{x:.0%}")
+    def _exhibit(self) -> Board:
+        """The position of a game against itself in which one move most clearly outweighs the others."""
+        player, position, shown = self.agent(), self.environment.start, []
+        while not position.outcome():
+            reasons = {
+                str(move): [
+                    term
+                    for term in self.saved.strongest()
+                    if self.saved.weights[term] and _holds(TERMS[term], facts)
+                ]
+                for move, facts in facts_of(position).items()
+            }
+            worth = {move: sum(map(self.saved.weights.__getitem__, terms)) for move, terms in reasons.items()}
+            best, *others = sorted(worth, key=lambda move: -worth[move])
+            if others:
+                why = listed([TERMS[term].words for term in reasons[best]] or ["does nothing that it weighs"])
+                caption = f"{best} (blue) {why}, which adds up to {worth[best]:+.2f}."
+                caption += f" The next best, {others[0]} (orange), has {worth[others[0]]:+.2f}."
+                board = Board(
+                    position, [Arrow(best), Arrow(others[0], "doubted")], caption, "A move that it likes"
+                )
+                shown.append((worth[best] - worth[others[0]], board))
+            position = position.play(player.decide(position, len(position.moves_played)).move)
+        start = Board(self.environment.start, title="Where the games begin")
+        return max(shown, key=itemgetter(0), default=(0, start))[1]
 
     def _draw_learning(self, figure: "Figure") -> None:
         axes = figure.subplots()
@@ -136,6 +186,11 @@ class UtilityResult:
         axes.set(xlabel="generation", ylabel="score")
         axes.locator_params("x", integer=True)
         axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def _holds(term: Phrase, facts: Facts) -> bool:
+    value = getattr(facts, term.fact)
+    return value >= term.value if term.test == ">=" else value <= term.value
 
 
 def evolve_utility(

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import pandas as pd
 
 from mining.files.readers import naming
-from mining.views import view_log
+from mining.views import View, events_of, view_log
 from whymove.experiments.mine.copies import game_of_table, read_move_table
 from whymove.experiments.mine.sources import Loaded, Perspective, is_games_file, stem
-from whymove.games import Game, game_named
+from whymove.games import Arrow, Game, game_named
 from whymove.games.extension import with_own_facts
 from whymove.records.games import agreed_game, read_games_file
 from whymove.records.movetable import chosen_view
 from whymove.records.study import Setting, find_study, open_setting, study_folders
+from whymove.report import Board
 
 
 class Games(NamedTuple):
@@ -24,6 +25,7 @@ class Games(NamedTuple):
     with_facts: Callable[[Game], pd.DataFrame]  # takes the game, which may have the user's own facts
     skipped: Sequence[str] = ()
     side: str | None = None  # the one that a study's agent played
+    start: str | None = None  # of a study's games
 
 
 def load_games(source: str | Path | pd.DataFrame, perspective: Perspective) -> Loaded:
@@ -44,7 +46,35 @@ def load_games(source: str | Path | pd.DataFrame, perspective: Perspective) -> L
     if perspective.result:
         how += f", only games that end in a {perspective.result} for {game.sides[side == game.sides[1]]}"
     parts = [games.name, side, perspective.result, view.name.strip("<>")]
-    return Loaded(log, "-".join(filter(None, parts)), how, tuple(games.skipped), view.noise)
+    eventful = [case for case, length in zip(log.cases, log.lengths, strict=True) if length][:1]
+    first = moves[
+        moves["game"].isin([number for number in moves["game"].unique() if str(number) in eventful])
+    ]
+    example = _example(game, games.start, first, view, side) if len(first) else None
+    return Loaded(log, "-".join(filter(None, parts)), how, tuple(games.skipped), view.noise, example)
+
+
+def _example(game: Game, start: str | None, moves: pd.DataFrame, view: View, side: str) -> Board | None:
+    """The middle event of one game on its board, unless the table does not tell the position."""
+    labels = events_of(moves, view, side, game.sides)
+    if not isinstance(labels, pd.Series) or labels.empty:
+        return None
+    place, activity = labels.index[(len(labels) - 1) // 2], labels.iloc[(len(labels) - 1) // 2]
+    row = moves.iloc[place]
+    try:
+        if "fen" in moves:
+            position = game.start(row["fen"])
+        else:
+            position = game.read_moves(game.start(start), moves["move"].iloc[:place].tolist())[-1]
+            if game.key(position) != row[game.position_column]:
+                return None
+        move = position.parse_move(row["move"])
+    except ValueError:  # the games began elsewhere, or the table was edited
+        return None
+    caption = (
+        f"In game {row['game']}, {row['side']} plays {move}. The log has this as \u201c{activity}\u201d."
+    )
+    return Board(position, [Arrow(str(move))], caption, "What an activity is")
 
 
 def _games(source: str | Path | pd.DataFrame, given: Game | None) -> Games:
@@ -84,4 +114,5 @@ def _of_setting(setting: Setting, given: Game | None) -> Games:
         setting.move_table,
         lambda game: game.add_facts(setting.move_table(), study.start),
         side=study.plan.sides[0],
+        start=study.plan.start,
     )

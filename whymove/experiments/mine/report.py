@@ -1,21 +1,34 @@
-"""The report that `mine` prints."""
+"""The report that `mine` prints, and its page."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
+from math import isnan
+from statistics import harmonic_mean
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from mining.log import Log
+from mining.process_map import ProcessMap
 from mining.quality import Assessment, Quality
 from whymove.common.wording import counted
-from whymove.report import Block, Bullets, Report, Section, Table
+from whymove.report import Block, Bullets, Diagram, Folded, PageOnly, Report, Section, Table, TerminalOnly
+from whymove.report.settings import setting_in
 
 if TYPE_CHECKING:
     from whymove.experiments.mine.result import Check, Mined
 
 LISTED = 20
 NEAR_FLOWER = 1.5  # times a flower's precision
+_COMMON, _WORSE = 10, 0.1  # an activity is called the worst if so many games have it, and score so much less
+_MEASURES = (
+    "Fitness is how much of the log a model allows, and precision how much of what it allows is in the log. "
+    "Held-out cases were kept from the miner."
+)
 
 _ROWS = {
     "fitness": "fitness",
@@ -35,11 +48,95 @@ def report_of(mined: Mined) -> Report:
     """Say how the log was read and what each model is worth, and then give the figures."""
     verdicts = [f"{miner} {_verdict(found)}" for miner, found in mined.assessments.items()]
     verdicts += [f"{miner} was stopped: {reason}" for miner, reason in mined.stopped.items()]
+    headlines = dict(_headlines(mined))
     sections = [
-        Section("Models", [Bullets(verdicts), *_models(mined.assessments)]),
+        Section("Pictures", [PageOnly(lambda: list(_pictures(mined)))]),
+        Section(
+            "Models",
+            [PageOnly([_MEASURES]), Bullets(verdicts), *_models(mined.assessments)] if verdicts else [],
+        ),
         Section("The given net", list(_conformance(mined.check)) if mined.check else []),
+        Section("What was read", [PageOnly([Bullets(_reading(mined))])]),
     ]
-    return Report(mined.loaded.name, _reading(mined), sections)
+    return Report(
+        f"The process in {mined.loaded.name}",
+        _reading(mined),
+        [Section("", [TerminalOnly([Bullets(list(headlines.values()))])]), *sections],
+        headlines={"The log": _introduction(mined)} | headlines,
+        exhibit=[mined.loaded.example] if mined.loaded.example else [],
+    )
+
+
+def _introduction(mined: Mined) -> str:
+    said = f"It has {_size(mined.log)}."
+    if mined.loaded.example and (setting := setting_in(mined.loaded.name)):
+        said += f" Each case is a game at the setting with {setting}."
+    return said
+
+
+def _headlines(mined: Mined) -> Iterator[tuple[str, str]]:
+    log, shown = mined.log, ProcessMap.of(mined.log)
+    steps = [
+        f"{words.format(*map(_quoted, path))} ({counted(use.times, 'time')})."
+        for words, is_wanted in (
+            ("Cases most often begin with {1}", lambda a, b: a is None and b is not None),
+            ("They most often end with {0}", lambda a, b: a is not None and b is None),
+            ("The commonest step is from {0} to {1}", lambda a, b: None not in (a, b) and a != b),
+        )
+        for path, use in islice(((path, use) for path, use in shown.paths.items() if is_wanted(*path)), 1)
+    ]
+    yield "What usually happens", " ".join(steps)
+    common = {
+        name: use
+        for name, use in shown.activities.items()
+        if use.cases >= _COMMON and not isnan(use.win_rate)
+    }
+    # A view's last activity often names the result, and would be the worst for that reason alone.
+    inner = {before for before, after in shown.paths if before and after and before in common}
+    if log.outcomes is not None and inner:
+        name, usual = min(sorted(inner), key=lambda name: common[name].win_rate), np.nanmean(log.outcomes)
+        if common[name].win_rate < usual - _WORSE:
+            yield (
+                "Where it goes worst",
+                (
+                    f"The {counted(common[name].cases, 'game')} with {_quoted(name)} score "
+                    f"{common[name].win_rate:.0%}, against {usual:.0%} for all. "
+                    f"That is the lowest of {len(inner):,}, and need not be a cause."
+                ),
+            )
+    if len(mined.assessments) > 1 and _merit(mined.assessments[best := _ranked(mined)[0]]):
+        verdict = _verdict(mined.assessments[best])
+        yield (
+            "The best model",
+            f"The {best} miner best balances fitting the cases with ruling others out. Its net {verdict}",
+        )
+    if check := mined.check:
+        yield (
+            "The given net",
+            f"It allows {check.conforming_cases:,} of the {counted(check.quality.cases, 'case')}.",
+        )
+
+
+def _quoted(activity: str | None) -> str:
+    return f"\u201c{shorten(activity or '', 80)}\u201d"
+
+
+def _merit(found: Assessment) -> float:
+    """The harmonic mean of precision and the share of cases that fit, on held-out cases if there are any."""
+    quality = found.held_out or found.quality
+    return harmonic_mean([quality.fitting_cases or 0, max(quality.precision or 0, 0)])
+
+
+def _ranked(mined: Mined) -> list[str]:
+    return sorted(mined.assessments, key=lambda miner: -_merit(mined.assessments[miner]))
+
+
+def _pictures(mined: Mined) -> Iterator[Block]:
+    models = {f"The {miner} miner's model": mined.models[miner] for miner in _ranked(mined)}
+    models |= {"The given net": mined.check.model} if mined.check else {}
+    for place, (title, model) in enumerate(models.items()):
+        picture = Diagram(model.svg(title), name=model.miner)
+        yield Folded(title, [picture]) if place else picture
 
 
 def _reading(mined: Mined) -> list[str]:
@@ -135,8 +232,8 @@ def _conformance(check: Check) -> Iterator[Block]:
     yield Table(["", "given net"], _figures([check.quality]), caption)
     yield Bullets(list(_reasons(check.quality)))
     if check.deviations:
-        listed = _first(list(map(str, check.deviations)), "the deviations CSV")
-        yield Bullets(listed, counted(len(check.deviations), "deviation"))
+        first = _first(list(map(str, check.deviations)), "the deviations CSV")
+        yield Bullets(first, counted(len(check.deviations), "deviation"))
     if len(check.deviations) > LISTED:
         kinds = Counter((deviation.kind, deviation.activity) for deviation in check.deviations)
         rows = [(*kind, times) for kind, times in kinds.most_common(10)]

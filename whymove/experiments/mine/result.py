@@ -15,6 +15,7 @@ from mining.quality import Assessment, Quality
 from whymove.common.ledger import save_texts
 from whymove.experiments.mine.report import report_of
 from whymove.experiments.mine.sources import Loaded
+from whymove.report import Report
 
 
 class Check(NamedTuple):
@@ -59,7 +60,7 @@ class Mined:
         return found
 
     def save(self, folder: str | Path) -> list[Path]:
-        """Write the nets, their pictures and the figures. No file but an earlier result is replaced."""
+        """Write the nets, their pictures, the figures and last the page. No file but an earlier result is replaced."""
         name, texts = self.loaded.name, {}
         for miner, model in self.models.items():
             texts[f"{miner}.pnml"] = to_pnml(model.net)
@@ -73,10 +74,13 @@ class Mined:
         if self.check:
             texts["net.svg"] = self.check.model.svg(f"{name}: the given net", whole=True)
             texts["deviations.csv"] = csv_text(pd.DataFrame(self.check.deviations, columns=Deviation._fields))
-        return save_texts(Path(folder), name, texts)
+        return save_texts(Path(folder), name, texts | {"report.html": self.to_report().html()})
+
+    def to_report(self) -> Report:
+        return report_of(self)
 
     def __repr__(self) -> str:
-        return report_of(self).text()
+        return self.to_report().text()
 
 
 def _counts(log: Log) -> dict[str, int]:

@@ -10,6 +10,7 @@ import pandas as pd
 from mining.files.readers import Columns, from_rows, naming, opening, read_episodes, read_file
 from mining.log import Log
 from mining.views import Labeller, View
+from whymove.report import Board
 
 Source: TypeAlias = str | Path | pd.DataFrame | Log
 
@@ -35,6 +36,7 @@ class Loaded(NamedTuple):
     how: str
     skipped: tuple[str, ...] = ()  # games that could not be read
     noise: float | None = None  # that suits the view
+    example: Board | None = None  # a move, and the activity that the view makes of it
 
 
 def load_log(source: Source, columns: Columns, perspective: Perspective) -> Loaded:

@@ -1,20 +1,16 @@
 """A playtest's pictures: the plot of the skill levels, and a board for each route and exploit."""
 
 from collections.abc import Sequence
-from math import isnan
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 from checkers.position import Position
 from checkers.rules import Side
 from whymove.experiments.playtest.exploits import Exploit
 from whymove.experiments.playtest.result import Playtest
 from whymove.experiments.playtest.routes import Route
-from whymove.report import Board
-from whymove.report.dots import draw_dots, label_of
+from whymove.report import Board, Estimate
+from whymove.report.charts import Panel, dots_svg
 from whymove_base.arrow import Arrow
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def route_board(start: Position, route: Route) -> Board:
@@ -38,24 +34,14 @@ def _arrows(position: Position, line: Sequence[str], side: Side) -> list[Arrow]:
     ]
 
 
-def draw_levels(found: Playtest, figure: "Figure") -> None:
-    figure.set_size_inches(10, 1.3 + 0.35 * len(found.levels))
-    score, draws, length, king = figure.subplots(1, 4, sharey=True)
-    labels, balances = (
-        [label_of(level.agent) for level in found.levels],
-        [level.balance for level in found.levels],
-    )
-    draw_dots(score, labels, [balance.red_score for balance in balances], 0.5)
-    draw_dots(draws, labels, [balance.draws for balance in balances], 0)
-    draw_dots(length, labels, [balance.plies for balance in balances], 0)
-    draw_dots(king, labels, [level.king for level in found.levels], 1)
-    for axes, meaning in zip(
-        figure.axes, ("red's score", "draws", "plies in a game", "a king, in men"), strict=True
-    ):
-        axes.set_xlabel(meaning)
-    # A very wide interval runs off the edge, since it would squeeze the others.
-    worths = [level.king.value for level in found.levels if not isnan(level.king.value)]
-    king.set_xlim(min([1, *worths]) - 0.3, max([1, *worths]) + 0.7)
-    for axes in score, draws:
-        axes.set(xlim=(-0.03, 1.03), xticks=[0, 0.5, 1], xticklabels=["0%", "50%", "100%"])
-    figure.suptitle("The game at each level of skill, with 95% intervals")
+def levels_svg(found: Playtest) -> str:
+    def rows(figure: str, style: str) -> list[tuple[str, Estimate]]:
+        return [(level.agent, Estimate._make([*attrgetter(figure)(level), style])) for level in found.levels]
+
+    panels = [
+        Panel("Red's score", rows("balance.red_score", ".0%"), 0.5, (0, 1)),
+        Panel("Draws", rows("balance.draws", ".0%"), 0, (0, 1)),
+        Panel("Plies in a game", rows("balance.plies", ".0f")),
+        Panel("A king's worth, in men", rows("king", ".2f"), 1),
+    ]
+    return dots_svg("The game at each skill, with 95% intervals", panels)

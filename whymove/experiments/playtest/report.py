@@ -1,12 +1,12 @@
 """A playtest's report: its findings, tables and pictures."""
 
-from functools import partial
+from dataclasses import replace
 from math import isnan
 
 from whymove.common.wording import counted
 from whymove.experiments.playtest.exploits import Exploit
 from whymove.experiments.playtest.material import pieces_drawn
-from whymove.experiments.playtest.pictures import draw_levels, exploit_board, route_board
+from whymove.experiments.playtest.pictures import exploit_board, levels_svg, route_board
 from whymove.experiments.playtest.result import Playtest
 from whymove.experiments.playtest.tuning import TOLERANCE, Tuning
 from whymove.report import (
@@ -36,10 +36,11 @@ _FARMING = (
 
 def report_of(found: Playtest) -> Report:
     """Describe the playtest for the terminal and the page."""
-    levels = Plot(partial(draw_levels, found), "Each agent plays both sides. A draw counts half.", "levels")
+    levels = Plot(levels_svg(found), "Each agent plays both sides. A draw counts half.", "levels")
+    headlines = _headlines(found)
     return Report(
         "Playtest",
-        _findings(found),
+        list(headlines.values()),
         [
             Section("Balance and length", [levels, _balance_table(found)]),
             Section("A king's worth", [PageOnly([_KING]), _king_table(found)]),
@@ -50,25 +51,39 @@ def report_of(found: Playtest) -> Report:
         _command(found),
         _heading(found),
         files={"Tables": found.folders.logs, "Report": found.folders.report},
+        headlines=headlines,
+        exhibit=[_exhibit(found)],
     )
 
 
 def _heading(found: Playtest) -> str:
     rules = found.start.rules
     return (
-        f"{found.start.fen()} under {rules} rules, with {counted(rules.capture_points, 'point')} for a capture "
-        f"and {rules.crown_points:,} for a crown"
+        f"The start {found.start.fen()} under {rules} rules, with {counted(rules.capture_points, 'point')} "
+        f"for a capture and {rules.crown_points:,} for a crown"
     )
 
 
-def _findings(found: Playtest) -> list[str]:
-    findings = [_balance(found), *_repeaters(found), _king(found)]
+def _headlines(found: Playtest) -> dict[str, str]:
+    headlines = {"The start that was asked for": _target(found.tuning)} if found.tuning else {}
+    headlines["Is it fair?"] = " ".join([_balance(found), *_repeaters(found)])
+    headlines["Can the rewards be gamed?"] = " ".join(map(_exploit, found.exploits.found)) or _no_exploit(
+        found
+    )
+    headlines["What is a king worth?"] = _king(found)
     if routes := [str(route) for route in found.routes if route.goal == found.routes[0].goal]:
-        findings.append(f"If both sides help, {' and '.join(routes)}.")
-    findings += [*map(_exploit, found.exploits.found)] or [_no_exploit(found)]
-    if found.tuning:
-        findings.append(_target(found.tuning))
-    return findings
+        headlines["How soon can things happen?"] = f"If both sides help, {' and '.join(routes)}."
+    return headlines
+
+
+def _exhibit(found: Playtest) -> Board:
+    if found.exploits.found:
+        return replace(exploit_board(found.start, found.exploits.found[0]), name="")
+    return Board(
+        found.start,
+        caption=f"{found.start.side.capitalize()} moves first.",
+        title="The start that was tested",
+    )
 
 
 def _balance(found: Playtest) -> str:
@@ -77,18 +92,18 @@ def _balance(found: Playtest) -> str:
         "white": [level.agent for level in found.levels if level.balance.red_score.high < 0.5],
     }
     leads = [f"{side} ahead with {' and '.join(agents)}" for side, agents in favoured.items() if agents]
-    said = ", and ".join(leads) or "neither side ahead at any level"
+    said = ", and ".join(leads) or "neither side clearly ahead, with any of the agents"
     last = found.levels[-1]
     plies = counted(round(last.balance.plies.value), "ply")
     return (
-        f"The 95% intervals put {said}. With {last.agent}, red scores {Estimate(*last.balance.red_score, '.0%')}, "
-        f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {plies}."
+        f"The games put {said}. When {last.agent} plays itself, red scores {Estimate(*last.balance.red_score, '.0%')}, "
+        f"{last.balance.draws.value:.0%} of the games are drawn, and a game lasts {plies} (single moves)."
     )
 
 
 def _repeaters(found: Playtest) -> list[str]:
     return [
-        f"{level.agent} played only {counted(level.balance.distinct, 'different game')} in {level.balance.games:,}, "
+        f"{level.agent} played only {counted(level.balance.distinct, 'distinct game')} in {level.balance.games:,}, "
         "so its figures describe that play rather than the start."
         for level in found.levels
         if level.balance.distinct <= _FEW_DIFFERENT * level.balance.games
@@ -112,7 +127,7 @@ def _exploit(exploit: Exploit) -> str:
 
 def _no_exploit(found: Playtest) -> str:
     search = found.exploits
-    said = "No reward exploit was found"
+    said = "No way to earn points by going round in circles was found"
     if search.positions:
         said += f" in {counted(search.positions, 'position')} with kings on both sides"
     if search.paying_steps:
@@ -149,7 +164,9 @@ def _balance_table(found: Playtest) -> Table:
             ]
         )
     caption = f"Balance and length: {found.settings['games']} games of each agent against itself, with 95% intervals"
-    return Table(["", "red's score", "red wins", "draws", "white wins", "plies", "different"], rows, caption)
+    return Table(
+        ["", "red's score", "red wins", "draws", "white wins", "plies", "distinct games"], rows, caption
+    )
 
 
 def _points_table(found: Playtest) -> Table:

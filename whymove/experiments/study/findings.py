@@ -17,8 +17,9 @@ from whymove.executor import InProcess
 from whymove.experiments.study.behaviour import changes_of, habits_of, trial_jobs, trial_of
 from whymove.experiments.study.jobs import figures_of, run_jobs
 from whymove.experiments.study.models import ENOUGH_GAMES
-from whymove.experiments.study.report import document
+from whymove.experiments.study.report import document, page
 from whymove.records.study import Setting, Study
+from whymove.report import Report
 
 _QUALITY_COLUMNS = (
     *("side", "view", "miner", "engine", "left_out", "events", "activities", "places", "transitions"),
@@ -99,6 +100,10 @@ class Findings:
             "rulebooks": {name: model and model.net.to_dict() for name, model in models.items()},
             "explanation": self.explanation and self.explanation.to_dict(),
         }
+
+    def to_report(self) -> Report:
+        """The document that `report` holds."""
+        return page(self)
 
     def __repr__(self) -> str:
         return document(self).text()

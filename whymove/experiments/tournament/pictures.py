@@ -1,4 +1,4 @@
-"""A tournament's four plots. Each function draws one on an empty figure."""
+"""A tournament's four plots."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whymove.report import COLOURS
-from whymove.report.dots import GREY, draw_dots, label_of
+from whymove.report import COLOURS, Estimate
+from whymove.report.charts import GREY, Panel, dots_svg, label_of
 from whymove.report.grid import draw_grid
+from whymove.report.plotting import WIDTH
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from whymove.experiments.tournament.result import Tournament
 
 MOST_DRAWN = 20
+_IN_CYCLES, _ARROWS = 10, 15  # the most that the picture of who beats whom has
 
 _BLUE, _ORANGE = COLOURS[:2]
 
@@ -37,7 +39,9 @@ def payoffs(found: Tournament, figure: Figure) -> None:
     shown = _shown(found)
     rows, size = list(shown), len(shown)
     scores = found.payoffs.scores[np.ix_(rows, rows)] + np.diag([np.nan] * size)
-    figure.set_size_inches(max(7, 3 + 0.6 * size), 1.2 + 0.5 * size)
+    figure.set_size_inches(
+        max(WIDTH, 0.4 + 0.07 * max(map(len, shown.values())) + 0.46 * size), 0.9 + 0.42 * size
+    )
     axes = figure.subplots()
     pale = -0.35, 1.35  # these limits keep the colours pale enough for dark text
     draw_grid(axes, scores, shown.values(), map(str, range(1, size + 1)), "RdBu", pale)
@@ -49,22 +53,26 @@ def payoffs(found: Tournament, figure: Figure) -> None:
             if found.has_intervals:
                 label(down + 0.72, f"{100 * low:.0f}\N{EN DASH}{100 * high:.0f}", size=7.5)
     axes.tick_params(labeltop=True, labelbottom=False)
-    intervals = ", with 95% intervals" if found.has_intervals else ""
-    figure.suptitle(_title(found, f"The row's score against the column{intervals}"))
+    figure.suptitle(_title(found, "The row's score against the column"))
 
 
-def ratings(found: Tournament, figure: Figure) -> None:
-    shown = _shown(found)
-    figure.set_size_inches(8, 1.2 + 0.32 * len(shown))
-    left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
-    draw_dots(left, list(shown.values()), [found.ratings[row] for row in shown], 0)
-    left.set_xlabel("Elo rating" if found.games is None else "Elo rating, with 95% intervals")
-    chances = [found.nash[found.names[row]] for row in shown]
-    bars = right.barh(range(len(shown)), chances, height=0.6)
-    right.bar_label(bars, [f"{chance:.1%}" if chance else "" for chance in chances], padding=3)
-    right.set(xlabel="share of the Nash mixture", xlim=(0, 1.35), xticks=[])
-    right.tick_params(length=0)
-    figure.suptitle(_title(found, "Ratings and the Nash mixture"))
+def ratings(found: Tournament) -> str:
+    rows = [(label, Estimate(*found.ratings[row], "+z.0f")) for row, label in _shown(found).items()]
+    title = "Elo ratings" if found.games is None else "Elo ratings, with 95% intervals"
+    return dots_svg(_title(found, title), [Panel("", rows)])
+
+
+def _arrows(found: Tournament, order: list[int]) -> list[tuple[int, int]]:
+    """The links of the shortest cycles, and each agent's to the next one in the ranking that it beats."""
+    arrows: dict[tuple[int, int], None] = {}
+    for cycle in found.dominance.cycles:
+        links = dict.fromkeys(zip(cycle, (*cycle[1:], cycle[0]), strict=True))
+        if set(cycle) <= set(order) and len(arrows | links) <= _IN_CYCLES:
+            arrows |= links
+    edges = set(found.dominance.edges)
+    for place, winner in enumerate(order):
+        arrows |= dict.fromkeys([(winner, loser) for loser in order[place:] if (winner, loser) in edges][:1])
+    return list(arrows)[:_ARROWS]
 
 
 def dominance(found: Tournament, figure: Figure) -> None:
@@ -76,45 +84,38 @@ def dominance(found: Tournament, figure: Figure) -> None:
     places: Mapping[int, tuple[float, float]] = dict(
         zip(shown, zip(np.sin(angles), np.cos(angles), strict=True), strict=True)
     )
-    figure.set_size_inches(8, 4 + 0.14 * len(shown))
+    figure.set_size_inches(WIDTH, 2.9 + 0.15 * len(shown))
     axes = figure.subplots()
-    for winner, loser in found.dominance.edges:
-        if winner in shown and loser in shown:
-            in_cycle = any(winner in group and loser in group for group in found.dominance.groups)
-            arrow = FancyArrowPatch(
-                places[winner],
-                places[loser],
-                arrowstyle="-|>",
-                mutation_scale=13,
-                shrinkA=12,
-                shrinkB=12,
-                color=_ORANGE if in_cycle else GREY,
-                linewidth=(0.6 + 3.6 * (found.payoffs.scores[winner, loser] - 0.5)) * min(1, 8 / len(shown)),
-                linestyle=(0, (3, 2)) if found.is_sure((winner, loser)) is False else "-",
-            )
-            axes.add_patch(arrow)
+    for winner, loser in _arrows(found, list(shown)):
+        in_cycle = any(winner in group and loser in group for group in found.dominance.groups)
+        arrow = FancyArrowPatch(
+            places[winner],
+            places[loser],
+            arrowstyle="-|>",
+            mutation_scale=13,
+            shrinkA=12,
+            shrinkB=12,
+            color=_ORANGE if in_cycle else GREY,
+            linewidth=(0.6 + 3.6 * (found.payoffs.scores[winner, loser] - 0.5)),
+            linestyle=(0, (3, 2)) if found.is_sure((winner, loser)) is False else "-",
+        )
+        axes.add_patch(arrow)
     axes.scatter(np.sin(angles), np.cos(angles), s=380, color=_BLUE)
     for place, point in enumerate(places.values(), start=1):
         axes.text(*point, str(place), color="white", weight="bold", ha="center", va="center_baseline")
     axes.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
     axes.set_axis_off()
-    keys = [Line2D([], [], linestyle="", label=label) for label in (*shown.values(), " ")]
+    keys = [Line2D([], [], linestyle="", label=label) for label in shown.values()]
     keys += [
-        Line2D([], [], color=_ORANGE, label="on a cycle"),
-        Line2D([], [], color=GREY, label="on no cycle"),
+        Line2D([], [], color=_ORANGE, label="beats, as part of a circle"),
+        Line2D([], [], color=GREY, label="beats"),
     ]
     if found.has_intervals:
-        keys.append(Line2D([], [], color=GREY, linestyle="--", label="interval includes 50%"))
-    figure.legend(handles=keys, loc="outside right center")
-    figure.suptitle(
-        _title(found, "Dominance: an arrow points at the loser, and is thicker for a wider margin")
-    )
+        keys.append(Line2D([], [], color=GREY, linestyle="--", label="may be chance"))
+    figure.legend(handles=keys, loc="outside lower center", ncols=1 + (max(map(len, shown.values())) < 28))
+    figure.suptitle(_title(found, "Who beats whom"))
 
 
-def contest(found: Tournament, figure: Figure) -> None:
-    figure.set_size_inches(7, 2.8)
-    axes = figure.subplots()
-    draw_dots(axes, list(found.methods), list(found.methods.values()), 0.5)
-    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-    axes.set_xlabel("matches won against the other five, with 95% intervals")
-    figure.suptitle("The contest of the ways of choosing")
+def contest(found: Tournament) -> str:
+    rows = [(method, Estimate(*share)) for method, share in found.methods.items()]
+    return dots_svg("Matches won against the other five ways of choosing", [Panel("", rows, 0.5)])

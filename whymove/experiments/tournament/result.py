@@ -14,7 +14,7 @@ from whymove.agents.portfolio.payoffs import Payoffs
 from whymove.common.intervals import Share, as_json, mean_score, student, wilson
 from whymove.experiments.tournament.report import report_of
 from whymove.folders import Folders
-from whymove.report import Estimate
+from whymove.report import Board, Estimate, Report
 
 ASSUMED_GAMES = 100  # for each of a file's percentages. It only limits how far a 100% can lift a rating
 
@@ -35,6 +35,8 @@ class Tournament:
     games: pd.DataFrame | None  # None if the payoffs came from a file
     settings: dict[str, Any]
     folders: Folders
+    sides: tuple[str, ...] = ()  # the columns of `games` that name the players
+    board: Board | None = None  # a telling position of one of the games
 
     @property
     def payoffs(self) -> Payoffs:
@@ -146,8 +148,11 @@ class Tournament:
         }
         return tables if self.games is None else tables | {"games.csv": self.games}
 
+    def to_report(self) -> Report:
+        return report_of(self)
+
     def __repr__(self) -> str:
-        return report_of(self).text()
+        return self.to_report().text()
 
 
 def measured(by_start: np.ndarray, seed: int) -> tuple[np.ndarray, list[Share], list[Share]]:

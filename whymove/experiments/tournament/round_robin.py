@@ -35,14 +35,15 @@ class _Seat:
 
 def play_round_robin(
     entrants: Mapping[str, Agent], starts: Sequence[State], seed: int, schedule: Schedule
-) -> pd.DataFrame:
-    """A row for each game, in the order of the file of games. The columns are named after the sides."""
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row and a record for each game, in the order of the file of games. The columns are named after the sides."""
     game = game_of(starts[0])
     pairs = [(_Seat(*first), _Seat(*second)) for first, second in combinations(entrants.items(), 2)]
     rounds = list(enumerate(starts, start=1))
     # A portfolio must see one round's results before it picks for the next. Otherwise no worker need wait.
     has_learner = any(isinstance(entrant, PortfolioAgent) for entrant in entrants.values())
     rows: list[dict[str, object]] = []
+    records: list[str] = []
     for batch in [[one] for one in rounds] if has_learner else [rounds]:
         fixtures, described = [], []
         for number, start in batch:
@@ -66,7 +67,8 @@ def play_round_robin(
         for row, one in zip(described, games, strict=True):
             outcome = {"result": one.result, f"{game.sides[0]}_score": one.red_score, "ending": one.ending}
             rows.append({"game": len(rows) + 1, **row, **outcome, "plies": one.plies})
-    return pd.DataFrame(rows)
+            records.append(one.pdn)
+    return pd.DataFrame(rows), records
 
 
 def scores_by_start(

@@ -1,6 +1,7 @@
 """A tournament from start to end."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +16,7 @@ from whymove.common.seeds import child_seed
 from whymove.experiments.tournament.report import save
 from whymove.experiments.tournament.result import Tournament, given, measured
 from whymove.experiments.tournament.round_robin import play_round_robin, scores_by_start
+from whymove.experiments.tournament.showcase import showcase
 from whymove.folders import claim_folders
 from whymove.games import game_named
 from whymove.runs.matches import games_file
@@ -80,10 +82,15 @@ def run_tournament(
             raise ValueError(f"{option} must be from 0 to 1, not {chance}")
     shared: dict[str, Any] = {"seed": seed, "epsilon": epsilon, "alpha": alpha, "by_rate": by_rate}
 
-    def conclude(matrix: Payoffs, figures: tuple[np.ndarray, list, list], played: Any) -> Tournament:
+    def conclude(
+        matrix: Payoffs, figures: tuple[np.ndarray, list, list], played: Any, records: Sequence[str] = ()
+    ) -> Tournament:
         chooser = Chooser(matrix, epsilon, alpha, by_rate)
         contest = chooser.contest(child_seed(seed, "contest"))
         found = Tournament(chooser, *figures, dominance(matrix.scores), contest, played, settings, folders)
+        if records:
+            ranking = [found.names[row] for row in found.ranking]
+            found = replace(found, sides=game.sides, board=showcase(game, played, records, ranking))
         save(found)
         return found
 
@@ -105,10 +112,10 @@ def run_tournament(
     with open_run("tournament", settings, asked, entrants.values()) as run:
         folders, starts = run.folders, game.varied_starts(first, games // 2, seed)
         with run.schedule(partial(games_file, game)) as schedule:
-            played = play_round_robin(entrants, starts, seed, schedule)
+            played, records = play_round_robin(entrants, starts, seed, schedule)
         by_start = scores_by_start(played, list(entrants), game.sides)
         matrix = Payoffs(tuple(entrants), by_start.mean(axis=0))
-        return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played)
+        return conclude(matrix, measured(by_start, child_seed(seed, "ratings")), played, records)
 
 
 def _check_size(agents: int, games: int) -> None:

@@ -16,6 +16,7 @@ from scipy.stats import entropy
 import whymove
 from checkers.position import Position
 from search.agent import AgentFailedError
+from tests.reports import opening
 from tests.tiny import MOVES, Stones
 from tests.whymove.experiments.compare.stones import Generous, RefereedStones, Sound
 from whymove.experiments.compare.plan import Plan
@@ -247,3 +248,10 @@ def test_bad_input_is_refused_before_anything_is_written(cli, arguments, cause):
     refused = cli("compare", *arguments.split())
     assert (refused.returncode, refused.stderr.count("\n"), cause in refused.stderr) == (2, 1, True)
     assert not list(Path().iterdir())
+
+
+def test_the_report_opens_with_the_winner_and_a_disagreement(found):
+    findings, fen, caption = opening(found.folders.report)
+    assert f"won {found.agents['wins'].max()} of its 2 games" in findings["Who wins most"]
+    shown = [one for one in found.disagreements if one.position.fen() == fen]
+    assert any(one.main.move in caption and one.shadow.move in caption for one in shown)

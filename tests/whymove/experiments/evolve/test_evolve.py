@@ -6,6 +6,7 @@ import pytest
 import whymove
 from checkers.facts import facts_of
 from checkers.position import Position
+from tests.reports import opening
 from whymove.agents.evolved.policy import Policy
 from whymove.experiments.evolve.batch import Match
 from whymove.runs.play import play_game
@@ -81,6 +82,10 @@ def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
     trained = json.loads(cli(*quick, "--generations", 4).stdout)
     scores = [entry["score"]["value"] for entry in trained["temperatures"]]
     assert scores[0] > scores[-1] + 0.2
+    _, fen, caption = opening(trained["report"])
+    assert caption.split()[0] == str(
+        whymove.agent(trained["file"], temperature=0).decide(Position.from_fen(fen)).move
+    )
     player, random = whymove.agent(trained["file"], temperature=0.25), whymove.agent("random")
     winners = [play_game(Position.start(), player, random, seed).outcome.winner for seed in range(30)]
     assert winners.count("red") >= 22
@@ -94,3 +99,10 @@ def test_a_trained_agent_beats_random_and_keeps_an_earlier_one(cli):
 def test_a_start_that_is_already_won_is_refused():
     with pytest.raises(ValueError, match="red has won"):
         whymove.evolve_fsm(start="B:W:B1", workers=0)
+
+
+def test_the_report_opens_with_bait_on_its_board(evolved):
+    findings, fen, caption = opening(evolved.folders.report)
+    assert findings["What was made"].startswith("2 of 2 agents met every constraint")
+    position = Position.from_fen(fen)
+    assert facts_of(position)[position.parse_move(caption.split(": ")[1].split()[0])].offers

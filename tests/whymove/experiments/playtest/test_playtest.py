@@ -11,6 +11,7 @@ import whymove
 from checkers.position import Position
 from checkers.rules import Rules
 from checkers.tables.probe import covers
+from tests.reports import opening
 from whymove.experiments.playtest.tuning import tune
 from whymove.runs.matches import Played
 
@@ -79,7 +80,7 @@ def test_english_rules_have_no_exploit(cli):
 @pytest.mark.usefixtures("undrawn")
 def test_an_agent_that_repeats_one_game_is_not_taken_for_evidence():
     found = whymove.run_playtest("B:W14:B10", agents="random", games=20, goals=[], workers=0)
-    assert "random played only 1 different game" in " ".join(str(found).split())
+    assert "random played only 1 distinct game" in " ".join(str(found).split())
     assert "in 0 positions" not in str(found)
 
 
@@ -118,3 +119,9 @@ def test_bad_input_is_refused_before_anything_is_written(cli, arguments, cause):
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
     assert cause in refused.stderr
     assert not Path("logs").exists()
+
+
+def test_the_report_opens_with_the_exploit_on_its_board(tested):
+    findings, fen, _ = opening(tested.folders.report)
+    assert "red can farm points" in findings["Can the rewards be gamed?"]
+    assert fen == tested.exploits.found[0].fen

@@ -10,11 +10,12 @@ import pytest
 from lxml import html
 
 import whymove
+from tests.reports import opening
 from whymove.common.intervals import wilson
 from whymove.experiments.study.options import read_options
 from whymove.experiments.study.report import pictures, report_job, sections
 from whymove.experiments.study.report.recipe import recipe
-from whymove.experiments.study.report.sentences import sentences
+from whymove.experiments.study.report.sentences import best_setting, sentences
 
 ROOT = Path(__file__).parents[4]
 OWN_AGENT = """
@@ -62,6 +63,9 @@ def test_the_report_opens_offline_with_every_part(findings, page):
     assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True] * 2
     page.get_by_role("button", name="Zoom in").first.click()
     assert page.locator(".zoomed").count() == 1
+    opened = opening(findings.report).findings
+    assert [topic.split()[0] for topic in opened] == ["The", "How", "Where", "What"]
+    assert not re.search(r"i\d+-s|iterations=", " ".join([*opened, *opened.values()]))
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert str(findings.study.folder.parent.parent) not in findings.report.read_text("utf-8")
@@ -75,9 +79,10 @@ def test_the_figures_are_those_of_the_files(full):
     assert [[int(row[place]) for place in (2, 3, 4, 6, 7)] for row in table] == counts.to_numpy().tolist()
     rates = results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]].to_numpy()
     assert [row[-1] for row in table] == ["{:.1%} {:.1%} to {:.1%}".format(*rate) for rate in rates]
-    for name, models in quality.groupby("setting"):
+    for iterations, models in quality.groupby("iterations"):
         [table] = parsed(findings).xpath(
-            "//details[summary=$title]/figure[1]//table", title=f"Every model at {name}"
+            "//details[summary=$title]/figure[1]//table",
+            title=f"Every model at {iterations} iterations",
         )
         wanted = models[["view", "miner", "side", "fitness", "held_out_precision"]].to_numpy()
         assert [[*row[:3], row[5], row[9]] for row in rows(table)] == [
@@ -130,16 +135,16 @@ def test_it_is_written_again_only_when_something_in_it_changed(copied, findings)
 
 
 def test_pictures_and_tables_past_the_limits_are_named_and_left_out(full, monkeypatch):
-    monkeypatch.setattr(pictures, "ROOM", 90_000)
+    monkeypatch.setattr(pictures, "ROOM", 40_000)
     monkeypatch.setattr(sections, "DETAILED_SETTINGS", 1)
     copytree(full.study.folder.parent.parent, ".", dirs_exist_ok=True)
     here = replace(full, study=whymove.open_study("small"))
     report_job(here)()
     shown = pictures.Pictures.of(here)
     assert (
-        60_000
+        25_000
         < sum(len(svg or "") for svg in [*shown.plots.values(), *shown.models.values(), *shown.nets.values()])
-        <= 90_000
+        <= 40_000
     )
     text = parsed(here).text_content()
     assert "quality-iterations.svg, beside this report, is too large" in text
@@ -222,3 +227,29 @@ def test_a_difference_is_stated_only_if_the_intervals_show_it(findings, weak, st
     text = " ".join(sentences(replace(findings, results=results)))
     assert lead in text
     assert f"the share of draws {change}" in text
+
+
+@pytest.mark.parametrize(
+    ("weak", "strong", "said"),
+    [
+        (50, 5, "does best at 12 iterations. It"),
+        (5, 50, "does best at 4 iterations. It"),
+        (9, 7, "No setting is"),
+    ],
+)
+def test_a_setting_is_called_best_only_if_the_intervals_show_it(findings, weak, strong, said):
+    results = findings.results.copy()
+    results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]] = [
+        wilson(weak, 500),
+        wilson(strong, 500),
+    ]
+    assert said in best_setting(replace(findings, results=results))
+
+
+def test_against_an_opponent_the_settings_are_ranked_by_their_score(findings):
+    study = replace(findings.study, plan=replace(findings.study.plan, sides=["white"]))
+    results = findings.results.assign(games=100, white_wins=[80, 10], draws=[10, 20])
+    said = best_setting(replace(findings, study=study, results=results))
+    assert (
+        "best at 4 iterations. It takes 85.0% of the points against hybrid, compared with 20.0% at 12" in said
+    )

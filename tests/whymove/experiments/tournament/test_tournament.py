@@ -13,9 +13,12 @@ import whymove
 from checkers.position import Position
 from search.agent import AgentFailedError
 from search.simple import RandomAgent
+from tests.reports import opening
 from tests.tiny import Stones
 from whymove.agents.portfolio.payoffs import read_payoffs
 from whymove.common.intervals import mean_score
+from whymove.experiments.tournament.showcase import showcase
+from whymove.games import game_named
 from whymove.runs.play import play_game
 
 AGENTS = ["random", "alphabeta:depth=2,textbook=true", "greedy"]
@@ -106,7 +109,9 @@ def test_the_command_gives_the_papers_mixture_as_json(cli, data, undrawn):
 
 def test_names_stay_text_everywhere(cli):
     Path("odd.csv").write_text(",<b>$x$\x1b[2J,=1+1\n<b>$x$\x1b[2J,-,70\n=1+1,30,-\n")
-    printed = cli("tournament", "--payoffs", "odd.csv", "--games", 100).stdout
+    printed = cli("tournament", "--payoffs", "odd.csv", "--games", 100, "--export", "paper").stdout
+    assert r"\textless{}b\textgreater{}\$x\$" in Path("paper/standings-table-1.tex").read_text()
+    assert Path("paper/payoffs.pdf").read_bytes().startswith(b"%PDF")
     assert "\x1b" not in printed
     assert "70% (60% to 78%)" in printed
     assert "<b>$x" not in Path("figures/tournament/report.html").read_text()
@@ -196,3 +201,26 @@ def test_a_portfolio_plays_any_game_from_that_games_matrix(undrawn):
     assert set(games.filter(like="_picked").stack()) & set(pool.names) == {pool.names[pool.ranking[0]]}
     with pytest.raises(ValueError, match="own matrix is for checkers"):
         whymove.agent("portfolio", rules="mancala")
+
+
+def test_the_report_opens_with_the_winner_its_losses_and_a_board_of_a_game_that_it_won(played):
+    findings, fen, _ = opening(played.folders.report)
+    assert findings["The winner"].startswith(AGENTS[1])
+    games = whymove.read_pdn(played.folders.logs / "games.pdn").games
+    ends = [{"1-0": ("Black", "White"), "0-1": ("White", "Black")}.get(game.result) for game in games]
+    won, lost = (
+        [game for game, end in zip(games, ends, strict=True) if end and game.tags[end[role]] == AGENTS[1]]
+        for role in (0, 1)
+    )
+    said = findings["Where it fails"]
+    assert f"Of its 16 games, {AGENTS[1]} drew {16 - len(won) - len(lost)} and lost" in said
+    assert said.endswith("none.") == (not lost)
+    assert fen in {position.fen() for game in won for position in game.positions()}
+
+
+def test_the_board_shows_the_move_that_lost_if_the_referee_can_prove_it():
+    record = '[FEN "B:W17,19:B6,11"]\n1. 11-15 19x10x1 0-1'
+    games = pd.DataFrame([{"game": 1, "red": "rash", "white": "calm", "result": "0-1", "plies": 2}])
+    board = showcase(game_named(), games, [record], ["calm", "rash"])
+    assert (board.title, board.position.fen()) == ("Game 1: calm beats rash", "B:W17,19:B6,11")
+    assert [arrow[:2] for arrow in board.arrows] == [("6-10", "move"), ("11-15", "doubted")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -10,9 +11,11 @@ from typing import TYPE_CHECKING
 
 from whymove.common.files import write_text
 from whymove.experiments.study.jobs import Job, Made
+from whymove.experiments.study.names import meanings
 from whymove.experiments.study.report import behaviour, sections
 from whymove.experiments.study.report.pictures import Pictures
 from whymove.experiments.study.report.recipe import matchup, recipe
+from whymove.experiments.study.report.sentences import best_setting, outcome
 from whymove.report import Report
 
 if TYPE_CHECKING:
@@ -27,7 +30,7 @@ def document(findings: Findings) -> Report:
         subtitle += f" Games stored already: {stored:,}. Played now: {findings.games_played:,}."
     return Report(
         f"Study {study.name}",
-        behaviour.lead(findings),
+        [*([best_setting(findings)] if study.settings[1:] else []), *behaviour.lead(findings)],
         [
             behaviour.habits(findings, pictures),
             behaviour.weak_spots(findings),
@@ -47,14 +50,26 @@ def report_job(findings: Findings) -> Job:
     return Job(findings.study.folder, "report", partial(_write, findings), [findings.study.name, shown])
 
 
-def _write(findings: Findings) -> Made:
+def page(findings: Findings) -> Report:
     preparation, command = recipe(findings)
-    page = replace(
+    return replace(
         document(findings),
-        findings=[*behaviour.lead(findings), *behaviour.headlines(findings)],
-        subtitle=f"{matchup(findings.study)}.",
+        subtitle=f"{matchup(findings.study)}. {meanings(findings.study)}".strip(),
         preparation=preparation,
         command=command,
+        headlines={topic: text for topic, text in _headlines(findings) if text},
+        exhibit=behaviour.first_board(findings),
     )
-    write_text(findings.report, page.html())
+
+
+def _headlines(findings: Findings) -> Iterator[tuple[str, str]]:
+    if findings.study.settings[1:]:
+        yield "The best setting", best_setting(findings)
+    else:
+        yield "The result", outcome(findings)
+    yield from behaviour.headlines(findings)
+
+
+def _write(findings: Findings) -> Made:
+    write_text(findings.report, page(findings).html())
     return Made([findings.report])

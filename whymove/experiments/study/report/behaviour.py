@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from whymove.analysis.habits.findings import Finding
+from whymove.analysis.habits.findings import Finding, leading
 from whymove.analysis.habits.games import Example
-from whymove.analysis.habits.report import METHOD, with_boards
+from whymove.analysis.habits.report import METHOD, exhibit, failing, with_boards
 from whymove.common.wording import counted
+from whymove.experiments.study.names import at, in_words
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Pictures
 from whymove.records.study import MINED_GAMES, Setting
 from whymove.report import (
     Block,
+    Board,
     Bullets,
     Code,
     Diagram,
@@ -34,10 +37,11 @@ _ILLUSTRATED = 5
 
 def lead(findings: Findings) -> list[str]:
     study = findings.study
-    name = study.setting().name
-    summary = " ".join(findings.habits[name]["summary"])
+    summary = " ".join(findings.habits[study.setting().name]["summary"])
     lines = [
-        f"This is about {name}, the setting that searches most. {summary}" if study.settings[1:] else summary
+        f"Habits and weak spots are those at {in_words(study.setting())}, which searches most. {summary}"
+        if study.settings[1:]
+        else summary
     ]
     if study.plan.games > MINED_GAMES:
         lines.append(
@@ -46,15 +50,50 @@ def lead(findings: Findings) -> list[str]:
     return lines
 
 
-def headlines(findings: Findings) -> list[str]:
-    """The first entry of each list. The page opens with them, as its sections are long."""
-    found = findings.habits[findings.study.setting().name]
-    lists = (
-        found["habits"],
-        found["weak_spots"],
-        *(change["differences"] for change in findings.changes.values()),
+def headlines(findings: Findings) -> Iterator[tuple[str, str]]:
+    """The first entry of each list, by its topic. The page opens with them, as its sections are long."""
+    main = findings.study.setting()
+    found = findings.habits[main.name]
+    yield (
+        f"How it plays{at(main)}",
+        _sentences(found["habits"][0]) if found["habits"] else found["summary"][0],
     )
-    return [entries[0]["text"] for entries in lists if entries]
+    if counts := found.get("blunders"):
+        spots = [Finding(entry["text"], entry["evidence"], {}, ()) for entry in found["weak_spots"]]
+        yield (
+            f"Where it fails{at(main)}",
+            failing(spots, counts["blunders"], counts["choices"], found["blunder"]),
+        )
+    for parameter, change in findings.changes.items():
+        ends = [in_words(findings.study.setting(name), [parameter]) for name in change["settings"]]
+        text = "No change in the kinds of move that it chooses is confirmed."
+        if change["differences"]:
+            text = _reworded(
+                change["differences"][0]["text"], dict(zip(change["players"], ends, strict=True))
+            )
+        yield "What changes from {} to {}".format(*ends), text
+
+
+def _reworded(text: str, settings: dict[str, str]) -> str:
+    """Replace names such as `iterations=5`: the first by `the agent at 5 iterations`, and the next by `at ...`."""
+    leads = iter(["the agent at"])
+    names = "|".join(rf"{re.escape(name)}\b" for name in settings)
+    return leading(re.sub(names, lambda name: f"{next(leads, 'at')} {settings[name[0]]}", text))
+
+
+def first_board(findings: Findings) -> list[Block]:
+    """A board of the strongest habit, or else of a weak spot, a change or good play, or else the start."""
+    study, main = findings.study, findings.study.setting()
+    found = findings.habits[main.name]
+    lists = [("Its strongest habit", found["habits"], main), ("Where it fails", found["weak_spots"], main)]
+    for change in findings.changes.values():
+        for entry in change["differences"][:1]:
+            setting = study.setting(change["settings"][change["players"].index(entry["examples_of"])])
+            lists.append((f"What it does{at(setting)}", [entry], setting))
+    for title, entries, setting in *lists, ("Good play", found["good_play"], main):
+        if board := exhibit([_finding(entry, setting, 1) for entry in entries[:1]], title):
+            return board
+    return [Board(study.start, title="Where the games begin")]
 
 
 def habits(findings: Findings, pictures: Pictures) -> Section:
@@ -63,21 +102,25 @@ def habits(findings: Findings, pictures: Pictures) -> Section:
 
     def more() -> Iterator[Block]:
         if svg := pictures.models.get(main.name):
-            yield Diagram(svg, "The behaviour model. It lies beside this report as JSON, PNML and SVG.")
+            yield Diagram(
+                svg,
+                f"The behaviour model. It lies in the folder {main.name} as JSON, PNML and SVG.",
+                "behaviour",
+            )
         yield METHOD
         others = [setting for setting in findings.study.settings if setting.name != main.name]
         for setting in others[:DETAILED_SETTINGS]:
-            yield Folded(f"At {setting.name}", list(_other_setting(findings, pictures, setting)))
+            yield Folded(f"At {in_words(setting)}", list(_other_setting(findings, pictures, setting)))
 
     listed = _entries("Habits, the strongest first:", found["habits"], lambda _: main)
-    return Section("Habits", [*listed, PageOnly(lambda: list(more()))])
+    return Section("Habits", [PageOnly(lead(findings)), *listed, PageOnly(lambda: list(more()))])
 
 
 def _other_setting(findings: Findings, pictures: Pictures, setting: Setting) -> Iterator[Block]:
     found = findings.habits[setting.name]
     yield " ".join(found["summary"])
     if svg := pictures.models.get(setting.name):
-        yield Diagram(svg)
+        yield Diagram(svg, name=f"behaviour-{setting.name}")
     if found["weak_spots"]:
         yield Bullets(list(map(_sentences, found["weak_spots"])), "Weak spots:")
     yield from _command("habits", setting)
@@ -167,9 +210,9 @@ def _short(entry: Entry) -> str:
     )
 
 
-def _finding(entry: Entry, setting: Setting) -> Finding:
+def _finding(entry: Entry, setting: Setting, most: int | None = None) -> Finding:
     examples = [
         Example(**shown | {"position": setting.ply(shown["game"], shown["ply"]).position})
-        for shown in entry["examples"]
+        for shown in entry["examples"][:most]
     ]
     return Finding(entry["text"], entry["evidence"], {}, examples)

@@ -12,9 +12,10 @@ from whymove.analysis.locating import locate
 from whymove.common.wording import counted, percent
 from whymove.experiments.study.alignments import aligned_models, alignment_table, gaps, of_the_paper
 from whymove.experiments.study.highlight import turning_plies
-from whymove.experiments.study.plots import plot_path
+from whymove.experiments.study.names import at, in_words
+from whymove.experiments.study.plots import estimate, plot_path
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Net, Pictures
-from whymove.experiments.study.report.sentences import estimate, sentences
+from whymove.experiments.study.report.sentences import sentences
 from whymove.experiments.study.results import outcome_columns
 from whymove.experiments.study.values import referee_of, why_no_verdicts
 from whymove.records.study import Setting
@@ -25,6 +26,7 @@ from whymove.report import (
     Code,
     Diagram,
     Folded,
+    Gallery,
     PageOnly,
     Plot,
     Section,
@@ -59,12 +61,12 @@ def results(findings: Findings, pictures: Pictures) -> Section:
     header = ["setting", "habits", *(name.replace("_", " ") for name in outcomes), "plies"]
     cells = [
         [
-            row["setting"],
+            in_words(setting) or setting.name,
             len(findings.habits[row["setting"]]["habits"]),
             *map(row.get, outcomes),
             round(row["mean_plies"]),
         ]
-        for row in rows
+        for setting, row in zip(findings.study.settings, rows, strict=True)
     ]
     if findings.results["critical_moves"].fillna(0).any():
         header += ["critical", "thrown away", "rate (95% interval)"]
@@ -72,16 +74,28 @@ def results(findings: Findings, pictures: Pictures) -> Section:
             some += row["critical_moves"], row["blunders"], estimate(row, "blunder_rate")
 
     def on_page() -> Iterator[Block]:
-        if parameters := findings.study.parameters:
-            letters = ", ".join(f"{name[0]} is the {name.replace('_', ' ')}" for name in parameters)
-            yield f"In a setting's name, {letters}. Each setting meets its own positions, so this is no common test."
         yield Bullets(list(sentences(findings)))
-        yield from _plot(findings, pictures, "results", "How the games ended.")
-        yield from _plot(findings, pictures, "blunders", "The blunder rate.")
+        rate = "With 95% intervals. Each setting meets its own positions, so this is no common test."
+        ended = _plot(
+            findings, pictures, "results", f"Of {counted(findings.study.plan.games, 'game')} in each row."
+        )
+        yield Gallery([*ended, *_plot(findings, pictures, "blunders", rate)])
 
     return Section(
-        "Results", [Table(header, cells), _verdicts_note(findings), PageOnly(lambda: list(on_page()))]
+        "Results",
+        [
+            PageOnly(lambda: list(on_page())),
+            Table(header, cells, "Each setting's games"),
+            _verdicts_note(findings),
+            *_folders(findings),
+        ],
     )
+
+
+def _folders(findings: Findings) -> Iterator[str]:
+    main = findings.study.setting()
+    if words := in_words(main, main.parameters):
+        yield f"Folders and commands name a setting by its initials: {main.name} has {words}."
 
 
 def _verdicts_note(findings: Findings) -> str:
@@ -106,7 +120,7 @@ def _verdicts_note(findings: Findings) -> str:
 def nets(findings: Findings, pictures: Pictures) -> Section:
     study, models = findings.study, findings.quality
     main, side = study.setting().name, study.plan.sides[0]
-    whose = f"{side} at {main}" if study.settings[1:] else side
+    whose = side + at(study.setting())
     blocks: list[Block] = []
     if len(papers := of_the_paper(models[(models["setting"] == main) & (models["side"] == side)])):
         columns = _PAPER_COLUMNS | (_BITS if papers["bits_beyond_random"].notna().any() else {})
@@ -138,15 +152,16 @@ def _drawn_nets(findings: Findings, pictures: Pictures) -> Iterator[Block]:
     if not (shown := list(pictures.nets.items())):
         return
     yield f"The report draws {counted(len(shown), 'net')}. Each also lies beside it, as SVG and PNML."
-    groups: dict[str, list[Block]] = {}
+    groups, settings = dict[str, list[Block]](), {one.name: one for one in findings.study.settings}
     for place, (net, svg) in enumerate(shown):
-        title = f"{net.side.title()} at {net.setting}: {net.view} view, {net.miner} miner"
+        where, name = at(settings[net.setting]), "-".join(net)
+        title = f"{net.side.title()}{where}: {net.view} view, {net.miner} miner"
         if place < 2 and net.view != "paper":
-            yield Diagram(svg, f"{title}. {_about(findings, net)}")
+            yield Diagram(svg, f"{title}. {_about(findings, net)}", name)
         else:
             is_main = net.setting == shown[0][0].setting
-            group = f"Nets of {net.side} at {net.setting}" if is_main else "The first net, at other settings"
-            groups.setdefault(group, []).append(Folded(title, [Diagram(svg, _about(findings, net))]))
+            group = f"Nets of {net.side}{where}" if is_main else "The first net, at other settings"
+            groups.setdefault(group, []).append(Folded(title, [Diagram(svg, _about(findings, net), name)]))
     yield from (Folded(title, group) for title, group in groups.items())
 
 
@@ -161,11 +176,17 @@ def _quality(findings: Findings, pictures: Pictures) -> Iterator[Block]:
     study, models = findings.study, findings.quality
     for parameter in study.parameters:
         yield from _plot(
-            findings, pictures, f"quality-{parameter}", f"Quality against {parameter.replace('_', ' ')}."
+            findings,
+            pictures,
+            f"quality-{parameter}",
+            f"The quality of {study.plan.sides[0]}'s nets. A gap was not computed.",
         )
+    settings = {one.name: one for one in study.settings}
     names = sorted(models["setting"].unique(), key=study.setting().name.__ne__)
     for name in names[:DETAILED_SETTINGS]:
-        yield Folded(f"Every model at {name}", list(_every_model(models[models["setting"] == name])))
+        yield Folded(
+            f"Every model{at(settings[name])}", list(_every_model(models[models["setting"] == name]))
+        )
     if more := len(names[DETAILED_SETTINGS:]):
         yield f"quality.csv holds these and {counted(more, 'more setting')}."
 
@@ -185,7 +206,7 @@ def turning_points(findings: Findings) -> Section:
 
     def on_page() -> list[Block]:
         return [
-            f"A few decisions at {setting.name}, picked because they seem to matter. They are not typical. "
+            f"A few decisions{at(setting)}, picked because they seem to matter. They are not typical. "
             "Each sentence is marked with its source.",
             *(_answer(setting, game, ply) for game, ply in turning_plies(setting)),
         ]
@@ -216,6 +237,6 @@ def _why_command(setting: Setting, study: object, game: int | None, ply: int | N
 
 def _plot(findings: Findings, pictures: Pictures, name: str, caption: str) -> Iterator[Block]:
     if svg := pictures.plots.get(name):
-        yield Plot(svg, caption)
+        yield Plot(svg, caption, plot_path(findings.study, name).stem)
     elif name in pictures.plots:
         yield f"{plot_path(findings.study, name).name}, beside this report, is too large to include."

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from math import nan
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
+from whymove.common.intervals import mean_score
 from whymove.common.wording import counted
 from whymove.experiments.study.behaviour import sweeps
+from whymove.experiments.study.names import at, in_words
+from whymove.experiments.study.plots import Row, estimate
 from whymove.experiments.study.report.recipe import agent_names
 from whymove.report import Estimate
 
@@ -17,50 +20,64 @@ if TYPE_CHECKING:
     from whymove.experiments.study.findings import Findings
 
 
-Row = Mapping[Any, Any]
-
-
 def sentences(findings: Findings) -> Iterator[str]:
-    yield from _outcome(findings)
+    yield outcome(findings)
     yield from _effects(findings)
 
 
-def estimate(row: Row, column: str) -> Estimate:
-    """A share of results.csv with its interval."""
-    cells = (row[column + end] for end in ("", "_low", "_high"))
-    value, low, high = (nan if pd.isna(cell) else cell for cell in cells)
-    return Estimate(value, low, high)
+def best_setting(findings: Findings) -> str:
+    """Rank the settings by their score against an opponent, or in self-play by their blunder rate."""
+    study, rows = findings.study, findings.results.to_dict("records")
+    words = {setting.name: in_words(setting) for setting in study.settings}
+    side, is_self_play = study.plan.sides[0], len(study.plan.sides) > 1
+    figures = {
+        words[row["setting"]]: estimate(row, "blunder_rate") if is_self_play else _score(row, side)
+        for row in rows
+    }
+    known = (name for name in figures if pd.notna(figures[name].value))
+    ranked = sorted(known, key=lambda name: figures[name].value, reverse=not is_self_play)
+    if len(ranked) < 2:
+        return "These games cannot rank the settings, since each plays only itself. Give the study an --opponent."
+    best, *others = ranked
+    does = f"takes {figures[best].figure} of the points against {agent_names(study)[study.game.other(side)]}"
+    if is_self_play:
+        does = f"throws away a win or a draw in {figures[best].figure} of the positions where it could"
+    does += f", compared with {figures[others[-1]].figure} at {others[-1]}."
+    close = [name for name in others if _overlap(figures[best], figures[name])]
+    if close == others:
+        return f"No setting is clearly best. At {best} the agent {does} That may be chance."
+    rivals = f"{close[0]} may be" if len(close) == 1 else f"{len(close)} other settings may be"
+    return f"The agent does best at {best}{f', though {rivals} as good' if close else ''}. It {does}"
+
+
+def _score(row: Row, side: str) -> Estimate:
+    wins, draws = row[f"{side}_wins"], row["draws"]
+    return Estimate(*mean_score(np.repeat([1, 0.5, 0], [wins, draws, row["games"] - wins - draws])))
 
 
 def _main(findings: Findings, table: pd.DataFrame) -> list[Row]:
     return list(table[table["setting"] == findings.study.setting().name].to_dict("records"))
 
 
-def _at(findings: Findings) -> str:
-    return f" at {findings.study.setting().name}" if len(findings.results) > 1 else ""
-
-
-def _outcome(findings: Findings) -> Iterator[str]:
+def outcome(findings: Findings) -> str:
     from scipy.special import bdtr
 
     study, [row] = findings.study, _main(findings, findings.results)
-    side, at = study.plan.sides[0], _at(findings)
+    side, where = study.plan.sides[0], at(study.setting())
     names: dict[str, str] = {one: one for one in (side, study.game.other(side))}
     if len(study.plan.sides) == 1:
         names = {one: f"{agent_names(study)[one]} as {one}" for one in names}
     wins = {one: row[f"{one}_wins"] for one in names}
-    where = at and f"{at}, the setting that searches most"
     games, draws = counted(row["games"], "game"), estimate(row, "draws_share")
     if not (decisive := sum(wins.values())):
-        yield f"In {games}{where}, neither side won. The share of draws is {draws}."
-        return
+        return f"In {games}{where}, neither side won. The share of draws is {draws}."
     # With few games, intervals part before the exact sign test agrees.
     is_apart = not _overlap(*(estimate(row, f"{one}_wins_share") for one in names))
     is_clear = is_apart and 2 * bdtr(min(wins.values()), decisive, 0.5) < 0.05
     leader = names[max(wins, key=wins.__getitem__)]
     score = " and ".join(f"{names[one]} won {wins[one]:,}" for one in names)
     verdict = f"So {leader} wins more often." if is_clear else "Neither side is clearly ahead."
-    yield f"Of {games}{where}, {score}. {verdict} The share of draws is {draws}."
+    return f"Of {games}{where}, {score}. {verdict} The share of draws is {draws}."
 
 
 def _effects(findings: Findings) -> Iterator[str]:
