@@ -18,6 +18,7 @@ from whymove_base.jit import inlined, kernel
 _NODES_PER_SLICE = 500_000  # 10 to 50 ms, after which Python gets to hear Ctrl-C
 _NODES_PER_ITERATION = 30  # what the walk through the tree costs, in the same unit
 _UNTRIED = 1e30
+_LEVELS_PER_PLY = 5  # deep leaves are many and count for little, so their minimax is shallower
 _LEAST_EXPLORATION = 0.25  # the share of the exploration that is left in a decided game
 _LEVEL = 1 / 3  # noise fades out towards this value, because every ply counts in a won or lost game
 _ROOT_OF_LOG = np.sqrt(np.log(np.arange(4096) + 2))
@@ -116,13 +117,15 @@ def roll_out(work: Workspace, search: Search, nodes: np.ndarray, here: int) -> t
     if search.minimax_depth == 0:
         score = random_rollout(work, step.own, step.enemy, step.kings, step.clock)
         return score, -score
-    if not deserves_rollout(work, step.own, step.enemy, step.kings, here - search.root):
-        score = leaf_score(work, step.own, step.enemy, step.kings)
-        return score, -score
+    own, enemy, kings, level = step.own, step.enemy, step.kings, here - search.root
     plies, depth = search.simulation_depth, search.minimax_depth
-    mine, theirs = minimax_rollout(work, step.own, step.enemy, step.kings, plies, depth, search.for_points)
-    if has_patterns(work, step.own, step.enemy):
-        leaf.estimate = theirs / CERTAIN  # the rollout knows better than the evaluation
+    if deserves_rollout(work, own, enemy, kings, level):
+        mine, theirs = minimax_rollout(work, own, enemy, kings, plies, depth, search.for_points)
+    else:
+        mine = leaf_score(work, own, enemy, kings, max(depth - level // _LEVELS_PER_PLY, 1))
+        theirs = -mine
+    if has_patterns(work, own, enemy):
+        leaf.estimate = theirs / CERTAIN  # minimax knows better than the evaluation
     return mine, theirs
 
 

@@ -9,7 +9,7 @@ A metered search memoises each move with what it cost to find, and is charged th
 from checkers.movegen import DRAW_PLIES, add_moves, can_move, can_step, is_reversible, jumpers, play, reward
 from search.evaluation import evaluate, has_patterns, judged
 from search.hashing import claim_entry, random_below
-from search.minimax import best_move, static_score
+from search.minimax import INFINITY, best_move, negamax
 from search.network import CERTAIN
 from search.workspace import FITTED, Workspace
 from whymove_base.jit import inlined, kernel
@@ -24,9 +24,9 @@ LOSING_COST = POINT
 
 # A rollout stops where the evaluation's doubt is below these, out of CERTAIN.
 MAX_ENDING_DOUBT, MAX_PATTERN_DOUBT = 700, 1000
-# A full board is never sure, and a rollout costs as much as twenty iterations. So the deeper a leaf lies, the more
+# A full board is never sure, and a rollout costs as much as ten iterations. So the deeper a leaf lies, the more
 # doubt it takes to start one.
-DOUBT_PER_LEVEL = 200
+DOUBT_PER_LEVEL = 250
 # There a shallow player soon errs, so each position on the way takes this share of the weight that is left.
 _SHARE_PER_PLY, _WHOLE = 300, 1024
 
@@ -75,10 +75,12 @@ def deserves_rollout(work: Workspace, own: int, enemy: int, kings: int, level: i
 
 
 @inlined
-def leaf_score(work: Workspace, own: int, enemy: int, kings: int) -> int:
-    """The evaluation where no rollout goes on. The patterns know no pending capture, so that is played first."""
-    if has_patterns(work, own, enemy) and jumpers(own, enemy, kings):
-        return min(max(static_score(work, own, enemy, kings), -CERTAIN), CERTAIN)
+def leaf_score(work: Workspace, own: int, enemy: int, kings: int, depth: int) -> int:
+    """The value without a rollout. On a full board, the score that a search of `depth` gives the move here."""
+    if has_patterns(work, own, enemy):
+        score = negamax(work, own, enemy, kings, depth - 1, -INFINITY, INFINITY, 0)
+        work.nodes -= 1  # the move here is paid for already
+        return min(max(score, -CERTAIN), CERTAIN)
     return evaluate(work, own, enemy, kings)
 
 
@@ -118,7 +120,7 @@ def minimax_rollout(
         if played and is_clear(work, mover, waiter, crowned):
             break
         if played and is_averaged and _is_quiet(mover, waiter, crowned):
-            part, score = weight * _SHARE_PER_PLY // _WHOLE, evaluate(work, mover, waiter, crowned)
+            part, score = weight * _SHARE_PER_PLY // _WHOLE, leaf_score(work, mover, waiter, crowned, depth)
             weight, average = weight - part, average + part * (-score if played & 1 else score)
         move = _memoised_move(work, mover, waiter, crowned, depth, tag)
         if not move:
@@ -134,7 +136,7 @@ def minimax_rollout(
         losers, winners = lost(for_points)
         movers_share, waiters_share = movers_share + losers, waiters_share + winners
     elif not for_points:
-        movers_share = leaf_score(work, mover, waiter, crowned)
+        movers_share = leaf_score(work, mover, waiter, crowned, depth)
         waiters_share = -movers_share
     mine, theirs = (waiters_share, movers_share) if played & 1 else (movers_share, waiters_share)
     if is_averaged:

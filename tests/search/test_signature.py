@@ -11,7 +11,7 @@ SIGNATURES = {
     ("hybrid:objective=points,textbook=true,iterations=200", "3v3", "paper"): 465317687,
     ("hybrid:textbook=true,iterations=200", "3v3", "english"): 2279008762,
     ("hybrid:iterations=200", "3v3", "english"): 2009875243,
-    ("hybrid:iterations=200", "6v6", "english"): 3147752243,
+    ("hybrid:iterations=200", "6v6", "english"): 571516629,
     ("uct:iterations=200", "3v3", "english"): 1500622759,
     ("alphabeta:depth=4", "6v6", "english"): 132778672,
 }
