@@ -106,7 +106,7 @@ class Canvas:
         self._graph.edge(
             tail,
             head,
-            f'<<table border="0" cellpadding="1"><tr><td>{markup(label)}</td></tr></table>>'
+            f'<<table border="0" cellpadding="1"><tr><td>&#160;{markup(label)}</td></tr></table>>'
             if label
             else None,
             id=f"{tail}-{head}",

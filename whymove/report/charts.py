@@ -17,7 +17,7 @@ GREY = "#7b8794"
 
 _WIDTH, _MARGIN, _FIGURES = 420, 8, 58  # the last is the room for a row's figure
 _LINE, _LETTER = 18, 7.2
-_LONGEST_NAME, _BESIDE = 44, 24  # letters; a longer label stands above its row
+_LONGEST_NAME, _BESIDE = 44, 27  # letters; a longer label stands above its row
 _OUTCOMES = (COLOURS[1], "#c3cad1", COLOURS[0])
 
 

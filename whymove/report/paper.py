@@ -43,6 +43,7 @@ def latex_of(table: Table, label: str) -> str:
             r"\centering",
             rf"\caption{{{_text(table.caption)}{' (continued)' if start else ''}}}",
             *([] if start else [rf"\label{{tab:{label}}}"]),
+            r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
@@ -62,4 +63,5 @@ def _cell(cell: Cell) -> str:
 
 def _text(text: str) -> str:
     plain = printable([text]).encode(errors="backslashreplace").decode()
-    return re.sub("-(?=-)", "-{}", plain.translate(_SPECIAL))
+    with_minus = re.sub(r"^-(?=[\d.,]+%?( to |$))|(?<= to )-(?=\d)", "$-$", plain.translate(_SPECIAL))
+    return re.sub("-(?=-)", "-{}", with_minus)

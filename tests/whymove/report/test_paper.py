@@ -32,13 +32,13 @@ def test_every_kind_of_picture_becomes_a_pdf_that_keeps_its_text():
 
 def test_users_text_stays_text_in_latex():
     name = "[x] \\input{a} 5% & $_#^~<|>\n--"
-    [text] = exported(kit.Table([name, "b"], [[name, kit.Estimate(0.3, 0.1, 0.6)]], name)).values()
+    [text] = exported(kit.Table([name, "b"], [[name, kit.Estimate(0.3, -0.1, 0.6)]], name)).values()
     escaped = (
         r"{[}x{]} \textbackslash{}input\{a\} 5\% \& \$\_\#\textasciicircum{}\textasciitilde{}"
         r"\textless{}\textbar{}\textgreater{}\textbackslash{}n-{}-"
     )
     assert text.decode().count(escaped) == 3
-    assert rf"{escaped} & 30.0\% {{\footnotesize (10.0\% to 60.0\%)}} \\" in text.decode().splitlines()
+    assert rf"{escaped} & 30.0\% {{\footnotesize ($-$10.0\% to 60.0\%)}} \\" in text.decode().splitlines()
 
 
 def test_a_long_table_is_split_into_floats_without_losing_a_row():

@@ -83,7 +83,7 @@ def _game(game: GameReview) -> Iterator[Block]:
             yield Answer(move.explanation, f"{move.label} by {move.position.side}")
     yield game.closing
     if game.moves:
-        yield Folded("The moves and their grades", move_blocks(game.moves))
+        yield Folded("The moves and their grades", move_blocks(game.moves, "How many moves got each grade"))
 
 
 def _every_game(games: Sequence[GameReview]) -> Table:

@@ -13,7 +13,7 @@ def grade_counts(moves: Sequence[GradedMove], side: str) -> dict[str, int]:
     return {grade: counts[grade] for grade in GRADES}
 
 
-def move_blocks(moves: Sequence[GradedMove]) -> list[Block]:
+def move_blocks(moves: Sequence[GradedMove], caption: str = "") -> list[Block]:
     """The moves, how many got each grade, and the reasons for those with a mark."""
     if not moves:
         return []
@@ -21,7 +21,7 @@ def move_blocks(moves: Sequence[GradedMove]) -> list[Block]:
     counts = {side: grade_counts(moves, side) for side in ("red", "white")}
     blocks: list[Block] = [
         Code("\n".join(folded([" ".join(map(_listed, moves))])).replace("_", " ")),
-        Table(["", *given], [[side, *(counts[side][grade] for grade in given)] for side in counts]),
+        Table(["", *given], [[side, *(counts[side][grade] for grade in given)] for side in counts], caption),
     ]
     if not any(move.is_turning_point for move in moves):
         blocks.append("No turning point was found.")

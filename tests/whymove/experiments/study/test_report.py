@@ -234,7 +234,8 @@ def test_a_difference_is_stated_only_if_the_intervals_show_it(findings, weak, st
     [
         (50, 5, "does best at 12 iterations. It"),
         (5, 50, "does best at 4 iterations. It"),
-        (9, 7, "No setting is"),
+        (9, 7, "No setting is clearly best"),
+        (0, 0, "No setting is best: at each"),
     ],
 )
 def test_a_setting_is_called_best_only_if_the_intervals_show_it(findings, weak, strong, said):

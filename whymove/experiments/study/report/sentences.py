@@ -42,6 +42,8 @@ def best_setting(findings: Findings) -> str:
     does = f"takes {figures[best].figure} of the points against {agent_names(study)[study.game.other(side)]}"
     if is_self_play:
         does = f"throws away a win or a draw in {figures[best].figure} of the positions where it could"
+    if figures[best].figure == figures[others[-1]].figure:
+        return f"No setting is best: at each, the agent {does}."
     does += f", compared with {figures[others[-1]].figure} at {others[-1]}."
     close = [name for name in others if _overlap(figures[best], figures[name])]
     if close == others:
