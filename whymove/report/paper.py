@@ -63,5 +63,5 @@ def _cell(cell: Cell) -> str:
 
 def _text(text: str) -> str:
     plain = printable([text]).encode(errors="backslashreplace").decode()
-    with_minus = re.sub(r"^-(?=[\d.,]+%?( to |$))|(?<= to )-(?=\d)", "$-$", plain.translate(_SPECIAL))
+    with_minus = re.sub(r"^-(?=[\d.,]+(\\%)?( to |$))|(?<= to )-(?=\d)", "$-$", plain.translate(_SPECIAL))
     return re.sub("-(?=-)", "-{}", with_minus)

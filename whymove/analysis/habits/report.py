@@ -258,8 +258,13 @@ def diff_report(found: Diff) -> Report:
         found.command,
         f"{players[0]}, and {players[1]}.",
         headlines=_with_note(headlines, [*_too_few(first), *_too_few(second), *found.notes]),
-        exhibit=[PageOnly(lambda: exhibit(found.differences, "The largest difference") or _any_move(first))],
+        exhibit=[PageOnly(lambda: exhibit(found.differences, _shown_player(found)) or _any_move(first))],
     )
+
+
+def _shown_player(found: Diff) -> str:
+    name = next((one.figures.get("examples_of") for one in found.differences if one.examples), None)
+    return f"What {name} does" if name else "The largest difference"
 
 
 def _findings(findings: Sequence[Finding], caption: str) -> Iterator[Block]:

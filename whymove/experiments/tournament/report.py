@@ -113,7 +113,7 @@ def _leader(found: Tournament) -> str:
         f"runner-up, {names[second]}."
     )
     if found.is_sure((first, second)):
-        return f"{said} That is more than luck: the 95% interval is {duel.interval}."
+        return f"{said} That is unlikely to be luck: the 95% interval is {duel.interval}."
     if found.has_intervals and not found.is_sure((second, first)):
         return f"{said} That does not show which is the stronger: the 95% interval is {duel.interval}."
     return said

@@ -1,6 +1,7 @@
 """A tournament from start to end."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -90,7 +91,11 @@ def run_tournament(
         found = Tournament(chooser, *figures, dominance(matrix.scores), contest, played, settings, folders)
         if records:
             ranking = [found.names[row] for row in found.ranking]
-            found = replace(found, sides=game.sides, board=showcase(game, played, records, ranking))
+            found = replace(found, sides=game.sides)
+            with suppress(
+                ValueError
+            ):  # a user's game whose records do not read back must not cost the result
+                found = replace(found, board=showcase(game, played, records, ranking))
         save(found)
         return found
 
