@@ -29,7 +29,7 @@ def decided(decision: Decision) -> Decided:
 def repeating(position: State, player: Agent) -> dict[str, Any]:
     """The keywords with which `Audit.check` repeats the experiments of answers about one position."""
     game = game_of(position)
-    features = Features(game, position)
+    features = Features(game, position, unusual=True)
 
     @cache
     def decide(spec: str, line: Line, seed: int) -> Decided:
@@ -42,8 +42,7 @@ def repeating(position: State, player: Agent) -> dict[str, Any]:
 
     @cache
     def facts(line: Line) -> dict[str, dict[str, int]]:
-        end = replay(position, line)[-1]
-        columns = {**game.observer().attributes_of([end]), **game.facts([end]).facts}
+        end, columns = features.at(line), features.facts_of([line]).facts
         return {
             str(move): {name: int(column[row]) for name, column in columns.items()}
             for row, move in enumerate(end.legal_moves())
@@ -56,4 +55,8 @@ def repeating(position: State, player: Agent) -> dict[str, Any]:
     def ask(fen: str, seed: int) -> str:
         return str(player.decide(game.start(fen), seed).move)
 
-    return {"subject": Subject(decide, facts, event), "ask": ask}
+    @cache
+    def evaluate(fen: str) -> float:
+        return player.evaluate([game.start(fen)])[0]
+
+    return {"subject": Subject(decide, facts, event, evaluate), "ask": ask}

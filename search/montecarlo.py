@@ -2,6 +2,7 @@
 
 import threading
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
@@ -253,6 +254,11 @@ class HybridAgent(PolicyAgent):
             board = play(*board, code)
             goes_on = not is_clear(work, *board)
         return line_of(codes, position.side)
+
+    def evaluate(self, positions: Sequence[Position]) -> list[float]:
+        """What its evaluation makes of each position for the mover, with no search beyond the captures."""
+        search = Lookahead(positions[0].rules, self.evaluation)
+        return [max(-1, min(search.score(one.board, 0) / CERTAIN, 1)) for one in positions]
 
     def rollout_scores(self, position: Position) -> dict[str, float]:
         """What a rollout's minimax makes of each move, for the mover. Beyond 1 or -1, it sees the game end."""

@@ -49,6 +49,7 @@ def _expected_line(nodes: np.ndarray, index: int, line: np.ndarray) -> int:
 
 
 _Record: Any = cast(Any, namedtuple)("Record", NODE.names)
+_VISITS = _Record._fields.index("visits")
 
 
 class Node:
@@ -56,9 +57,9 @@ class Node:
 
     __slots__ = "_record", "index", "plies", "side", "tree", "visits"
 
-    def __init__(self, tree: "SearchTree", index: int, side: Side) -> None:
+    def __init__(self, tree: "SearchTree", index: int, side: Side, record: tuple | None = None) -> None:
         self.tree, self.index, self.side = tree, index, side
-        self._record = _Record._make(tree.nodes.item(index))
+        self._record = tuple.__new__(_Record, record or tree.nodes.item(index))
         self.visits: int = self._record.visits
         self.plies: int | None = abs(self._record.proof) or None
 
@@ -100,8 +101,17 @@ class Node:
 
     @property
     def children(self) -> list["Node"]:
+        return self._children(tried=False)
+
+    @property
+    def tried(self) -> list["Node"]:
+        """The children that have visits. Most have none, and to make their nodes is slow."""
+        return self._children(tried=True)
+
+    def _children(self, tried: bool) -> list["Node"]:
         first, side = self._record.first_child, other(self.side)
-        return [Node(self.tree, index, side) for index in range(first, first + self._record.children)]
+        records = enumerate(self.tree.nodes[first : first + self._record.children].tolist(), first)
+        return [Node(self.tree, index, side, one) for index, one in records if one[_VISITS] or not tried]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from benchmarks.checker import changes, experiments, traits
+from benchmarks.checker import changes, evaluation, experiments, traits
 from benchmarks.checker.agent import Claim, Decided, FalseClaimError, require
 from benchmarks.checker.board import Board, Prover, TooDeepError
 from benchmarks.checker.changes import Ask
@@ -78,6 +78,8 @@ class Audit:
         def check_any(claim: Claim) -> None:
             if claim["kind"] in changes.KINDS:
                 return changes.ChangeChecker.of(answer, self.oracle, ask).check(claim)
+            if claim["kind"] in evaluation.KINDS:
+                return evaluation.EvaluationChecker(tried, game[-1]).check(claim)
             if claim["kind"] in experiments.KINDS:
                 return tried.check(claim)
             check(claim)

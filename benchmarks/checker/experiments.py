@@ -1,10 +1,10 @@
 """Checking the claims that rest on experiments, by asking the agent again and recounting its futures."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
-from math import log
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ KINDS = (
     "toss-up",
     "motive",
     "key-move",
+    "head-start",
     "liking",
     "practice",
     "plan",
@@ -35,6 +36,7 @@ class Subject(NamedTuple):
     decide: Callable[[str, Line, int], Decided]  # for a spec, a line and a seed
     facts: Callable[[Line], dict[str, dict[str, int]]]  # of each legal move at the end of a line
     event: Callable[[Line], str | None]  # the words that a plan has for a line's last move
+    evaluate: Callable[[str], float]  # a FEN, for its mover
 
 
 @dataclass
@@ -51,7 +53,7 @@ class ExperimentChecker:
         getattr(self, claim["kind"].replace("-", "_"))(claim)
 
     @property
-    def _agent(self) -> Subject:
+    def agent(self) -> Subject:
         if not self.subject:
             raise TooDeepError
         return self.subject
@@ -59,18 +61,19 @@ class ExperimentChecker:
     def firmness(self, claim: Claim) -> None:
         seeds, chosen = claim["seeds"], self.answer["chosen"]
         require(len({*seeds, self.answer["seed"]}) == len(seeds) + 1, "the seeds are not all others")
-        votes = Counter(self._agent.decide(self.answer["agent"], (), seed).move for seed in seeds)
+        votes = Counter(self.agent.decide(self.answer["agent"], (), seed).move for seed in seeds)
         require(votes == {vote["move"]: vote["seeds"] for vote in claim["votes"]}, f"it plays {dict(votes)}")
         require(abs(self.answer["firmness"] - votes[chosen] / len(seeds)) < 1e-3, "the firmness is another")
 
     def toss_up(self, claim: Claim) -> None:
         require(self.answer["firmness"] < 0.75, "the choice is firm")
+        require(claim["move"] == self.answer["chosen"], "the agent chose another move")
         self.firmness(claim)
 
     def unknown(self, claim: Claim) -> None:
         require(claim["move"] == self.answer["chosen"] != claim["rival"], "the agent chose another move")
         require(
-            not claim["close"] or abs(self._gap(claim["move"], claim["rival"])) < 0.02, "the values differ"
+            not claim["close"] or abs(self.gap(claim["move"], claim["rival"])) < 0.02, "the values differ"
         )
 
     def failure(self, claim: Claim) -> None:
@@ -82,7 +85,7 @@ class ExperimentChecker:
             raise TooDeepError
         return self.answer["seeds"]
 
-    def _log(self, start: Line) -> list[Line]:
+    def log(self, start: Line) -> list[Line]:
         """The futures after a line, once each is found to be the agent's."""
         if "futures" not in self.answer:
             raise TooDeepError
@@ -99,7 +102,7 @@ class ExperimentChecker:
         """Whether under one of the seeds the line is in the agent's search, or is what the agent plays."""
 
         def decided(ply: int, seed: int) -> Decided:
-            return self._agent.decide(self.answer["agent"], line[:ply], seed)
+            return self.agent.decide(self.answer["agent"], line[:ply], seed)
 
         seeds = self._seeds
         return any(line[root:] in decided(root, seed).values for root in (0, given) for seed in seeds) or any(
@@ -113,7 +116,7 @@ class ExperimentChecker:
         return sum(self._is_of_kind(feature, line[: ply + 1]) for ply in own)
 
     def _is_of_kind(self, feature: Claim, line: Line) -> bool:
-        values = {move: facts[feature["fact"]] for move, facts in self._agent.facts(line[:-1]).items()}
+        values = {move: facts[feature["fact"]] for move, facts in self.agent.facts(line[:-1]).items()}
         own, value = values[line[-1]], feature["value"]
         if feature["test"] == "in":
             return own in value
@@ -140,7 +143,7 @@ class ExperimentChecker:
         side, shares = self.sides[claim["whose"] == "enemy"], []
         count = self._lead if claim["whose"] == "lead" else self._count
         for place, move in enumerate((claim["move"], claim["rival"])):
-            log = [(move,)] if claim.get("plies") == 1 else self._log((move,))
+            log = [(move,)] if claim.get("plies") == 1 else self.log((move,))
             counts = [count(claim["feature"], side, line[: claim.get("plies")]) for line in log]
             held = sum(
                 one >= claim["bound"] if claim["at_least"] else one <= claim["bound"] for one in counts
@@ -155,12 +158,12 @@ class ExperimentChecker:
     def key_move(self, claim: Claim) -> None:
         line, moves = tuple(claim["line"]), (claim["move"], claim["rival"])
         require(line[0] == moves[len(line) % 2 == 0], "the other side plays it")
-        require(claim.get("event") in (None, self._agent.event(line)), "it does something else")
+        require(claim.get("event") in (None, self.agent.event(line)), "it does something else")
         for move, share in zip(moves, claim["shares"], strict=True):
-            log = self._log((move,))
+            log = self.log((move,))
             held = sum(line[-1] in future[1 + len(line) % 2 : len(line) : 2] for future in log)
             require(share == {"held": held, "futures": len(log)}, f"{held} of {len(log)} have it")
-        decisions = [self._agent.decide(self.answer["agent"], (), seed) for seed in self._seeds]
+        decisions = [self.agent.decide(self.answer["agent"], (), seed) for seed in self._seeds]
         tried = defaultdict(list)
         for decision in decisions:
             for other, visits in decision.visits.items():
@@ -170,19 +173,28 @@ class ExperimentChecker:
         margin = values.pop(line[-1]) - max(values.values())
         require(abs(margin - claim["margin"]) < 1e-3, f"the margin is {margin}")
         require(
-            abs(self._gap(*moves) - claim["gap"]) < 1e-3 and 2 * margin >= claim["gap"] > 0,
+            abs(self.gap(*moves) - claim["gap"]) < 1e-3 and 2 * margin >= claim["gap"] > 0,
             "the gap is another",
         )
 
-    def _gap(self, *moves: str) -> float:
-        decisions = [
-            self._agent.decide(self.answer["agent"], (), seed) for seed in (self.answer["seed"], *self._seeds)
-        ]
-        first, second = (
-            fmean(value for one in decisions if (value := one.candidates[move].value) is not None)
-            for move in moves
-        )
+    def head_start(self, claim: Claim) -> None:
+        moves = claim["move"], claim["rival"]
+        require(moves[0] == self.answer["chosen"], "the agent chose another move")
+        true = self._means("value", *moves)
+        require(math.dist(true, claim["values"]) < 1e-3 and true[0] <= true[1], f"its values are {true}")
+        own, other = self._means("visits", *moves)
+        require(own > other, "the rival has as many visits")
+
+    def gap(self, *moves: str) -> float:
+        first, second = self._means("value", *moves)
         return first - second
+
+    def _means(self, figure: str, *moves: str) -> list[float]:
+        decisions = [
+            self.agent.decide(self.answer["agent"], (), seed) for seed in (self.answer["seed"], *self._seeds)
+        ]
+        figures = ([getattr(one.candidates[move], figure) for one in decisions] for move in moves)
+        return [fmean(one for one in some if one is not None) for some in figures]
 
     def liking(self, claim: Claim) -> None:
         if "comparisons" not in self.answer:
@@ -215,30 +227,34 @@ class ExperimentChecker:
 
     def _scores(self, group: Claim, lines: dict[Line, float], basis: str) -> None:
         root = tuple(group["root"].split())
-        decisions = [self._agent.decide(group["agent"], root, seed) for seed in group["seeds"]]
+        decisions = [self.agent.decide(group["agent"], root, seed) for seed in group["seeds"]]
         for line, score in lines.items():
             if line[len(root) + 1 :]:
                 true = [one.values.get(line[len(root) :]) for one in decisions]
             else:
                 visits, value, prior = decisions[0].candidates[line[-1]]
-                by_basis = {"value": value, "visits": log(1 + visits), "prior": log(max(prior or 0, 1e-4))}
+                by_basis = {
+                    "value": value,
+                    "visits": math.log(1 + visits),
+                    "prior": math.log(max(prior or 0, 1e-4)),
+                }
                 true = [by_basis.get(basis, decisions[0].move == line[-1])]
             require(any(one is not None and abs(one - score) < 1e-6 for one in true), f"{line} scores {true}")
 
     def plan(self, claim: Claim) -> None:
         start = tuple(claim["line"])
-        log, held = self._log(start), 0
+        log, held = self.log(start), 0
         for line in log:
             plies = range(len(start), min(len(line), len(start) + claim["plies"]))
             trace = iter(
-                [{"side": self.sides[ply % 2], "words": self._agent.event(line[: ply + 1])} for ply in plies]
+                [{"side": self.sides[ply % 2], "words": self.agent.event(line[: ply + 1])} for ply in plies]
             )
             held += all(step in trace for step in claim["steps"])
         require(claim["share"] == {"held": held, "futures": len(log)}, f"{held} of {len(log)} follow it")
 
     def expectation(self, claim: Claim) -> None:
         line = tuple(claim["line"])
-        log = self._log(line[:1])
+        log = self.log(line[:1])
         for ply in range(1, len(line)):
             following = Counter(one[ply] for one in log if one[:ply] == line[:ply] and one[ply:])
             require(
@@ -249,7 +265,7 @@ class ExperimentChecker:
     def share(self, claim: Claim) -> None:
         """That of a `branch`."""
         start = tuple(claim["line"][: -2 if "answer" in claim else -1])
-        log = self._log(start)
+        log = self.log(start)
         share = sum(line[len(start) :][:1] == (claim["reply"],) for line in log) / len(log)
         require(abs(share - claim["share"]) < 1e-3, f"its share is {share}")
 

@@ -1,12 +1,15 @@
 """All that an agent may care about in a game, as numbers: the traits of a board and the kinds of move."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mining.behaviour import Record, Sample, Term
 from mining.decisions import Decisions
+from whymove.analysis import sequels
 from whymove.games import Game
 from whymove.games.observer import Observer
 from whymove.games.traits import Trait, Whose
@@ -36,28 +39,55 @@ class Event(NamedTuple):
 
 
 class Features:
-    """Measures the lines of play from one position."""
+    """Measures the lines of play from one position.
 
-    def __init__(self, game: Game, position: State) -> None:
-        self.game = game
+    Only if `unusual`, the features include those that no built-in agent heeds: most regions, single places, and how
+    a move stands to the last ones.
+    """
+
+    def __init__(self, game: Game, position: State, unusual: bool = False) -> None:
+        self.game, self.unusual = game, unusual
         self.traits, self._observer = self.game.traits(), self.game.observer()
         self._positions: dict[Moves, State] = {(): position}
+        self._settled: dict[Moves, State] = {}
         self._options: dict[Moves, Options] = {}
         self._traits: dict[Moves, np.ndarray] = {}
-        # Some of the observer's kinds need the whole game so far, and are left out.
-        known = {**self._observer.attributes_of([position]), **game.facts([position]).facts}
-        # Where two kinds pass the same test, the words of the first are kept.
-        terms = [*_kinds(game, self._observer, known), *self.traits.events]
-        terms = [term for term in reversed(terms) if term.fact in known]
-        self.kinds = list({(term.fact, term.test, term.value): term for term in terms}.values())
-        # An agent need not credit its enemy with its own tastes, so each trait comes in every scope.
-        self.counted = [trait._replace(whose=whose) for whose in _SCOPES for trait in self.traits.counted]
-        self.all: list[Feature] = [*self.counted, *self.kinds]
+        self._columns = {trait.name: index for index, trait in enumerate(self.traits.counted)}
+        # An own agent need not credit its enemy with its own tastes, so each trait comes in every scope.
+        self.counted = [
+            trait._replace(whose=whose)
+            for whose in _SCOPES
+            for trait in self.traits.counted
+            if _may_be_heeded(trait, whose, unusual)
+        ]
+
+    @cached_property
+    def kinds(self) -> list[Term]:
+        """Where two kinds pass the same test, the first is kept."""
+        known, kinds = self.facts_of([()]).facts, dict[tuple, Term]()
+        for term in (
+            *_kinds(self.game, self._observer, known),
+            *self.traits.events,
+            *sequels.kinds(self._observer),
+        ):
+            if term.fact in known:  # Some of the observer's need the whole game so far.
+                kinds.setdefault((term.fact, term.test, term.value), term)
+        return list(kinds.values())
+
+    @cached_property
+    def all(self) -> list[Feature]:
+        return [*self.counted, *self.kinds]
 
     def at(self, line: Moves) -> State:
         if line not in self._positions:
             self._positions[line] = self.at(line[:-1]).play(line[-1])
         return self._positions[line]
+
+    def settled(self, line: Moves) -> State:
+        """The end of a line, once any exchange is over."""
+        if line not in self._settled:
+            self._settled[line] = self.traits.settled(self.at(line))
+        return self._settled[line]
 
     def is_level(self, line: Moves) -> bool:
         """Whether the side to move has a choice, and the material is within a piece of what it was at the start."""
@@ -71,7 +101,7 @@ class Features:
         """The legal moves at the end of each line."""
         if new := [line for line in dict.fromkeys(lines) if line not in self._options]:
             positions = list(map(self.at, new))
-            sample = _sample(self.game.facts(positions), self._observer.attributes_of(positions))
+            sample = _sample(self.facts_of(new))
             facts, cuts = sample.record.options.facts, sample.decisions.offsets[1:-1]
             wins, loses, gain = (facts.get(name, np.zeros(len(sample.options))) for name in TACTICS)
             tactics = np.where(wins | loses, 100.0 * (wins - loses), gain)
@@ -81,6 +111,37 @@ class Features:
             ):
                 self._options[line] = Options(list(map(str, at.legal_moves())), *arrays)
         return [self._options[line] for line in lines]
+
+    def facts_of(self, lines: Sequence[Moves]) -> Decisions:
+        """The facts of each legal move at the end of each line."""
+        positions = list(map(self.at, lines))
+        moves = self._described(positions)
+        facts = dict(moves.facts)
+        for whose in sequels.LAST_MOVES if self.unusual else ():
+            last = [self._last_move(line, whose) for line in lines]
+            before = self._described([one[0] if one else at for one, at in zip(last, positions, strict=True)])
+            rows = np.repeat(before.offsets[:-1] + [one[1] if one else 0 for one in last], moves.counts)
+            then = {name: values[rows] for name, values in before.facts.items()}
+            known = np.repeat(list(map(bool, last)), moves.counts)
+            facts |= sequels.facts(self._observer, whose, moves.facts, then, known)
+        return Decisions(facts, moves.offsets)
+
+    def _described(self, positions: Sequence[State]) -> Decisions:
+        facts = self.game.facts(positions)
+        return Decisions({**self._observer.attributes_of(positions), **facts.facts}, facts.offsets)
+
+    @cached_property
+    def _history(self) -> list[State]:
+        """The positions before the first, as far as they are known."""
+        return self._observer.history(self.at(()))[:-1] if self.at(()).moves_played else []
+
+    def _last_move(self, line: Moves, whose: str) -> tuple[State, int] | None:
+        """Where the mover or its enemy last moved, and the move's place among the legal ones there."""
+        game = [*self._history, *(self.at(line[:ply]) for ply in range(len(line) + 1))]
+        for before, after in reversed(list(pairwise(game))):
+            if (before.side == game[-1].side) == (whose == "own"):
+                return before, list(map(str, before.legal_moves())).index(str(after.last_move))
+        return None
 
     def traits_of(self, lines: Sequence[Moves], roots: Sequence[Moves]) -> np.ndarray:
         """By line and `counted` trait: its count for the side that decides at the line's root.
@@ -92,11 +153,14 @@ class Features:
         signs = [
             1 if self.at(line[:-1]).side == side else -1 for line, side in zip(lines, sides, strict=True)
         ]
-        return np.hstack([own, own - enemy, -enemy]) * np.array(signs, int)[:, None]
+        heeded = np.stack([own, own - enemy, -enemy], axis=1)
+        scopes = [_SCOPES.index(trait.whose) for trait in self.counted]
+        columns = [self._columns[trait.name] for trait in self.counted]
+        return heeded[:, scopes, columns] * np.array(signs, int)[:, None]
 
     def _counts(self, lines: Sequence[Moves], sides: Sequence[str]) -> np.ndarray:
         if new := [line for line in dict.fromkeys(lines) if line not in self._traits]:
-            counts = self.traits.count([self.traits.settled(self.at(line)) for line in new])
+            counts = self.traits.count(list(map(self.settled, new)))
             self._traits |= zip(new, counts, strict=True)
         rows = [
             self._traits[line][self.game.sides.index(side)] for line, side in zip(lines, sides, strict=True)
@@ -112,8 +176,7 @@ class Features:
     def measure(self, feature: Feature, side: str, lines: Sequence[Moves]) -> np.ndarray:
         """For each line: a side's trait at its end, or the number of that side's moves of a kind in it."""
         if isinstance(feature, Trait):
-            column = self.traits.counted.index(feature._replace(whose="lead"))
-            return self._counts(lines, [side] * len(lines))[:, column]
+            return self._counts(lines, [side] * len(lines))[:, self._columns[feature.name]]
         steps = [
             [line[: ply + 1] for ply in range(len(line)) if self.at(line[:ply]).side == side]
             for line in lines
@@ -127,7 +190,7 @@ class Features:
         stepped = [[line[: ply + 1] for ply in range(since, len(line))] for line in lines]
         steps = list(dict.fromkeys(step for steps in stepped for step in steps))
         roots = {root: index for index, root in enumerate(dict.fromkeys(step[:-1] for step in steps))}
-        sample = _sample(self.game.facts(list(map(self.at, roots))), {})
+        sample = _sample(self.game.facts(list(map(self.at, roots))))
         played = [
             sample.decisions.offsets[roots[step[:-1]]]
             + self.at(step[:-1]).legal_moves().index(self.at(step).last_move)
@@ -144,10 +207,24 @@ def is_material(feature: Feature) -> bool:
     return isinstance(feature, Trait) and feature.name == "pieces"
 
 
-def _sample(facts: Decisions, attributes: dict[str, np.ndarray]) -> Sample:
+def is_place(feature: Feature) -> bool:
+    return isinstance(feature, Trait) and feature.sort == "place"
+
+
+def is_kings(feature: Feature) -> bool:
+    return feature.name == "kings" if isinstance(feature, Trait) else feature.fact in ("king_gain", "crowns")
+
+
+def _may_be_heeded(trait: Trait, whose: Whose, unusual: bool) -> bool:
+    if not unusual:
+        return whose == "lead" and trait.sort == "usual"
+    return whose == "lead" if is_material(trait) else whose != "lead" or trait.sort != "place"
+
+
+def _sample(options: Decisions) -> Sample:
     """Positions in the form that a Term reads. It needs only their legal moves."""
-    options, unknown = Decisions({**attributes, **facts.facts}, facts.offsets), np.zeros(len(facts), int)
-    return Sample(Record(options, unknown, unknown, unknown, unknown, unknown), np.arange(len(facts)))
+    unknown = np.zeros(len(options), int)
+    return Sample(Record(options, unknown, unknown, unknown, unknown, unknown), np.arange(len(options)))
 
 
 def _kinds(game: Game, observer: Observer, known: Mapping[str, np.ndarray]) -> Iterator[Term]:

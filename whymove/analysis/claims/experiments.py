@@ -18,6 +18,7 @@ _VERBS = {
     "choice": ("chose {}", "passed over {}"),
 }
 _NAMED_MOVES = 3
+_USUAL = 0.8  # the share of seeds with which another move is the usual one
 _FEW = 20  # futures, below which a count says more than a percentage
 
 
@@ -33,9 +34,11 @@ class Share(NamedTuple):
     futures: int
 
     def words(self, noun: str = "") -> str:
+        if not (self.held or noun):
+            return "none"
         if self.futures < _FEW:
             return f"{self.held or 'none'} of {self.futures}{noun and ' '}{noun}"
-        share = percent(self.held / self.futures) if self.held else "none"
+        share = {0: "none", self.futures: "all"}.get(self.held) or percent(self.held / self.futures)
         return f"{share} of the {noun}" if noun else share
 
 
@@ -44,6 +47,11 @@ class Tried(Claim):
     part = "agent"
 
     source: Source = "search"
+
+    def when(self, plies: int) -> str:
+        """In words, since a figure would run into a square or a move."""
+        count, noun = self.phrasing.length(plies).split()
+        return "a reply later" if plies == 2 else f"{number(int(count))} {noun} on"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +73,10 @@ class Firmness(Tried):
         return f"under {counted(len(self.seeds), 'other seed')} the agent plays {listed(parts)}"
 
 
+def _leads(move: str, gap: float) -> str:
+    return f"{move} leads by {max(gap, 0.01):.2f}"
+
+
 def _times(count: int) -> str:
     """In words, since a figure would run into the move before it."""
     return {1: "once", 2: "twice", 10: "ten times", 11: "eleven times"}.get(count, f"{number(count)} times")
@@ -74,8 +86,11 @@ def _times(count: int) -> str:
 class TossUp(Firmness):
     kind = "toss-up"
 
+    move: str  # that it plays under the seed of the question
+
     def words(self) -> str:
-        return f"it is a toss-up: {super().words()}"
+        is_fluke = self.votes[0].move != self.move and self.votes[0].seeds >= _USUAL * len(self.seeds) > 1
+        return f"{'it is a fluke of this seed' if is_fluke else 'it is a toss-up'}: {super().words()}"
 
 
 class Demands(NamedTuple):
@@ -187,18 +202,16 @@ class Motive(Concerned):
 
     def _later(self) -> str:
         first, second = self.shares
-        noun = "games" if self.played_on else "futures"
+        noun = "trial games" if self.played_on else "futures"
         move, rival = self.name(self.move), self.name(self.rival)
         where = f"in {first.words(noun)} after {move}, and in {second.words()} after {rival}"
         if not self.plies:
             return f"{self._who.capitalize()} ends up with {self._amount()} {where}"
-        opening, span = "Playing on, " if self.played_on else "", self.phrasing.length(self.plies)
         if self.trait:
-            when = "a reply later" if self.plies == 2 else f"{span} on"
-            text = f"{opening}{self._who} has {self._amount()} {when} {where}"
-        else:
-            text = f"{opening}{self._who} makes {self._amount()} within {span} {where}"
-        return sentence(text)
+            return sentence(f"{self.when(self.plies)}, {self._who} has {self._amount()} {where}")
+        return sentence(
+            f"within {self.phrasing.length(self.plies)}, {self._who} makes {self._amount()} {where}"
+        )
 
     def event(self, side: str) -> str:
         """The event as a net names it, for the mover `side`."""
@@ -270,15 +283,122 @@ class KeyMove(Tried):
         *before, key = self.line
         is_reply, (first, second) = before[0] == self.rival, self.shares
         move, rival = self.name(self.move), self.name(self.rival)
-        after = " ".join(before) if before[1:] else self.name(*before)
-        has = f"{self.enemy if is_reply else 'it'} has {self.name(key)}" + (
-            f", which {self.event}" if self.event else ""
-        )
+        key, between = self.name(key) + (f", which {self.event}" if self.event else ""), before[1:]
+        if is_reply:
+            after = (
+                f"after {' '.join(before)}, {self.enemy} has"
+                if between
+                else f"{rival} lets {self.enemy} play"
+            )
+        elif len(between) == 1:
+            after = f"it can then meet {self.name(*between)} with"
+        else:
+            after = f"after {' '.join(before)} it has"
         this, other = (second, first) if is_reply else (first, second)
         where = f"{this.words('futures')} after {rival if is_reply else move}"
-        counts = f"That comes in {where}, and in {other.words()} after {move if is_reply else rival}"
-        worth = f"It beats the next best move there by {self.margin:.2f}; {move} leads by {max(self.gap, 0.01):.2f}"
-        return f"the agent prefers {move} to {rival} because after {after} {has}. {counts}. {worth}"
+        counts = f"That move comes in {where}, and in {other.words()} after {move if is_reply else rival}"
+        worth = f"It beats any other there by {self.margin:.2f}; {_leads(move, self.gap)}"
+        return f"the agent prefers {move} to {rival} because {after} {key}. {counts}. {worth}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Square(Tried):
+    """The preference hangs on one piece, which is on `square` after `move` and on `instead` after `rival`."""
+
+    kind = "square"
+
+    move: str
+    rival: str
+    side: str  # of the piece
+    is_own: bool
+    piece: str
+    square: int
+    instead: int
+    plies: int  # to which the futures are cut; any exchange is then played out
+    shares: tuple[Share, Share]  # of the futures after each move, those with such a piece on `square`
+    worth: (
+        float  # the mean rise in the evaluation of those futures when the piece is on `square`, not `instead`
+    )
+    gap: float  # between the values of `move` and `rival`
+    feature: Concern | None = (
+        None  # a count that the square changes in the agent's favour, on most of those boards
+    )
+    wanted: bool | None = None  # the side that has the count wants more of it
+
+    def words(self) -> str:
+        move, rival, (first, second) = self.name(self.move), self.name(self.rival), self.shares
+        piece = f"a {self.piece}" if self.is_own else f"{self.side}'s {self.piece}"
+        wants = f"it wants {piece} on {self.square} rather than {self.instead}"
+        wants += f", {self.feature.words}" if self.feature else ""
+        worth = f"That square alone is worth {self.worth:.2f} to its evaluation; {_leads(move, self.gap)}"
+        prefers = f"the agent prefers {move} to {rival} because {wants}"
+        if self.plies == 1 or (first.held, second.held) == (first.futures, 0):
+            return f"{prefers}. {worth}"
+        shares = f"in {first.words('futures')} after {move}, and in {second.words()} after {rival}"
+        return f"{prefers}. {self.when(self.plies).capitalize()}, there is one on {self.square} {shares}. {worth}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Steps(Concerned):
+    """The test of a square's feature: each step forward of a piece, on some boards, that changes the lead in it."""
+
+    kind = "steps"
+
+    boards: tuple[str, ...]  # the lines that lead to them
+    besides: tuple[int, int]  # the squares between which no step is counted
+    agreeing: int  # the steps that change the evaluation as the feature would have it
+    pairs: int
+
+    def words(self) -> str:
+        assert self.trait
+        aim, steps = self.trait.more if self.wanted else self.trait.less, counted(self.pairs, "step")
+        return f"in a fresh test its evaluation favoured {aim} in {self.agreeing} of {steps} by other pieces"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Foresight(Tried):
+    """The evaluation prefers `rival` at first, and `move` from `plies` on. `line` is one's likeliest future."""
+
+    kind = "foresight"
+
+    move: str
+    rival: str
+    plies: int
+    first: tuple[float, float]  # the evaluation after `move` and after `rival`, once any exchange is over
+    later: tuple[float, float]  # its mean over the futures after each, cut to `plies`
+
+    def words(self) -> str:
+        move, rival, line = self.name(self.move), self.name(self.rival), " ".join(self.line)
+        first, later = (own - other for own, other in (self.first, self.later))
+        looks, at_once = ("better", f"{-first:.2f} behind") if -first >= CLOSE else ("as good", "level")
+        turn = "it leads to less" if self.line[0] == self.rival else f"{move} leads to more"
+        return (
+            f"{rival} looks {looks} at first, but the agent sees that {turn}, as in {line}. "
+            f"Its evaluation has {move} {at_once} at once, and {later:.2f} ahead {self.when(self.plies)}"
+        )
+
+    @property
+    def opening_moves(self) -> tuple[str, ...]:
+        return (self.rival,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeadStart(Tried):
+    """A search without priors gives `move` more visits than `rival`, and ends with no higher value for it."""
+
+    kind = "head-start"
+
+    move: str
+    rival: str
+    values: tuple[float, float]  # of the two, over all seeds
+
+    def words(self) -> str:
+        move, rival, (own, other) = self.name(self.move), self.name(self.rival), self.values
+        level = f"higher, {other:+.2f} to {own:+.2f}" if other - own >= CLOSE else "as highly"
+        return (
+            f"the agent plays {move} only because that looked better early in its search. "
+            f"By the end it rates {rival} {level}, but it plays the move that it has searched most"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

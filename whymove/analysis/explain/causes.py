@@ -5,8 +5,7 @@ And its weight times that difference is a chief part of what makes up most of th
 decisions must then bear it out.
 """
 
-from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import numpy as np
 from whymove.analysis.explain.futures import PLIES
 from whymove.analysis.explain.inquiry import MOST, SEEDS, Inquiry
 from whymove.analysis.explain.preferences import Group, Regression, Survey
-from whymove.analysis.features import Feature, Moves, is_material
+from whymove.analysis.features import Feature, Moves, is_kings, is_material, is_place
 from whymove.games.traits import Trait
 
 PARTED = 0.2  # the least difference between the shares of two logs that have an event
@@ -22,6 +21,7 @@ PARTED = 0.2  # the least difference between the shares of two logs that have an
 # noisy means, so it needs more pairs and is forgiven more of them.
 PAIRS, AGREEING = 10, 0.7
 NOISY_PAIRS, NOISY_AGREEING = 25, 0.6
+CONCERNS = 3  # of an own agent, which are also set against lesser moves
 HEEDS = 0.9  # the share of its chances in which an agent that sees tactics plays a soundest move
 
 _ROUNDS = 4
@@ -94,6 +94,24 @@ class Contest:
         gap = self.inquiry.gap(*self.moves, "value")
         return bool(np.mean(heeded) >= HEEDS and (gap is None or not gaps or gap >= np.median(gaps) / 4))
 
+    def sees_result(self) -> bool:
+        """Whether a referee finds the futures after the rival lost so much more often as to make up the gap."""
+        referee, at = self.features.game.referee, self.features.at
+        if not (referee and referee.covers(at(())) and referee.is_quick(at(())) and self._reach > _SHORT):
+            return False
+
+        @cache
+        def result(line: Moves) -> int:
+            before = at(line[:-1])
+            won = {"win": 1, "loss": -1}.get(referee.result(before, at(line).last_move) or "", 0)
+            return won if before.side == at(()).side else -won
+
+        halves = (
+            [np.array(list(map(result, self.inquiry.log(one, half)))) for one in self.moves]
+            for half in (0, 1)
+        )
+        return min(map(_gain, halves)) >= max(PARTED / 2, self.inquiry.gap(*self.moves, "value") or 0)
+
     def cause(self) -> Cause | None:
         """A feature that passes every test. A quick search tries round by round, each fresh for those before it."""
         if self.thorough:
@@ -109,31 +127,36 @@ class Contest:
             else:
                 fresh = self.inquiry.nearby_groups(number, self._origins, self.basis, deep=False)
             if seen and fresh:
-                weights = Regression(self.features, seen, self.basis).weights(zero_sum=True)
+                weights = Regression(self.features, seen, self.basis).weights()
                 if cause := self._tested(Survey(weights, Regression(self.features, fresh, self.basis))):
                     return cause
             seen += fresh
         return None
 
     @cached_property
-    def chief_concerns(self) -> list[Feature]:
-        """What explains most of an own agent's scores, besides material. Any agent wants kings, so they make way."""
-        concerns = []
-        for feature in map(self.features.all.__getitem__, self.inquiry.survey(self.basis).weights):
-            if not is_material(feature):
-                concerns.append(feature)
-                if not (isinstance(feature, Trait) and feature.name == "kings"):
-                    break
-        return concerns
+    def concerns(self) -> list[Feature]:
+        """What explains most of an own agent's scores, besides material. Any agent wants kings, so they come second."""
+        weights = {
+            self.features.all[index]: weight
+            for index, weight in self.inquiry.survey(self.basis).weights.items()
+        }
+        kings = [feature for feature, weight in weights.items() if is_kings(feature) and weight > 0]
+        others = [feature for feature in weights if not is_material(feature) and feature not in kings]
+        return [*others[:1], *kings[:1], *others[1:]][:CONCERNS]
 
-    def cause_among(self, features: Collection[Feature]) -> Cause | None:
-        return self._tested(self.inquiry.survey(self.basis), features) if features else None
+    def cause_in(self, feature: Feature) -> Cause | None:
+        if not self._parting(
+            feature, self.inquiry.survey(self.basis).weights[self.features.all.index(feature)]
+        ):
+            return None
+        return self._tested(self.inquiry.survey(self.basis), feature)
 
-    def _tested(self, survey: Survey, among: Collection[Feature] | None = None) -> Cause | None:
-        weights, check = survey
+    def _tested(self, survey: Survey, only: Feature | None = None) -> Cause | None:
+        weights, check, places = survey
+        tastes = {**weights, **places}
         partings = {
             index: parting
-            for index, weight in weights.items()
+            for index, weight in tastes.items()
             if (parting := self._parting(self.features.all[index], weight))
         }
         gap = self.inquiry.gap(*self.moves, self.basis) or 0.0
@@ -149,22 +172,26 @@ class Contest:
             if not is_material(self.features.all[index]) or parting.effect <= _UNSEEN * gap
         }
         suspects = [index for index, effect in effects.items() if effect >= MOST / 2 * gap]
-        suspects = [index for index in suspects if among is None or self.features.all[index] in among]
+        suspects = [index for index in suspects if only in (None, self.features.all[index])]
         if not suspects or sum(effects.values()) < MOST * gap:
             return None
         # Of those that are enough by themselves, the one that the agent cares about most goes first, save material.
         suspects.sort(
-            key=lambda index: (-min(effects[index], MOST * gap), is_material(self.features.all[index]))
+            key=lambda index: (
+                -min(effects[index], MOST * gap),
+                index in places,
+                is_material(self.features.all[index]),
+            )
         )
         least, share = (PAIRS, AGREEING) if self.thorough else (NOISY_PAIRS, NOISY_AGREEING)
         for index in suspects:
-            weight, parting, traits = weights[index], partings[index], self.features.counted
+            weight, parting, traits = tastes[index], partings[index], self.features.counted
             alike_in = [
                 other for other in weights if other < len(traits) and abs(weights[other]) > 2 * abs(weight)
             ]
             higher, lower, groups = check.tally(index, alike_in)
             agreeing, pairs = higher if weight > 0 else lower, higher + lower
-            if pairs >= least and agreeing > share * pairs and check.bears_out(index, weights):
+            if pairs >= least and agreeing > share * pairs and check.bears_out(index, weight, weights):
                 feature, others = self.features.all[index], [traits[one] for one in alike_in]
                 return Cause(feature, weight, parting, parting.effect / gap, others, higher, lower, groups)
         return None
@@ -173,6 +200,9 @@ class Contest:
         """The event that best shows how a feature speaks for the first move, if it does."""
         partings = [self._parting_at(feature, weight, plies) for plies in self._horizons(feature)]
         found = list(filter(None, partings))
+        if found and not self.thorough and found[0].plies is None and not is_material(feature):
+            # A search's favourite has the longer futures, so their ends differ in whatever time alone changes.
+            return found[0] if self._parting_at(feature, weight, self._reach) else None
         if not self.inquiry.shows_futures:  # The agent may not look as far as it plays on.
             return next(iter(found), None)
         # The latest horizon at which the difference is near its largest says most about the futures.
@@ -197,7 +227,14 @@ class Contest:
             not isinstance(feature, Trait) and self.features.counted
         ):  # A search scores boards, not later moves.
             return False
-        return self.inquiry.shows_futures or is_material(feature) or feature in self.chief_concerns
+        if is_place(feature):
+            return feature in self.concerns[:1]
+        return (
+            self.inquiry.shows_futures
+            or is_material(feature)
+            or is_kings(feature)
+            or feature in self.concerns[:1]
+        )
 
     def _parting_at(self, feature: Feature, weight: float, plies: int | None) -> Parting | None:
         sign, own = int(np.sign(weight)), self.features.at(()).side

@@ -20,10 +20,10 @@ from whymove_base.state import Move, State, replay
 SEEDS, SALIENCY_SEEDS = 4, 3  # under which a change of mind must show
 MOST_SHADED = 2
 
-_RANKED = 24  # the edits that may become a counterfactual, of the quiet ones and of the others
+_RANKED = 20  # the edits that may become a counterfactual, of the quiet ones and of the others
 _SHORT = 1 / 40  # of the agent's iterations, for each move of an edit that is ranked
 # The most calls of the agent, for each step.
-_CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 10, 6, 8
+_CONTROL_CALLS, _QUIET_CALLS, _TACTICAL_CALLS, _SALIENCY_CALLS = SEEDS + 1, 8, 6, 8
 
 
 def changes(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:

@@ -52,7 +52,8 @@ class Evidence(DecisionPoint):
 
     @cached_property
     def inquiry(self) -> Inquiry:
-        return Inquiry(self.experimenter, Features(self.vocabulary, self.position), self.decision)
+        features = Features(self.vocabulary, self.position, unusual=not self.trusted)
+        return Inquiry(self.experimenter, features, self.decision)
 
     def analysis_of(self, position: State, parts: int) -> Analysis:
         """The findings in a later position, which gets one of so many parts of the search's nodes."""

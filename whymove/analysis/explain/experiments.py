@@ -1,12 +1,12 @@
 """Asking an agent again, under other seeds or in other positions, within a budget of calls and of time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
 from time import perf_counter
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from search.agent import Agent, AgentFailedError
@@ -62,6 +62,16 @@ class Experimenter:
         agent: Any = self.agent
         iterations = getattr(agent, "iterations", 0)
         return replace(agent, iterations=max(iterations // 10, min(iterations, 100))) if iterations else agent
+
+    @property
+    def can_evaluate(self) -> bool:
+        """Whether the agent has an evaluation that can be asked by itself, on the scale of its values."""
+        return hasattr(self.agent, "evaluate") and getattr(self.agent, "objective", None) == "result"
+
+    def evaluate(self, positions: Sequence[State], side: str) -> list[float]:
+        """The agent's evaluation of each position, for one side. It takes microseconds, so no budget applies."""
+        values = cast(Any, self.agent).evaluate(positions) if positions else []
+        return [value if one.side == side else -value for one, value in zip(positions, values, strict=True)]
 
     def seed_of(self, trial: int) -> int:
         """Trial 0 has the seed of the decision itself."""

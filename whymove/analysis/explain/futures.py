@@ -1,5 +1,6 @@
 """The futures that an agent expects: drawn from its search trees, or played on by the agent itself."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from whymove.analysis.explain.experiments import Experimenter
 from whymove.analysis.features import Features, Moves
 
 PLIES = 6  # of a future that is played on, its first move included
+LONGEST = 12  # plies of one that is drawn from a tree
 
 
 class Future(NamedTuple):
@@ -50,21 +52,27 @@ def expected(
     pending = [(line, node, points)]
     while pending:
         line, node, points = pending.pop()
-        if tried := [child for child in node.children if child.visits]:
-            pending += [((*line, child.move), child, part) for child, part in _shared(tried, points)]
+        if len(line) < len(root) + LONGEST and (children := tried(node)):
+            pending += [((*line, child.move), child, part) for child, part in _shared(children, points)]
         else:
             futures += [Future(line, node.value)] * len(points)
     return futures
 
 
+def tried(node: Any) -> list[Any]:
+    """The children that have visits."""
+    return node.tried if hasattr(type(node), "tried") else [child for child in node.children if child.visits]
+
+
 def _shared(children: list[Any], points: list[float]) -> Iterator[tuple[Any, list[float]]]:
-    """Lay the children end to end by their visits, and give each the points that fall on it, on its own scale."""
+    """Lay the children end to end by their visits, and give each the sorted points that fall on it, rescaled."""
     total, low = sum(child.visits for child in children), 0
+    scaled, first = [point * total for point in points], 0
     for child in children:
-        scaled = ((point * total - low) / child.visits for point in points)
-        if part := [point for point in scaled if 0 <= point < 1]:
-            yield child, part
-        low += child.visits
+        last = bisect_left(scaled, low + child.visits)
+        if last > first:
+            yield child, [(point - low) / child.visits for point in scaled[first:last]]
+        low, first = low + child.visits, last
 
 
 def played_on(experimenter: Experimenter, features: Features, line: Moves, trial: int) -> Future:

@@ -25,8 +25,11 @@ FUTURES = 12  # that are drawn from each tree, for each move
 GAMES = 4  # that an agent which shows no futures plays on
 NEARBY = 32  # positions in one round
 ROUNDS = 6  # of a survey; every third is kept for its test
+SURVEY_TIME = 0.75  # the share of the budget after which no further round is begun
 NEARBY_FUTURES = 6  # that are drawn from the tree of each
-WALK = 10  # random plies, at most, that lead to one of them
+WALK = 10  # random plies, as a rule at most, that lead to one of them
+FAINT = 0.02  # a gap between values, on the scale from -1 to 1, that is too small to bear a reason
+FAINT_PRIOR = 0.2  # the logarithm of a ratio of priors that is no more than noise
 STRONG_PRIOR = 0.6  # the logarithm of a ratio of priors that can outweigh values which agree with it
 MOST = 0.5  # of a gap, which a cause must account for
 
@@ -39,6 +42,7 @@ class Inquiry:
         self._futures: dict[str, dict[int, list[Future]]] = {}
         self._rounds: dict[int, dict[Moves, Decision]] = {}
         self._surveys: dict[Basis, Survey] = {}
+        self._evaluations: dict[Moves, float] = {}
         self._asked: set[str] = set()
 
     @cached_property
@@ -78,11 +82,18 @@ class Inquiry:
         bases: tuple[Basis, ...] = "prior", "value", "visits"
         prior, value, visits = (self.gap(move, rival, basis) or 0.0 for basis in bases)
         # In a search with priors, a move's visits are its prior times a factor that rises with its value.
-        if prior > 0 and (value <= 0 or (visits > 0 and prior >= max(MOST * visits, STRONG_PRIOR))):
+        if prior > FAINT_PRIOR and (value <= 0 or (visits > 0 and prior >= max(MOST * visits, STRONG_PRIOR))):
             return "prior"
         if value > 0 or visits > 0:
             return "value" if value > 0 else "visits"
         return "tie" if self.gap(move, rival, "value") == 0 else "choice"
+
+    def evaluations(self, lines: Sequence[Moves]) -> list[float]:
+        """What the agent's evaluation makes of the end of each line, for the side that decides."""
+        new = [line for line in dict.fromkeys(lines) if line not in self._evaluations]
+        values = self.experimenter.evaluate(list(map(self.features.settled, new)), self.features.at(()).side)
+        self._evaluations |= zip(new, values, strict=True)
+        return [self._evaluations[line] for line in lines]
 
     @cached_property
     def shows_futures(self) -> bool:
@@ -137,11 +148,15 @@ class Inquiry:
             origins = self.log(str(self.decision.move))
             moves = sorted(self.opinions, key=lambda move: self.opinions[move][:2], reverse=True)[:3]
             seen, fresh = (self.future_groups(moves, half) if deep else [] for half in (1, 0))
-            for number in range(ROUNDS):
+            # A bare choice tells far less than a score for each move does.
+            for number in range(ROUNDS * (2 if basis in ("choice", "tie") else 1)):
+                if number > 1 and self.experimenter.spent > SURVEY_TIME * self.experimenter.seconds:
+                    break
                 # A slow agent may get no more than two rounds, so the second is already a fresh one.
                 (fresh if number % 3 == 1 else seen).extend(self.nearby_groups(number, origins, basis, deep))
-            weights = Regression(self.features, seen, basis).weights(zero_sum=False)
-            self._surveys[basis] = Survey(weights, Regression(self.features, fresh, basis))
+            found, check = (Regression(self.features, groups, basis) for groups in (seen, fresh))
+            weights = found.weights()
+            self._surveys[basis] = Survey(weights, check, found.places(weights))
         return self._surveys[basis]
 
     def future_groups(self, moves: Sequence[str], half: int) -> list[Group]:
@@ -174,12 +189,15 @@ class Inquiry:
             return self._rounds[trial]
         features, random = self.features, Random(self.experimenter.seed_of(trial))
         self._rounds[trial] = decisions = {}
+        side = features.at(()).side
         with self.experimenter.budget(NEARBY, share=0.5):
-            for _ in range(10 * NEARBY):
+            for attempt in range(10 * NEARBY):
                 line = random.choice(origins)[: random.randrange(PLIES)]
-                for _ in range(random.randint(2, WALK)):
-                    if not (position := features.at(line)).outcome():
-                        line = (*line, str(random.choice(position.legal_moves())))
+                # Where few positions lie near, the walks grow longer.
+                steps = len(line) + random.randint(2, WALK + max(attempt - 3 * NEARBY, 0) // 4)
+                # The agent may have other tastes on the other side of the board.
+                while not (end := features.at(line)).outcome() and (len(line) < steps or end.side != side):
+                    line = (*line, str(random.choice(end.legal_moves())))
                 # Another order of moves to a known position would be no fresh evidence.
                 key = features.game.key(features.at(line))
                 if key not in self._asked and not features.at(line).outcome() and features.is_level(line):

@@ -7,13 +7,12 @@ most of the gap in value, under the odd seeds and again under the even ones.
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from whymove.analysis.explain.futures import PLIES
-from whymove.analysis.explain.inquiry import MOST, Inquiry
+from whymove.analysis.explain.futures import PLIES, tried
+from whymove.analysis.explain.inquiry import FAINT, MOST, Inquiry
 from whymove.analysis.features import Moves
 
 PARTED = 0.4  # the least difference between the shares of two logs that have the move
 NECESSITY = 4
-LEAST_MARGIN = 0.02  # on the scale from -1 to 1
 
 
 class Key(NamedTuple):
@@ -31,7 +30,7 @@ def key_move_of(inquiry: Inquiry, move: str, rival: str) -> Key | None:
     logs = inquiry.log(move), inquiry.log(rival)
     for start, side, sign in (rival, inquiry.features.game.other(own), -1), (move, own, 1):
         line = _first_choice(inquiry, odd, (start,), side)
-        if not line or min(_margin(odd, line), _margin(even, line)) < max(MOST * gap, LEAST_MARGIN):
+        if not line or min(_margin(odd, line), _margin(even, line)) < max(MOST * gap, FAINT):
             continue
         # A move that is worth many times the gap is a mere necessity, such as a recapture, which any line has.
         if (margin := _margin([*odd, *even], line)) > NECESSITY * gap:
@@ -69,11 +68,9 @@ def _options(trees: list[Any], line: Moves) -> dict[str, tuple[int, float]]:
     """The visits and the mean value of each move that some trees tried after a line."""
     nodes = trees
     for move in line:
-        nodes = [child for node in nodes for child in node.children if child.move == move]
+        nodes = [child for node in nodes for child in tried(node) if child.move == move]
     visits, totals = defaultdict[str, int](int), defaultdict[str, float](float)
-    for child in (
-        child for node in nodes for child in node.children if child.visits and child.value is not None
-    ):
+    for child in (child for node in nodes for child in tried(node) if child.value is not None):
         visits[child.move] += child.visits
         totals[child.move] += child.visits * child.value
     return {move: (visits[move], totals[move] / visits[move]) for move in sorted(visits)}

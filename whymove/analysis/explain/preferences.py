@@ -1,29 +1,54 @@
 """Measuring what an agent likes, by regressing its scores of moves and futures on their features."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from math import log
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from search.decision import Decision
 from whymove.analysis.explain.futures import Future
-from whymove.analysis.features import Features, Moves, is_material
+from whymove.analysis.features import Features, Moves
 
 # What shows the agent's liking for a move. `tie` is its choice among moves of one value.
 Basis = Literal["value", "prior", "visits", "choice", "tie"]
 
-# The z-scores at which a trait or one of the many kinds of move is picked, and at which it is borne out afterwards.
-ALONE_FOUND, TRAIT_FOUND, KIND_FOUND, CONFIRMED = 1.8, 2.3, 3.0, 1.65
+ALONE_FOUND = 1.8  # the z-score at which one of a few traits is picked
+CONFIRMED = 1.65  # and at which a feature is borne out afterwards
 MOST_FEATURES = 10
 
+_TABLE_SPREADS = (
+    0,
+    0.3,
+    2,
+    10,
+    60,
+    400,
+    3000,
+)  # of a table's entries, as multiples of their variance by chance
 _KIN = 5  # futures in a group
 _RIDGE = 0.5  # keeps a weight finite where a feature decides every choice
 _LAPSE = 0.1  # the share of choices that no feature need explain
 _SMALLEST_PRIOR = 1e-4
-_TRAIT_BONUS = 1.3  # Of two features that fit about as well, a trait says more than a kind of move.
+
+
+class _Bar(NamedTuple):
+    """What it takes to pick a feature. The more there are of a sort, the more will fit by chance."""
+
+    z: float
+    gain: float  # in log-likelihood, over a mere table of places
+    bonus: float  # by which it goes before another that fits about as well
+
+
+_BARS = {
+    "usual": _Bar(2.3, 3.0, 1.4),
+    "unusual": _Bar(2.6, 4.5, 1.2),
+    "place": _Bar(3.0, 5.5, 1.05),
+    "kind": _Bar(3.0, 5.5, 1.0),
+}
 
 
 class Opinion(NamedTuple):
@@ -119,6 +144,7 @@ class Regression:
     def __init__(self, features: Features, groups: list[Group], basis: Basis) -> None:
         self.groups, self._traits = groups, len(features.counted)
         self._counted, self._is_choice = features.counted, basis in ("choice", "tie")
+        self._places = [index for index, one in enumerate(features.counted) if one.sort == "place"]
         sizes = np.array([len(group.scores) for group in groups], int)
         self._group = np.repeat(np.arange(len(groups)), sizes)
         lines = [line for group in groups for line in group.scores]
@@ -189,53 +215,88 @@ class Regression:
         total = parts.sum(axis=0)
         return total**2 / (spread + 1e-12), total / np.sqrt((parts**2).sum(axis=0) + 1e-12)
 
-    def weights(self, zero_sum: bool) -> dict[int, float]:
+    def _beyond_places(self, others: list[int]) -> tuple[np.ndarray, dict[int, float]]:
+        """What each feature adds to the log-likelihood of the others and a random table of places, and that table.
+
+        An agent may value each square differently for no reason, and some region then looks liked by chance. So the
+        places are random effects, whose variance is chosen anew beside each feature.
+        """
+        _, x, y = self._fit(others)
+        table = x[:, self._places]
+        sizes, axes = np.linalg.eigh(table.T @ table)
+        rows, known = np.column_stack([x, y]), [*others, x.shape[1]]
+        along, plain, squares = axes.T @ (table.T @ rows), rows[:, known].T @ rows, (rows**2).sum(axis=0)
+        freedom = max(len(y) - len(self.groups), 1)
+        fits, entries = [], []
+        for spread in np.array(_TABLE_SPREADS) / max(sizes.mean(), 1e-9):
+            shrunk = along * (spread / (1 + spread * sizes))[:, None]
+            products = plain - along[:, known].T @ shrunk
+            solved = np.linalg.lstsq(products[:-1, others], products[:-1])[0]
+            left = squares - (along * shrunk).sum(axis=0) - (products[:-1] * solved).sum(axis=0)
+            shared = products[-1] - products[-1, others] @ solved
+            misses = left[-1] - np.where(left > 1e-6 * squares, shared**2 / (left + 1e-12), 0)
+            misses[-1] = left[-1]
+            fit = -misses if self._is_choice else -freedom * np.log(misses.clip(1e-6 * squares[-1] + 1e-12))
+            fits.append((fit - np.log1p(spread * sizes).sum()) / 2)
+            entries.append(axes @ (shrunk[:, -1] - shrunk[:, others] @ solved[:, -1]))
+        best = np.max(fits, axis=0)
+        liked = entries[int(np.argmax(np.array(fits)[:, -1]))]
+        return best[:-1] - best[-1], dict(zip(self._places, liked.tolist(), strict=True))
+
+    def weights(self) -> dict[int, float]:
         """What each feature that the agent cares about adds to a score, the one that explains most first.
 
         Selection is stepwise. A feature that merely goes along with a cause explains nothing once the cause is in,
-        so it stays out, or goes out again. A trait is picked in one scope at most, which for material, and for an
-        agent with a `zero_sum` evaluation, is the lead.
+        so it stays out, or goes out again. A trait is picked in one scope at most.
         """
-        picked: list[int] = []
-        needed = np.where(np.arange(self._x.shape[1]) < self._traits, TRAIT_FOUND, KIND_FOUND)
-        if all(group.deep for group in self.groups):  # Only the few traits compete.
+        picked, kinds = list[int](), self._x.shape[1] - self._traits
+        names = np.array([trait.name for trait in self._counted] + [""] * kinds)
+        bars = [_BARS[trait.sort] for trait in self._counted] + [_BARS["kind"]] * kinds
+        needed, gain, bonus = np.array(bars).T
+        if not self._places and all(group.deep for group in self.groups):  # Only a few traits compete.
             needed[:] = ALONE_FOUND
-        of_pieces = np.zeros(len(needed), bool)
-        for index, trait in enumerate(self._counted):
-            of_pieces[index] = trait.name in ("pieces", "total")
-            if trait.whose != "lead" and (zero_sum or is_material(trait)):
-                needed[index] = np.inf
+        of_pieces = np.isin(names, ("pieces", "total"))
+
+        def merits(others: list[int]) -> tuple[np.ndarray, np.ndarray]:
+            explained, z = self._beyond(others)
+            if self._places:
+                explained = self._beyond_places(others)[0]
+                explained[explained < gain] = 0
+            # Of a kind of move and its opposite, the one that is liked goes first.
+            return explained * bonus * np.where(z > 0, 1.01, 1), abs(z)
+
         while self.groups and len(picked) < MOST_FEATURES:
-            explained, z = self._beyond(picked)
-            explained[: self._traits] *= _TRAIT_BONUS
-            explained[abs(z) < needed] = 0
+            explained, z = merits(picked)
+            explained[z < needed] = 0
             if not explained.any():
                 break
             # A capture changes every count, so the numbers of pieces go in before anything can stand in for them.
             if explained[of_pieces].any():
                 explained[~of_pieces] = 0
             picked.append(int(np.argmax(explained > 0.999 * explained.max())))
-            if picked[-1] < self._traits:
-                name = self._counted[picked[-1]].name
-                needed[[index for index, trait in enumerate(self._counted) if trait.name == name]] = np.inf
+            needed[(names != "") & (names == names[picked[-1]])] = np.inf
         strength = {}
         for index in picked[::-1]:
-            others = [
-                other for other in picked if other != index and (of_pieces[other] or not of_pieces[index])
-            ]
-            explained, z = self._beyond(others)
-            strength[index] = explained[index] * (_TRAIT_BONUS if index < self._traits else 1)
-            if abs(z[index]) < CONFIRMED:
+            explained, z = merits(
+                [other for other in picked if other != index and (of_pieces[other] or not of_pieces[index])]
+            )
+            strength[index] = explained[index]
+            if z[index] < CONFIRMED or not explained[index]:
                 picked.remove(index)
         picked.sort(key=lambda index: -strength[index])
         return dict(zip(picked, self._fit(picked)[0].tolist(), strict=True)) if picked else {}
 
-    def bears_out(self, feature: int, weights: dict[int, float]) -> bool:
+    def places(self, weights: dict[int, float]) -> dict[int, float]:
+        """What a piece on each place adds to a score, beyond those features."""
+        table = self._beyond_places(list(weights))[1] if self.groups and self._places else {}
+        return {index: weight for index, weight in table.items() if weight and index not in weights}
+
+    def bears_out(self, feature: int, weight: float, weights: dict[int, float]) -> bool:
         """Whether these decisions show a weight's direction too, beyond the other features."""
         if not self.groups:
             return False
         z = self._beyond([other for other in weights if other != feature])[1][feature]
-        return bool(z * np.sign(weights[feature]) >= CONFIRMED)
+        return bool(z * np.sign(weight) >= CONFIRMED)
 
     def tally(self, feature: int, alike_in: list[int]) -> tuple[int, int, list[Group]]:
         """Of the pairs in a group: how often the line with more of a feature scores higher, and lower, and where."""
@@ -253,3 +314,4 @@ class Survey(NamedTuple):
 
     weights: dict[int, float]  # by the feature's place in `Features.all`, the one that explains most first
     check: Regression
+    places: Mapping[int, float] = MappingProxyType({})  # its taste for single places, beyond `weights`

@@ -19,7 +19,7 @@ def _distance(square: int, other: int) -> int:
     return max(abs(row - other_row), abs(column - other_column))
 
 
-_DISTANCES = {square: {other: _distance(square, other) for other in SQUARES} for square in SQUARES}
+DISTANCES = {square: {other: _distance(square, other) for other in SQUARES} for square in SQUARES}
 
 
 def edits(position: Position, moves: Sequence[Move]) -> Iterator[Edit]:
@@ -28,7 +28,7 @@ def edits(position: Position, moves: Sequence[Move]) -> Iterator[Edit]:
 
     def remoteness(change: Change) -> int:
         _, _, squares, size, _ = change
-        return size + min(_DISTANCES[square][other] for square in squares for other in path)
+        return size + min(DISTANCES[square][other] for square in squares for other in path)
 
     pieces: Pieces = {square: (piece.side, piece.king) for square, piece in position.pieces().items()}
     for changed, *described in sorted(_changes(pieces), key=remoteness):
@@ -41,7 +41,7 @@ def _changes(pieces: Pieces) -> Iterator[Change]:
         name = f"{side}'s {'king' if king else 'man'} on {square}"
         others = {other: piece for other, piece in pieces.items() if other != square}
         for target in empty:
-            if _DISTANCES[square][target] == 1 and (king or _holds_man(target, side)):
+            if DISTANCES[square][target] == 1 and (king or _holds_man(target, side)):
                 yield (
                     others | {target: (side, king)},
                     f"{name} stood on {target}",

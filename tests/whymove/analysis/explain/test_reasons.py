@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.checker.audit import Audit
 from benchmarks.checker.board import Board, place
-from benchmarks.checker.traits import of_checkers
+from benchmarks.checker.traits import of_checkers, of_connect_four
 from benchmarks.explanations import from_tables
 from benchmarks.subjects import repeating
 from search.agent import Agent
@@ -125,16 +125,22 @@ def test_the_reason_names_a_planted_bias(player, kind, words):
     assert {"motive", "liking", "firmness"} <= checked(answer, player, list(map(str, OPENING.moves_played)))
 
 
-def test_each_trait_is_counted_for_the_side_that_decides_and_signed_for_the_last_mover():
-    features, line, random = Features(game_of(OPENING), OPENING), (), Random(0)
-    for ply in range(30):
+@pytest.mark.parametrize("start", [OPENING, locate(rules="connect_four", study=None).position])
+def test_each_trait_is_counted_for_the_side_that_decides_and_signed_for_the_last_mover(start):
+    game, line, random = game_of(start), (), Random(0)
+    features = Features(game, start, unusual=True)
+    while not features.at(line).outcome():
         line = (*line, str(random.choice(features.at(line).legal_moves())))
-        own, enemy = (of_checkers(Board.read(features.at(line).fen()), side) for side in ("red", "white"))
+        own, enemy = (
+            of_checkers(Board.read(features.at(line).fen()), side)
+            if start is OPENING
+            else of_connect_four(line, side)
+            for side in game.sides
+        )
         for trait, count in zip(features.counted, features.traits_of([line], [()])[0], strict=True):
             first, second = own[trait.name], enemy[trait.name]
-            assert (
-                count * (-1) ** ply == {"own": first, "lead": first - second, "enemy": -second}[trait.whose]
-            )
+            heeded = {"own": first, "lead": first - second, "enemy": -second}[trait.whose]
+            assert count == (heeded if len(line) % 2 else -heeded), trait
 
 
 @dataclass(frozen=True)
@@ -151,6 +157,34 @@ class Whimsical(Agent):
 def test_a_difference_that_is_merely_there_is_no_cause():
     answer = why_not(OPENING, "9-14", agent=Whimsical(), study=None)
     assert (answer.reason.kind, answer.firmness) == ("unknown", 1.0), answer
+
+
+@dataclass(frozen=True)
+class Tabled(Agent):
+    """It values squares by a random table, and may like to move the same piece again."""
+
+    name = "tabled"
+
+    again: float = 0.0
+
+    def _decide(self, position, seed):
+        def taste(move):
+            is_again = [move.path[0]] == [last.path[-1] for last in position.moves_played[-2:-1]]
+            return Random(move.path[-1]).random() - Random(move.path[0]).random() + self.again * is_again
+
+        values = {move: taste(move) for move in position.legal_moves()}
+        return checked_answer(position, (max(values, key=values.get), values), False).decision(position)
+
+
+def test_a_random_table_of_squares_passes_for_no_wider_taste_and_hides_none():
+    past = list(map(str, OPENING.moves_played))
+    for player, words in (
+        (Tabled(), r"because it [a-z ]* square \d"),
+        (Tabled(2), "same piece as its last move"),
+    ):
+        answer = why(OPENING, agent=player, study=None, details=True)
+        assert re.search(words, answer.claims[0].text), answer
+        assert {"motive", "liking"} <= checked(answer, player, past)
 
 
 def test_a_referees_proof_is_not_the_reason_of_an_agent_that_cannot_see_it():
@@ -181,11 +215,46 @@ def test_a_toss_up_says_between_which_moves_and_what_separates_them(quick):
 def test_a_preference_may_hang_on_one_later_move():
     position, player = Position.from_fen("B:WK16,K17:BK10"), agent()
     answer, repeats = why(position, study=None, details=True), repeating(position, player)
-    assert answer.reason.kind == "futures" and "after 10-6 17-14 it has 6-1" in answer.reason.text
+    assert answer.reason.kind == "futures" and "it can then meet 17-14 with 6-1" in answer.reason.text
     audit, told = Audit(), answer.to_dict()
     for lie in {}, {"margin": 0.5}, {"line": ["10-6", "17-14", "6-2"]}:
         audit.check(told | {"claims": [told["claims"][0] | lie]}, **repeats)
     assert (audit.true["key-move"], len(audit.false)) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("fen", "rival", "words", "lies"),
+    [
+        (
+            "W:W13,20,21,24,29,30,32:B2,4,8,11,14,15,22",
+            "32-28",
+            "because it wants a man on 32 rather than 28, to guard its back row",
+            [{"worth": 0.5}, {"instead": 27}, {"wanted": False}, {"agreeing": 1}],
+        ),
+        (
+            "W:W14,16,K17,30,32:B5,7,18,23,K26",
+            "16-12",
+            "16-12 looks better at first",
+            [{"later": [0.5, 0.0]}, {"line": ["16-12", "5-9"]}],
+        ),
+        (
+            "W:W13,19,21,22,23,26,27,30,31,32:B1,2,3,6,7,10,12,14,16,20",
+            "22-18",
+            "only because that looked better early in its search",
+            [{"values": [-0.5, 0.0]}],
+        ),
+    ],
+)
+def test_the_hybrids_reason_may_lie_in_its_evaluation_or_its_search(fen, rival, words, lies):
+    position = Position.from_fen(fen)
+    answer, repeats = why_not(position, rival, study=None, details=True), repeating(position, agent())
+    assert words in answer.reason.text
+    told = answer.to_dict()
+    claims = [claim for claim in told["claims"] if claim is told["claims"][0] or claim["kind"] == "steps"]
+    for lie in {}, *lies:
+        audit, forged = Audit(), [claim | lie for claim in claims]
+        audit.check(told | {"claims": forged}, **repeats)
+        assert bool(audit.false) == bool(lie) and not audit.too_deep, lie
 
 
 def test_what_next_and_why_expect_the_same_reply(quick):

@@ -12,19 +12,26 @@ from whymove.analysis.claims.experiments import (
     Concern,
     Demands,
     Firmness,
+    Foresight,
+    HeadStart,
     KeyMove,
     Liking,
     Motive,
     Plan,
     Practice,
     Share,
+    Square,
     Step,
+    Steps,
+    TossUp,
     Vote,
 )
 from whymove.analysis.explain.causes import Cause, Contest
+from whymove.analysis.explain.depth import turn_of
 from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.key_moves import has_key_move, key_move_of
+from whymove.analysis.explain.placement import placement_of
 from whymove.analysis.features import Moves
 from whymove.analysis.futures import Comparison, Futures
 from whymove.games.traits import Trait
@@ -34,8 +41,12 @@ PLAN_PLIES, PLAN_STEPS = 8, 3
 PLAN_SUPPORT = 0.4  # the least share of the futures that follow a plan
 
 
-def votes(inquiry: Inquiry, kind: type[Firmness]) -> Firmness:
-    return kind(seeds=inquiry.seeds, votes=tuple(Vote(*vote) for vote in inquiry.votes.most_common()))
+def votes(inquiry: Inquiry) -> Firmness:
+    return Firmness(seeds=inquiry.seeds, votes=tuple(Vote(*vote) for vote in inquiry.votes.most_common()))
+
+
+def toss_up(inquiry: Inquiry) -> TossUp:
+    return TossUp(move=str(inquiry.decision.move), seeds=inquiry.seeds, votes=votes(inquiry).votes)
 
 
 def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
@@ -116,6 +127,71 @@ def key_move(inquiry: Inquiry, move: str, rival: str) -> tuple[KeyMove, Futures]
     event = f"{features.at(line[:-1]).side} has played {features.game.tactics().phrasing.name(line[-1])}"
     has_event = [[has_key_move(inquiry, future, line) for future in log] for log in logs.values()]
     return claim, Futures(features.game, logs, inquiry.seeds, event, has_event)
+
+
+def square(inquiry: Inquiry, move: str, rival: str) -> tuple[list[Claim], Futures] | None:
+    """The piece whose square makes the difference, if one does, then any test of its role, and the logs."""
+    if not (found := placement_of(inquiry, move, rival)):
+        return None
+    features, piece, role = inquiry.features, found.piece, found.role
+    first, second = (Share(sum(log), len(log)) for log in found.has_piece)
+    claim = Square(
+        move=move,
+        rival=rival,
+        side=piece.side,
+        is_own=piece.side == features.at(()).side,
+        piece=piece.noun,
+        square=piece.place,
+        instead=found.instead,
+        plies=found.plies,
+        shares=(first, second),
+        worth=round(found.worth, 4),
+        gap=round(inquiry.gap(move, rival, "value") or 0.0, 4),
+    )
+    claims: list[Claim] = [claim]
+    if role:
+        is_own = role.side == features.at(()).side
+        aim = role.virtue.own if is_own else role.virtue.enemy.format(role.side)
+        concern = Concern(aim, role.virtue.trait, whose="own" if is_own else "enemy")
+        [trait] = (one for one in features.traits.counted if one.name == role.virtue.trait)
+        tested = Steps(
+            feature=concern,
+            wanted=role.virtue.sign > 0,
+            basis="evaluation",
+            trait=trait,
+            boards=tuple(map(" ".join, role.lines)),
+            besides=(piece.place, found.instead),
+            agreeing=role.agreeing,
+            pairs=role.pairs,
+            detail=True,
+        )
+        claims = [replace(claim, feature=concern, wanted=tested.wanted), tested]
+    span = features.game.tactics().phrasing.length(found.plies)
+    event = f"{piece.side} has a {piece.noun} on {piece.place} after {span}"
+    logs = {one: inquiry.log(one) for one in (move, rival)}
+    return claims, Futures(features.game, logs, inquiry.seeds, event, found.has_piece)
+
+
+def foresight(inquiry: Inquiry, move: str, rival: str) -> list[Claim]:
+    """The depth at which the evaluation turns from the rival to the move, if it does."""
+    if not (turn := turn_of(inquiry, move, rival)):
+        return []
+    first, later = ((round(own, 4), round(other, 4)) for own, other in (turn.first, turn.later))
+    # The line to show is the one in which the evaluation changes more.
+    falls = first[1] - later[1] >= later[0] - first[0]
+    return [
+        Foresight(line=turn.lines[falls], move=move, rival=rival, plies=turn.plies, first=first, later=later)
+    ]
+
+
+def head_start(inquiry: Inquiry, move: str, rival: str) -> list[Claim]:
+    """That the rival has caught up in value but not in visits, if that is so."""
+    own, other = inquiry.opinions[move], inquiry.opinions[rival]
+    if not inquiry.repeats or own.value is None or other.value is None:
+        return []
+    values = round(own.value, 4), round(other.value, 4)
+    is_overtaken = own.visits > other.visits and own.value <= other.value
+    return [HeadStart(move=move, rival=rival, values=values)] if is_overtaken else []
 
 
 def practice(evidence: Evidence, move: Move, rival: Move) -> list[Claim]:

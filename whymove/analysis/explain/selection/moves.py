@@ -88,7 +88,7 @@ def _figures(evidence: Evidence, rival: Move, said: list[Claim]) -> list[Claim]:
     inquiry, move = evidence.inquiry, str(evidence.decision.move)
     claims = [*agent.figures(evidence, rival), *agent.untried(evidence, rival)]
     if inquiry.repeats and not any(isinstance(claim, Firmness) for claim in said):
-        claims.append(experiments.votes(inquiry, Firmness))
+        claims.append(experiments.votes(inquiry))
     line = likeliest(inquiry.log(move), (move,))[:PLIES]
     if line[1:] and evidence.position.play(move).side != evidence.position.side:
         claims.append(Expectation(line=line))

@@ -1,21 +1,24 @@
 """Choosing the agent's reason for playing its move and not a rival."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from whymove.analysis.claims.base import Claim
-from whymove.analysis.claims.experiments import CLOSE, Limit, TossUp, Unexplained
-from whymove.analysis.explain.causes import Cause, Contest
+from whymove.analysis.claims.experiments import CLOSE, Limit, Unexplained
+from whymove.analysis.explain.causes import CONCERNS, Cause, Contest
 from whymove.analysis.explain.evidence import Evidence
+from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.selection import agent, citations, experiments
 from whymove.analysis.explanation import ReasonKind
-from whymove.analysis.features import Feature, is_material
+from whymove.analysis.features import Feature, is_material, is_place
 from whymove.analysis.findings import Analysis
 from whymove.analysis.futures import Futures
 from whymove_base.state import Move
 
 LOOSE = 0.7  # the firmness below which a choice is a toss-up
 CONTESTED = 0.25  # the share of seeds with which a rival makes it one
+MOTIVES = 2  # that an answer has room for
 PLAYED_ON = 3  # lesser moves after which an own agent may be asked to play on
 # Gaps between values, on the scale from -1 to 1: one that may be a tactic's, and one between different results.
 TACTICAL_GAP, DECISIVE_GAP = 0.1, 0.4
@@ -58,14 +61,13 @@ def reason_for(evidence: Evidence, rival: Move, asked: bool) -> Finding:
     if decision.sampled:
         found = _by_chance(evidence, rival, "prior", agent.figures(evidence, rival))
     elif votes > CONTESTED * len(inquiry.repeats) or (is_loose and (votes or not asked)):
-        found = _by_chance(evidence, rival, "toss-up", [experiments.votes(inquiry, TossUp)])
+        found = _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry)])
     else:
         found = _on_purpose(evidence, rival)
         gap = inquiry.gap(str(decision.move), str(rival), "value")
-        if (
-            found.kind == "unknown" and is_loose and (gap or 0) < CLOSE
-        ):  # No seed happened to play one of many equals.
-            return _by_chance(evidence, rival, "toss-up", [experiments.votes(inquiry, TossUp)])
+        # No seed happened to play one of many equals.
+        if found.kind == "unknown" and is_loose and (gap or 0) < CLOSE:
+            return _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry)])
         if asked or found.kind in ("proof", "habit"):
             return found
     return _with_chief_concern(evidence, rival, found)
@@ -84,36 +86,46 @@ def _with_chief_concern(evidence: Evidence, rival: Move, found: Finding) -> Find
     inquiry, move = evidence.inquiry, evidence.decision.move
     if evidence.trusted or not inquiry.repeats:
         return found
+    [options] = inquiry.features.options([()])
+    tactics = dict(zip(options.moves, options.tactics, strict=True))
     lesser = [
         other
         for other in _ranked(evidence)
         if inquiry.votes[str(other)] <= inquiry.votes[str(move)] / 4
-        and not _is_worse(evidence.analysis, move, other)
+        and tactics[str(other)] >= tactics[str(move)]
         and (other != rival or found.kind == "toss-up" or evidence.decision.sampled)
     ]
-    for place, other in enumerate(lesser):
-        at_once = place >= PLAYED_ON and not inquiry.shows_futures
-        contest = Contest(inquiry, str(move), str(other), thorough=True, at_once=at_once)
-        concerns = contest.chief_concerns
-        unsaid = concerns[concerns.index(found.feature) + 1 :] if found.feature in concerns else concerns
-        if cause := contest.cause_among(unsaid):
-            return _joined(found, _motivated(contest, cause)._replace(rival=other))
-    return found
+    contests = [
+        Contest(
+            inquiry, str(move), str(other), True, at_once=place >= PLAYED_ON and not inquiry.shows_futures
+        )
+        for place, other in enumerate(lesser)
+    ]
+    said = [found] if found.feature and not is_place(found.feature) else []
+    room = 1 if found.claims and not found.futures and found.kind != "unknown" else MOTIVES
+    for rank, (other, contest) in product(range(CONCERNS), zip(lesser, contests, strict=True)):
+        concerns = contest.concerns[: rank + 1]
+        if len(said) == room or found.feature in concerns or not concerns[rank:]:
+            continue
+        if all(one.feature != concerns[rank] for one in said) and (cause := contest.cause_in(concerns[rank])):
+            said.append(_motivated(contest, cause)._replace(rival=other))
+    added = [one for one in said if one is not found]
+    return _joined(found, added, is_kept=len(added) < room) if added else found
 
 
-def _joined(found: Finding, best: Finding) -> Finding:
+def _joined(found: Finding, added: list[Finding], is_kept: bool) -> Finding:
+    """The concerns lead, save that chance comes before all. A key move says less than a concern, and takes longer."""
+    best, motives = added[0], [*added, found] if is_kept and found.feature else added
+    assert best.futures
+    logs = {move: log for one in motives if one.futures for move, log in one.futures.logs.items()}
+    best = best._replace(
+        claims=[claim for one in motives for claim in one.claims], futures=best.futures._replace(logs=logs)
+    )
     if found.kind == "unknown":
         return best._replace(support=[*found.claims, *best.support])
-    if (
-        found.kind == "futures" and not found.feature
-    ):  # A key move says less than a concern, and takes longer.
+    if found.futures:
         return best
-    if not (found.futures and best.futures):
-        return Finding(
-            found.kind, [*found.claims, *best.claims], [*found.support, *best.support], best.futures
-        )
-    futures = found.futures._replace(logs={**found.futures.logs, **best.futures.logs})
-    return found._replace(claims=[*found.claims, *best.claims], futures=futures)
+    return Finding(found.kind, [*found.claims, *best.claims], [*found.support, *best.support], best.futures)
 
 
 def _motivated(contest: Contest, cause: Cause) -> Finding:
@@ -132,6 +144,10 @@ def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
     # An agent's figures say more than its record does, but a bare choice says less.
     if habit and contest.basis == "choice":
         return Finding("habit", [habit])
+    # A piece is tested by moving it, and so says more than a trait that goes along with the values.
+    square = _by_square(inquiry, *contest.moves)
+    if square and square.support:
+        return Finding("proof") if _may_be_tactical(evidence, contest, rival) else square
     cause = contest.cause() if inquiry.repeats else None
     if (not cause or is_material(cause.feature)) and _may_be_tactical(evidence, contest, rival):
         return Finding("proof")
@@ -143,12 +159,38 @@ def _on_purpose(evidence: Evidence, rival: Move) -> Finding:
         return Finding("prior", prior)
     if habit:
         return Finding("habit", [habit])
-    if key := experiments.key_move(inquiry, *contest.moves):
+    return _by_search(evidence, rival, square) or _unknown(evidence, rival)
+
+
+def _by_square(inquiry: Inquiry, move: str, rival: str) -> Finding | None:
+    """Its support is the test of the square's role, if it has one."""
+    found = experiments.square(inquiry, move, rival)
+    return found and Finding("futures", found[0][:1], found[0][1:], found[1])
+
+
+def _by_search(evidence: Evidence, rival: Move, square: Finding | None) -> Finding | None:
+    """The reasons that name no taste of the agent, the most telling first."""
+    inquiry, moves = evidence.inquiry, (str(evidence.decision.move), str(rival))
+    if key := experiments.key_move(inquiry, *moves):
         return Finding("futures", [key[0]], futures=key[1])
-    gap = inquiry.gap(*contest.moves, "value")
+    if square:
+        return square
+    if seen := experiments.foresight(inquiry, *moves):
+        return Finding("futures", seen)
+    early = experiments.head_start(inquiry, *moves) if evidence.trusted else []
+    return Finding("prior", early) if early else None
+
+
+def _unknown(evidence: Evidence, rival: Move) -> Finding:
+    inquiry, move = evidence.inquiry, evidence.decision.move
+    gap = inquiry.gap(str(move), str(rival), "value")
     close = bool(inquiry.repeats) and gap is not None and abs(gap) < (CLOSE if evidence.trusted else 1e-9)
     unexplained = Unexplained(move=str(move), rival=str(rival), close=close, limit=_limit(evidence))
-    return Finding("unknown", [unexplained], agent.figures(evidence, rival))
+    return Finding(
+        "unknown",
+        [unexplained],
+        experiments.practice(evidence, move, rival) or agent.figures(evidence, rival),
+    )
 
 
 def _is_worse(analysis: Analysis, move: Move, rival: Move) -> bool:
@@ -166,7 +208,8 @@ def _is_plainly_tactical(evidence: Evidence, contest: Contest, rival: Move) -> b
     first, second = (options.tactics[options.moves.index(one)] for one in contest.moves)
     gap = evidence.inquiry.gap(*contest.moves, "value")
     if evidence.trusted and gap is not None:
-        return gap > (TACTICAL_GAP if first > second or not evidence.analysis.exact else DECISIVE_GAP)
+        is_wide = gap > (TACTICAL_GAP if first > second or not evidence.analysis.exact else DECISIVE_GAP)
+        return is_wide or (gap > 0 and contest.sees_result())
     return first > second and _may_be_tactical(evidence, contest, rival)
 
 
