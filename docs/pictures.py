@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 from playwright.sync_api import sync_playwright
 
 import whymove
@@ -42,16 +41,17 @@ def process_map(folder: str) -> None:
 
 
 def page(folder: str) -> None:
-    """The page at red's first blunder after the opening."""
-    options = {"agent": "hybrid:textbook=true", "views": "phases", "miners": "directly-follows"}
-    study = whymove.run_study(out=folder, name="weak", iterations=60, games=100, seed=0, **options).study
-    values = pd.read_csv(study.setting().folder / "values.csv")
-    game, ply = values.query("blunder == 1 and ply > 20 and ply % 2 == 1")[["game", "ply"]].iloc[0]
-    command = [*WHYMOVE, "serve", "--port", "0", "--study", "weak"]
+    """The README's agent at the first example of its weak spot."""
+    shutil.copy(DOCS.parent / "examples" / "wary.py", folder)
+    agent = "wary.py:Wary"
+    study = ["study", "--agent", agent, "--opponent", "alphabeta", "--games", "60", "--name", "wary"]
+    subprocess.run([*WHYMOVE, *study], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    example = whymove.habits(whymove.open_study("wary", folder)).weak_spots[0].examples[0]
+    command = [*WHYMOVE, "serve", "--port", "0", "--agent", agent]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().strip()
-            screenshot(f"{address}#game={game}&ply={ply - 1}&view=phases&miner=directly-follows")
+            screenshot(f"{address}#game={example.game}&ply={example.ply - 1}")
         finally:
             server.terminate()
 
@@ -61,8 +61,8 @@ def screenshot(address: str) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         tab = browser.new_page(viewport={"width": 1400, "height": 900})
         tab.goto(address, wait_until="networkidle")
-        for panel in "questions", "mined":
-            tab.wait_for_selector(f"#{panel}[aria-busy=false]")
+        for part in "#questions[data-stage=done]", "#board .chance", "#graph circle":
+            tab.wait_for_selector(part)
         tab.screenshot(path=DOCS / "page.png")
 
 

@@ -89,11 +89,9 @@ def _asking(site: Site, query: Query) -> tuple[Location, dict[str, Any]]:
 def shown(explanation: Explanation) -> dict[str, Any]:
     """The answer's JSON, with all that the page draws of it."""
     position, futures, claims = explanation.position, explanation.futures, explanation.claims
-    # Of the nearby boards, one that sways the agent says most. Those that teach nothing stay among the details.
-    changes: list[Claim] = [
-        claim for claim in claims if isinstance(claim, Counterfactual) and not claim.tactic
-    ]
-    changes += [claim for claim in claims if isinstance(claim, TurningPoint) and not claim.detail]
+    changes = sorted(
+        filter(_deserves_a_board, claims), key=lambda one: (one.detail, isinstance(one, TurningPoint))
+    )
     shaded = [*changes[:1], *(claim for claim in claims if isinstance(claim, Saliency))]
     return replace(explanation, details=False).to_dict() | {
         "heading": explanation.heading,
@@ -104,6 +102,13 @@ def shown(explanation: Explanation) -> dict[str, Any]:
         "claims": [_claim(position, claim) for claim in claims],
         "net": explanation.net() if futures and len(futures.logs) > 1 else None,
     }
+
+
+def _deserves_a_board(claim: Claim) -> bool:
+    """A nearby position that teaches nothing stays among the details."""
+    if isinstance(claim, Counterfactual):
+        return not claim.tactic
+    return isinstance(claim, TurningPoint) and not claim.detail
 
 
 def _claim(position: Any, claim: Claim) -> dict[str, Any]:

@@ -133,6 +133,7 @@ class Site:
         plan, game = setting.study.plan, setting.study.game
         return {
             "name": name_of(setting),
+            "title": title_of(setting),
             **{name: getattr(plan, name) for name in ("games", "start", "rules", "sides")},
             "pieces": pieces_of(setting.study.start),
             "agent": next(iter(self._given_for(game)), None)
@@ -153,6 +154,19 @@ def _read(folder: Path) -> Study:
 
 def name_of(setting: Setting) -> str:
     return f"{setting.study.name}/{setting.name}"
+
+
+def title_of(setting: Setting) -> str:
+    """The study's name, with the parameters that tell this setting from its others."""
+    settings = setting.study.settings
+    swept = [
+        name
+        for name, value in setting.parameters.items()
+        if any(other.parameters[name] != value for other in settings)
+    ]
+    if not swept:
+        return name_of(setting) if settings[1:] else setting.study.name
+    return f"{setting.study.name} ({', '.join(f'{name}={setting.parameters[name]}' for name in swept)})"
 
 
 def inside(path: Path, folder: Path) -> Path:

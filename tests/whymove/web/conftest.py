@@ -1,6 +1,6 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from threading import Thread
 
 import httpx
 import pytest
@@ -9,19 +9,27 @@ from whymove.web.server import listening, server_of, warm_up
 from whymove.web.site import Site
 
 
-@contextmanager
-def running(site):
-    with listening(0) as listener:
-        server = server_of(site)
-        thread = Thread(target=server.run, args=[[listener]])
-        thread.start()
+@pytest.fixture(scope="session")
+def running():
+    """Run a server in a thread. It takes 0.2 s to stop, which the next test need not wait for."""
+
+    def serve(server, listener):
+        with listener:
+            server.run([listener])
+
+    @contextmanager
+    def running(site):
+        server, listener = server_of(site), listening(0)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        threads.submit(serve, server, listener)
         try:
             with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
                 yield client
         finally:
             server.should_exit = True
-            thread.join()
+
+    with ThreadPoolExecutor(16) as threads:
+        yield running
 
 
 @pytest.fixture
@@ -38,7 +46,7 @@ def warm(data):
 
 
 @pytest.fixture
-def start(tmp_path, warm):
+def start(tmp_path, warm, running):
     """Start a server in this process, on the working folder's studies, and return a client for it."""
     with ExitStack() as servers:
         yield lambda **options: servers.enter_context(running(Site(tmp_path, **options)))

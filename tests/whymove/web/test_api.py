@@ -391,6 +391,21 @@ def test_serve_names_what_is_wrong_at_the_start(cli):
             (["--port", port], "in use"),
             (["--study", "x"], "no study"),
             (["--agent", "x"], "unknown"),
+            (["--rules", "x"], "unknown rules"),
         ):
             done = cli("serve", *options)
             assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_request_about_another_game_runs_no_file_and_keeps_within_its_limits(client, start, tmp_path):
+    pytest.importorskip("pyspiel")
+    (tmp_path / "game.py").write_text("open('ran', 'w').close()")
+    assert "--rules" in refusal(client, "ask", rules="game.py") and not (tmp_path / "ran").exists()
+    four = {"rules": "connect_four"}
+    assert "30,000 at most" in refusal(client, "move", **four, agent="uct:iterations=30001")
+    assert "only games of checkers" in refusal(client, "review", **four)
+    for text, cause in ("4 9", "9 is illegal"), ('[Rules "hex"] a1 *', "no game can be read; game 1"):
+        assert post(client, "paste", **four, text=text)["problems"][0].startswith(cause)
+    assert "two settings" in refusal(client, "differences", study="sample", other="sample")
+    with pytest.raises(ValueError, match="study sample is of english, not of connect_four"):
+        start(study="sample", **four)

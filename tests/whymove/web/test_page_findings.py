@@ -92,7 +92,9 @@ def test_a_finding_opens_its_boards_and_two_settings_stand_side_by_side(visit, f
 
     page.click("[data-panel=compare]")
     differences = whymove.diff(weak, four).differences
-    expect(page.locator("#differences .finding")).to_have_text([one.text for one in differences])
+    expect(page.locator("#differences .finding")).to_have_text(
+        [re.sub(r"four/i(\d+)", r"four (iterations=\1)", one.text) for one in differences]
+    )
     for view, setting in ("#own-model", weak), ("#other-model", four):
         chances = setting.behaviour().probabilities(example.position)
         move = max(chances, key=chances.get)
@@ -103,11 +105,11 @@ def test_a_finding_opens_its_boards_and_two_settings_stand_side_by_side(visit, f
 
     # A board of the other setting's games opens under that setting's name.
     theirs = next(one for one in differences if one.figures["examples_of"] == "four/i60")
-    page.get_by_role("button", name=theirs.text).click()
+    page.locator("#differences .finding").nth(differences.index(theirs)).click()
     boards.first.click()
     expect(page).to_have_url(re.compile(f"study=four/i60&game={theirs.examples[0].game}&.*other=four/i1"))
     page.reload()
-    expect(page.locator("#other-model h3")).to_have_text("four/i1")
+    expect(page.locator("#other-model h3")).to_have_text("four (iterations=1)")
     expect(page.locator("#answer h2")).to_have_text(f"Why {theirs.examples[0].move}?")
 
 
@@ -229,15 +231,16 @@ def test_any_other_game_has_its_text_and_a_list_of_moves(visit, start):
     expect(page.locator("#problem")).to_contain_text("--rules hex")
 
 
-@pytest.mark.parametrize("width", [1400, 390])
-def test_pictures_open_readable_and_a_slider_keeps_the_zoom(visit, page, width):
-    page.set_viewport_size({"width": width, "height": 900})
-    visit("game=1&ply=20&view=paper&agent=greedy")
+def test_pictures_open_readable_and_a_slider_keeps_the_zoom(visit):
+    page = visit("game=1&ply=20&view=paper&agent=greedy")
     net, now = page.locator("#net"), page.locator("#net .current")
     expect(page.locator("#place")).not_to_be_empty()
     expect(page.locator("#board .chance").first).to_be_visible()
-    assert min(page.locator(part).evaluate(SMALLEST) for part in ("#net", "#board", "#course")) >= 9
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    for width in 1400, 390:
+        page.set_viewport_size({"width": width, "height": 900})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        assert min(page.locator(part).evaluate(SMALLEST) for part in ("#net", "#board", "#course")) >= 9
+        assert page.evaluate("document.documentElement.scrollWidth") == width
 
     net.get_by_role("button", name="Zoom in").click()
     scale = net.evaluate(SCALE)
@@ -246,7 +249,6 @@ def test_pictures_open_readable_and_a_slider_keeps_the_zoom(visit, page, width):
     assert net.evaluate(SCALE) == pytest.approx(scale, rel=0.01)
 
     page.select_option("#view", "phases")
-    page.keyboard.press("Tab")
     page.click("#to-end")
     expect(now).to_have_attribute("aria-label", re.compile("win|loss|draw"))
     net.scroll_into_view_if_needed()
@@ -255,13 +257,14 @@ def test_pictures_open_readable_and_a_slider_keeps_the_zoom(visit, page, width):
     expect(page.locator("#net-key")).to_contain_text("Thicker arrows")
 
 
-def test_whites_lead_fills_the_graph_and_the_legend_has_every_mark_of_the_board(visit):
+def test_whites_lead_stands_out_on_the_graph_and_the_legend_has_every_mark_of_the_board(visit):
     page = visit("fen=B:W17,19:B6,11&moves=11-15&ply=0&agent=greedy")
-    bars = page.locator("#graph rect.red")
-    expect(bars).to_have_count(2)
-    graph = page.locator("#graph").bounding_box()
-    tops = [(bar.bounding_box()["y"] - graph["y"]) / graph["height"] for bar in bars.all()]
-    assert tops == pytest.approx([0.5, 1], abs=0.03)  # a draw, and then all is white's
+    graph, bar = page.locator("#graph"), page.locator("#graph rect.white").last
+    expect(page.locator("#graph rect")).to_have_count(2)
+    assert bar.bounding_box()["height"] == pytest.approx(graph.bounding_box()["height"] / 2, abs=1)
+    ground = graph.evaluate("graph => getComputedStyle(graph).backgroundColor")
+    expect(bar).to_have_css("fill", "rgb(255, 255, 255)")
+    assert max(map(int, re.findall(r"\d+", ground))) < 110  # which gives white a contrast of 5 to 1
 
     page.click("#show-legend")
     marks = page.locator("#legend dt [class]").evaluate_all(

@@ -5,7 +5,7 @@ import { pointing } from "./claims.js";
 import { button, byId, capital, fill, html, option, percent, sentence } from "./dom.js";
 import { showExamples } from "./examples.js";
 import { askWhyNot } from "./questions.js";
-import { comparable, frame, line, state, update, watch } from "./state.js";
+import { comparable, frame, isAsStudied, line, state, studyNamed, update, watch } from "./state.js";
 
 const MOVES_SHOWN = 7;
 const FINDINGS_SHOWN = 5;
@@ -84,7 +84,7 @@ class ModelView {
     const always = habits.filter((habit) => !inMode(habit));
     fill(
       this.element,
-      html("h3", {}, this.#study),
+      html("h3", {}, studyNamed(this.#study).title),
       fill(this.here),
       places[1] &&
         html(
@@ -109,8 +109,9 @@ class ModelView {
       element.style.setProperty("--chance", `${100 * chance}%`);
       return element;
     };
+    const caveat = !isAsStudied() && html("small", {}, "The study's games had another start or other rules.");
     const lead = chances.length ? `As ${position.side} here, it would play` : "The game is over.";
-    fill(this.here, html("span", {}, lead), chances.slice(0, MOVES_SHOWN).map(chip));
+    fill(this.here, html("span", {}, lead), chances.slice(0, MOVES_SHOWN).map(chip), caveat);
     for (const [index, mode] of this.element.querySelectorAll(".mode").entries()) mode.ariaCurrent = !!marked[index];
     for (const item of this.element.querySelectorAll("[data-weight]")) {
       const holds = !item.closest(".mode[aria-current=false]");
@@ -151,7 +152,7 @@ watch("mode study other panel", () => {
   const rival = isShown && state.panel === "compare" && (names.includes(state.other) ? state.other : names[0]);
   fill(
     byId("other"),
-    names.map((name) => option(name)),
+    names.map((name) => option(name, studyNamed(name).title)),
   ).value = rival;
   byId("mined").classList.toggle("alone", !names.length);
   own.show(isShown ? state.study : null);

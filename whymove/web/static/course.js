@@ -32,21 +32,19 @@ export function jumpToMistake(direction) {
 
 const plyWidth = () => graph.clientWidth / Math.max(state.moves.length + 1, 20);
 
-// Red's winning chances fill the graph from below, and white's from above.
+// Red's lead rises from the middle, and white's hangs from it.
 function drawGraph() {
   const [width, height, step] = [graph.clientWidth, graph.clientHeight, plyWidth()];
   const standings = state.review ? [state.review.start, ...state.review.moves.map(({ standing }) => standing)] : [];
   const y = ({ chances }) => height * (1 - chances);
-  const bar = (standing, ply) => [
-    svg("rect", { class: "white", x: ply * step, width: step, height }),
+  const bar = (standing, ply) =>
     svg("rect", {
-      class: standing.proven ? "red" : "red estimated",
+      class: `${standing.chances > 0.5 ? "red" : "white"} ${standing.proven ? "proven" : "estimated"}`,
       x: ply * step,
-      y: y(standing),
+      y: Math.min(y(standing), height / 2),
       width: step,
-      height,
-    }),
-  ];
+      height: Math.abs(y(standing) - height / 2),
+    });
   const dot = (move) =>
     svg(
       "circle",
@@ -58,8 +56,8 @@ function drawGraph() {
     graph,
     standings.map(bar),
     svg("path", { class: "axis", d: `M0 ${height / 2}H${width}` }),
-    standings.length && svg("text", { class: "white", x: 5, y: 12 }, "white's chances"),
-    standings.length && svg("text", { class: "red", x: 5, y: height - 4 }, "red's chances"),
+    svg("text", { x: 6, y: 13 }, "red leads"),
+    svg("text", { x: 6, y: height - 6 }, "white leads"),
     svg("path", { class: "now", d: `M${now} 0V${height}` }),
     mistakes().map(dot),
   );

@@ -30,7 +30,8 @@ export function showExamples({ title, details, examples, study = state.study, nu
   };
   dialog.querySelector("h2").textContent = title;
   const hasOthers = examples.some(({ arrows }) => arrows[1]);
-  const key = `Blue is the move played${hasOthers ? ", and orange one passed over" : ""}. A click opens the game.`;
+  const marks = `Blue is the move played${hasOthers ? ", and orange one passed over" : ""}.`;
+  const key = [html("span", { class: "not-text" }, marks), " A click opens the game."];
   const boards = [html("div", { class: "examples" }, examples.map(board)), html("p", { class: "key" }, key)];
   fill(byId("examples-body"), details, examples.length && boards);
   if (!dialog.open) dialog.showModal();

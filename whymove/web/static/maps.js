@@ -4,7 +4,7 @@ import { newestOnly, post } from "./api.js";
 import { namesPieces } from "./checkers-picture.js";
 import { byId, counted, fill, html, onEnter, percent, sentence } from "./dom.js";
 import { showExamples } from "./examples.js";
-import { currentStudy, line, state, update, watch } from "./state.js";
+import { isAsStudied, line, state, update, watch } from "./state.js";
 import { readNet, Viewer } from "./viewer.js";
 
 const [panel, net] = [byId("maps"), byId("net")];
@@ -78,12 +78,11 @@ function placeInWords({ activity, drawn: isDrawn, fits, enabled }) {
   const here = activity ? ["This game is at ", html("strong", {}, activity)] : ["This game is at the start"];
   const strayed = state.miner === "directly-follows" ? ", by a path that is not shown." : ", and has left the net.";
   const next = enabled.length > 3 ? `${enabled.length} activities` : enabled.map((name) => `“${name}”`).join(" or ");
-  const isForeign = state.fen !== currentStudy().start || state.rules !== currentStudy().rules;
   return [
     here,
     isDrawn ? (fits === false ? strayed : ".") : ", which the picture leaves out.",
     next && ` Next: ${next}.`,
-    isForeign && " The study's games had another start or other rules.",
+    !isAsStudied() && " The study's games had another start or other rules.",
   ];
 }
 

@@ -69,6 +69,8 @@ export const currentGame = () => gameNamed(state.rules);
 export const currentStudy = () => studyNamed(state.study);
 export const isCheckers = () => currentGame().family === "checkers";
 
+export const isAsStudied = () => state.fen === currentStudy().start && state.rules === currentStudy().rules;
+
 // The first study of a game. In checkers, one under the other rules will do.
 export const studyOf = ({ name, family }) =>
   state.site.studies.find(({ rules }) => rules === name) ??

@@ -16,7 +16,7 @@ export function offerChoices({ studies, miners }) {
   byId("study").parentNode.hidden = !studies.length;
   fill(
     byId("study"),
-    studies.map(({ name, games }) => option(name, `${name} (${counted(games, "game")})`)),
+    studies.map(({ name, title, games }) => option(name, `${title}, ${counted(games, "game")}`)),
   );
   fill(
     byId("miner"),

@@ -4,7 +4,7 @@ import { panZoom } from "./shared/panzoom.js";
 
 const MARGIN = 10;
 const SMALLEST_LABEL = 9.5; // pixels
-const LARGEST_LABEL = 13; // pixels for the smallest label, so that a net of three boxes is not blown up
+const LARGEST_LABEL = 16; // pixels for the smallest label, so that a net of three boxes is not blown up
 
 const isClose = (one, other) => Math.abs(one / other - 1) < 0.01;
 
