@@ -201,6 +201,16 @@ def _rank(agent, habits):
     )
 
 
+def spots(cache):
+    """Is a planted weak spot found beyond the tables? The controls blunder without regard to losses."""
+    reckless = next(agent for agent in DEVELOPMENT if agent.name == "reckless after a loss")
+    for agent in reckless, plain("hybrid:iterations=5", "12v12"), plain("random", "12v12"):
+        found = find_habits(_games(agent, cache))
+        report(f"{agent.name}: {found.games.blunders.blunders} plain blunders", "")
+        for spot in found.weak_spots:
+            print(f"  {spot.text}")
+
+
 def modes(cache, seeds=range(100, 112)):
     """Is a planted net found? The control is the share of moves in the commonest mode."""
     shares, controls, exact = [], [], 0
@@ -236,18 +246,21 @@ def false_discovery(cache, runs=20):
 
 
 def speed(cache):
-    """Processor time from a move table to the finished result, with warm kernels."""
+    """From a move table to the finished result, with warm kernels."""
     find_habits(_games(plain(HYBRID, "3v3"), cache, 100, 2))
     runs = [(plain(base, start), 200, "3 s") for base in (HYBRID, "random") for start in ("3v3", "12v12")]
     for agent, count, target in [*runs, (plain("hybrid:iterations=5", "3v3"), 10_000, "60 s, 2,000 MB")]:
-        games, before = _games(agent, cache, count), time.process_time()
+        games, before, clock = _games(agent, cache, count), time.process_time(), time.perf_counter()
         megabytes = watched(os.getpid(), functools.partial(find_habits, games))[1]
-        figures = f"{time.process_time() - before:.1f} s, {megabytes:,.0f} MB"
+        figures = (
+            f"{time.perf_counter() - clock:.1f} s ({time.process_time() - before:.1f}), {megabytes:,.0f} MB"
+        )
         report(f"{count:,} games of {agent.name}, {len(games.moves):,} plies", figures, target)
 
 
 PARTS = {
     "planted": planted,
+    "spots": spots,
     "modes": modes,
     "false-discovery": false_discovery,
     "speed": speed,

@@ -89,6 +89,7 @@ def as_typed(text: str) -> str:
     return text.translate(_TYPESET)
 
 
+@lru_cache(maxsize=1024)
 def parse_squares(text: str) -> tuple[int, ...]:
     """The squares that a written move names. Records mix up `-` and `x`, so the sign decides nothing."""
     written = as_typed(text).strip().rstrip("!?*")

@@ -310,9 +310,11 @@ class Search:
             self._related[event] = Situations(self.sample, related_situations(event, self._events))
         return self._related[event]
 
-    def _moments(self, fit: Logit) -> np.ndarray:
-        moments = np.empty((2, len(self.sample), len(self._terms)), np.float32)
-        kernels.moments(self._table, fit.chances, self.sample.decisions.offsets, self.sample.played, *moments)
+    def _moments(self, fit: Logit, terms: np.ndarray) -> np.ndarray:
+        is_whole = np.array_equal(terms, np.arange(len(self._terms)))
+        table = self._table if is_whole else self._table.take(terms, axis=1)
+        moments = np.empty((2, len(self.sample), len(terms)), np.float32)
+        kernels.moments(table, fit.chances, self.sample.decisions.offsets, self.sample.played, *moments)
         return moments
 
     def recalls(self, term: Term) -> bool:
@@ -327,7 +329,8 @@ class Search:
         if not self._terms:
             return []
         record, rows = self.sample.record, self.sample.rows
-        runs, (residuals, variances) = 2 * record.game[rows] + record.side[rows], self._moments(fit)
+        runs = 2 * record.game[rows] + record.side[rows]
+        residuals, variances = self._moments(fit, np.arange(len(self._terms)))
         order = np.argsort(runs, kind="stable")
         follows = np.diff(runs[order]) == 0
         products = residuals[order[1:][follows]] * residuals[order[:-1][follows]]
@@ -351,13 +354,13 @@ class Search:
 
     def _scan(self, fit: Logit, terms: np.ndarray) -> tuple[np.ndarray, list[Habit]]:
         """Score these terms in every situation. Returns them, the best first, and some habits to begin from."""
-        residuals, variances = (moment.take(terms, axis=1) for moment in self._moments(fit))
+        residuals, variances = self._moments(fit, terms)
         totals = [(residuals[part].sum(axis=0), variances[part].sum(axis=0)) for part in self._parts]
         scores, whens = [self._scores(totals)[None]], list[tuple[Situation, ...]]([()])
         for table in self._tables():
             sums = [(table.sums(residuals, part), table.sums(variances, part)) for part in self._parts]
             scores.append(self._discounted(self._scores(sums), table))
-            whens += [(situation,) for situation in table]
+            whens += table.alone
         every = np.concatenate(scores) * self._shares[terms]
         places, best = every.argmax(axis=0), every.max(axis=0)
         order = np.argsort(-best, kind="stable")

@@ -24,18 +24,23 @@ class Situations(Sequence[Situation]):
             holds = situation.holds(sample)
             if holds.any() and not holds.all():
                 found.setdefault(np.packbits(holds ^ holds[0]).tobytes(), (situation, holds))
-        stated = [situation for situation, _ in found.values()]
-        self._situations = [*stated, *(~situation for situation in stated)]
-        self.are_modes = np.array([isinstance(situation, InPlace) for situation in self], bool)
+        self._stated = [situation for situation, _ in found.values()]
+        self.are_modes = np.array([isinstance(situation, InPlace) for situation in self._stated] * 2, bool)
         self._holds = np.array([holds for _, holds in found.values()], np.uint8).reshape(
             len(found), len(sample)
         )
 
     def __len__(self) -> int:
-        return len(self._situations)
+        return 2 * len(self._stated)
 
     def __getitem__(self, index: Any) -> Any:
-        return self._situations[index]
+        place = index - len(self._stated)
+        return self._stated[index] if place < 0 else ~self._stated[place]
+
+    @cached_property
+    def alone(self) -> list[tuple[Situation, ...]]:
+        """Each as the `when` of a habit."""
+        return [(situation,) for situation in self]
 
     @cached_property
     def _floats(self) -> np.ndarray:

@@ -86,6 +86,12 @@ class BlunderMarks(NamedTuple):
     noun: str = "blunder"
 
 
+def proven_blunders(blunder: pd.Series, wanted: np.ndarray) -> BlunderMarks:
+    """The marks of the `wanted` rows of a move table, from the referee's column for some of them."""
+    marks = blunder.reindex(range(len(wanted))).to_numpy(float)
+    return BlunderMarks(np.where(wanted, marks, np.nan), "throws away a win or a draw")
+
+
 class Observer:
     """The default reads a move's attributes from its name: the name itself, and its first two numbers."""
 
@@ -156,10 +162,7 @@ class Observer:
         """Judge the `wanted` rows of a move table."""
         if (referee := self.game.referee) and referee.covers(start):
             first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
-            judged = referee.judge_table(first, start)["blunder"].reindex(range(len(moves)))
-            return BlunderMarks(
-                np.where(wanted, judged.to_numpy(float), np.nan), "throws away a win or a draw"
-            )
+            return proven_blunders(referee.judge_table(first, start)["blunder"], wanted)
         blunder = loses_needlessly(record.options, record.played)
         return BlunderMarks(
             np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"

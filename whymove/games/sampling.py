@@ -1,6 +1,6 @@
 """The referee's estimates for a table of games. Each takes some milliseconds, so only a seeded sample gets them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -15,68 +15,78 @@ from whymove_base.state import Move, State
 
 # Games are added to the sample until its choices number this share of all games' plies, within these bounds.
 SHARE, FEWEST, MOST = 1 / 50, 500, 2000
+MOST_SUSPECTS = 120  # likewise, for plain blunders
 
 
-def estimate_table(
-    referee: Referee, moves: pd.DataFrame, wanted: np.ndarray, start_of: Callable[[pd.DataFrame], State]
-) -> pd.DataFrame:
-    """Estimate the choices that the referee cannot prove, in some whole games.
+def _games_in_turn(moves: pd.DataFrame) -> Iterator[np.ndarray]:
+    """The rows of each game, in an order that depends on its number, and not on what was played."""
+    games = moves.groupby("game").indices
+    return (games[number] for number in sorted(games, key=lambda number: child_seed(int(number), "judged")))
+
+
+def _choices(moves: pd.DataFrame, rows: np.ndarray, start: State) -> Iterator[tuple[int, State, Move]]:
+    """Replay the first rows of one game."""
+    return zip(rows, *replay_plies(plies_of(moves.iloc[rows]), {0: start}.get), strict=True)
+
+
+def estimate_table(referee: Referee, moves: pd.DataFrame, wanted: np.ndarray, start: State) -> pd.DataFrame:
+    """The `VALUE_COLUMNS` of the `wanted` choices that the referee cannot prove, in a sample of whole games."""
+    choices, size = dict[int, tuple[State, Move]](), min(max(SHARE * len(moves), FEWEST), MOST)
+    for rows in _games_in_turn(moves):
+        if len(choices) >= size:
+            break
+        for row, position, move in _choices(moves, rows, start):
+            if wanted[row] and position.legal_moves()[1:] and not referee.covers(position):
+                choices[row] = position, move
+
+    chosen = sorted(choices)
+    estimates = in_threads(lambda row: referee.estimate(*choices[row]), chosen)
+    figures = [
+        (one.is_critical, one.fault == "mistake", 0, one.best.chances, one.played.chances)
+        for one in filter(None, estimates)
+    ]
+    types = {"critical": int, "blunder": int, "proven": int, "chances_before": float, "chances_after": float}
+    judged = pd.DataFrame(figures, moves.index[chosen], list(types)).astype(types).round(4)
+    return moves.iloc[chosen][list(VALUE_COLUMNS[:4])].join(judged).reindex(columns=VALUE_COLUMNS)
+
+
+def plain_blunders(
+    referee: Referee,
+    moves: pd.DataFrame,
+    wanted: np.ndarray,
+    suspect: np.ndarray,
+    start_of: Callable[[pd.DataFrame], State],
+) -> BlunderMarks:
+    """The blunders that a glance finds and the referee confirms. Far more games can be searched for those than for all.
 
     Parameters
     ----------
     referee : Referee
     moves : DataFrame
         A move table.
-    wanted : array of bool
-        The rows to judge, if their game is sampled. That depends on its number, and not on what was played.
+    wanted, suspect : array of bool
+        The rows to judge, and those that look bad at a glance.
     start_of : callable
         Gives the first position of one game's rows.
-
-    Returns
-    -------
-    DataFrame
-        The `VALUE_COLUMNS` of the rows that were judged, with their index.
     """
-    games, choices = moves.groupby("game").indices, dict[int, tuple[State, Move]]()
-    size = min(max(SHARE * len(moves), FEWEST), MOST)
-    for number in sorted(games, key=lambda number: child_seed(int(number), "judged")):
-        rows = games[number]
-        start = start_of(moves.iloc[rows])
-        if len(choices) >= size or not referee.must_estimate(start):
+    marks, suspects = np.full(len(moves), np.nan), dict[int, tuple[State, Move]]()
+    for rows in _games_in_turn(moves):
+        if len(suspects) >= MOST_SUSPECTS:
             break
-        played = replay_plies(plies_of(moves.iloc[rows]), {0: start}.get)
-        for row, position, move in zip(rows, *played, strict=True):
-            if wanted[row] and position.legal_moves()[1:] and not referee.covers(position):
-                choices[row] = position, move
-
-    rows = sorted(choices)
-    estimates = in_threads(lambda row: referee.estimate(*choices[row]), rows)
-    figures = [
-        (one.is_critical, one.fault == "mistake", 0, one.best.chances, one.played.chances)
-        for one in filter(None, estimates)
-    ]
-    types = {"critical": int, "blunder": int, "proven": int, "chances_before": float, "chances_after": float}
-    judged = pd.DataFrame(figures, moves.index[rows], list(types)).astype(types).round(4)
-    return moves.iloc[rows][list(VALUE_COLUMNS[:4])].join(judged).reindex(columns=VALUE_COLUMNS)
-
-
-def sampled(values: pd.DataFrame) -> pd.DataFrame:
-    """The verdicts of the sampled games alone, if there are any. Proofs from the others would overweigh endings."""
-    games = values["game"][values["proven"] == 0]
-    return values[values["game"].isin(games)] if len(games) else values
-
-
-def marks_of(moves: pd.DataFrame, wanted: np.ndarray, tables: Iterable[pd.DataFrame]) -> BlunderMarks:
-    """The blunders among the `wanted` rows of a move table, by some tables of `VALUE_COLUMNS`."""
-    values = sampled(pd.concat(table[["game", "ply", "blunder", "proven"]] for table in tables))
-    marks = np.where(
-        wanted, moves[["game", "ply"]].merge(values, how="left")["blunder"].astype(float), np.nan
-    )
-    if values["proven"].all():
-        return BlunderMarks(marks, "throws away a win or a draw")
-    meaning = "gives away much of its winning chances, by the referee's estimate"
-    if values["proven"].any():
-        meaning += ", or is proven to throw a result away"
-    if (games := values["game"].nunique()) < moves["game"][wanted].nunique():
+        marks[rows[wanted[rows]]] = 0
+        if len(found := rows[(wanted & suspect)[rows]]):
+            played = _choices(moves, rows[rows <= found[-1]], start_of(moves.iloc[rows]))
+            suspects |= {row: (position, move) for row, position, move in played if row in found}
+    marks[list(suspects)] = in_threads(lambda row: _is_blunder(referee, *suspects[row]), list(suspects))
+    meaning = "a three-ply search sees to be bad, and that the referee calls a mistake too"
+    if (games := moves["game"][~np.isnan(marks)].nunique()) < moves["game"][wanted].nunique():
         meaning += f" (in a sample of {counted(games, 'game')})"
-    return BlunderMarks(marks, meaning, "estimated blunder")
+    return BlunderMarks(marks, meaning, "plain blunder")
+
+
+def _is_blunder(referee: Referee, position: State, move: Move) -> bool:
+    if referee.covers(position):
+        verdicts = referee.judge(position)
+        return verdicts[move].is_blunder(verdicts.values())
+    estimate = referee.estimate(position, move)
+    return estimate is not None and estimate.fault == "mistake"

@@ -1,13 +1,20 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchmarks.checker.agent import FalseClaimError
 from benchmarks.checker.board import Board, Prover
 from benchmarks.checker.estimates import check_setback
 from benchmarks.checker.play import walk
+from benchmarks.planted import DEVELOPMENT
 from checkers.position import Position
+from mining.behaviour.miner import Split
+from mining.behaviour.spots import mine_spots
+from whymove.analysis.habits.games import PlayerGames
+from whymove.games import game_named
 from whymove.games.checkers import estimates
 from whymove.games.checkers.setbacks import setbacks
 from whymove.games.estimates import Estimate, Rating
@@ -64,3 +71,16 @@ def test_a_line_shows_its_setback_and_the_better_line_does_not(motif, fen, line,
     with pytest.raises(FalseClaimError):
         check_setback(claim, walk(Board.read(fen), best.split()), Prover(1000))
     assert not list(setbacks(position, estimate._replace(best=played)))
+
+
+def test_a_weak_spot_is_found_beyond_the_tables_and_each_of_its_blunders_is_the_referees(monkeypatch):
+    monkeypatch.setattr("whymove.games.sampling.MOST_SUSPECTS", 60)
+    monkeypatch.setattr(estimates, "NODES", 1000)
+    reckless = next(agent for agent in DEVELOPMENT if agent.name == "reckless after a loss")
+    games = PlayerGames(game_named(), *replace(reckless, start="6v6").games(60))
+    split = Split.of(games.record, games.own)
+    (spot,) = mine_spots(split, games.watcher.language(games.record), games.judged.marks)
+    assert "after it loses a piece" in spot.text
+    for example in games.examples(np.flatnonzero(games.judged.marks == 1)):
+        position = example.position
+        assert games.game.referee.estimate(position, position.parse_move(example.move)).fault == "mistake"

@@ -14,7 +14,6 @@ import numpy as np
 
 from mining.behaviour import Habit, Record, Sample
 from mining.behaviour.repertoire import game_groups
-from whymove.common.wording import counted
 from whymove.games import Game
 from whymove.games.observer import BlunderMarks
 from whymove.games.watcher import Watcher
@@ -97,16 +96,18 @@ class PlayerGames:
         return self.watcher.table(self.moves, self.start)
 
     @cached_property
+    def first(self) -> State:
+        """Where the first game began."""
+        return self.watcher.observer.first_position(self.moves.iloc[:1], self.start)
+
+    @cached_property
     def judged(self) -> BlunderMarks:
         if isinstance(self.blunder, BlunderMarks):
             return self.blunder
         if self.blunder is not None:
             return BlunderMarks(np.asarray(self.blunder, float), self.referee)
         return self.watcher.observer.blunders(
-            self.record,
-            self.own & (self.record.options.counts > 1),
-            self.moves,
-            self.start or self.game.start(),
+            self.record, self.own & (self.record.options.counts > 1), self.moves, self.first
         )
 
     @cached_property
@@ -152,11 +153,6 @@ class PlayerGames:
     def different(self) -> int:
         """The number of games, without those that repeat another move for move."""
         return len(np.unique(game_groups(self.record)[self.own]))
-
-    @property
-    def size(self) -> str:
-        repeats = f" ({self.different:,} different)" if self.different < 0.9 * self.count else ""
-        return counted(self.count, "game") + repeats
 
     def examples(self, rows: np.ndarray) -> list[Example]:
         """The first of these rows that lie in different games and show different boards."""

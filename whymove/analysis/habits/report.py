@@ -111,7 +111,7 @@ def failing(spots: Sequence[Finding], blunders: int, judged: int, meaning: str) 
     if not judged:
         return ""
     if spots:
-        return f"{spots[0]} A blunder is a move that {meaning}."
+        return f"{spots[0]} A blunder here is a move that {meaning}."
     if not blunders:
         return f"In {counted(judged, 'judged choice')}, it played no move that {meaning}."
     where = " No situation stands out among them." if blunders > 1 else ""
@@ -180,12 +180,14 @@ def _results(players: Sequence[PlayerGames]) -> Iterator[str]:
 
 def _blunder_rates(first: PlayerGames, second: PlayerGames) -> Iterator[str]:
     if (
-        first.blunders.choices
+        first.judged.noun == second.judged.noun
+        and first.blunders.choices
         and second.blunders.choices
         and first.blunders.blunders + second.blunders.blunders
     ):
         rates = [f"{rate(*one.blunders)} of the choices of {one.name}" for one in (first, second)]
-        yield f"Blunders are {listed(rates)}. A blunder {max(first.judged.meaning, second.judged.meaning, key=len)}."
+        meaning = max(first.judged.meaning, second.judged.meaning, key=len)
+        yield f"Blunders are {listed(rates)}. A blunder here is a move that {meaning}."
 
 
 def _share(share: float) -> str:

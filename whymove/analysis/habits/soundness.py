@@ -61,7 +61,8 @@ def soundness(players: Sequence[PlayerGames], groups: Sequence[np.ndarray]) -> I
         if pair := ranked([_losses(one) for one in slips]):
             text = f"saves a bad position more often than {pair[1].player.name}"
             yield _finding(text, "The games lost after getting into trouble", *pair)
-    if pair := ranked([_blunders(player) for player in players]):
+    are_judged_alike = players[0].judged.noun == players[1].judged.noun
+    if are_judged_alike and (pair := ranked([_blunders(player) for player in players])):
         text, noun = f"blunders less often than {pair[1].player.name}", pair[1].player.judged.noun
         where = f" Half of the latter came {_span(pair[1])}."
         yield _finding(text, f"The {noun}s among the choices that were judged", *pair, where)

@@ -1,6 +1,6 @@
 """`whymove.habits` and `whymove.diff`: from a study or a PDN file to a result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -157,7 +157,15 @@ def _games(
         if side not in game.sides:
             raise ValueError(f"the sides are {' and '.join(game.sides)}, not {side!r}")
         own = own & games.moves["side"].eq(side).to_numpy()
-    return replace(games, game=with_own_facts(game, facts) if facts else game, own=own)
+    notes = *games.notes, *_advice(games)
+    return replace(games, game=with_own_facts(game, facts) if facts else game, own=own, notes=notes)
+
+
+def _advice(games: PlayerGames) -> Iterator[str]:
+    """How to have all moves judged, where the referee could do so."""
+    referee, start = games.game.referee, games.first
+    if referee and not (referee.covers(start) or referee.must_estimate(start) or referee.why_silent(start)):
+        yield from filter(None, [referee.advice(referee.reach())])
 
 
 def _opponents(games: PlayerGames, side: str | None) -> PlayerGames:

@@ -13,8 +13,9 @@ from whymove.analysis.habits.habits import find_habits
 from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.common.files import write_text
 from whymove.experiments.study.jobs import Job, Made, figures_of
+from whymove.experiments.study.names import at
 from whymove.experiments.study.values import referee_of, stored_reach, stored_values, verdicts_basis
-from whymove.games.sampling import marks_of
+from whymove.games.observer import proven_blunders
 from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, Study
 
 
@@ -68,7 +69,11 @@ def _agents_games(setting: Setting, name: str) -> PlayerGames | None:
     own = moves["side"].isin(study.plan.sides).to_numpy()
     if not own.any():
         return None
-    marks = marks_of(moves, own, [stored_values(setting, moves)]) if verdicts_basis(setting) else None
+    marks = None
+    if verdicts_basis(setting) and len(values := stored_values(setting, moves).query("proven == 1")) == len(
+        moves
+    ):
+        marks = proven_blunders(values["blunder"], own)
     return PlayerGames(study.game, moves, own, name, study.start, marks)
 
 
@@ -83,7 +88,7 @@ def _mine_habits(setting: Setting) -> Made:
         setting.folder / (BEHAVIOUR if setting.has_decision_rules() else RULES): net.to_json(),
         setting.figures / "behaviour.json": net.to_json(),
         setting.figures / "behaviour.pnml": behaviour_pnml(net),
-        setting.figures / "behaviour.svg": behaviour_svg(net, f"The habits of {setting.name}"),
+        setting.figures / "behaviour.svg": behaviour_svg(net, f"The agent's habits{at(setting)}"),
     }
     for path, text in texts.items():
         write_text(path, text)

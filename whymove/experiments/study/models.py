@@ -22,6 +22,7 @@ from whymove.analysis.rules.learning import activity_notes, reasons_of
 from whymove.common.files import write_text
 from whymove.experiments.study.baseline import MOST_GAMES, baseline_moves
 from whymove.experiments.study.jobs import Job, Made, figures_of
+from whymove.experiments.study.names import at
 from whymove.experiments.study.options import PAPER_MINERS, AnalysisOptions
 from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
 from whymove.games import Game
@@ -129,7 +130,7 @@ def _mine(setting: Setting, side: str, view: View, miner: str, engine: str, brie
     if not brief or miner == "inductive":
         labels = events_of(moves, view, side, game.sides) if is_built_in(view) and not brief else None
         notes = activity_notes(labels, games.reasons) if isinstance(labels, pd.Series) else {}
-        title = f"{side.title()} at {setting.name}: {view.name} view, {miner} miner"
+        title = f"{side.title()}{at(setting)}: {view.name} view, {miner} miner"
         texts = {path(".pnml"): to_pnml(found.model.net), path(".svg"): found.model.svg(title, notes)}
         if found.model.cnet is not None:
             texts[path("-cnet.svg")] = found.model.cnet_svg(title, notes)

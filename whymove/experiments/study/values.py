@@ -89,7 +89,7 @@ def _verdicts(setting: Setting, referee: Referee) -> Iterator[pd.DataFrame]:
     if referee.must_estimate(start):
         mined = setting.move_table(last=MINED_GAMES)
         own = mined["side"].isin(setting.study.plan.sides).to_numpy()
-        estimates = estimate_table(referee, mined, own, lambda _: start)
+        estimates = estimate_table(referee, mined, own, start)
     for moves in setting.move_tables():
         values = referee.judge_table(moves, start)
         if estimates is not None:

@@ -20,13 +20,14 @@ from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import CLEARLY, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
 from whymove.games.game import Game
-from whymove.games.observer import BlunderMarks, Event, Observer
+from whymove.games.observer import BlunderMarks, Event, Observer, proven_blunders
 from whymove_base.state import replay
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CENTRE = (14, 15, 18, 19)
+_SUSPECT = 25  # by the fact `shortfall`: half of what the referee calls a mistake in a level position
 # By side and bit index, the square.
 _SQUARE = np.array(
     [[SQUARE_AT.get(bit if red else WIDTH - 1 - bit, 0) for bit in range(WIDTH)] for red in (1, 0)], np.int8
@@ -218,15 +219,17 @@ class CheckersObserver(Observer):
 
     def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any) -> BlunderMarks:
         from whymove.games.checkers.features import add_features
-        from whymove.games.sampling import estimate_table, marks_of
+        from whymove.games.sampling import plain_blunders
 
         referee, moves = self.game.referee, moves.reset_index(drop=True)
         assert referee
         if referee.why_silent(start):
             marks = np.where(wanted, add_features(moves, self.rules)["blunder"], np.nan)
             return BlunderMarks(marks, "loses a piece or the game within four plies, when another loses less")
-        estimates = estimate_table(referee, moves, wanted, partial(self.first_position, start=start))
-        return marks_of(moves, wanted, [referee.judge_table(moves, start), estimates])
+        if all(referee.covers(self.game.start(fen)) for fen in moves["fen"][record.first].unique()):
+            return proven_blunders(referee.judge_table(moves, start)["blunder"], wanted)
+        suspect = record.of_played("shortfall") >= _SUSPECT
+        return plain_blunders(referee, moves, wanted, suspect, partial(self.first_position, start=start))
 
     def history(self, position: Any) -> list[Any]:
         return replay(Position.from_fen(first_fen(position), position.rules), position.moves_played)

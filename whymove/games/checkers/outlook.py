@@ -7,23 +7,27 @@ from checkers.rules import Rules
 from search.minimax import INFINITY, negamax
 from search.network import CERTAIN
 from search.workspace import FITTED, Workspace, workspace
+from whymove.common.threads import in_threads
 from whymove_base.jit import kernel
 
 PLIES = 3  # the move included; captures are then played out
 MISTAKE = 15 * CERTAIN // 100  # below the best move's score
 CLEARLY = 40  # better or worse, by the fact `outlook`, in which a win is 100
 
-_MOVES_PER_CALL = 100_000  # between calls, Python hears Ctrl-C
+_MOVES_PER_CALL = 5000  # between calls, Python hears Ctrl-C
 
 
 def outlook_facts(
     boards: np.ndarray, rows: np.ndarray, moves: np.ndarray, rules: Rules
 ) -> dict[str, np.ndarray]:
     """How far each legal move `moves[i]` of `boards[rows[i]]` falls short of the best one in its position."""
-    work, scores = workspace(rules, FITTED), np.empty(len(moves), np.int16)
-    for first in range(0, len(moves), _MOVES_PER_CALL):
+    scores = np.empty(len(moves), np.int16)
+
+    def search(first: int) -> None:
         part = slice(first, first + _MOVES_PER_CALL)
-        _write(work, boards, rows[part], moves[part], PLIES - 1, scores[part])
+        _write(workspace(rules, FITTED), boards, rows[part], moves[part], PLIES - 1, scores[part])
+
+    in_threads(search, range(0, len(moves), _MOVES_PER_CALL))
     firsts = np.flatnonzero(np.diff(rows, prepend=-1))
     best = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(rows)))
     shortfall = best.astype(np.float32) - scores
