@@ -174,6 +174,9 @@ def test_the_verdict_does_not_wait_for_the_reason_and_cancel_stops_the_server(vi
 
 def test_connect_four_is_played_copied_and_mined(visit, four):
     page = visit("study=sample&agent=greedy")
+    expect(
+        page.locator("#board .chance").first
+    ).to_be_visible()  # none of these marks may reach the next board
     page.select_option("#start-from", label="Connect Four")
     page.click("text=New game")
     expect(page.locator("#study")).to_have_value("four/i60")

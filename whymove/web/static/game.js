@@ -6,7 +6,7 @@ import { frame, line, state, update, watch } from "./state.js";
 
 // A reply that came at once would move together with the player's own piece.
 const PAUSE = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 200;
-const NEW_POSITION = { asked: "", pointed: null };
+const NEW_POSITION = { asked: "", arrows: [], shading: [], pointed: null };
 
 let opened = 0; // how many games were asked for
 const decide = newestOnly("move", {
@@ -25,7 +25,8 @@ function arrive(changes) {
 
 export function go(ply, changes = {}) {
   const within = Math.max(0, Math.min(ply, state.moves.length));
-  if (within !== state.ply || changes.asked) arrive({ ply: within, ...changes });
+  if (within !== state.ply) arrive({ ply: within, ...changes });
+  else if (changes.asked) update({ ...changes, pointed: null });
 }
 
 // Shows a line, at `changes.ply` or else at its end. Without `changes.record` it is a new game. Returns whether it could.

@@ -129,6 +129,7 @@ watch("mode panel study side view miner activities paths", () => {
   panel.ariaBusy = true;
   sendModel(sliders, (model) => showModel(model, sliders));
 });
+watch("study side view", () => viewer.clear()); // its boxes are of another log
 watch("frames ply", () => findPlace(true));
 
 const isBox = (target) => target.closest(".node[role]");

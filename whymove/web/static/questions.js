@@ -167,7 +167,6 @@ watch("mode frames ply you agent seed study game question asked source failure",
   const { question, source } = state;
   for (const tab of panel.querySelectorAll("[data-question]")) tab.ariaPressed = tab.dataset.question === question;
   byId("source").value = source;
-  if (listedFor !== frame()) update({ arrows: [], shading: [] });
   send();
   sendForReason.cancel();
   if (state.mode !== "play") return;
