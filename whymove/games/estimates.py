@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 Fault = Literal["mistake", "doubtful"]
 
 # A mistake gives away `LARGE` of the winning chances. `SMALL` is enough if that leaves them below `LOSING`, unless
-# they were `HOPELESS` already. A doubtful move gives away half of what a mistake takes, and at least `SMALL`.
+# they were `HOPELESS` already. A doubtful move gives away 40% of what a mistake takes, and at least `SMALL`.
 LARGE, SMALL = 0.25, 0.06
-LOSING, HOPELESS = 0.3, 0.15
+LOSING, HOPELESS = 0.25, 0.15
 
 
 class Rating(NamedTuple):
@@ -44,7 +44,7 @@ class Estimate(NamedTuple):
     def fault(self) -> Fault | None:
         if self.loss >= self.margin:
             return "mistake"
-        return "doubtful" if self.loss >= max(self.margin / 2, SMALL) else None
+        return "doubtful" if self.loss >= max(0.4 * self.margin, SMALL) else None
 
     @property
     def is_critical(self) -> bool:

@@ -13,7 +13,9 @@ from whymove.analysis.review.grading import GradedMove, graded
 from whymove.analysis.review.standing import Assessment, final_standing, standing
 from whymove.common.threads import in_threads
 from whymove.games.checkers.estimates import best_move
-from whymove.games.estimates import LOSING, Estimate, Rating
+from whymove.games.estimates import Estimate, Rating
+
+_ADRIFT = 0.3  # the winning chances below which a side has drifted into a loss
 
 
 def review_moves(
@@ -51,9 +53,9 @@ def _course(game: Game) -> tuple[list[Position], list[Move]]:
 
 def _drift(moves: list[GradedMove], estimates: list[Estimate | None]) -> GradedMove | None:
     """The costliest doubtful move of a side that ends up probably lost, although it made no mistake."""
-    if not moves or LOSING <= (chances := moves[-1].standing.chances) <= 1 - LOSING:
+    if not moves or _ADRIFT <= (chances := moves[-1].standing.chances) <= 1 - _ADRIFT:
         return None
-    own = [move for move in moves if move.position.side == ("red" if chances < LOSING else "white")]
+    own = [move for move in moves if move.position.side == ("red" if chances < _ADRIFT else "white")]
     losses = {move.ply: one.loss for move in own if (one := estimates[move.ply - 1]) and one.fault}
     if not losses or any(move.is_mistake for move in own):
         return None
