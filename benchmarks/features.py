@@ -38,6 +38,7 @@ def features(folder: Path, seed: int) -> list[Feature]:
         *_questions(fens, seed),
         *_tables(seed),
         *_games(folder, seed),
+        *_behaviour(folder, seed),
         *_logs(folder, seed),
         *_runs(fens[1], seed),
     ]
@@ -187,6 +188,32 @@ def _games(folder: Path, seed: int) -> list[Feature]:
     ]
 
 
+def _behaviour(folder: Path, seed: int) -> list[Feature]:
+    def setting(size: int, iterations: int) -> Path:
+        options = {"games": 100 * size or 20, "name": f"{size}-{iterations}", "out": folder}
+        return whymove.run_study(iterations=iterations, seed=seed, **options).study.folder
+
+    pairs = {size: [setting(size, iterations) for iterations in (10, 50)] for size in (0, 1, 10)}
+    return [
+        Feature(
+            "habits",
+            100,
+            "games",
+            lambda size: whymove.habits(pairs[size][0]).save(Path()),
+            lambda size: ["habits", pairs[size][0]],
+            lambda size: ("behaviour", {"study": pairs[size][0].name}),
+        ),
+        Feature(
+            "diff",
+            100,
+            "games each",
+            lambda size: whymove.diff(*pairs[size]).save(Path()),
+            lambda size: ["diff", *pairs[size]],
+            lambda size: ("differences", {"study": pairs[size][0].name, "other": pairs[size][1].name}),
+        ),
+    ]
+
+
 def _logs(folder: Path, seed: int) -> list[Feature]:
     """Logs of a business process that pm4py makes up, with choices, loops and concurrency."""
     import numpy as np
@@ -263,6 +290,16 @@ def _runs(fen: str, seed: int) -> list[Feature]:
             "games",
             agent=EXAMPLE_AGENT,
             start=fen,
+        ),
+        run(
+            "study of Connect Four",
+            "run_study",
+            ["study"],
+            "games",
+            20,
+            "games",
+            rules="connect_four",
+            iterations=50,
         ),
         run("compare, four agents", "compare", ["compare", *FIELD], "games", 10, "games a pair", start=fen),
         run("tournament, four agents", "run_tournament", ["tournament", *FIELD], "games", 40, "games a pair"),
