@@ -13,12 +13,12 @@ from checkers.position import Position
 from tests.shortcuts import unreported
 from whymove.analysis.review.run import review_games
 from whymove.experiments.compare.record import read_games
-from whymove.experiments.study.values import stored_reach, with_blunders
 from whymove.games.checkers import estimates
 from whymove.games.checkers.features import add_features
 from whymove.games.checkers.lines import threats, winning_threat
 from whymove.games.checkers.movetable import move_rows, move_table
 from whymove.games.checkers.referee import Tables
+from whymove.records.values import stored_reach, with_blunders
 from whymove_base.state import replay
 
 START = "B:WK32:BK1,K5"  # a win that weak players let run into the draw rules

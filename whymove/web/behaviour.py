@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from whymove.agents.behaviour import BehaviourModel
-from whymove.analysis.habits.sources import diff, habits
-from whymove.experiments.study.behaviour import _agents_games, habits_of
-from whymove.experiments.study.jobs import figures_of
+from whymove.analysis.habits.sources import diff, habits, mined_games
+from whymove.experiments.study.behaviour import habits_of
 from whymove.experiments.study.models import MinedGames
+from whymove.records.receipts import figures_of
 from whymove.records.study import Setting
 from whymove.web.boards import example_of, move_of
 from whymove.web.bodies import GameSoFar
@@ -92,8 +92,7 @@ def differences(first: Setting, second: Setting) -> dict[str, Any]:
 @shared(16)
 def _differences(first: MinedGames, second: MinedGames) -> dict[str, Any]:
     settings = {title_of(games.setting): games.setting for games in (first, second)}
-    # These have the verdicts that the study stored, so the referee need not judge again.
-    players = [_agents_games(setting, name) for name, setting in settings.items()]
+    players = [mined_games(setting, name) for name, setting in settings.items()]
     if len(players) < 2 or None in players:
         raise ValueError("a comparison takes two settings in which the agent has moved")
     found = diff(*players)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from whymove.analysis.habits.diff import Diff, find_differences
 from whymove.analysis.habits.games import PlayerGames
@@ -13,9 +14,11 @@ from whymove.analysis.habits.habits import Habits, find_habits
 from whymove.common.wording import counted, listed
 from whymove.games import Game, game_named
 from whymove.games.extension import with_own_facts
+from whymove.games.observer import BlunderMarks, proven_blunders
 from whymove.records.games import read_games_file
 from whymove.records.players import Players
-from whymove.records.study import Setting, Study, open_setting
+from whymove.records.study import MINED_GAMES, Setting, Study, open_setting
+from whymove.records.values import stored_values, verdicts_basis
 from whymove.report import command_line
 
 Source = str | Path | Study | Setting | PlayerGames | None
@@ -164,7 +167,11 @@ def _games(
 def _advice(games: PlayerGames) -> Iterator[str]:
     """How to have all moves judged, where the referee could do so."""
     referee, start = games.game.referee, games.first
-    if referee and not (referee.covers(start) or referee.must_estimate(start) or referee.why_silent(start)):
+    if (
+        games.blunder is None
+        and referee
+        and not (referee.covers(start) or referee.must_estimate(start) or referee.why_silent(start))
+    ):
         yield from filter(None, [referee.advice(referee.reach())])
 
 
@@ -185,7 +192,22 @@ def _of_setting(setting: Setting, side: str | None) -> PlayerGames:
     if side in game.sides and side not in sides:
         sides, name = [side], f"the opponent in {name}"
     own = moves["side"].isin(sides).to_numpy()
-    return PlayerGames(game, moves, own, name, study.start)
+    return PlayerGames(game, moves, own, name, study.start, _stored_marks(setting, moves))
+
+
+def mined_games(setting: Setting, name: str) -> PlayerGames | None:
+    """The studied agent's games that a study mines, or None if they all ended before it had a turn."""
+    study, moves = setting.study, setting.move_table(last=MINED_GAMES)
+    if not (own := moves["side"].isin(study.plan.sides).to_numpy()).any():
+        return None
+    return PlayerGames(study.game, moves, own, name, study.start, _stored_marks(setting, moves))
+
+
+def _stored_marks(setting: Setting, moves: pd.DataFrame) -> BlunderMarks | None:
+    """The study's own verdicts, if they prove something of every move."""
+    if verdicts_basis(setting) and (values := stored_values(setting, moves))["proven"].sum() == len(moves):
+        return proven_blunders(values["blunder"], np.ones(len(moves), bool))
+    return None
 
 
 def _of_file(path: Path, player: str | None, side: str | None, named: Game | None) -> PlayerGames:

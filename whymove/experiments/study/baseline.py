@@ -7,9 +7,10 @@ import pandas as pd
 
 from whymove.agents.registry import agent_for
 from whymove.common.seeds import child_seed
-from whymove.experiments.study.jobs import Job, Made, figures_of
+from whymove.experiments.study.jobs import Job, Made
 from whymove.records import record
 from whymove.records.movetable import parse_move_table
+from whymove.records.receipts import figures_of
 from whymove.records.study import Study
 from whymove.runs.play import play_game
 

@@ -8,15 +8,15 @@ from typing import Any
 from mining.behaviour.picture import behaviour_svg
 from mining.behaviour.pnml import behaviour_pnml
 from whymove.analysis.habits.diff import find_differences
-from whymove.analysis.habits.games import PlayerGames
 from whymove.analysis.habits.habits import find_habits
+from whymove.analysis.habits.sources import mined_games
 from whymove.analysis.rules.learning import MAX_GAMES, study_rules
 from whymove.common.files import write_text
-from whymove.experiments.study.jobs import Job, Made, figures_of
+from whymove.experiments.study.jobs import Job, Made
 from whymove.experiments.study.names import at
-from whymove.experiments.study.values import referee_of, stored_reach, stored_values, verdicts_basis
-from whymove.games.observer import proven_blunders
-from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, Study
+from whymove.records.receipts import figures_of
+from whymove.records.study import BEHAVIOUR, RULES, Setting, Study
+from whymove.records.values import referee_of, stored_reach, verdicts_basis
 
 
 def habits_job(setting: Setting) -> Job:
@@ -63,22 +63,8 @@ def trial_of(setting: Setting) -> list[dict]:
     return [row for rows in figures_of(setting.folder, "trial") for row in rows]
 
 
-def _agents_games(setting: Setting, name: str) -> PlayerGames | None:
-    """The studied agent's games, or None if they all ended before it had a turn."""
-    study, moves = setting.study, setting.move_table(last=MINED_GAMES)
-    own = moves["side"].isin(study.plan.sides).to_numpy()
-    if not own.any():
-        return None
-    marks = None
-    if verdicts_basis(setting) and len(values := stored_values(setting, moves).query("proven == 1")) == len(
-        moves
-    ):
-        marks = proven_blunders(values["blunder"], own)
-    return PlayerGames(study.game, moves, own, name, study.start, marks)
-
-
 def _mine_habits(setting: Setting) -> Made:
-    if not (games := _agents_games(setting, "The agent")):
+    if not (games := mined_games(setting, "The agent")):
         nothing: dict[str, Any] = {name: [] for name in ("modes", "habits", "weak_spots", "good_play")}
         return Made([], nothing | {"summary": ["The agent never had a turn."], "blunder": ""})
     found = find_habits(games)
@@ -98,7 +84,7 @@ def _mine_habits(setting: Setting) -> Made:
 
 def _compare_ends(parameter: str, *ends: Setting) -> Made:
     names = [f"{parameter}={setting.parameters[parameter]}" for setting in ends]
-    low, high = map(_agents_games, ends, names)
+    low, high = map(mined_games, ends, names)
     differences = find_differences(low, high, judged=False).differences if low and high else []
     return Made(
         [],

@@ -15,9 +15,10 @@ from whymove.analysis.explanation import Explanation
 from whymove.common.progress import silent
 from whymove.executor import InProcess
 from whymove.experiments.study.behaviour import changes_of, habits_of, trial_jobs, trial_of
-from whymove.experiments.study.jobs import figures_of, run_jobs
+from whymove.experiments.study.jobs import run_jobs
 from whymove.experiments.study.models import ENOUGH_GAMES
 from whymove.experiments.study.report import document, page
+from whymove.records.receipts import figures_of
 from whymove.records.study import Setting, Study
 from whymove.report import Report
 

@@ -7,9 +7,9 @@ import pandas as pd
 from whymove.analysis.explain.questions import why
 from whymove.analysis.explanation import Explanation
 from whymove.analysis.locating import locate
-from whymove.experiments.study.values import with_blunders
 from whymove.records import record
 from whymove.records.study import Setting
+from whymove.records.values import with_blunders
 
 _GAMES_LOOKED_AT = 100
 _SOON = 6  # plies

@@ -12,9 +12,8 @@ import whymove
 from whymove.common.files import write_text
 from whymove.common.progress import Progress
 from whymove.executor import Executor
+from whymove.records.receipts import RECEIPTS, read_receipt
 from whymove.records.study import Study
-
-RECEIPTS = "derived"
 
 
 class Made(NamedTuple):
@@ -39,13 +38,13 @@ class Job:
 
     def has_files(self) -> bool:
         """Whether it has run, perhaps in another version or with other inputs, and its files are all there."""
-        receipt = _read(self._receipt)
+        receipt = read_receipt(self._receipt)
         return "files" in receipt and all(
             (self.folder / file).resolve().exists() for file in receipt["files"]
         )
 
     def is_done(self) -> bool:
-        is_current = self.depends_on is not None and _read(self._receipt).get("stamp") == self._stamp
+        is_current = self.depends_on is not None and read_receipt(self._receipt).get("stamp") == self._stamp
         return is_current and self.has_files()
 
     def __call__(self) -> None:
@@ -73,16 +72,3 @@ def forget_other_facts(study: Study) -> None:
         for receipt in study.folder.rglob(f"{RECEIPTS}/*.json"):
             receipt.unlink()
         write_text(marker, facts)
-
-
-def figures_of(folder: Path, pattern: str) -> list[Any]:
-    """The figures of the finished jobs whose names match."""
-    receipts = map(_read, sorted((folder / RECEIPTS).glob(f"{pattern}.json")))
-    return [receipt["figures"] for receipt in receipts if receipt]
-
-
-def _read(receipt: Path) -> dict[str, Any]:
-    try:
-        return json.loads(receipt.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}

@@ -21,15 +21,16 @@ from mining.views import View, events_of
 from whymove.analysis.rules.learning import activity_notes, reasons_of
 from whymove.common.files import write_text
 from whymove.experiments.study.baseline import MOST_GAMES, baseline_moves
-from whymove.experiments.study.jobs import Job, Made, figures_of
+from whymove.experiments.study.jobs import Job, Made
 from whymove.experiments.study.names import at
 from whymove.experiments.study.options import PAPER_MINERS, AnalysisOptions
-from whymove.experiments.study.values import referee_of, stored_reach, verdicts_basis, with_blunders
 from whymove.games import Game
 from whymove.games.watcher import Watcher
 from whymove.records import record
 from whymove.records.movetable import chosen_view, log_of
+from whymove.records.receipts import figures_of
 from whymove.records.study import BEHAVIOUR, MINED_GAMES, RULES, Setting, StudyError
+from whymove.records.values import referee_of, stored_reach, verdicts_basis, with_blunders
 
 # On the paper's labels a heuristics net grows with the log, and replaying on it would then take minutes.
 PAPER_HEURISTICS_GAMES = 200

@@ -8,9 +8,9 @@ import pandas as pd
 
 from whymove.common.intervals import Share, clustered, wilson
 from whymove.experiments.study.jobs import Job, Made
-from whymove.experiments.study.values import read_values, stored_reach, verdicts_basis
 from whymove.games import Game
 from whymove.records.study import Setting
+from whymove.records.values import read_values, stored_reach, verdicts_basis
 
 
 def outcome_columns(game: Game) -> dict[str, str]:

@@ -12,14 +12,14 @@ import whymove
 from mining.discovery import MINERS
 from whymove.agents.registry import AGENTS, agent_for
 from whymove.common.wording import counted
-from whymove.experiments.study.jobs import figures_of
 from whymove.experiments.study.models import is_built_in, wanted_models
 from whymove.experiments.study.options import PRESETS, AnalysisOptions, read_options
-from whymove.experiments.study.values import referee_of
 from whymove.folders import NAME
 from whymove.games import Game, game_named
 from whymove.records.plan import Plan
+from whymove.records.receipts import figures_of
 from whymove.records.study import Study
+from whymove.records.values import referee_of
 from whymove.report import Block, Code, command_line
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from whymove.experiments.study.plots import estimate, plot_path
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Net, Pictures
 from whymove.experiments.study.report.sentences import sentences
 from whymove.experiments.study.results import outcome_columns
-from whymove.experiments.study.values import referee_of, why_no_verdicts
 from whymove.records.study import Setting
+from whymove.records.values import referee_of, why_no_verdicts
 from whymove.report import (
     Answer,
     Block,
