@@ -85,9 +85,9 @@ class Mode(InPlace):
         if self.moves:
             active = entered.moves_ago <= self.moves
         elif self.leave == self.enter:
-            active = entered.since(start) % 2 == 1
+            active = entered.in_game % 2 == 1
         elif self.leave is None:
-            active = entered.since(start) >= self.times
+            active = entered.in_game >= self.times
         elif self.times > 1:
             active = entered.since(_Occurrences.of(sample, self.leave).latest.clip(start)) >= self.times
         else:
@@ -138,6 +138,10 @@ class _Occurrences:
     def since(self, plies: np.ndarray) -> np.ndarray:
         """How often it happened from these plies on."""
         return self._before - np.searchsorted(self.keys, self._shift + plies)
+
+    @cached_property
+    def in_game(self) -> np.ndarray:
+        return self.since(self.sample.record.start[self.sample.rows])
 
     @cached_property
     def latest(self) -> np.ndarray:

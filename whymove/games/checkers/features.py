@@ -17,8 +17,11 @@ from checkers.position import Position
 from checkers.referee import judge_rows
 from checkers.rules import ENGLISH, Rules, rules_named
 from mining.decisions import Decisions
+from whymove.common.threads import in_threads
 from whymove.games.facts import require_columns, with_facts
 from whymove_base.jit import kernel
+
+_PART = 5000  # moves, for one thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,10 @@ class Choices:
     @cached_property
     def decisions(self) -> Decisions:
         """The facts of every move."""
-        facts = dict(zip(Facts._fields, self.boards.facts(self.rows, self.codes).T.copy(), strict=True))
+        parts = (np.array_split(column, 1 + len(column) // _PART) for column in (self.rows, self.codes))
+        facts = dict(
+            zip(Facts._fields, np.concatenate(in_threads(self.boards.facts, *parts)).T.copy(), strict=True)
+        )
         return Decisions(facts, np.append(np.flatnonzero(np.diff(self.rows, prepend=-1)), len(self.rows)))
 
 
