@@ -29,7 +29,11 @@ from whymove import what_next, why, why_not
 from whymove.agents.registry import agent_for
 from whymove.analysis.explain.causes import Contest
 from whymove.analysis.explain.evidence import gather
+from whymove.analysis.explain.inquiry import Inquiry
+from whymove.analysis.explain.key_moves import key_move_of
+from whymove.analysis.explain.placement import Trial, placement_of
 from whymove.analysis.explain.preferences import Regression
+from whymove.analysis.explain.selection.experiments import foresight, head_start
 from whymove.analysis.explanation import SENTENCES, Explanation
 from whymove.analysis.features import is_material
 from whymove.games import game_of
@@ -39,6 +43,14 @@ from whymove_base.state import replay
 FRESH = 10**9  # Seeds from here on are none of an answer's.
 CHECKED_EVERY = 4  # positions, since the checker copies every tree
 
+# By kind of claim, the fields that name its cause.
+CAUSES = {
+    "motive": ("feature", "wanted"),
+    "key-move": ("line",),
+    "square": ("side", "square", "instead"),
+    "foresight": (),
+    "head-start": (),
+}
 TARGETS = {
     "firm choices with a reason": "at least 90%",
     "loose choices called toss-ups": "at least 85%",
@@ -92,22 +104,28 @@ BOARDS: dict[str, Callable[[int], Iterator[Any]]] = {
 
 
 def cause_of(answer: Explanation) -> Any:
+    """What tells the cause that an answer names from any other. None if it names none."""
     lead = answer.claims[0]
-    return (
-        (lead.feature, lead.wanted)
-        if lead.kind == "motive"
-        else lead.line
-        if lead.kind == "key-move"
-        else None
-    )
+    fields = CAUSES.get(lead.kind)
+    return None if fields is None else (lead.kind, *(getattr(lead, name) for name in fields))
 
 
-def motive_holds(answer: Explanation, decision: Decision) -> bool:
-    """Whether under fresh seeds the feature parts the two logs as stated, and most pairs agree with the liking."""
-    motive, inquiry = (
-        answer.claims[0],
-        gather(answer.position, seed=FRESH, study=None, decision=decision).inquiry,
-    )
+def holds(claim: Any, inquiry: Inquiry) -> bool:
+    """Whether a cause passes its own test in another inquiry."""
+    moves = claim.move, claim.rival
+    if claim.kind == "motive":
+        return motive_holds(claim, inquiry)
+    if claim.kind == "key-move":
+        return (key := key_move_of(inquiry, *moves)) is not None and key.line == claim.line
+    if claim.kind == "square":
+        trial = Trial(inquiry, inquiry.features.traits.pieces, moves, inquiry.gap(*moves, "value"))
+        stated = (claim.side, claim.piece, claim.square), claim.instead
+        return any(one[:2] == stated and trial.is_borne_out(one) for one in trial.suspects(claim.plies))
+    return bool((foresight if claim.kind == "foresight" else head_start)(inquiry, *moves))
+
+
+def motive_holds(motive: Any, inquiry: Inquiry) -> bool:
+    """Whether the feature parts the two logs as stated, and most pairs agree with the liking."""
     contest, features = Contest(inquiry, motive.move, motive.rival, thorough=False), inquiry.features
     stated = motive.feature.fact, motive.feature.test, motive.feature.value
     feature = motive.trait or next(
@@ -154,7 +172,7 @@ def score_board(name: str, sample: int, seed: int, controls: int) -> None:
         same = sum(player.decide(position, FRESH + other).move == decision.move for other in range(12))
         kind = answer.reason.kind
         if same == 12:
-            kinds[answer.claims[0].kind if kind == "futures" else kind] += 1
+            kinds[answer.claims[0].kind if cause_of(answer) else kind] += 1
             score.count("firm choices with a reason", kind not in ("unknown", "toss-up"))
         elif same <= 6:
             score.count("loose choices called toss-ups", kind == "toss-up")
@@ -164,8 +182,11 @@ def score_board(name: str, sample: int, seed: int, controls: int) -> None:
             if cause_of(answer):
                 is_same = cause_of(again) == cause_of(answer)
                 score.count("the very same cause is named again", is_same)
-                holds = is_same or (answer.claims[0].kind == "motive" and motive_holds(answer, decision))
-                score.count("the cause holds under fresh seeds", holds)
+                inquiry = gather(position, seed=FRESH, study=None, decision=decision).inquiry
+                score.count("the cause holds under fresh seeds", is_same or holds(answer.claims[0], inquiry))
+                if (gap := inquiry.gap(answer.move, answer.rival, "value")) > 0 and name != "connect_four":
+                    sham = placement_of(inquiry, answer.rival, answer.move, gap)
+                    score.count("control: the rival gets a square, if given the move's lead", sham)
         if expected := line_of(answer, "expectation"):
             score.count("why and what-next expect the same reply", expected == line_of(ahead, "branch"))
         if number % CHECKED_EVERY == 0:

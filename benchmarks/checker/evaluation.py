@@ -58,6 +58,12 @@ class EvaluationChecker:
         require(moves[0] == self.tried.answer["chosen"], "the agent chose another move")
         require(claim["is_own"] == (claim["side"] == self.start.side), "it is the other side's piece")
         piece = claim["side"][0].upper() if claim["piece"] == "king" else claim["side"][0]
+        if "line" in claim:
+            self.tried.expectation(claim)
+            there = square if claim["line"][0] == moves[0] else instead
+            require(
+                walk(self.start, claim["line"])[-1].cells[there] == piece, "the line brings no piece there"
+            )
         pairs, shares = [], []
         for move, share in zip(moves, claim["shares"], strict=True):
             boards = self._futures(move, claim["plies"])

@@ -135,6 +135,16 @@ class ExperimentChecker:
             feature, self.sides[side == self.sides[0]], line
         )
 
+    def _sound_replies(self, move: str) -> list[Line]:
+        merits = {
+            reply: (
+                facts["wins"] - facts["loses"],
+                0 if facts["wins"] or facts["loses"] else facts.get("gain", 0),
+            )
+            for reply, facts in self.agent.facts((move,)).items()
+        }
+        return [(move, reply) for reply, merit in merits.items() if merit == max(merits.values())]
+
     def motive(self, claim: Claim) -> None:
         require(claim["move"] == self.answer["chosen"], "the agent chose another move")
         require(
@@ -143,8 +153,12 @@ class ExperimentChecker:
         side, shares = self.sides[claim["whose"] == "enemy"], []
         count = self._lead if claim["whose"] == "lead" else self._count
         for place, move in enumerate((claim["move"], claim["rival"])):
-            log = [(move,)] if claim.get("plies") == 1 else self.log((move,))
-            counts = [count(claim["feature"], side, line[: claim.get("plies")]) for line in log]
+            if claim.get("at_worst"):
+                counts = [count(claim["feature"], side, line) for line in self._sound_replies(move)]
+                log = counts = [min(counts) if claim["at_least"] else max(counts)]
+            else:
+                log = [(move,)] if claim.get("plies") == 1 else self.log((move,))
+                counts = [count(claim["feature"], side, line[: claim.get("plies")]) for line in log]
             held = sum(
                 one >= claim["bound"] if claim["at_least"] else one <= claim["bound"] for one in counts
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -112,6 +112,14 @@ class Features:
                 self._options[line] = Options(list(map(str, at.legal_moves())), *arrays)
         return [self._options[line] for line in lines]
 
+    def sound_replies(self, move: str) -> list[Moves]:
+        """The move with each reply that does best by force. Empty if the enemy is not to move."""
+        after = self.at((move,))
+        if after.outcome() or after.side == self.at(()).side:
+            return []
+        [replies] = self.options([(move,)])
+        return [(move, reply) for reply in compress(replies.moves, replies.tactics == replies.tactics.max())]
+
     def facts_of(self, lines: Sequence[Moves]) -> Decisions:
         """The facts of each legal move at the end of each line."""
         positions = list(map(self.at, lines))
@@ -216,9 +224,11 @@ def is_kings(feature: Feature) -> bool:
 
 
 def _may_be_heeded(trait: Trait, whose: Whose, unusual: bool) -> bool:
-    if not unusual:
+    if trait.is_shared:
+        return unusual and whose == "own"
+    if not unusual or is_material(trait):
         return whose == "lead" and trait.sort == "usual"
-    return whose == "lead" if is_material(trait) else whose != "lead" or trait.sort != "place"
+    return whose != "lead" or trait.sort != "place"
 
 
 def _sample(options: Decisions) -> Sample:

@@ -25,6 +25,7 @@ class Trait(NamedTuple):
     less: str
     whose: Whose = "lead"  # what an agent heeds of it; a game leaves this as it is
     sort: Sort = "usual"
+    is_shared: bool = False  # it is the same for both sides
 
 
 def region(name: str, noun: str, where: str, sort: Sort = "unusual") -> Trait:
@@ -61,6 +62,7 @@ class Pieces(NamedTuple):
     """How a game's pieces are moved by hand, so that an evaluation can be read piece by piece."""
 
     located: Callable[[Any], dict[Hashable, Piece]]  # by what tells a piece from the others throughout a game
+    is_near: Callable[[int, int], bool]  # whether a piece may be moved between two places
     shifted: Callable[[Any, Shift], Any]  # None if that cannot be, or a capture would follow
     steps: Callable[[Any], Iterable[Shift]]  # small ones, of both sides
     virtues: Sequence[Virtue]  # the most telling first

@@ -17,7 +17,7 @@ _VERBS = {
     "visits": ("searched {} more", "searched {} less"),
     "choice": ("chose {}", "passed over {}"),
 }
-_NAMED_MOVES = 3
+_NAMED_MOVES = 2
 _USUAL = 0.8  # the share of seeds with which another move is the usual one
 _FEW = 20  # futures, below which a count says more than a percentage
 
@@ -66,11 +66,22 @@ class Firmness(Tried):
     def words(self) -> str:
         if len(self.votes) == 1 and self.seeds[1:]:
             return f"under all {len(self.seeds)} other seeds the agent plays {self.name(self.votes[0].move)}"
-        named = self.votes if len(self.votes) <= _NAMED_MOVES + 1 else self.votes[:_NAMED_MOVES]
+        first = {*(vote.move for vote in self.votes[:_NAMED_MOVES]), *self._always_named}
+        named = (
+            self.votes
+            if len(self.votes) <= _NAMED_MOVES + 2
+            else [one for one in self.votes if one.move in first]
+        )
         parts = [f"{self.name(move)} {_times(seeds)}" for move, seeds in named]
-        if rest := self.votes[len(named) :]:
-            parts.append(f"other moves {_times(sum(vote.seeds for vote in rest))}")
-        return f"under {counted(len(self.seeds), 'other seed')} the agent plays {listed(parts)}"
+        if rest := len(self.seeds) - sum(vote.seeds for vote in named):
+            parts.append(f"other moves {_times(rest)}")
+        never = [move for move in self._always_named if move not in dict(self.votes)]
+        unplayed = f", but never {self.name(*never, joiner='or')}" if never else ""
+        return f"under {counted(len(self.seeds), 'other seed')} the agent plays {listed(parts)}{unplayed}"
+
+    @property
+    def _always_named(self) -> tuple[str, ...]:
+        return ()
 
 
 def _leads(move: str, gap: float) -> str:
@@ -87,6 +98,11 @@ class TossUp(Firmness):
     kind = "toss-up"
 
     move: str  # that it plays under the seed of the question
+    rival: str
+
+    @property
+    def _always_named(self) -> tuple[str, ...]:
+        return self.move, self.rival
 
     def words(self) -> str:
         is_fluke = self.votes[0].move != self.move and self.votes[0].seeds >= _USUAL * len(self.seeds) > 1
@@ -163,13 +179,14 @@ class Motive(Concerned):
     bound: int
     at_least: bool
     shares: tuple[Share, Share]
-    counts: tuple[int, ...] = ()  # if `plies` is 1, after each of the two moves
+    at_worst: bool | None = None  # the one future of each move is the sound reply that is worst for the count
+    counts: tuple[int, ...] = ()  # after each of the two moves, if `at_worst` or `plies` is 1
     after_exchange: bool = False  # one of those is taken after captures
     played_on: bool = False  # the futures are games that the agent played, not those of its search
 
     def words(self) -> str:
         prefers = f"the agent prefers {self.name(self.move)} to {self.name(self.rival)}"
-        return f"{prefers} because {self._because()}. {self._at_once() if self.plies == 1 else self._later()}"
+        return f"{prefers} because {self._because()}. {self._at_once() if self.counts else self._later()}"
 
     def _because(self) -> str:
         aim = self.trait and (self.trait.more if self.wanted else self.trait.less)
@@ -185,6 +202,8 @@ class Motive(Concerned):
 
     @property
     def _who(self) -> str:
+        if self.trait and self.trait.is_shared:
+            return "the board"
         return self.enemy if self.whose == "enemy" else "it"
 
     def _at_once(self) -> str:
@@ -193,6 +212,7 @@ class Motive(Concerned):
             return f"Of the two, only {move if self.wanted else rival} is such a move"
         first, second = self.counts
         exchange = "Once the captures are over, " if self.after_exchange else ""
+        exchange = f"If {self.enemy} replies to thwart that, " if self.at_worst else exchange
         if self.whose == "lead":
             lead = f"its lead over {self.enemy} in {self._things(None)}"
             text = f"{exchange}{lead} is {first:+} after {move}, and {second:+} after {rival}"
@@ -215,7 +235,9 @@ class Motive(Concerned):
 
     def event(self, side: str) -> str:
         """The event as a net names it, for the mover `side`."""
-        who = self.enemy if self.whose == "enemy" else side
+        who = side if self._who == "it" else self._who
+        if self.at_worst:
+            return f"{who} has {self._amount()} after any sound reply"
         if not self.plies:
             return f"{who} ends up with {self._amount()}"
         span = self.phrasing.length(self.plies)
@@ -257,7 +279,7 @@ class Liking(Concerned):
         line = "such a move"
         if self.trait:
             more = "in which the enemy has fewer" if self.trait.whose == "enemy" else "with more"
-            line = f"the line {more} {plural(self.trait.noun)} {self.trait.where}".rstrip()
+            line = f"the position {more} {plural(self.trait.noun)} {self.trait.where}".rstrip()
         liked, disliked = _VERBS.get(self.basis, _VERBS["choice"])
         did = (liked if self.wanted else disliked).format(line)
         return f"in a fresh test it {did} in {self.agreeing} of {counted(self.pairs, 'pair')}"
@@ -303,7 +325,10 @@ class KeyMove(Tried):
 
 @dataclass(frozen=True, kw_only=True)
 class Square(Tried):
-    """The preference hangs on one piece, which is on `square` after `move` and on `instead` after `rival`."""
+    """The preference hangs on one piece, which is on `square` after `move` and on `instead` after `rival`.
+
+    If a later move brings it to one of those, `line` is the likeliest future as far as that move.
+    """
 
     kind = "square"
 
@@ -332,10 +357,12 @@ class Square(Tried):
         wants += f", {self.feature.words}" if self.feature else ""
         worth = f"That square alone is worth {self.worth:.2f} to its evaluation; {_leads(move, self.gap)}"
         prefers = f"the agent prefers {move} to {rival} because {wants}"
+        expects = f"it expects {' '.join(self.line)}" if self.line else ""
         if self.plies == 1 or (first.held, second.held) == (first.futures, 0):
-            return f"{prefers}. {worth}"
+            return ". ".join(filter(None, (prefers, expects and sentence(expects)[:-1], worth)))
         shares = f"in {first.words('futures')} after {move}, and in {second.words()} after {rival}"
-        return f"{prefers}. {self.when(self.plies).capitalize()}, there is one on {self.square} {shares}. {worth}"
+        later = f"{self.when(self.plies).capitalize()}, {'it' if self.is_own else self.side} has one there {shares}"
+        return f"{prefers}. {later}{expects and '; '}{expects}. {worth}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -458,7 +485,11 @@ class Plan(Tried):
     played_on: bool = False
 
     def words(self) -> str:
-        told = [f"{'the agent' if side == self.side else side} {words}" for side, words in self.steps]
+        sides = ["the agent" if side == self.side else side for side, _ in self.steps]
+        told = [
+            step.words if side == before else f"{side} {step.words}"
+            for before, side, step in zip([None, *sides], sides, self.steps, strict=False)
+        ]
         where = self.share.words("games played on" if self.played_on else "futures")
         after = " ".join(self.line) if self.line[1:] else self.name(*self.line)
         return f"in {where} after {after}, {', then '.join(told)}"

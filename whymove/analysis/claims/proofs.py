@@ -289,7 +289,9 @@ class Contrast(Established):
             opening = (
                 "nothing is wrong with" if self.this.outcome == "win" else "the game is lost with or without"
             )
-            return f"{opening} {self.subject}: it {self.this.words()} {own}, and {self.name(self.other.move)} {others}"
+            other = self.name(self.other.move)
+            beside = f"as {other} does" if own == others else f"and {other} {others}"
+            return f"{opening} {self.subject}: it {self.this.words()} {own}, {beside}"
         if self.this.outcome and self.other.outcome:
             return f"nothing is wrong with {self.subject}: it holds the draw, just as {self.name(self.other.move)} does"
         if self.this.outcome or self.other.outcome:
@@ -380,6 +382,8 @@ class Branch(Established):
             mended = f"{self.name(self.better.move)} {self.better.words(answer)}"
             return f"the agent would answer {self.name(answer.move)}, which {does}; but {mended}"
         if answer.plies:
+            # Other moves do not merely take longer.
+            does += "," if self.only and answer.outcome == "win" else ""
             does += " at once" if _is_at_once(answer.outcome, answer.plies) else f" {self.pace(answer.plies)}"
         if answer.outcome == "loss":
             return f"nothing is better than {self.name(answer.move)}, which {does}"

@@ -38,6 +38,7 @@ class Parting(NamedTuple):
     bound: int
     counts: list[np.ndarray]  # times `sign`, for each future of each log
     effect: float  # what the difference between the logs is worth to the agent
+    at_worst: bool = False  # each log is the one sound reply that is worst for the count
 
 
 class Cause(NamedTuple):
@@ -187,7 +188,10 @@ class Contest:
         for index in suspects:
             weight, parting, traits = tastes[index], partings[index], self.features.counted
             alike_in = [
-                other for other in weights if other < len(traits) and abs(weights[other]) > 2 * abs(weight)
+                other
+                for other in weights
+                if index != other < len(traits)
+                and (abs(weights[other]) > 2 * abs(weight) or is_material(traits[other]))
             ]
             higher, lower, groups = check.tally(index, alike_in)
             agreeing, pairs = higher if weight > 0 else lower, higher + lower
@@ -204,12 +208,37 @@ class Contest:
             # A search's favourite has the longer futures, so their ends differ in whatever time alone changes.
             return found[0] if self._parting_at(feature, weight, self._reach) else None
         if not self.inquiry.shows_futures:  # The agent may not look as far as it plays on.
-            return next(iter(found), None)
+            first = next(iter(found), None)
+            return first if first and first.plies == 1 else self._parting_at_worst(feature, weight) or first
         # The latest horizon at which the difference is near its largest says most about the futures.
         enough = 0.7 * max((parting.effect for parting in found), default=0)
         best = next((parting for parting in reversed(found) if parting.effect >= enough), None)
         # Where the moves themselves settle the counts, there is no need to speak of futures.
         return found[0] if best and found[0].plies == 1 and _counted(found[0]) == _counted(best) else best
+
+    def _parting_at_worst(self, feature: Feature, weight: float) -> Parting | None:
+        """What the enemy can make of a concern with one reply. A search expects that, not its own way of play."""
+        if not (
+            isinstance(feature, Trait)
+            and self.thorough
+            and self.basis != "prior"
+            and feature in self.concerns
+        ):
+            return None
+        logs = list(map(self.features.sound_replies, self.moves))
+        if not all(logs):
+            return None
+        sign, own = int(np.sign(weight)), self.features.at(()).side
+        heeded = [
+            self.features.traits_of(log, [()] * len(log))[:, self.features.counted.index(feature)]
+            for log in logs
+        ]
+        first, second = ((-sign * counts).min(keepdims=True) for counts in heeded)  # The enemy moved last.
+        if first <= second:
+            return None
+        side = {"own": own, "enemy": self.features.game.other(own), "lead": None}[feature.whose]
+        sign, effect = -sign if feature.whose == "enemy" else sign, abs(weight) * _gain([first, second])
+        return Parting(side, 2, sign, int(first[0]), [first, second], effect, at_worst=True)
 
     def _horizons(self, feature: Feature) -> list[int | None]:
         """The plies after which the logs are compared. None stands for the end of each future."""

@@ -6,6 +6,7 @@ it plays its move in the position as it is, so the seed is never what differs.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from operator import attrgetter
 
 from whymove.analysis.claims.base import Claim
@@ -103,7 +104,10 @@ class _Choice:
     def _least(self, edits: Sequence[Edit], calls: int) -> Edit | None:
         """The first edit that makes the agent play the rival in every trial. Small, promising ones go first."""
         with self.experimenter.budget(calls, share=0.6):
-            for edit in self._promising(sorted(edits[:_RANKED], key=attrgetter("size"))):
+            for edit in islice(self._promising(sorted(edits[:_RANKED], key=attrgetter("size"))), calls):
+                # Many edits favour a third move above both, and a quick search shows most of them.
+                if self.experimenter.glance(edit.position) not in (None, self.move, self.rival):
+                    continue
                 if all(self._plays(edit, trial) == self.rival for trial in self.trials):
                     return edit
         return None

@@ -109,6 +109,16 @@ class Experimenter:
         self.spent += perf_counter() - started
         return (found and found[0].value) or 0.0
 
+    def glance(self, position: State) -> str | None:
+        """The move of a quick search, which costs time but no call. None for an agent that has no such search."""
+        if self.quick == self.agent:
+            return None
+        self._check_budget()
+        started = perf_counter()
+        move = self.quick.decide(position, self.seed).move
+        self.spent += perf_counter() - started
+        return str(move)
+
     def _check_budget(self) -> None:
         calls, seconds = self._limits
         if self.failure or self.calls >= calls:

@@ -8,6 +8,7 @@ boards must then find the same, since an evaluation is blind to tactics.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,14 +16,20 @@ import numpy as np
 from whymove.analysis.explain.futures import likeliest
 from whymove.analysis.explain.inquiry import FAINT, MOST, Inquiry
 from whymove.analysis.features import Moves
-from whymove.games.traits import Piece, Shift, Virtue
+from whymove.games.traits import Piece, Pieces, Shift, Virtue
 
-HORIZONS = 6, 4, 2, 1  # plies; the latest that shows a piece is nearest to where the values come from
+HORIZONS = (
+    6,
+    4,
+    8,
+    2,
+    1,
+)  # plies, in the order of trial. Values come from far on, but there few futures are alike.
 PARTED = 0.3  # the least difference between the shares of two logs that have the piece there
 AGREEING = 0.7  # the share of boards, or of other steps, that must bear a finding out
 SEARCHED = 3  # boards, with the piece on either square
 STEPPED = 2, 4, 6  # plies along the likeliest lines, at which other steps are tried
-STEPS = 6  # other steps, at least, that test a role
+STEPS = 6  # of those, at least, must bear on a role
 
 
 class Role(NamedTuple):
@@ -42,152 +49,192 @@ class Placement(NamedTuple):
     has_piece: list[list[bool]]  # for each future after the move and after the rival
     worth: float  # the mean change in the evaluation when it alone is moved
     role: Role | None
+    line: Moves  # that brings the piece to one of the squares, unless the moves themselves do
 
 
-def placement_of(inquiry: Inquiry, move: str, rival: str) -> Placement | None:
-    gap = inquiry.gap(move, rival, "value")
-    if not (gap and gap > 0 and inquiry.features.traits.pieces and inquiry.experimenter.can_evaluate):
+class _Suspect(NamedTuple):
+    piece: Piece
+    instead: int
+    plies: int
+    has_piece: list[list[bool]]
+    pairs: list[
+        tuple[Any, Any]
+    ]  # for each future in which it can be moved: the board with it on either square
+    worth: float
+    effect: float  # on the gap, under both halves of the seeds
+
+
+def placement_of(inquiry: Inquiry, move: str, rival: str, gap: float) -> Placement | None:
+    """The first piece that passes, and has a role if any has."""
+    pieces = inquiry.features.traits.pieces
+    if not (gap > 0 and pieces and inquiry.experimenter.can_evaluate):
         return None
-    plain = None
-    for plies in HORIZONS:
-        for found in _Boards(inquiry, (move, rival), plies).placements(gap):
-            if found.role:
-                return found
-            plain = plain or found
+    trial, plain = Trial(inquiry, pieces, (move, rival), gap), None
+    for suspect in (one for plies in HORIZONS for one in trial.suspects(plies)):
+        role = trial.role(suspect)
+        # That it likes the squares of its own move, or dislikes the rival's, says nothing by itself.
+        if not role and (plain or {suspect.piece.place, suspect.instead} <= trial.squares_of_moves):
+            continue
+        if trial.is_borne_out(suspect):
+            plain = Placement(*suspect[:4], suspect.worth, role, trial.arrival(suspect))
+            if role:
+                break
     return plain
 
 
-class _Boards:
-    """The futures after two moves, so many plies on, once any exchange is over."""
+class Trial:
+    """The tests of the pieces that may put the first of two moves ahead by `gap`."""
 
-    def __init__(self, inquiry: Inquiry, moves: tuple[str, str], plies: int) -> None:
-        self.inquiry, self.moves, self.plies = inquiry, moves, plies
+    def __init__(self, inquiry: Inquiry, pieces: Pieces, moves: tuple[str, str], gap: float) -> None:
+        self.inquiry, self.pieces, self.moves, self.gap = inquiry, pieces, moves, gap
         self.features, self.side = inquiry.features, inquiry.features.at(()).side
-        assert self.features.traits.pieces
-        self.pieces = self.features.traits.pieces
-        self.logs = [[line[:plies] for line in inquiry.log(move)] for move in moves]
-        self.boards = {line: self.features.settled(line) for log in self.logs for line in log}
+        self.likeliest = [likeliest(inquiry.log(move), (move,)) for move in moves]
 
-    @cached_property
-    def located(self) -> dict[Moves, dict[Hashable, Piece]]:
-        return {line: self.pieces.located(board) for line, board in self.boards.items()}
-
-    def values(self, boards: Sequence[Any]) -> np.ndarray:
+    def _values(self, boards: Sequence[Any]) -> np.ndarray:
         return np.array(self.inquiry.experimenter.evaluate(boards, self.side))
 
-    def placements(self, gap: float) -> Iterator[Placement]:
-        first, second = (np.mean(self.inquiry.evaluations(log)) for log in self.logs)
-        if first - second < MOST / 2 * gap:  # The preference is not in the evaluation yet.
-            return
-        found = []
-        for piece, instead in self._suspects():
-            pairs = self._moved(piece, instead)
-            there, other = ([pair[place] for pair in pairs.values()] for place in (0, 1))
-            gain = dict(zip(pairs, (self.values(there) - self.values(other)).tolist(), strict=True))
-            found.append(
-                (min(self._effect(piece, gain, half) for half in (0, 1)), piece, instead, gain, pairs)
-            )
-        if sum(effect for effect, *_ in found) < MOST * gap:
-            return
-        for effect, piece, instead, gain, pairs in sorted(found, key=lambda one: -one[0]):
-            if effect < MOST / 2 * gap or self._searched(pairs) < max(MOST / 2 * gap, FAINT):
-                continue
-            role = self._role(piece, instead, list(pairs.values()))
-            # That it likes the squares of its own move, or dislikes the rival's, says nothing by itself.
-            if role or not {piece.place, instead} <= self._squares_of_moves:
-                has_piece = [[self._has(line, piece) for line in log] for log in self.logs]
-                worth = np.mean([gain[line] for log in self.logs for line in log if line in gain])
-                yield Placement(piece, instead, self.plies, has_piece, float(worth), role)
+    def _log(self, move: str, plies: int, half: int | None = None) -> list[Moves]:
+        return [line[:plies] for line in self.inquiry.log(move, half)]
 
-    def _searched(self, pairs: dict[Moves, tuple[Any, Any]]) -> float:
-        """The median of what the square is worth to a short search, on the commonest boards."""
-        experimenter, gains = self.inquiry.experimenter, [0.0] * SEARCHED
+    def suspects(self, plies: int) -> list[_Suspect]:
+        """The pieces that each make up a chief part of the gap, so many plies on, if together they make up most."""
+        logs = [self._log(move, plies) for move in self.moves]
+        first, second = (np.mean(self.inquiry.evaluations(log)) for log in logs)
+        if first - second < MOST / 2 * self.gap:  # The preference is not in the evaluation yet.
+            return []
+        located = {line: self.pieces.located(self.features.settled(line)) for line in {*logs[0], *logs[1]}}
+        boards = {line: set(pieces.values()) for line, pieces in located.items()}
+        found = [self._weighed(*squares, plies, boards) for squares in _typical(logs, located, self.pieces)]
+        suspects = sorted(filter(None, found), key=attrgetter("effect"), reverse=True)
+        is_most = sum(one.effect for one in suspects) >= MOST * self.gap
+        return [one for one in suspects if is_most and one.effect >= MOST / 2 * self.gap]
+
+    def _weighed(
+        self, piece: Piece, other: Piece, plies: int, boards: dict[Moves, set[Piece]]
+    ) -> _Suspect | None:
+        """Move the piece on every board that has it on either square."""
+        halves = [[self._log(move, plies, half) for move in self.moves] for half in (0, 1)]
+
+        def surplus(one: Piece, logs: list[list[Moves]]) -> float:
+            first, second = (sum(one in boards[line] for line in log) / len(log) for log in logs)
+            return first - second
+
+        if any(min(surplus(piece, logs), -surplus(other, logs)) < PARTED for logs in halves):
+            return None
+        pairs, gains = dict[Moves, tuple[Any, Any]](), dict[Moves, float]()
+        for start, end, sign in (piece, other, 1), (other, piece, -1):
+            lines = [line for line, pieces in boards.items() if start in pieces]
+            shifted = (
+                self.pieces.shifted(self.features.settled(line), Shift(start.place, end.place))
+                for line in lines
+            )
+            moved = {line: board for line, board in zip(lines, shifted, strict=True) if board}
+            changes = self.inquiry.evaluations(list(moved)) - self._values(list(moved.values()))
+            gains |= zip(moved, (sign * changes).tolist(), strict=True)
+            pairs |= {line: (self.features.settled(line), board)[::sign] for line, board in moved.items()}
+        effects = []
+        for logs in halves:
+            some = np.array([gains[line] for log in logs for line in log if line in gains])
+            if len(some) < PARTED * len(logs[0]) or some.mean() < FAINT or (some > 0).mean() < AGREEING:
+                return None
+            effects.append(float(some.mean() * surplus(piece, logs)))
+        logs = [self._log(move, plies) for move in self.moves]
+        lines = [line for log in logs for line in log if line in gains]
+        has_piece = [[piece in boards[line] for line in log] for log in logs]
+        worth = float(np.mean([gains[line] for line in lines]))
+        return _Suspect(
+            piece, other.place, plies, has_piece, [pairs[line] for line in lines], worth, min(effects)
+        )
+
+    def is_borne_out(self, suspect: _Suspect) -> bool:
+        """Whether short searches, too, find the square worth a chief part of the gap, on the commonest boards."""
+        experimenter, gains = self.inquiry.experimenter, [0.0]
 
         def value(board: Any) -> float:
             if board.outcome():
-                return self.values([board])[0]
+                return self._values([board])[0]
             found = experimenter.ask(board, quick=True).chosen.value or 0.0
             return found if board.side == self.side else -found
 
-        commonest = Counter(pairs[line] for log in self.logs for line in log if line in pairs).most_common(
-            SEARCHED
-        )
         with experimenter.budget(2 * SEARCHED):
-            gains = [value(there) - value(other) for (there, other), _ in commonest]
-        return float(np.median(gains))
+            gains = [
+                value(there) - value(other)
+                for (there, other), _ in Counter(suspect.pairs).most_common(SEARCHED)
+            ]
+        return bool(np.median(gains) >= max(MOST / 2 * self.gap, FAINT))
 
-    def _has(self, line: Moves, piece: Piece) -> bool:
-        return piece in self.located[line].values()
+    def arrival(self, suspect: _Suspect) -> Moves:
+        """A likeliest line as far as a later move that brings the piece to one of the squares, if there is one."""
+        ends = suspect.piece._replace(place=suspect.instead), suspect.piece
+        for line, there in zip(self.likeliest[::-1], ends, strict=True):
+            plies = range(min(len(line), max(STEPPED)) + 1)
+            has = [there in self.pieces.located(self.features.at(line[:ply])).values() for ply in plies]
+            if has[-1] and not has[1]:
+                return line[: has.index(True, 2)]
+        return ()
 
-    def _suspects(self) -> Iterator[tuple[Piece, int]]:
-        """For each piece, the squares that are most typical of the one log and of the other."""
-        surplus = defaultdict[Hashable, defaultdict[Piece, float]](lambda: defaultdict(float))
-        for sign, log in zip((1, -1), self.logs, strict=True):
-            for line, count in Counter(log).items():
-                for identity, piece in self.located[line].items():
-                    surplus[identity][piece] += sign * count / len(log)
-        for shares in surplus.values():
-            wanted, other = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
-            if min(shares[wanted], -shares[other]) >= PARTED and wanted.noun == other.noun:
-                yield wanted, other.place
+    @cached_property
+    def squares_of_moves(self) -> set[int]:
+        """Those that the two moves themselves empty or fill."""
+        lines = (), *zip(self.moves)
+        before, *after = (set(self.pieces.located(self.features.at(line)).values()) for line in lines)
+        return {piece.place for pieces in after for piece in pieces ^ before}
 
-    def _moved(self, piece: Piece, instead: int) -> dict[Moves, tuple[Any, Any]]:
-        """Each board in which the piece can be moved between the squares: with it on the first, and on the second."""
-        pairs = {}
-        for line, board in self.boards.items():
-            if self._has(line, piece) and (other := self.pieces.shifted(board, Shift(piece.place, instead))):
-                pairs[line] = board, other
-            elif self._has(line, piece._replace(place=instead)) and (
-                other := self.pieces.shifted(board, Shift(instead, piece.place))
-            ):
-                pairs[line] = other, board
-        return pairs
+    def _changes(self, pairs: Sequence[tuple[Any, Any]]) -> np.ndarray:
+        """By pair, side and trait: how the first board's count differs, with the sign turned for the enemy's."""
+        first, second = np.split(
+            self.features.traits.count([*(one for side in zip(*pairs, strict=True) for one in side)]), 2
+        )
+        return (first - second) * np.where(np.array(self.features.game.sides) == self.side, 1, -1)[:, None]
 
-    def _effect(self, piece: Piece, gain: dict[Moves, float], half: int) -> float:
-        """What the square adds to the gap between the logs of half the seeds. 0 if they do not bear it out."""
-        logs = [[line[: self.plies] for line in self.inquiry.log(move, half)] for move in self.moves]
-        first, second = (np.mean([self._has(line, piece) for line in log]) for log in logs)
-        gains = np.array([gain[line] for log in logs for line in log if line in gain])
-        if first - second < PARTED or len(gains) < PARTED * len(logs[0]) or gains.mean() < FAINT:
-            return 0.0
-        return float(gains.mean() * (first - second)) if (gains > 0).mean() >= AGREEING else 0.0
+    @cached_property
+    def _stepped(self) -> list[Moves]:
+        return list(dict.fromkeys(line[:plies] for line in self.likeliest for plies in STEPPED))
 
-    @property
-    def _squares_of_moves(self) -> set[int]:
-        """Those on which the two moves begin and end."""
-        before = self.pieces.located(self.features.at(()))
-        return {
-            place
-            for move in self.moves
-            for identity, now in self.pieces.located(self.features.at((move,))).items()
-            if now != before[identity]
-            for place in (now.place, before[identity].place)
-        }
-
-    def _role(self, piece: Piece, instead: int, moved: list[tuple[Any, Any]]) -> Role | None:
-        """The first of the game's virtues that the square brings about, if other steps show the agent to like it."""
-        traits, sides = self.features.traits, self.features.game.sides
-        lines = [likeliest(self.inquiry.log(move), (move,)) for move in self.moves]
-        lines = list(dict.fromkeys(line[:plies] for line in lines for plies in STEPPED))
-        stepped = [
-            (after, board)
-            for board in map(self.features.settled, lines)
-            for step in self.pieces.steps(board)
-            if set(step) != {piece.place, instead} and (after := self.pieces.shifted(board, step))
+    @cached_property
+    def _steps(self) -> tuple[list[set[int]], np.ndarray, np.ndarray]:
+        """The squares of each step on those boards, and how it changes the lead in each trait and the evaluation."""
+        steps = [
+            (set(step), line, after)
+            for line in self._stepped
+            for step in self.pieces.steps(self.features.settled(line))
+            if (after := self.pieces.shifted(self.features.settled(line), step))
         ]
-        if not stepped:
-            return None
-        first, second = zip(*moved, *stepped, strict=True)
-        changes, gains = traits.count(first) - traits.count(second), self.values(first) - self.values(second)
-        # A side's count is good for the agent if the side is its own.
-        changes *= np.where(np.array(sides) == self.side, 1, -1)[:, None]
+        squares, lines, boards = ([step[place] for step in steps] for place in range(3))
+        changes = self._changes(list(zip(boards, map(self.features.settled, lines), strict=True)))
+        return squares, changes.sum(axis=1), self._values(boards) - self.inquiry.evaluations(lines)
+
+    def role(self, suspect: _Suspect) -> Role | None:
+        """The first of the game's virtues that the square brings about, if other steps show the agent to like it."""
+        squares, leads, gains = self._steps
+        is_other = np.array([step != {suspect.piece.place, suspect.instead} for step in squares], bool)
+        changes = self._changes(list(dict.fromkeys(suspect.pairs)))
+        names = [trait.name for trait in self.features.traits.counted]
         for virtue in self.pieces.virtues:
-            [column] = (index for index, trait in enumerate(traits.counted) if trait.name == virtue.trait)
-            own, others = np.split(virtue.sign * changes[:, :, column], [len(moved)])
-            order = np.sign(others.sum(axis=1) * gains[len(moved) :])
-            agreeing, pairs = int((order > 0).sum()), int((order != 0).sum())
-            whose = int(own.mean(axis=0).argmax())
+            own = virtue.sign * changes[:, :, names.index(virtue.trait)]
+            order = np.sign(virtue.sign * leads[:, names.index(virtue.trait)] * gains)[is_other]
+            agreeing, pairs, whose = (
+                int((order > 0).sum()),
+                int((order != 0).sum()),
+                own.mean(axis=0).argmax(),
+            )
             is_brought = np.mean((own[:, whose] > 0) & (own.sum(axis=1) > 0)) >= AGREEING
             if is_brought and pairs >= STEPS and agreeing >= AGREEING * pairs:
-                return Role(virtue, sides[whose], lines, agreeing, pairs)
+                return Role(virtue, self.features.game.sides[whose], self._stepped, agreeing, pairs)
         return None
+
+
+def _typical(
+    logs: list[list[Moves]], located: dict[Moves, dict[Hashable, Piece]], pieces: Pieces
+) -> Iterator[tuple[Piece, Piece]]:
+    """Each piece as it is most typical of the first log and of the second, if that differs by a short way alone."""
+    surplus = defaultdict[Hashable, defaultdict[Piece, float]](lambda: defaultdict(float))
+    for sign, log in zip((1, -1), logs, strict=True):
+        for line, count in Counter(log).items():
+            for identity, piece in located[line].items():
+                surplus[identity][piece] += sign * count / len(log)
+    for shares in surplus.values():
+        wanted, other = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
+        is_parted = min(shares[wanted], -shares[other]) >= PARTED
+        if is_parted and wanted.noun == other.noun and pieces.is_near(wanted.place, other.place):
+            yield wanted, other

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from itertools import compress, takewhile
 from math import log
 from types import MappingProxyType
 from typing import Literal, NamedTuple
@@ -292,10 +292,10 @@ class Regression:
         return {index: weight for index, weight in table.items() if weight and index not in weights}
 
     def bears_out(self, feature: int, weight: float, weights: dict[int, float]) -> bool:
-        """Whether these decisions show a weight's direction too, beyond the other features."""
+        """Whether these decisions show a weight's direction too, beyond the features that explain more."""
         if not self.groups:
             return False
-        z = self._beyond([other for other in weights if other != feature])[1][feature]
+        z = self._beyond(list(takewhile(lambda other: other != feature, weights)))[1][feature]
         return bool(z * np.sign(weight) >= CONFIRMED)
 
     def tally(self, feature: int, alike_in: list[int]) -> tuple[int, int, list[Group]]:

@@ -1,6 +1,8 @@
 """The three questions. Each gathers the evidence, chooses the claims, and words them."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
@@ -19,6 +21,19 @@ from whymove_base.state import IllegalMoveError, Move, State
 _ALONE = {frozenset({"model"}): model, frozenset({"paper"}): paper}
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A question's many objects die with it. Until then they would set off full collections, of 50 ms each."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def why(
     at: State | Location | str,
     *,
@@ -67,6 +82,7 @@ def why(
     return _worded("why", evidence, _about_move(evidence, None))
 
 
+@_without_collection()
 def why_not(
     at: State | Location | str,
     move: Move | str,
@@ -108,6 +124,7 @@ def why_not(
     return _worded("why-not", evidence, _about_move(evidence, move))
 
 
+@_without_collection()
 def what_next(
     at: State | Location | str,
     future: str | Iterable[Move] = (),

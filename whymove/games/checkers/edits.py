@@ -37,6 +37,8 @@ def edits(position: Position, moves: Sequence[Move]) -> Iterator[Edit]:
 
 def _changes(pieces: Pieces) -> Iterator[Change]:
     empty = [square for square in SQUARES if square not in pieces]
+    # Before the first crowning, a king in its own half is too far from the game to teach anything.
+    has_kings = any(king for _, king in pieces.values())
     for square, (side, king) in pieces.items():
         name = f"{side}'s {'king' if king else 'man'} on {square}"
         others = {other: piece for other, piece in pieces.items() if other != square}
@@ -49,7 +51,7 @@ def _changes(pieces: Pieces) -> Iterator[Change]:
                     MOVED,
                     "",
                 )
-        if _holds_man(square, side):
+        if _holds_man(square, side) and (has_kings or (square > 16) == (side == "red")):
             words = f"{name} were a {'man' if king else 'king'}"
             yield others | {square: (side, not king)}, words, (square,), ALTERED, ""
         yield others, f"{name} were gone", (square,), ADDED_OR_REMOVED, name

@@ -21,6 +21,7 @@ VIRTUES = (
     Virtue("loose", -1, "to leave fewer gaps behind its pieces", "to open gaps behind {}'s pieces"),
     Virtue("safe", 1, "to keep more safe moves in hand", "to leave {} fewer safe moves"),
     Virtue("pairs", 1, "to keep its pieces together", "to split {}'s pieces"),
+    Virtue("corners", 1, "to hold the double corner", "to draw {} out of the double corner"),
     Virtue("advance", 1, "to be nearer to crowning", "to hold {}'s men back"),
 )
 
@@ -32,19 +33,23 @@ _AHEAD = {
 
 def located(position: Position) -> dict[Hashable, Piece]:
     (own, _, kings), index = position.board, _INDEX[position.side]
-    pieces: dict[Hashable, Piece] = {}
-    for square, number in enumerate(position.ids):
-        if number:
-            side = position.side if own >> index[square] & 1 else other(position.side)
-            pieces[side, number] = Piece(side, "king" if kings >> index[square] & 1 else "man", square)
-    return pieces
+    sides, nouns = (other(position.side), position.side), ("man", "king")
+    return {
+        (side, number): Piece(side, nouns[kings >> index[square] & 1], square)
+        for square, number in enumerate(position.ids)
+        if number and (side := sides[own >> index[square] & 1])
+    }
+
+
+def is_near(square: int, target: int) -> bool:
+    return DISTANCES[square][target] <= FURTHEST
 
 
 def shifted(position: Position, shift: Shift) -> Position | None:
     (own, enemy, kings), ids = position.board, list(position.ids)
     start, end = (1 << _INDEX[position.side][square] for square in shift)
     last_row = 0 if kings & start else CROWN_ROW if own & start else HOME_ROW
-    if end & (own | enemy | last_row) or DISTANCES[shift.start][shift.end] > FURTHEST:
+    if end & (own | enemy | last_row):
         return None
     own, enemy, kings = (bits ^ start ^ end if bits & start else bits for bits in position.board)
     ids[shift.start], ids[shift.end] = 0, ids[shift.start]
@@ -59,4 +64,4 @@ def steps(position: Position) -> Iterator[Shift]:
         yield from (Shift(square, one) for one in ahead)
 
 
-PIECES = Pieces(located, shifted, steps, VIRTUES)
+PIECES = Pieces(located, is_near, shifted, steps, VIRTUES)

@@ -31,12 +31,12 @@ _USUAL = (
     Trait("edge", "piece", "on the side edges", "having pieces on the edge", "keeping off the edge"),
     Trait("centre", "piece", "in the centre", "holding the centre", "keeping out of the centre"),
     Trait("kings", "king", "", "getting kings", "putting off crowning"),
-    Trait("advance", "row", "of advance in all", "advancing its men", "holding its men back"),
+    Trait("advance", "row", "of advance", "advancing its men", "holding its men back"),
     Trait("pairs", "pair", "of neighbouring pieces", "keeping its pieces together", "spreading its pieces out"),
     Trait("mobility", "step", "open to its pieces", "keeping its mobility", "having few moves"),
     Trait("corners", "piece", "in the double corners", "holding the double corners", "leaving the double corners"),
     Trait("distance", "step", "between its pieces and the enemy", "keeping its distance", "closing in"),
-    Trait("total", "piece", "(its own and the enemy's)", "avoiding trades", "trading pieces"),
+    Trait("total", "piece", "", "avoiding trades", "trading pieces", is_shared=True),
     Trait("safe", "safe step", "", "keeping safe moves in hand", "having few safe moves"),
     Trait("stuck", "piece", "with no safe step", "having pieces that cannot move", "keeping its pieces free to move"),
     Trait(
@@ -65,7 +65,7 @@ _UNUSUAL = (
         "playing to the board's right (red's right, white's left)",
         "playing to the board's left (red's left, white's right)",
     ),
-    Trait("gap", "step", "between the two sides' nearest pieces", "keeping its distance", "closing in"),
+    Trait("gap", "step", "between the sides", "keeping its distance", "closing in", is_shared=True),
     Trait(
         "single", "piece", "on its single-corner side",
         "playing on its single-corner side", "playing on its double-corner side",

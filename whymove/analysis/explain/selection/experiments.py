@@ -32,21 +32,24 @@ from whymove.analysis.explain.evidence import Evidence
 from whymove.analysis.explain.inquiry import Inquiry
 from whymove.analysis.explain.key_moves import has_key_move, key_move_of
 from whymove.analysis.explain.placement import placement_of
-from whymove.analysis.features import Moves
+from whymove.analysis.features import Features, Moves
 from whymove.analysis.futures import Comparison, Futures
 from whymove.games.traits import Trait
 from whymove_base.state import Move
 
 PLAN_PLIES, PLAN_STEPS = 8, 3
 PLAN_SUPPORT = 0.4  # the least share of the futures that follow a plan
+SLIGHT_SUPPORT = 0.8  # below which a plan that only says where moves go is a detail
 
 
 def votes(inquiry: Inquiry) -> Firmness:
     return Firmness(seeds=inquiry.seeds, votes=tuple(Vote(*vote) for vote in inquiry.votes.most_common()))
 
 
-def toss_up(inquiry: Inquiry) -> TossUp:
-    return TossUp(move=str(inquiry.decision.move), seeds=inquiry.seeds, votes=votes(inquiry).votes)
+def toss_up(inquiry: Inquiry, rival: Move) -> TossUp:
+    return TossUp(
+        move=str(inquiry.decision.move), rival=str(rival), seeds=inquiry.seeds, votes=votes(inquiry).votes
+    )
 
 
 def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
@@ -60,7 +63,7 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
     else:
         concern["feature"] = Concern(feature.words, None, feature.fact, feature.test, feature.value)
     first, second = (Share(int((log >= parting.bound).sum()), len(log)) for log in parting.counts)
-    at_once = parting.plies == 1
+    at_once = parting.plies == 1 or parting.at_worst
     reached = [features.at((move,)) for move in contest.moves]
     stated = Motive(
         move=contest.moves[0],
@@ -72,7 +75,8 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
         at_least=parting.sign > 0,
         shares=(first, second),
         counts=tuple(parting.sign * int(log[0]) for log in parting.counts) if at_once else (),
-        after_exchange=at_once and any(features.traits.settled(one) is not one for one in reached),
+        at_worst=parting.at_worst or None,
+        after_exchange=parting.plies == 1 and any(features.traits.settled(one) is not one for one in reached),
         played_on=not at_once and not contest.inquiry.shows_futures,
         **concern,
     )
@@ -105,13 +109,17 @@ def motive(contest: Contest, cause: Cause) -> tuple[Motive, Liking, Futures]:
     return stated, liking, Futures(features.game, logs, contest.inquiry.seeds, event, has_event, comparisons)
 
 
+def _weighty(features: Features) -> set[str]:
+    """The lesser half of a game's events only say where a move goes."""
+    return {term.words for term in features.traits.events[: (len(features.traits.events) + 1) // 2]}
+
+
 def key_move(inquiry: Inquiry, move: str, rival: str) -> tuple[KeyMove, Futures] | None:
     """The later move on which the preference hangs, if one does, and the logs that it was counted in."""
     if not (key := key_move_of(inquiry, move, rival)):
         return None
     features, line, logs = inquiry.features, key.line, {one: inquiry.log(one) for one in (move, rival)}
-    # The lesser half of a game's events only say where a move goes.
-    weighty = [term.words for term in features.traits.events[: (len(features.traits.events) + 1) // 2]]
+    weighty = _weighty(features) - {"captures"}  # as its name shows
     [events] = features.traces([line], since=len(line) - 1)
     first, second = (Share(held, len(log)) for held, log in zip(key.held, logs.values(), strict=True))
     claim = KeyMove(
@@ -131,11 +139,13 @@ def key_move(inquiry: Inquiry, move: str, rival: str) -> tuple[KeyMove, Futures]
 
 def square(inquiry: Inquiry, move: str, rival: str) -> tuple[list[Claim], Futures] | None:
     """The piece whose square makes the difference, if one does, then any test of its role, and the logs."""
-    if not (found := placement_of(inquiry, move, rival)):
+    gap = inquiry.gap(move, rival, "value") or 0.0
+    if not (found := placement_of(inquiry, move, rival, gap)):
         return None
     features, piece, role = inquiry.features, found.piece, found.role
     first, second = (Share(sum(log), len(log)) for log in found.has_piece)
     claim = Square(
+        line=found.line,
         move=move,
         rival=rival,
         side=piece.side,
@@ -146,7 +156,7 @@ def square(inquiry: Inquiry, move: str, rival: str) -> tuple[list[Claim], Future
         plies=found.plies,
         shares=(first, second),
         worth=round(found.worth, 4),
-        gap=round(inquiry.gap(move, rival, "value") or 0.0, 4),
+        gap=round(gap, 4),
     )
     claims: list[Claim] = [claim]
     if role:
@@ -251,6 +261,7 @@ def plan(inquiry: Inquiry, line: Moves, log: list[Moves]) -> list[Claim]:
     best = max(
         frequent, key=lambda steps: support[steps] ** 0.5 * sum(weight[one.words] for one in set(steps))
     )
+    is_slight = _weighty(features).isdisjoint(event.words for event in best)
     return [
         Plan(
             line=line,
@@ -259,5 +270,6 @@ def plan(inquiry: Inquiry, line: Moves, log: list[Moves]) -> list[Claim]:
             plies=PLAN_PLIES,
             share=Share(support[best], len(log)),
             played_on=not inquiry.shows_futures,
+            detail=is_slight and support[best] < SLIGHT_SUPPORT * len(log),
         )
     ]

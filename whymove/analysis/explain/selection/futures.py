@@ -38,7 +38,7 @@ def about_future(evidence: Evidence, future: str) -> Selection:
         log = inquiry.log_after(line.moves)
         plan, following = experiments.plan(inquiry, line.moves, log), _replies(evidence, line, log)
     # A forced result, or a reply that must be found, says more than a plan does.
-    if plan and (claims or _is_decided(following[0])):
+    if plan and (claims or plan[0].detail or _is_decided(following[0])):
         plan, following = [], [*following, *as_details(plan)]
     chosen = selection(line, [*plan, *claims, *following, *as_details(citations.of_future(evidence))])
     futures = Futures(evidence.vocabulary, {" ".join(line.moves): log}, inquiry.seeds) if log else None

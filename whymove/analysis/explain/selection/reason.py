@@ -61,13 +61,13 @@ def reason_for(evidence: Evidence, rival: Move, asked: bool) -> Finding:
     if decision.sampled:
         found = _by_chance(evidence, rival, "prior", agent.figures(evidence, rival))
     elif votes > CONTESTED * len(inquiry.repeats) or (is_loose and (votes or not asked)):
-        found = _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry)])
+        found = _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry, rival)])
     else:
         found = _on_purpose(evidence, rival)
         gap = inquiry.gap(str(decision.move), str(rival), "value")
         # No seed happened to play one of many equals.
         if found.kind == "unknown" and is_loose and (gap or 0) < CLOSE:
-            return _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry)])
+            return _by_chance(evidence, rival, "toss-up", [experiments.toss_up(inquiry, rival)])
         if asked or found.kind in ("proof", "habit"):
             return found
     return _with_chief_concern(evidence, rival, found)
