@@ -200,9 +200,10 @@ class Trial:
             for step in self.pieces.steps(self.features.settled(line))
             if (after := self.pieces.shifted(self.features.settled(line), step))
         ]
-        squares, lines, boards = ([step[place] for step in steps] for place in range(3))
-        changes = self._changes(list(zip(boards, map(self.features.settled, lines), strict=True)))
-        return squares, changes.sum(axis=1), self._values(boards) - self.inquiry.evaluations(lines)
+        changes = self._changes([(after, self.features.settled(line)) for _, line, after in steps])
+        before = np.array(self.inquiry.evaluations([line for _, line, _ in steps]))
+        gains = self._values([after for *_, after in steps]) - before
+        return [squares for squares, *_ in steps], changes.sum(axis=1), gains
 
     def role(self, suspect: _Suspect) -> Role | None:
         """The first of the game's virtues that the square brings about, if other steps show the agent to like it."""

@@ -187,6 +187,30 @@ def test_a_random_table_of_squares_passes_for_no_wider_taste_and_hides_none():
         assert {"motive", "liking"} <= checked(answer, player, past)
 
 
+@dataclass(frozen=True)
+class Shy(Agent):
+    """It looks at the enemy's replies, and wants its pieces far from the enemy's."""
+
+    name = "shy"
+
+    def _decide(self, position, seed):
+        def distance(after):
+            return of_checkers(Board.read(after.fen()), position.side)["distance"]
+
+        reached = {move: position.play(move) for move in position.legal_moves()}
+        values = {
+            move: min((distance(after.play(reply)) for reply in after.legal_moves()), default=99)
+            for move, after in reached.items()
+        }
+        return checked_answer(position, (max(values, key=values.get), values), False).decision(position)
+
+
+def test_a_concern_may_show_only_against_the_worst_reply():
+    answer = why_not("B:WK13,K28:BK8,K27", "27-23", agent=Shy(), study=None, details=True)
+    assert "keeping its distance. If white replies to thwart that" in answer.reason.text, answer
+    assert "motive" in checked(answer, Shy())
+
+
 def test_a_referees_proof_is_not_the_reason_of_an_agent_that_cannot_see_it():
     position = Position.from_fen("B:W17,19:B6,11")
     answer = why_not(position, "11-15", agent=Whimsical(), study=None)
