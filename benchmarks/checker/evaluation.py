@@ -102,4 +102,4 @@ class EvaluationChecker:
                 mean = fmean(map(self._value, self._futures(move, plies)))
                 require(abs(mean - stated) < _ROUNDING, f"it rates {move} at {mean} after {plies} plies")
         (own, other), (own_later, other_later) = claim["first"], claim["later"]
-        require(own <= other and own_later > other_later, "the evaluation does not turn")
+        require(own_later - other_later > max(2 * (own - other), 0), "the evaluation does not turn")

@@ -384,7 +384,7 @@ class Steps(Concerned):
 
 @dataclass(frozen=True, kw_only=True)
 class Foresight(Tried):
-    """The evaluation prefers `rival` at first, and `move` from `plies` on. `line` is one's likeliest future."""
+    """The evaluation comes to prefer `move` to `rival` only `plies` on. `line` is one's likeliest future."""
 
     kind = "foresight"
 
@@ -397,7 +397,10 @@ class Foresight(Tried):
     def words(self) -> str:
         move, rival, line = self.name(self.move), self.name(self.rival), " ".join(self.line)
         first, later = (own - other for own, other in (self.first, self.later))
-        looks, at_once = ("better", f"{-first:.2f} behind") if -first >= CLOSE else ("as good", "level")
+        looks, at_once = (
+            ("better", f"{-first:.2f} behind") if first < 0 else ("nearly as good", f"{first:.2f} ahead")
+        )
+        looks, at_once = ("as good", "level") if abs(first) < CLOSE else (looks, at_once)
         turn = "it leads to less" if self.line[0] == self.rival else f"{move} leads to more"
         return (
             f"{rival} looks {looks} at first, but the agent sees that {turn}, as in {line}. "

@@ -1,4 +1,4 @@
-"""How far along its futures an evaluation comes to prefer the agent's move, where at first it prefers the rival."""
+"""How far along its futures an evaluation comes to prefer the agent's move, where at first it hardly does."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from whymove.analysis.explain.inquiry import FAINT, MOST, Inquiry
 from whymove.analysis.features import Moves
 
 HORIZONS = 4, 6, 8  # plies
+AT_FIRST = 1 / 3  # of the gap, at most, which the evaluation sees at once
 
 
 class Turn(NamedTuple):
@@ -29,9 +30,9 @@ def turn_of(inquiry: Inquiry, move: str, rival: str) -> Turn | None:
         return own, other
 
     def prefers(values: tuple[float, ...]) -> bool:
-        return values[0] - values[1] >= max(MOST * gap, FAINT)
+        return values[0] - values[1] >= max(first[0] - first[1], 0) + max(MOST * gap, FAINT)
 
-    if (first := means(1))[0] > first[1]:
+    if (first := means(1))[0] - first[1] > AT_FIRST * gap:
         return None
     turn = None
     for plies in reversed(HORIZONS):  # Once it has turned, it must stay so.

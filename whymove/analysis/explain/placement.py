@@ -8,6 +8,7 @@ boards must then find the same, since an evaluation is blind to tactics.
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -106,7 +107,8 @@ class Trial:
         boards = {line: set(pieces.values()) for line, pieces in located.items()}
         found = [self._weighed(*squares, plies, boards) for squares in _typical(logs, located, self.pieces)]
         suspects = sorted(filter(None, found), key=attrgetter("effect"), reverse=True)
-        is_most = sum(one.effect for one in suspects) >= MOST * self.gap
+        # A square may be set against several others, and counts once.
+        is_most = sum({one.piece: one.effect for one in suspects[::-1]}.values()) >= MOST * self.gap
         return [one for one in suspects if is_most and one.effect >= MOST / 2 * self.gap]
 
     def _weighed(
@@ -121,7 +123,7 @@ class Trial:
 
         if any(min(surplus(piece, logs), -surplus(other, logs)) < PARTED for logs in halves):
             return None
-        pairs, gains = dict[Moves, tuple[Any, Any]](), dict[Moves, float]()
+        pairs, gains = dict[Moves, Any](), dict[Moves, float]()
         for start, end, sign in (piece, other, 1), (other, piece, -1):
             lines = [line for line, pieces in boards.items() if start in pieces]
             shifted = (
@@ -228,14 +230,26 @@ class Trial:
 def _typical(
     logs: list[list[Moves]], located: dict[Moves, dict[Hashable, Piece]], pieces: Pieces
 ) -> Iterator[tuple[Piece, Piece]]:
-    """Each piece as it is most typical of the first log and of the second, if that differs by a short way alone."""
+    """Each piece as it is most typical of the first log and of the second, if that differs by a short way alone.
+
+    Where the logs exchange different pieces, those that are left are set against each other.
+    """
     surplus = defaultdict[Hashable, defaultdict[Piece, float]](lambda: defaultdict(float))
     for sign, log in zip((1, -1), logs, strict=True):
         for line, count in Counter(log).items():
             for identity, piece in located[line].items():
                 surplus[identity][piece] += sign * count / len(log)
+    pairs, wanted, others = list[tuple[Piece, Piece]](), list[Piece](), list[Piece]()
     for shares in surplus.values():
-        wanted, other = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
-        is_parted = min(shares[wanted], -shares[other]) >= PARTED
-        if is_parted and wanted.noun == other.noun and pieces.is_near(wanted.place, other.place):
-            yield wanted, other
+        first, second = max(shares, key=shares.__getitem__), min(shares, key=shares.__getitem__)
+        if shares[first] >= PARTED <= -shares[second]:
+            pairs.append((first, second))
+        elif shares[first] >= PARTED:
+            wanted.append(first)
+        elif -shares[second] >= PARTED:
+            others.append(second)
+    for first, second in dict.fromkeys([*pairs, *product(wanted, others)]):
+        if first != second == first._replace(place=second.place) and pieces.is_near(
+            first.place, second.place
+        ):
+            yield first, second
