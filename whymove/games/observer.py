@@ -86,9 +86,12 @@ class BlunderMarks(NamedTuple):
     noun: str = "blunder"
 
 
-def proven_blunders(blunder: pd.Series, wanted: np.ndarray) -> BlunderMarks:
-    """The marks of the `wanted` rows of a move table, from the referee's column for some of them."""
-    marks = blunder.reindex(range(len(wanted))).to_numpy(float)
+def proven_blunders(values: pd.DataFrame, wanted: np.ndarray) -> BlunderMarks:
+    """The marks of the `wanted` rows of a move table, from the referee's `VALUE_COLUMNS` for some of them.
+
+    A lost position has nothing to throw away, and would make a weak spot of every other.
+    """
+    marks = values["blunder"][values["before"] != "loss"].reindex(range(len(wanted))).to_numpy(float)
     return BlunderMarks(np.where(wanted, marks, np.nan), "throws away a win or a draw")
 
 
@@ -162,7 +165,7 @@ class Observer:
         """Judge the `wanted` rows of a move table."""
         if (referee := self.game.referee) and referee.covers(start):
             first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
-            return proven_blunders(referee.judge_table(first, start)["blunder"], wanted)
+            return proven_blunders(referee.judge_table(first, start), wanted)
         blunder = loses_needlessly(record.options, record.played)
         return BlunderMarks(
             np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"

@@ -51,7 +51,8 @@ def read_values(setting: Setting, columns: list[str]) -> Iterator[pd.DataFrame]:
 def stored_values(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:
     """What values.csv says of the games of a move table."""
     rows = record.read_games(setting.folder / VALUES, moves["game"].min(), moves["game"].max())
-    return pd.read_csv(BytesIO(rows), usecols=["game", "ply", "blunder", "proven"], dtype=int)
+    types = {"game": int, "ply": int, "before": str, "blunder": int, "proven": int}
+    return pd.read_csv(BytesIO(rows), usecols=list(types), dtype=types)
 
 
 def with_blunders(setting: Setting, moves: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,16 @@ class Report:
         from whymove.report.page import render_html
 
         return render_html(self)
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the text, and the board that the page opens with."""
+        from whymove.report.page import data_url
+
+        boards = (part for part in _shown(self.exhibit) if isinstance(part, Board))
+        images = (
+            f'<img width="320" alt="{escape(one.caption)}" src="{data_url(one.svg)}">' for one in boards
+        )
+        return f"<pre>{escape(self.text())}</pre>{''.join(images)}"
 
     def figures(self) -> dict[str, str]:
         """Return the text of `report.html` and of each picture that has a name, by file name."""

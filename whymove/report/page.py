@@ -23,6 +23,10 @@ STATIC = Path(__file__).with_name("static")
 _STEP = re.compile(r"\b[0-9]{1,2}-[0-9]{1,2}\b")
 
 
+def data_url(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(legible_xml(svg)).decode()}"
+
+
 def render_html(report: "Report") -> str:
     """Return the page, whose content security policy allows only its own style sheet and script."""
     style = (STATIC / "whymove.css").read_text("utf-8")
@@ -51,7 +55,7 @@ def _template() -> "Template":
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "inline": _inline,
-        "data_url": lambda svg: f"data:image/svg+xml;base64,{b64encode(legible_xml(svg)).decode()}",
+        "data_url": data_url,
         "board": lambda shown: _inline(board_svg(shown.position, shown.arrows)),
         "has_own_theme": lambda svg: "@media (prefers-color-scheme" in svg,
         "on_page": on_page,

@@ -27,6 +27,8 @@ def test_habits_and_diff_open_with_findings_and_a_board(cli, data):
         r"A is sample/i5 \(5 iterations\) .* B is sample/i50 \(50 iterations\) .*", report.subtitle
     )
     assert "of the choices of B" in report.headlines["Who does better"]
+    in_notebook = replace(found, players=[replace(one, name="<b>") for one in found.players])._repr_html_()
+    assert "<img" in in_notebook and "&lt;b&gt;" in in_notebook and "<b>" not in in_notebook
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,9 @@ class Diff:
     def __repr__(self) -> str:
         return self.report().text()
 
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
 
 def find_differences(first: PlayerGames, second: PlayerGames, judged: bool = True) -> Diff:
     """Find the kinds of move that one player makes more often than the other would in the same positions.

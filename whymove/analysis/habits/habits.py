@@ -73,6 +73,9 @@ class Habits:
     def __repr__(self) -> str:
         return self.report().text()
 
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
 
 def find_habits(games: PlayerGames) -> Habits:
     """Mine a player's behaviour model, and state its habits and weak spots.
@@ -114,13 +117,15 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     # Its exceptions are the fair comparison, if there are enough, as they come in positions of the same kind.
     has_exceptions = np.count_nonzero(occasions & ~kept) >= _FEWEST
     cost = _blunders(games, sample.rows[occasions | (not has_exceptions)], sample.rows[occasions & kept])
-    if cost and cost.is_high:
-        others = "those in which it did not" if has_exceptions else "the others"
-        evidence += f" Following this habit, it blundered in {cost.rates(others)}."
-    figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
-    text = habit.text
+    text, when = habit.text, "Following this habit"
+    others = "those in which it did not" if has_exceptions else "the others"
     if shunned and (missed := _blind_spot(games, sample, habit)):
         text = f"{text[:-1]}, yet seems blind to one that {missed.words}."
+        when, others = "With the latter kind", "the others"
+        cost = _blunders(games, sample.rows, sample.rows[missed.values(sample)[sample.played]])
+    if cost and cost.is_high:
+        evidence += f" {when}, it blundered in {cost.rates(others)}."
+    figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
     return Finding(text, evidence, figures, games.showing(habit, sample, shunned))
 
 

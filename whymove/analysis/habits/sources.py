@@ -206,7 +206,7 @@ def mined_games(setting: Setting, name: str) -> PlayerGames | None:
 def _stored_marks(setting: Setting, moves: pd.DataFrame) -> BlunderMarks | None:
     """The study's own verdicts, if they prove something of every move."""
     if verdicts_basis(setting) and (values := stored_values(setting, moves))["proven"].sum() == len(moves):
-        return proven_blunders(values["blunder"], np.ones(len(moves), bool))
+        return proven_blunders(values, np.ones(len(moves), bool))
     return None
 
 

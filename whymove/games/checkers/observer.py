@@ -19,6 +19,7 @@ from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW
 from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import CLEARLY, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
+from whymove.games.estimates import HOPELESS
 from whymove.games.game import Game
 from whymove.games.observer import BlunderMarks, Event, Observer, proven_blunders
 from whymove_base.state import replay
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CENTRE = (14, 15, 18, 19)
+_HOPELESS = 200 * HOPELESS - 100  # by the fact `outlook`
 _SUSPECT = 25  # by the fact `shortfall`: half of what the referee calls a mistake in a level position
 # By side and bit index, the square.
 _SQUARE = np.array(
@@ -227,8 +229,9 @@ class CheckersObserver(Observer):
             marks = np.where(wanted, add_features(moves, self.rules)["blunder"], np.nan)
             return BlunderMarks(marks, "loses a piece or the game within four plies, when another loses less")
         if all(referee.covers(self.game.start(fen)) for fen in moves["fen"][record.first].unique()):
-            return proven_blunders(referee.judge_table(moves, start)["blunder"], wanted)
+            return proven_blunders(referee.judge_table(moves, start), wanted)
         suspect = record.of_played("shortfall") >= _SUSPECT
+        wanted = wanted & (record.of_played("outlook") > _HOPELESS)
         return plain_blunders(referee, moves, wanted, suspect, partial(self.first_position, start=start))
 
     def history(self, position: Any) -> list[Any]:
