@@ -185,7 +185,10 @@ def _blunder_rates(first: PlayerGames, second: PlayerGames) -> Iterator[str]:
         and second.blunders.choices
         and first.blunders.blunders + second.blunders.blunders
     ):
-        rates = [f"{rate(*one.blunders)} of the choices of {one.name}" for one in (first, second)]
+        rates = [
+            "{} of the choices of {} ({:,} of {:,})".format(rate(*one.blunders), one.name, *one.blunders)
+            for one in (first, second)
+        ]
         meaning = max(first.judged.meaning, second.judged.meaning, key=len)
         yield f"Blunders are {listed(rates)}. A blunder here is a move that {meaning}."
 
