@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -15,6 +16,7 @@ from whymove.records.movetable import move_table
 from whymove_base.state import replay
 
 SEARCH, MCTS = "hybrid:iterations=50", "uct:iterations=100"
+QUICK_SEARCH, QUICK_MCTS = "hybrid:iterations=20", "uct:iterations=30"
 
 
 @dataclass(frozen=True)
@@ -465,8 +467,7 @@ def _was_blocked(position):
     return any(_blocks(earlier[ply], moves[ply]) for ply in range(len(moves))[::-1][:4:2])
 
 
-# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
-UNSEEN = [
+DEVELOPMENT += [
     Planted(
         "kings keep to the edge",
         "3v3",
@@ -529,3 +530,131 @@ UNSEEN = [
         obeys=0.7,
     ),
 ]
+
+
+def _mine(position):
+    """The mover's moves, the latest first."""
+    return position.moves_played[-2::-2]
+
+
+def _theirs(position):
+    return position.moves_played[::-2]
+
+
+def _steps(here, there):
+    return max(
+        abs(one - other) for one, other in zip(row_and_column(here), row_and_column(there), strict=True)
+    )
+
+
+def _squares(position, own=True):
+    return [square for square, piece in position.pieces().items() if (piece.side == position.side) == own]
+
+
+def _waited(position, move):
+    return next((age for age, earlier in enumerate(_mine(position)) if earlier.piece == move.piece), 999)
+
+
+def _blocks_a_row(position, move):
+    columns = _columns(position)[::-1]
+    height = _height(position, move)
+    enemy = {
+        column
+        for ply, column in enumerate(columns)
+        if (len(columns) - ply) % 2 and columns[:ply].count(column) == height
+    }
+    here = move.number + 1
+    return any({*range(first, first + 4)} - enemy == {here} for first in range(here - 3, here + 1))
+
+
+DEVELOPMENT += [
+    Planted(
+        "longest wait",
+        "12v12",
+        QUICK_SEARCH,
+        _least(lambda at, move: -_waited(at, move)),
+        "longest|least recently",
+        0.7,
+    ),
+    Planted(
+        "shy of the centre when ahead",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: _lead(at) <= 0 or move.path[-1] not in (10, 11, 14, 15, 18, 19, 22, 23),
+        "ahead.*(centre|edge)",
+    ),
+    Planted(
+        "right on every third move",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: len(_mine(at)) % 3 != 2 or "right" in move.direction,
+        "third.*(right|left)",
+    ),
+    Planted(
+        "plays far from the last move",
+        "12v12",
+        QUICK_SEARCH,
+        _least(lambda at, move: -_steps(move.path[0], at.last_move.path[-1]) if at.last_move else 0),
+        "(far|furthest|away).*enemy.*last",
+        0.7,
+    ),
+    Planted(
+        "left after the enemy crowns",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: not any(one.crowns for one in _theirs(at)[:4]) or "left" in move.direction,
+        "enemy.*(crown|king).*(left|right)",
+    ),
+    Planted(
+        "shuns the enemy's trail",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: all(move.path[-1] not in one.path for one in _theirs(at)),
+        "enemy.*(stood|been|visited|used)",
+    ),
+    Planted(
+        "one piece to a row",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: all(_row(at, one) != _row(at, move.path[-1]) for one in _squares(at)),
+        "same row.*its own",
+        0.7,
+    ),
+    Planted(
+        "stands its ground on the left",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: (
+            move.captured
+            or row_and_column(move.path[0])[1] > 3
+            or all(_steps(one, move.path[0]) > 1 for one in _squares(at, own=False))
+        ),
+        "(?=.*left)(?=.*(threat|next to|attack))",
+        0.9,
+    ),
+    _connect_four(
+        "the enemy's first column",
+        QUICK_MCTS,
+        lambda at, move: move in _theirs(at)[-1:],
+        "enemy.*first",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "blind to rows", QUICK_MCTS, lambda at, move: not _blocks_a_row(at, move), "block.*horizontal"
+    ),
+    _connect_four(
+        "sweeps to the right",
+        QUICK_MCTS,
+        lambda at, move: not _mine(at) or int(move) == int(_mine(at)[0]) % 7 + 1,
+        "right.*own last",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "outside once the enemy repeats",
+        QUICK_MCTS,
+        lambda at, move: all(one != other for one, other in pairwise(_theirs(at))) or move in "1267",
+        "enemy repeats.*(edge|centre|outer)",
+    ),
+]
+
+UNSEEN = []

@@ -232,7 +232,7 @@ class Habit:
         )
         if only := {"never plays": "only", "almost never plays": "almost only"}.get(self._verb):
             return rest.sentence(f"it plays {rest.kind} {only} {exceptions}")
-        return rest.sentence(f"it is more willing to play {rest.kind} {exceptions} than otherwise")
+        return rest.sentence(f"it is more willing than otherwise to play {rest.kind} {exceptions}")
 
     @property
     def _verb(self) -> str:

@@ -248,7 +248,7 @@ def test_a_weak_spot_is_found_and_even_blunders_make_none():
         (Habit((RED, ~BIG), (), 1), "It prefers a move that is red, unless it is big."),
         (
             Habit((RED, ~BIG), (), -1),
-            "It is more willing to play a move that is red if that move is big than otherwise.",
+            "It is more willing than otherwise to play a move that is red if that move is big.",
         ),
         (
             Habit((RED,), (~Mode(SHOUT, moves=3),), -5, tally=Tally(500, 0, 243, 250, 0)),

@@ -51,6 +51,7 @@ class Attribute:
     rested: tuple[str, str] | None = None
     # For a value that it has used before in this game, the one that it has used most, and the least.
     used: tuple[str, str, str] | None = None
+    used_by_enemy: str = ""  # for a value that the enemy has used in this game
 
 
 class Relation(NamedTuple):
@@ -209,4 +210,5 @@ def _number(name: str, words: str) -> Attribute:
             f"has the {noun} that it used most",
             f"has the {noun} that it used least",
         ),
+        used_by_enemy=f"has {words} that the enemy used before",
     )

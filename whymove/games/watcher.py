@@ -129,7 +129,11 @@ class Watcher:
         return derived | {
             f"{attribute.name}:{fact}": partial(derive, attribute.name)
             for attribute in self.observer.attributes
-            for fact, derive in (("rested", _rested), ("used", _used))
+            for fact, derive in (
+                ("rested", _rested),
+                ("used", _used),
+                ("enemy_used", partial(_used, whose="enemy")),
+            )
         }
 
     def language(self, record: Record) -> Language:
@@ -258,6 +262,8 @@ class Watcher:
                 again, most, least = attribute.used
                 yield Term(again, f"{attribute.name}:used")
                 yield from _measures(f"{attribute.name}:used", most, least)
+            if attribute.used_by_enemy:
+                yield Term(attribute.used_by_enemy, f"{attribute.name}:enemy_used")
 
 
 def _numbered(keys: Sequence[str]) -> np.ndarray:
@@ -285,21 +291,21 @@ def _relate(relation: Relation, whose: str, back: int, sample: Sample) -> np.nda
     return measured * sample.spread(plies >= 0)
 
 
-def _uses(name: str, sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """How often the player has used each option's value in this game, and the last ply at which it did."""
+def _uses(name: str, sample: Sample, whose: str = "own") -> tuple[np.ndarray, np.ndarray]:
+    """How often that side has used each option's value in this game, and the last ply at which it did."""
     record = sample.record
     seats, plies = 2 * record.game + record.side, np.arange(len(record)) - record.start
     played, offered = (values.astype(np.int64) for values in (record.of_played(name), sample.of_moves(name)))
     width, length = 1 + max(played.max(), offered.max()), 1 + plies.max()
     # Sorted by game, side, value and ply, an option's earlier uses lie together.
     order = np.argsort(keys := (seats * width + played) * length + plies)
-    wanted = (sample.spread(seats[sample.rows]) * width + offered) * length
+    wanted = (sample.spread(2 * record.game[sample.rows] + sample.seat(whose)) * width + offered) * length
     first, end = np.searchsorted(keys[order], [wanted, wanted + sample.spread(plies[sample.rows])])
     return end - first, order[end - 1]
 
 
-def _used(name: str, sample: Sample) -> np.ndarray:
-    return _uses(name, sample)[0].clip(max=127).astype(np.int8)
+def _used(name: str, sample: Sample, whose: str = "own") -> np.ndarray:
+    return _uses(name, sample, whose)[0].clip(max=127).astype(np.int8)
 
 
 def _rested(name: str, sample: Sample) -> np.ndarray:

@@ -144,6 +144,15 @@ def test_checkers_attributes_are_those_of_the_moves():
                 "victim": (min if position.side == "red" else max)(move.captured, default=0),
                 "offers_to_king": any(after.pieces()[reply.path[0]].king for reply in captures),
             }
+            for whose, is_own in ("own", True), ("enemy", False):
+                apart = [
+                    abs(np.subtract(row_and_column(square), row_and_column(move.path[-1])))
+                    for square, piece in after.pieces().items()
+                    if (piece.side == position.side) == is_own and square != move.path[-1]
+                ]
+                expected[f"{whose}_in_row"] = sum(up == 0 for up, _ in apart)
+                expected[f"{whose}_in_column"] = sum(across == 0 for _, across in apart)
+                expected[f"{whose}_in_diagonal"] = sum(up == across for up, across in apart)
             assert {name: seen[name][place] for name in expected} == expected
 
 
@@ -160,13 +169,22 @@ def test_what_a_player_has_used_is_counted_within_its_own_game():
     sample, rows = Sample(games.record, np.arange(len(games.moves))), []
     for position in positions_of(games, whymove.Position.start("6v6")):
         earlier = [move.path[-1] for move in position.moves_played[::-1][1::2]]
+        theirs = [move.path[-1] for move in position.moves_played[::-2]]
         ends = [move.path[-1] for move in position.legal_moves()]
         rows.append(
             sorted(
-                (end, earlier.count(end), earlier.index(end) + 1 if end in earlier else 127) for end in ends
+                (
+                    end,
+                    earlier.count(end),
+                    earlier.index(end) + 1 if end in earlier else 127,
+                    theirs.count(end),
+                )
+                for end in ends
             )
         )
-    seen = np.column_stack([sample.of_moves(fact) for fact in ("to", "to:used", "to:rested")])
+    seen = np.column_stack(
+        [sample.of_moves(fact) for fact in ("to", "to:used", "to:rested", "to:enemy_used")]
+    )
     assert [
         sorted(map(tuple, part.tolist())) for part in np.split(seen, sample.decisions.offsets[1:-1])
     ] == rows

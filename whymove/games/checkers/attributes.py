@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from checkers.bitboard import DIRECTIONS, SQUARES, row_and_column
-from mining.behaviour import Sample
+from checkers.bitboard import DIRECTIONS, INDEX_OF, SQUARES, bits_of, row_and_column
+from checkers.movegen import captured, origin, target
+from mining.behaviour import Sample, Term
 from whymove.games.observer import Attribute, Relation, Scale
 
 # By square, its row and column on the drawn board, from 1.
@@ -26,6 +27,35 @@ def _gained(listed: np.ndarray, there: np.ndarray) -> np.ndarray:
 def steps_to(square: int, sample: Sample) -> np.ndarray:
     """How far each option ends from a square."""
     return _STEPS[square][sample.of_moves("to")]
+
+
+# By the bit of a square, those in line with it.
+_LINES = {
+    name: np.bincount(
+        [INDEX_OF[square] for square in SQUARES],
+        [bits_of(other for other in SQUARES if in_line(square, other)) for square in SQUARES],
+    ).astype(np.int64)
+    for name, in_line in {
+        "row": lambda one, other: ROW[one] == ROW[other],
+        "column": lambda one, other: COLUMN[one] == COLUMN[other],
+        "diagonal": lambda one, other: abs(ROW[one] - ROW[other]) == abs(COLUMN[one] - COLUMN[other]),
+    }.items()
+}
+IN_LINE = tuple(
+    Term(f"ends on the same {line} as {piece}", f"{whose}_in_{line}")
+    for whose, piece in (("own", "another piece of its own"), ("enemy", "an enemy piece"))
+    for line in _LINES
+)
+
+
+def line_facts(boards: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
+    """The facts of `IN_LINE`: how many pieces are in line with the end of each move, once it is played."""
+    start, end, taken = (part.py_func(codes) for part in (origin, target, captured))  # type: ignore[attr-defined]
+    return {
+        f"{whose}_in_{line}": np.bitwise_count(pieces & squares[end]).astype(np.int8)
+        for whose, pieces in (("own", boards[:, 0] & ~(1 << start)), ("enemy", boards[:, 1] & ~taken))
+        for line, squares in _LINES.items()
+    }
 
 
 ATTRIBUTES = (
@@ -166,6 +196,7 @@ ATTRIBUTES = (
             "ends on the square that it has visited most",
             "ends on the square that it has visited least",
         ),
+        used_by_enemy="ends on a square that the enemy has visited",
     ),
     Attribute(
         "from",

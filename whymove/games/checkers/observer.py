@@ -15,7 +15,15 @@ from checkers.movegen import direction_of, origin, target
 from checkers.position import Position
 from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
-from whymove.games.checkers.attributes import ATTRIBUTES, COLUMN, RELATIONS, ROW, steps_to
+from whymove.games.checkers.attributes import (
+    ATTRIBUTES,
+    COLUMN,
+    IN_LINE,
+    RELATIONS,
+    ROW,
+    line_facts,
+    steps_to,
+)
 from whymove.games.checkers.notation import first_fen
 from whymove.games.checkers.outlook import CLEARLY, outlook_facts
 from whymove.games.checkers.pieces import follow_pieces
@@ -100,6 +108,8 @@ class CheckersObserver(Observer):
         Term("ends nearest to a king of its own", "own_king_steps", "lowest"),
         Term("ends furthest from its own kings", "own_king_steps", "highest"),
         Term("uses a piece that is under attack", "from_danger"),
+        Term("starts next to an enemy", "from_enemy_steps", "==", 1),
+        *IN_LINE,
         *(Term(f"ends nearest to square {square}", f"steps_to_{square}", "lowest") for square in SQUARES),
     )
     derived = MappingProxyType({f"steps_to_{square}": partial(steps_to, square) for square in SQUARES})
@@ -199,6 +209,7 @@ class CheckersObserver(Observer):
         listed = start.astype(np.int16) * 33 + end
         return {
             **outlook_facts(boards, rows, codes, self.rules),
+            **line_facts(boards[rows, :2], codes),
             "piece": pieces,
             "from": start,
             "to": end,
