@@ -657,4 +657,103 @@ DEVELOPMENT += [
     ),
 ]
 
-UNSEEN = []
+
+def _kings(position, own=True):
+    return [square for square in _squares(position, own) if position.pieces()[square].king]
+
+
+def _lost(position):
+    return [square for move in _theirs(position) for square in move.captured]
+
+
+# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
+UNSEEN = [
+    Planted(
+        "lines up with an enemy",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: any(row_and_column(one)[1] == _column(move) for one in _squares(at, own=False)),
+        f"{_PREFERS}.*same column as an enemy",
+        0.7,
+    ),
+    Planted(
+        "returns to where it lost a piece",
+        "12v12",
+        QUICK_SEARCH,
+        _least(lambda at, move: sum(_steps(move.path[-1], one) for one in _lost(at)[:1])),
+        f"{_PREFERS}.*(near|towards).*(lost|captur)",
+        0.7,
+    ),
+    Planted(
+        "men first once both have kings",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: not _kings(at, own=False) or move.path[0] not in _kings(at),
+        f"enemy (has a king|crowns).*({_PREFERS}.*a man|{_AVOIDS}.*a king)",
+    ),
+    Planted(
+        "turns after two steps one way",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: [one.direction for one in _mine(at)[:2]] != [move.direction] * 2,
+        f"(?=.*(twice|one before|but one))(?=.*{_AVOIDS}.*same direction)",
+    ),
+    Planted(
+        "fills the gap that it left",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: any(move.path[-1] == one.path[0] for one in _mine(at)[:1]),
+        f"{_PREFERS}.*square that its own last move left",
+        0.7,
+    ),
+    Planted(
+        "left wing after two losses",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: len(_lost(at)) < 2 or row_and_column(move.path[0])[1] < 4,
+        f"(second time|at most 10 pieces).*({_PREFERS}.*left|{_AVOIDS}.*right)",
+        0.7,
+    ),
+    Planted(
+        "will not trade with few moves",
+        "12v12",
+        QUICK_SEARCH,
+        lambda at, move: len(at.legal_moves()) > 7 or not _offers(at, move),
+        f"at most [678] legal moves.*{_AVOIDS}.*(offers|trade|exposes|allows)",
+        0.9,
+    ),
+    Planted(
+        "white heads for its corner",
+        "3v3",
+        QUICK_SEARCH,
+        lambda at, move: at.side == "red" or _least(lambda _, one: _steps(one.path[-1], 4))(at, move),
+        f"as white.*{_PREFERS}.*nearest to square (4|8)",
+        0.7,
+    ),
+    _connect_four(
+        "between the last two discs",
+        QUICK_MCTS,
+        lambda at, move: len(last := _columns(at)[:2]) < 2 or min(last) < int(move) < max(last),
+        f"{_PREFERS}.*between",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "never three of its own in a column",
+        QUICK_MCTS,
+        lambda at, move: _mine(at).count(move) < 2,
+        f"{_AVOIDS}.*column.*(used (most|twice)|two.*own)",
+    ),
+    _connect_four(
+        "floor first as yellow",
+        QUICK_MCTS,
+        lambda at, move: at.side == "red" or not _height(at, move),
+        f"as yellow.*{_PREFERS}.*(floor|row 1|lowest)",
+        obeys=0.7,
+    ),
+    _connect_four(
+        "mirrors itself after a high disc",
+        QUICK_MCTS,
+        lambda at, move: len(last := _columns(at)) < 2 or last.count(last[0]) < 3 or int(move) == 8 - last[1],
+        f"enemy.*row 3 or higher.*{_PREFERS}.*mirrors its own last",
+    ),
+]
