@@ -249,6 +249,7 @@ def speed(cache):
     """From a move table to the finished result, with warm kernels."""
     find_habits(_games(plain(HYBRID, "3v3"), cache, 100, 2))
     runs = [(plain(base, start), 200, "3 s") for base in (HYBRID, "random") for start in ("3v3", "12v12")]
+    runs.append((plain("uct:iterations=100", "", "connect_four"), 200, "3 s"))
     for agent, count, target in [*runs, (plain("hybrid:iterations=5", "3v3"), 10_000, "60 s, 2,000 MB")]:
         games, before, clock = _games(agent, cache, count), time.process_time(), time.perf_counter()
         megabytes = watched(os.getpid(), functools.partial(find_habits, games))[1]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from whymove.games.game import Game
 
-JUDGED_GAMES = 500  # a solver takes far longer than mining does, and weak spots need no more
+JUDGED_GAMES = 100  # a solver takes far longer than mining does, and weak spots need no more
 
 
 class Scale(NamedTuple):
@@ -166,7 +166,9 @@ class Observer:
         """Judge the `wanted` rows of a move table."""
         if (referee := self.game.referee) and referee.covers(start):
             first = moves[record.game < record.game[0] + JUDGED_GAMES].reset_index(drop=True)
-            return proven_blunders(referee.judge_table(first, start), wanted)
+            found = proven_blunders(referee.judge_table(first, start), wanted)
+            scope = f" (in the first {JUDGED_GAMES} games)" if len(first) < len(moves) else ""
+            return found._replace(meaning=found.meaning + scope)
         blunder = loses_needlessly(record.options, record.played)
         return BlunderMarks(
             np.where(wanted, blunder, np.nan), "lets the enemy win at once, when another would not"

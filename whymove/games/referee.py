@@ -71,6 +71,10 @@ class Referee(ABC):
         """
         return None
 
+    def is_plain_mistake(self, position: Any, move: Move) -> bool:
+        """Whether the `estimate` is so clearly a mistake that a part of its search shows it."""
+        return False
+
     def setbacks(self, position: Any, estimate: Estimate) -> Iterable[Setback]:
         """What goes wrong in the line of an estimate's move and not in the best move's, the most telling first."""
         return ()

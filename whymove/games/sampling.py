@@ -15,7 +15,7 @@ from whymove_base.state import Move, State
 
 # Games are added to the sample until its choices number this share of all games' plies, within these bounds.
 SHARE, FEWEST, MOST = 1 / 50, 500, 2000
-MOST_SUSPECTS = 120  # likewise, for plain blunders
+MOST_SUSPECTS = 300  # likewise, for plain blunders
 
 
 def _games_in_turn(moves: pd.DataFrame) -> Iterator[np.ndarray]:
@@ -78,7 +78,7 @@ def plain_blunders(
             played = _choices(moves, rows[rows <= found[-1]], start_of(moves.iloc[rows]))
             suspects |= {row: (position, move) for row, position, move in played if row in found}
     marks[list(suspects)] = in_threads(lambda row: _is_blunder(referee, *suspects[row]), list(suspects))
-    meaning = "a three-ply search sees to be bad, and that the referee calls a mistake too"
+    meaning = "a three-ply search sees to be bad, and that the referee calls a clear mistake"
     if (games := moves["game"][~np.isnan(marks)].nunique()) < moves["game"][wanted].nunique():
         meaning += f" (in a sample of {counted(games, 'game')})"
     return BlunderMarks(marks, meaning, "plain blunder")
@@ -88,5 +88,4 @@ def _is_blunder(referee: Referee, position: State, move: Move) -> bool:
     if referee.covers(position):
         verdicts = referee.judge(position)
         return verdicts[move].is_blunder(verdicts.values())
-    estimate = referee.estimate(position, move)
-    return estimate is not None and estimate.fault == "mistake"
+    return referee.is_plain_mistake(position, move)

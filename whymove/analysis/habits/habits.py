@@ -117,7 +117,7 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     # Its exceptions are the fair comparison, if there are enough, as they come in positions of the same kind.
     has_exceptions = np.count_nonzero(occasions & ~kept) >= _FEWEST
     cost = _blunders(games, sample.rows[occasions | (not has_exceptions)], sample.rows[occasions & kept])
-    text, when = habit.text, "Following this habit"
+    text, when = habit.text, "Following this habit" if has_exceptions else "Where it had this choice"
     others = "those in which it did not" if has_exceptions else "the others"
     if shunned and (missed := _blind_spot(games, sample, habit)):
         text = f"{text[:-1]}, yet seems blind to one that {missed.words}."

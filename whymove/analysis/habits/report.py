@@ -143,7 +143,7 @@ def _explained(found: Habits) -> str:
         habits = f"{counted(len(found.habits), 'habit')} explain{'s' if len(found.habits) == 1 else ''}"
         if found.good_play:
             return f"Good play explains {_share(good)} of its choices, and {habits} a further {_share(own)}."
-        return f"It shows no sign of good play, and {habits} {_share(own)} of its choices."
+        return f"Its {habits} {_share(own)} of its choices, and good play adds nothing to that."
     if found.good_play:
         return f"No habit stands out from good play, which explains {_share(good)} of its choices."
     return "No habit stands out: its moves cannot be told from random ones."

@@ -44,6 +44,12 @@ def estimate(position: Position, move: Move, nodes: int = NODES) -> Estimate:
     return found._replace(best=found.played) if found.best.move == str(move) or found.loss < 0 else found
 
 
+def is_plain_mistake(position: Position, move: Move, nodes: int = NODES) -> bool:
+    """Whether the first look settles that `estimate` calls the move a mistake."""
+    found = Estimate(_rated(position, str(move), nodes), *_outlook(position, nodes))
+    return found.best.move != str(move) and found.loss >= found.margin + _LOOKS[0].plain
+
+
 def best_move(position: Position, nodes: int = NODES) -> Estimate:
     """The move that the longest look puts first."""
     found = _outlook(position, nodes * _LOOKS[-1].times)

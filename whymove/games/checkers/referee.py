@@ -39,6 +39,11 @@ class Tables(Referee):
 
         return estimate(position, move, nodes or NODES)
 
+    def is_plain_mistake(self, position: Position, move: Move) -> bool:
+        from whymove.games.checkers.estimates import NODES, is_plain_mistake
+
+        return is_plain_mistake(position, move, NODES)
+
     def setbacks(self, position: Position, estimate: Estimate) -> Iterable[Setback]:
         from whymove.games.checkers.setbacks import setbacks
 
