@@ -35,7 +35,7 @@ def save_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
         if path.exists() and not _is_among(known | entries, folder, path):
             raise OccupiedError(
                 f"{path} is in the way: whymove did not write it, or it was edited; "
-                "move it, or give --out another folder"
+                "move it, or choose another folder"
             )
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / LEDGER).open("a", encoding="ascii") as lines:

@@ -127,7 +127,7 @@ def test_the_command_names_a_bad_game_and_reviews_the_rest(cli):
     assert len(read_pdn(found["pdn"]).games) == 2
     assert [Path(plot).read_text()[:4] for plot in found["plots"]] == ["<svg"] * 2
     findings, fen, _ = opening(found["report"])
-    assert findings["The costliest move"].startswith("At move 1 of game 1, red plays 11-15.")
+    assert findings["The costliest move"].startswith("It is red's move 1 in game 1. 11-15 loses")
     assert fen == "B:W17,19:B6,11"
     printed = cli("review", "club.pdn", "--nodes", 5000, "--game", "1-2").stdout
     assert "1. 11-15?? Blunder (proven by the endgame tables)" in printed

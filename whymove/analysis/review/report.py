@@ -26,7 +26,7 @@ def report_of(review: Review) -> Report:
         move = max(games[0].turning_points, key=_coster(games[0]))
         side = move.position.side
         reason = move.explanation.claims[0].text if move.explanation else move.note
-        said = f"At move {move.number} of game {games[0].game.number}, {side} plays {move.move}. {reason}"
+        said = f"It is {side}'s move {move.number} in game {games[0].game.number}. {reason}"
         headlines = {"The costliest move": said} | headlines
         arrows, caption = [Arrow(move.move, "doubted")], f"{side.capitalize()} plays {move.move} (orange)."
         if move.better:
