@@ -50,20 +50,36 @@ class Model:
         )
 
     def net_svg(
-        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, whole: bool = False
+        self,
+        title: str = "",
+        notes: Mapping[str, Sequence[str]] | None = None,
+        whole: bool = False,
+        downward: bool | None = None,
     ) -> str:
         from mining.pictures.petri import draw_net
 
-        return draw_net(self.net, self.replay, title, notes, whole, has_blocks=self.miner == "inductive")
+        return draw_net(
+            self.net,
+            self.replay,
+            title,
+            notes,
+            whole,
+            has_blocks=self.miner == "inductive",
+            downward=downward,
+        )
 
     def cnet_svg(
-        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, whole: bool = False
+        self,
+        title: str = "",
+        notes: Mapping[str, Sequence[str]] | None = None,
+        whole: bool = False,
+        downward: bool | None = None,
     ) -> str:
         from mining.pictures.maps import draw_cnet
 
         if self.cnet is None:
             raise ValueError(f"only the heuristics miner makes a C-net, and this model is {self.miner}")
-        return draw_cnet(self.cnet, ProcessMap.of(self.log), title, notes, whole)
+        return draw_cnet(self.cnet, ProcessMap.of(self.log), title, notes, whole, downward)
 
     def __repr__(self) -> str:
         return f"<Model: {self.miner}, {self.net.places} places, {len(self.net.transitions)} transitions>"

@@ -83,11 +83,13 @@ class ProcessMap:
         indirect = tuple(path for path in needed if path not in self.paths)
         return replace(self.limited_to(kept, chosen), indirect=indirect)
 
-    def svg(self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None) -> str:
-        """Draw exactly this map, however large."""
+    def svg(
+        self, title: str = "", notes: Mapping[str, Sequence[str]] | None = None, downward: bool | None = None
+    ) -> str:
+        """Draw exactly this map, however large. Unless told, it runs the way that suits a phone."""
         from mining.pictures.maps import draw_map
 
-        return draw_map(self, title, notes)
+        return draw_map(self, title, notes, downward=downward)
 
 
 def _ways_in(times: Mapping[Path, int], kept: Collection[str]) -> Iterator[Path]:

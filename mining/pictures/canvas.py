@@ -29,7 +29,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 class Canvas:
-    """A graph that runs rightward, or downward if that is more legible.
+    """A graph that runs rightward or downward: unless told which, as is more legible on a phone.
 
     `heaviest` is the count that the thickest arrow stands for.
     """
@@ -125,7 +125,7 @@ class Canvas:
             tail, head, id=f"{tail}-{head}", color=MUTED, style="dotted", tooltip=_tooltip(tooltip)
         )
 
-    def svg(self, key: str, reduction: str = "", directions: Sequence[str] = ("LR", "TB")) -> str:
+    def svg(self, key: str, reduction: str = "", downward: bool | None = None) -> str:
         """Lay the graph out above its title, what was left out, the legend and the notes."""
         rows = [f'<font point-size="16"><b>{markup(line)}</b></font>' for line in _wrapped(self._title, 0.75)]
         rows += [f"<b>{markup(line)}</b>" for line in _wrapped(reduction, 0.9)]
@@ -147,10 +147,10 @@ class Canvas:
         self._graph.attr(
             label=caption, labeljust="l", fontsize="14", tooltip=_tooltip(self._title or "model")
         )
-        return first_legible(map(self._running, directions))
+        return first_legible(map(self._running, (False, True) if downward is None else (downward,)))
 
-    def _running(self, direction: str) -> str:
-        self._graph.graph_attr["rankdir"] = direction
+    def _running(self, downward: bool) -> str:
+        self._graph.graph_attr["rankdir"] = "TB" if downward else "LR"
         drawing = laid_out(self._graph)
         return drawing[drawing.index("<svg") :]
 

@@ -20,7 +20,13 @@ CNET_KEY = (
 )
 
 
-def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, reduction: str = "") -> str:
+def draw_map(
+    shown: ProcessMap,
+    title: str = "",
+    notes: Notes | None = None,
+    reduction: str = "",
+    downward: bool | None = None,
+) -> str:
     """Draw the map. In the SVG, the log's activity 3 has the id `a3`. The others are `start` and `end`."""
     canvas, node = _with_activities(shown, title, notes, None)
     for path, use in shown.paths.items():
@@ -31,7 +37,7 @@ def draw_map(shown: ProcessMap, title: str = "", notes: Notes | None = None, red
         if shown.coverage < 1 and not reduction
         else ""
     )
-    return canvas.svg(KEY + share, reduction)
+    return canvas.svg(KEY + share, reduction, downward)
 
 
 def draw_readable_map(full: ProcessMap, title: str, notes: Notes | None, whole: bool) -> str:
@@ -39,16 +45,20 @@ def draw_readable_map(full: ProcessMap, title: str, notes: Notes | None, whole: 
     return next(drawings) if whole else first_legible(drawings)
 
 
-def draw_cnet(cnet: CNet, full: ProcessMap, title: str, notes: Notes | None, whole: bool) -> str:
+def draw_cnet(
+    cnet: CNet, full: ProcessMap, title: str, notes: Notes | None, whole: bool, downward: bool | None
+) -> str:
     arcs: set[Path] = set(cnet.dependency)
     arcs.update((None, name) for name, bindings in cnet.inputs.items() if () in bindings)
     arcs.update((name, None) for name, bindings in cnet.outputs.items() if () in bindings)
     maps = _ever_smaller(full.limited_to(cnet.inputs, arcs))
-    drawings = (_draw_cnet(cnet, shown, title, notes, reduction) for shown, reduction in maps)
+    drawings = (_draw_cnet(cnet, shown, title, notes, reduction, downward) for shown, reduction in maps)
     return next(drawings) if whole else first_legible(drawings)
 
 
-def _draw_cnet(cnet: CNet, shown: ProcessMap, title: str, notes: Notes | None, reduction: str) -> str:
+def _draw_cnet(
+    cnet: CNet, shown: ProcessMap, title: str, notes: Notes | None, reduction: str, downward: bool | None
+) -> str:
     canvas, node = _with_activities(shown, title, notes, cnet)
     for path, use in shown.paths.items():
         a, b = path
@@ -68,7 +78,7 @@ def _draw_cnet(cnet: CNet, shown: ProcessMap, title: str, notes: Notes | None, r
             arrowtail="dot" if splits else "none",
             arrowhead="dotnormal" if joins else "normal",
         )
-    return canvas.svg(CNET_KEY, reduction)
+    return canvas.svg(CNET_KEY, reduction, downward)
 
 
 def _ever_smaller(full: ProcessMap) -> Iterator[tuple[ProcessMap, str]]:

@@ -14,13 +14,21 @@ SHOWN = (20, 14, 11, 8, 6, 4)  # activities, until the picture is legible
 KEY = "Boxes are activities, small squares silent steps, and circles places. A case runs from the dot to the ring."
 
 
-def draw_net(net: Net, replay: Replay, title: str, notes: Notes | None, whole: bool, has_blocks: bool) -> str:
+def draw_net(
+    net: Net,
+    replay: Replay,
+    title: str,
+    notes: Notes | None,
+    whole: bool,
+    has_blocks: bool,
+    downward: bool | None,
+) -> str:
     """Draw the net, reduced until it is legible. In the SVG, place 3 has the id `p3`, and transition 5 has `t5`."""
     full = Outline.of(net, replay.firings)
 
     def drawings() -> Iterator[str]:
         if len(net.transitions) <= WHOLE_TRANSITIONS and net.arcs <= WHOLE_ARCS:
-            yield _draw(net, replay, full, title, notes)
+            yield _draw(net, replay, full, title, notes, downward)
         has_silent = len(full.activities) < len(full.steps)
         can_fold, outline = has_blocks or (has_silent and net.arcs <= FOLDED_ARCS), full
         for count in sorted({min(count, len(full.activities)) for count in SHOWN}, reverse=True):
@@ -28,7 +36,9 @@ def draw_net(net: Net, replay: Replay, title: str, notes: Notes | None, whole: b
             silent, arcs = count + 4, 5 * count + 12
             is_exact = can_fold and len(outline.steps) <= count + silent and outline.arcs <= arcs
             shown = outline if is_exact else outline.trimmed(silent, arcs)
-            yield _draw(net, replay, shown, title, notes, _reduction(full, shown, is_trimmed=not is_exact))
+            yield _draw(
+                net, replay, shown, title, notes, downward, _reduction(full, shown, is_trimmed=not is_exact)
+            )
 
     return next(drawings()) if whole else first_legible(drawings())
 
@@ -46,7 +56,13 @@ def _reduction(full: Outline, shown: Outline, is_trimmed: bool) -> str:
 
 
 def _draw(
-    net: Net, replay: Replay, shown: Outline, title: str, notes: Notes | None, reduction: str = ""
+    net: Net,
+    replay: Replay,
+    shown: Outline,
+    title: str,
+    notes: Notes | None,
+    downward: bool | None,
+    reduction: str = "",
 ) -> str:
     canvas = Canvas(title, notes, max((step.times for step in shown.steps), default=0))
     for place in sorted(
@@ -81,7 +97,7 @@ def _draw(
         key += " An arrow with two heads is a loop."
     if not all(net.transitions[step.index].inputs for step in shown.activities):
         key += " A box that no arrow enters may happen at any time."
-    return canvas.svg(key, reduction)
+    return canvas.svg(key, reduction, downward)
 
 
 def _gaps(net: Net, shown: Outline) -> Iterator[tuple[str, str]]:

@@ -69,7 +69,7 @@ def _asking(site: Site, query: Query) -> tuple[Location, dict[str, Any]]:
     position, played = positions[-1], tuple(str(after.last_move) for after in positions[1:])
     if position.outcome():
         raise QuestionError(f"the game is over: {status(position).lower()}")
-    setting = site.setting(query.study) if query.study else None
+    setting = site.setting_for(query.study, position) if query.study else None
     options: dict[str, Any] = {"agent": None, "seed": None, "source": "all", "study": True, "decision": None}
     if setting and query.game and positions[0] == setting.study.start:
         record = setting.moves(query.game)

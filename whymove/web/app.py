@@ -51,9 +51,8 @@ def create_app(site: Site) -> FastAPI:
     def route(path: str, body: Any, answer: Any) -> None:
         async def respond(asked: body, request: Request) -> Response:
             unwanted = Event()
-            listening = ensure_future(
-                request.receive()
-            )  # once the body is read, only a disconnection follows
+            # Once the body is read, only a disconnection follows.
+            listening = ensure_future(request.receive())
             listening.add_done_callback(lambda _: unwanted.set())
             try:
                 return JSONResponse(await wrap_future(threads.submit(_until, unwanted, answer, asked)))
@@ -79,7 +78,7 @@ def create_app(site: Site) -> FastAPI:
     route(
         "prediction",
         bodies.Prediction,
-        lambda asked: behaviour.prediction(site.setting(asked.study), asked.line),
+        lambda asked: behaviour.prediction(site.setting_for(asked.study, asked.line.start()), asked.line),
     )
     route(
         "differences",
@@ -87,7 +86,11 @@ def create_app(site: Site) -> FastAPI:
         lambda asked: behaviour.differences(*map(site.setting, (asked.study, asked.other))),
     )
     route("model", bodies.Sliders, lambda asked: models.model(site.setting(asked.study), asked))
-    route("place", bodies.Place, lambda asked: models.place(site.setting(asked.model.study), asked))
+    route(
+        "place",
+        bodies.Place,
+        lambda asked: models.place(site.setting_for(asked.model.study, asked.line.start()), asked),
+    )
     route("activity", bodies.Activity, lambda asked: models.activity(site.setting(asked.study), asked))
     route("trial/start", bodies.NewTrial, lambda asked: trials.start(site, asked))
     route("trial/step", bodies.TrialStep, lambda asked: trials.step(site, asked))

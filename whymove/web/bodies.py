@@ -100,6 +100,7 @@ class Sliders(Lens):
     miner: Text = "directly-follows"
     activities: int = Field(default=18, ge=1, le=MOST_ACTIVITIES)
     paths: int | None = Field(default=None, ge=1)  # None leaves it to the miner
+    downward: bool = False  # for a frame that is not wide
 
 
 class Place(Body):

@@ -22,6 +22,7 @@ from whymove.games.gamefile import TAG
 from whymove.records.study import Setting
 from whymove.web.boards import frame_of
 from whymove.web.bodies import MAX_PLIES, Frames, GameSoFar, Pasted, Record
+from whymove_base.state import replay
 
 _FEN = re.compile(r"[\"']?[BW]\s*:\s*[BW][^\[\]{}]*", re.IGNORECASE)
 _PROBLEMS_NAMED = 5
@@ -104,7 +105,9 @@ def logged(setting: Setting, number: int) -> dict[str, Any]:
     names = ("Black", "White") if study.game.family == "checkers" else study.game.sides
     players = {name: setting.agents[side] for name, side in zip(names, study.game.sides, strict=True)}
     tags = {"Event": f"Game {number} of {study.name}", **players}
-    return _record(study.start, setting.moves(number), number, tags=tags)
+    moves = setting.moves(number)
+    result = study.game.result(replay(study.start, moves)[-1].outcome())
+    return _record(study.start, moves, number, result, tags=tags)
 
 
 def _played(line: GameSoFar) -> tuple[Any, tuple[str, ...], str]:

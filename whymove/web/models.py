@@ -76,7 +76,8 @@ def _map(whole: ProcessMap, sliders: Sliders) -> Drawing:
     fewest, shown, most = (whole.reduced(sliders.activities, count) for count in counts)
     paths = tuple(len(one.paths) + len(one.indirect) for one in (fewest, shown, most))
     coverage = {"events": shown.event_coverage, "steps": shown.coverage}
-    return Drawing(shown.svg(), whole.log.activities, frozenset(shown.activities), paths, coverage, map=shown)
+    svg = shown.svg(downward=sliders.downward)
+    return Drawing(svg, whole.log.activities, frozenset(shown.activities), paths, coverage, map=shown)
 
 
 def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
@@ -92,7 +93,7 @@ def _net(whole: ProcessMap, sliders: Sliders) -> Drawing:
     model = discover(log, sliders.miner)
     coverage = {"events": len(log.events) / len(whole.log.events), "games": len(log) / len(whole.log)}
     # The heuristics miner's own notation is far smaller than its Petri net.
-    svg = model.cnet_svg(whole=True) if model.cnet else model.net_svg(whole=True)
+    svg = (model.cnet_svg if model.cnet else model.net_svg)(whole=True, downward=sliders.downward)
     names = log.activities if model.cnet else [step.label for step in model.net.transitions]
     known = frozenset(list(whole.activities)[: sliders.activities])
     return Drawing(svg, names, known, (1, paths, most), coverage, net=model.net)

@@ -1,5 +1,6 @@
 """What one server offers: its games, studies and agents. A request picks from these, and never names a file."""
 
+import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
@@ -10,7 +11,7 @@ from mining.discovery import MINERS
 from search.agent import Agent, InvalidAgentError
 from whymove.agents.registry import agent_for, built_in_agents, short_spec, untrusted_agent
 from whymove.analysis.locating import is_same_game
-from whymove.games import Game, game_named
+from whymove.games import Game, game_named, game_of
 from whymove.games.registry import CHECKERS
 from whymove.records.study import Setting, Study, StudyError, open_setting, read_study, study_folders
 from whymove.web.boards import board_of, pieces_of
@@ -73,6 +74,13 @@ class Site:
             inside(part, whole)
             for link in filter(Path.is_symlink, chain(part.glob("*"), part.glob("derived/*"))):
                 inside(link, whole)
+        return setting
+
+    def setting_for(self, name: str, position: Any) -> Setting:
+        """Return a setting that can speak of this position."""
+        setting, game = self.setting(name), game_of(position)
+        if not is_same_game(game.name, setting.study.game.name):
+            raise StudyError(f"study {setting.study.name} is of {setting.study.game}, not of {game}")
         return setting
 
     def _given_for(self, game: Game) -> dict[str, Agent]:
@@ -138,7 +146,17 @@ class Site:
             "pieces": pieces_of(setting.study.start),
             "agent": next(iter(self._given_for(game)), None)
             or self._briefly(setting.agents[plan.sides[0]], game),
+            "absent": self._absent(setting),
         }
+
+    def _absent(self, setting: Setting) -> str | None:
+        """The option that would load the studied agent, if it is code or a file that the server was not given."""
+        spec, game = setting.agents[setting.study.plan.sides[0]], setting.study.game
+        with suppress(InvalidAgentError):
+            untrusted_agent(spec, game=game)
+            return None
+        is_given = any(player.spec == spec for player in self._given_for(game).values())
+        return None if is_given else shlex.join(["--agent", spec])
 
     def _briefly(self, spec: str, game: Game) -> str | None:
         """Shorten a spec by its default options. Returns None if a request may not name it."""

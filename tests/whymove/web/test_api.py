@@ -70,6 +70,24 @@ def test_a_logged_decision_is_explained_only_while_the_moves_are_those_logged(cl
     assert post(client, "ask", moves=[other], study="sample", game=2, quick=True)["game"] is None
 
 
+def test_a_study_is_not_asked_about_another_game(client):
+    pytest.importorskip("pyspiel")
+    line = {"rules": "connect_four"}
+    for path, body in [
+        ("ask", {"study": "sample", **line}),
+        ("prediction", {"study": "sample", "line": line}),
+        ("place", {"model": {"study": "sample"}, "line": line, "ply": 0}),
+    ]:
+        assert "study sample is of" in refusal(client, path, **body)
+
+
+def test_a_logged_game_has_its_result(client, sample):
+    games, _ = whymove.read_pdn(sample / "games.pdn")
+    assert [post(client, "logged", study="sample", game=game.number)["result"] for game in games] == [
+        game.result for game in games
+    ]
+
+
 def test_every_offered_agent_plays_as_in_the_game_runner(client):
     start = whymove.Position.start("B:WK30,K32:BK1,K3")
     for name in (entry["name"] for entry in post(client, "site")["games"][0]["agents"]):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from dataclasses import replace
 from threading import Event
@@ -228,6 +229,9 @@ def test_nothing_destroys_a_loaded_game(visit):
     expect(page).to_have_url(re.compile("moves=11-15,22-18&"))
     page.reload()
     expect_moves(page, "11-15", "22-18")
+    back, typed = (page.locator(part).bounding_box() for part in ("#leave-side-line", "#typed"))
+    assert abs(back["y"] - typed["y"]) < 3  # a second row would crowd out the moves
+    expect(page.locator("#absent-agent")).to_be_hidden()
     page.click("#leave-side-line")
     expect(page).to_have_url(re.compile("8-11&ply=1"))
     page.click("text=New game")
@@ -382,7 +386,7 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
     for rule in rules["rules"]:
         rule["move"][0]["words"] = HOSTILE
     (sample / "rules.json").write_text(json.dumps(rules))
-    sample.parent.rename(sample.parent.with_name(HOSTILE))
+    study = sample.parent.rename(sample.parent.with_name(HOSTILE))
 
     page = visit("view=own")
     expect(page.locator("#study")).to_contain_text(HOSTILE)
@@ -400,6 +404,13 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
     expect(page.locator(".comment")).to_have_text(HOSTILE)
     assert page.locator("img").count() == 1  # the logo
 
+    plan = json.loads((study / "study.json").read_text())
+    plan["settings"][0]["agents"] = dict.fromkeys(["red", "white"], own := f"{HOSTILE}.py:Mine")
+    (study / "study.json").write_text(json.dumps(plan))
+    page.reload()
+    expect(page.locator("#absent-agent")).to_be_visible()
+    assert shlex.split(page.inner_text("#absent-agent code")) == ["--agent", own]
+
 
 def test_on_a_phone_without_study_or_tables_it_says_what_to_do(start, page):
     page.set_viewport_size({"width": 360, "height": 740})
@@ -416,6 +427,7 @@ def test_on_a_phone_without_study_or_tables_it_says_what_to_do(start, page):
         lambda: page.click("text=New game"),
         lambda: load(page, f'[FEN "{TRAP}"] 1. 11-15 19x10x1 0-1'),
         lambda: page.click("#next-mistake"),
+        lambda: page.click("#claims .line button"),
     ):
         page.locator("#mined").scroll_into_view_if_needed()
         action()

@@ -22,6 +22,12 @@ from whymove.runs.play import seed_of_ply
 SMALLEST = """(element) => Math.min(...[...element.querySelectorAll("text")]
   .filter((text) => text.textContent.trim() && text.checkVisibility())
   .map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))"""
+# Whether no box of the process map lies before its start, along an axis.
+BEGINS_AT_START = """(axis) => {
+  const [start, ...boxes] = ["[data-id=start]", "[role=button]"].flatMap((kind) =>
+    [...document.querySelectorAll(`#net .node${kind}`)].map((node) => node.getBBox()[axis]));
+  return boxes.length && start < Math.min(...boxes);
+}"""
 SCALE = "(frame) => frame.querySelector('svg').getScreenCTM().a"
 
 
@@ -80,22 +86,22 @@ def test_the_live_mode_is_lit_and_the_board_has_each_moves_chance(visit, sample)
 
 
 def test_a_finding_opens_its_boards_and_two_settings_stand_side_by_side(visit, four):
-    page, weak = visit("study=four/i1"), four.study.setting("i1")
-    spot = whymove.habits(weak).weak_spots[0]
-    page.get_by_role("button", name=spot.text).click()
-    boards, example = page.locator("#examples .examples button"), spot.examples[0]
-    expect(boards).to_have_count(len(spot.examples))
+    page, weak = visit("study=four/i60"), four.study.setting("i1")
+    habit = whymove.habits(four).habits[0]
+    page.get_by_role("button", name=habit.text).click()
+    boards, example = page.locator("#examples .examples button"), habit.examples[0]
+    expect(boards).to_have_count(len(habit.examples))
     assert discs(boards.first) == discs_after(example.position.moves_played)
     boards.first.click()
     expect(page.locator("#answer h2")).to_have_text(f"Why {example.move}?")
     assert discs(page.locator("#board")) == discs_after(example.position.moves_played)
 
     page.click("[data-panel=compare]")
-    differences = whymove.diff(weak, four).differences
+    differences = whymove.diff(four, weak).differences
     expect(page.locator("#differences .finding")).to_have_text(
         [re.sub(r"four/i(\d+)", r"four (iterations=\1)", one.text) for one in differences]
     )
-    for view, setting in ("#own-model", weak), ("#other-model", four):
+    for view, setting in ("#own-model", four), ("#other-model", weak):
         chances = setting.behaviour().probabilities(example.position)
         move = max(chances, key=chances.get)
         shown = page.inner_text(f'{view} .here [data-move="{move}"]')
@@ -104,12 +110,12 @@ def test_a_finding_opens_its_boards_and_two_settings_stand_side_by_side(visit, f
     assert left["y"] == right["y"] and left["x"] + left["width"] < right["x"]
 
     # A board of the other setting's games opens under that setting's name.
-    theirs = next(one for one in differences if one.figures["examples_of"] == "four/i60")
+    theirs = next(one for one in differences if one.figures["examples_of"] == "four/i1")
     page.locator("#differences .finding").nth(differences.index(theirs)).click()
     boards.first.click()
-    expect(page).to_have_url(re.compile(f"study=four/i60&game={theirs.examples[0].game}&.*other=four/i1"))
+    expect(page).to_have_url(re.compile(f"study=four/i1&game={theirs.examples[0].game}&.*other=four/i60"))
     page.reload()
-    expect(page.locator("#other-model h3")).to_have_text("four (iterations=1)")
+    expect(page.locator("#other-model h3")).to_have_text("four (iterations=60)")
     expect(page.locator("#answer h2")).to_have_text(f"Why {theirs.examples[0].move}?")
 
 
@@ -239,8 +245,9 @@ def test_pictures_open_readable_and_a_slider_keeps_the_zoom(visit):
     net, now = page.locator("#net"), page.locator("#net .current")
     expect(page.locator("#place")).not_to_be_empty()
     expect(page.locator("#board .chance").first).to_be_visible()
-    for width in 1400, 390:
+    for width, onward in (1400, "x"), (390, "y"):
         page.set_viewport_size({"width": width, "height": 900})
+        page.wait_for_function(BEGINS_AT_START, arg=onward)
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
         assert min(page.locator(part).evaluate(SMALLEST) for part in ("#net", "#board", "#course")) >= 9
         assert page.evaluate("document.documentElement.scrollWidth") == width

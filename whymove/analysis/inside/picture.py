@@ -30,7 +30,7 @@ def tree_svg(position: State, branches: Sequence[Branch], title: str) -> str:
         f"A box is a move by {sides}, with its visits and its value for the side that makes it. "
         "Heavy frames mark the line that the agent expects.",
         left_out if len(shown) < len(branches) else "",
-        directions=["LR"],
+        downward=False,
     )
 
 

@@ -1,16 +1,18 @@
 // The text of an answer, and its pictures: the board that would change the agent's mind, and the futures net.
 
 import { smallBoard } from "./boards.js";
-import { claimsOf, pointing } from "./claims.js";
-import { button, byId, fill, html } from "./dom.js";
+import { claimsOf, pointing, unbroken } from "./claims.js";
+import { button, byId, fill, html, revealBoard } from "./dom.js";
 import { open, play } from "./game.js";
 import { state } from "./state.js";
 import { readNet, Viewer } from "./viewer.js";
 
 const viewer = new Viewer(byId("futures-net"));
 
+export const playInSight = (...moves) => play(...moves).then(revealBoard);
+
 function changedBoard({ kind, changed, change, text, rival }) {
-  const click = () => open({ fen: change.fen, rules: state.rules, moves: [] }, { you: "both" });
+  const click = () => open({ fen: change.fen, rules: state.rules, moves: [] }, { you: "both" }).then(revealBoard);
   return button(
     { id: "changed", title: `${text} Click to open this position.`, click, ...pointing(changed) },
     smallBoard({ ...changed, flipped: state.flipped }),
@@ -21,7 +23,7 @@ function changedBoard({ kind, changed, change, text, rival }) {
 function showFutures({ net, reason }) {
   const { picture, title, key } = readNet(net);
   byId("futures").querySelector("h2").textContent = title;
-  byId("futures-reason").textContent = reason.text;
+  fill(byId("futures-reason"), unbroken(reason.text));
   byId("futures-key").textContent = key;
   byId("futures").showModal();
   viewer.show(picture);
@@ -35,7 +37,7 @@ export function showAnswer(answer, note) {
   fill(
     byId("claims"),
     note,
-    claimsOf(answer, play),
+    claimsOf(answer, playInSight),
     agent && html("p", { class: "credit" }, logged, `Agent ${agent}, seed ${seed}`),
   );
   fill(

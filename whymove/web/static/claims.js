@@ -20,7 +20,8 @@ export function pointing(pointed) {
 }
 
 // A line of text should not end inside a move.
-const unbroken = (text) => text.split(/(\d+-\d+)/).map((part, index) => (index % 2 ? html("span", {}, part) : part));
+export const unbroken = (text) =>
+  text.split(/(\d+-\d+)/).map((part, index) => (index % 2 ? html("span", {}, part) : part));
 
 const arrowOf = ({ text, path }, ply, label = "") => ({ text, path, style: ply % 2 ? "reply" : "move", label });
 

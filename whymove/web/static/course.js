@@ -56,9 +56,9 @@ function drawGraph() {
     graph,
     standings.map(bar),
     svg("path", { class: "axis", d: `M0 ${height / 2}H${width}` }),
+    svg("path", { class: "now", d: `M${now} 0V${height}` }),
     svg("text", { x: 6, y: 13 }, "red leads"),
     svg("text", { x: 6, y: height - 6 }, "white leads"),
-    svg("path", { class: "now", d: `M${now} 0V${height}` }),
     mistakes().map(dot),
   );
 }

@@ -11,6 +11,7 @@ const [panel, net] = [byId("maps"), byId("net")];
 const viewer = new Viewer(net);
 const sendModel = newestOnly("model", { onFailure: (error) => showModel({ problem: error.message }) });
 const sendPlace = newestOnly("place", { mayWait: true });
+const narrow = matchMedia("(max-width: 36rem)"); // where the frame is as high as it is wide
 let drawn = null; // the sliders' setting that the picture shows
 let drawnKind = null; // all of that but the sliders
 
@@ -57,7 +58,7 @@ function setSlider(id, [min, value, max], ofAll = "") {
 }
 
 function showModel(model, sliders) {
-  const kind = model.svg && JSON.stringify([lens(), state.miner]);
+  const kind = model.svg && JSON.stringify([lens(), state.miner, sliders?.downward]);
   const isSameKind = kind === drawnKind;
   panel.ariaBusy = false;
   net.querySelector(":scope > p")?.remove();
@@ -119,16 +120,20 @@ async function showActivity(activity) {
   showExamples({ title: activity, details, examples, numbered: namesPieces(state.view) });
 }
 
-watch("mode panel study side view miner activities paths", () => {
+function askForModel() {
   for (const key of ["side", "view", "miner"]) byId(key).value = state[key];
   byId("view").title = byId("view").selectedOptions[0]?.title ?? "";
   drawn = null;
   sendPlace();
   if (!isShown()) return sendModel();
-  const sliders = { ...lens(), miner: state.miner, activities: state.activities, paths: state.paths };
+  const { miner, activities, paths } = state;
+  const sliders = { ...lens(), miner, activities, paths, downward: narrow.matches };
   panel.ariaBusy = true;
   sendModel(sliders, (model) => showModel(model, sliders));
-});
+}
+
+watch("mode panel study side view miner activities paths", askForModel);
+narrow.onchange = () => state.site && askForModel();
 watch("study side view", () => viewer.clear()); // its boxes are of another log
 watch("frames ply", () => findPlace(true));
 

@@ -1,12 +1,12 @@
 // The three questions, and the legal moves by what they lose.
 // An answer comes twice: at once without experiments on the agent, and then with the reason that they find.
 
-import { showAnswer } from "./answer.js";
+import { playInSight, showAnswer } from "./answer.js";
 import { newestOnly } from "./api.js";
 import { pointing } from "./claims.js";
 import { button, byId, fill, html, percent, sentence } from "./dom.js";
-import { cancelAgentsMove, go, isAgentsTurn, play } from "./game.js";
-import { frame, line, state, update, usualAgent, watch } from "./state.js";
+import { cancelAgentsMove, go, isAgentsTurn } from "./game.js";
+import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
 
 const MARKS = { pending: "…", nothing: "✓", little: "?!", much: "?", result: "??" };
 
@@ -133,7 +133,7 @@ function showTitle({ heading, move, question }) {
     isLegal &&
       question === "why-not" &&
       button({ click: () => update({ question: "what-next" }) }, "What next after it?"),
-    isLegal && button({ click: () => play(move) }, `Play ${move}`),
+    isLegal && button({ click: () => playInSight(move) }, `Play ${move}`),
   );
 }
 
@@ -176,6 +176,11 @@ watch("mode frames ply you agent seed study game question asked source failure",
   reach("thinking");
 });
 watch("frames ply", () => estimates?.frame === frame() || (sendForVerdicts.cancel(), (estimates = null)));
+watch("study", () => {
+  const absent = currentStudy()?.absent;
+  byId("absent-agent").hidden = !absent;
+  byId("absent-agent").querySelector("code").textContent = absent;
+});
 watch("thinking", () => panel.classList.toggle("agent-thinks", state.thinking));
 
 // Until a new position's answer is there, the buttons on show are about the one before.
