@@ -29,6 +29,8 @@ class Spot(NamedTuple):
     def text(self) -> str:
         """The situation, as it follows "come"."""
         text = situation_text(self.when)
+        if text.startswith("until "):
+            return f"before {text.removeprefix('until ')}"
         return f"at any time {text}" if text.startswith("except ") else text
 
 

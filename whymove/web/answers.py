@@ -56,8 +56,12 @@ def answer(site: Site, query: Query) -> dict[str, Any]:
     else:
         explanation = (why_not if query.question == "why-not" else what_next)(location, query.move, **asked)
     is_forced = explanation.reason and explanation.reason.kind == "forced"
+    if is_untested := query.quick and not (is_of_study or is_forced):
+        # It is too early to say that no reason was found.
+        claims = tuple(claim for claim in explanation.claims if claim.kind != "unknown")
+        explanation = replace(explanation, claims=claims)
     return shown(explanation) | {
-        "untested": query.quick and not (is_of_study or is_forced),
+        "untested": is_untested,
         "candidates": _candidates(gather(location, **options)),  # these do not depend on who is asked
         "uncovered": referee and referee.why_not_covered(position),
     }

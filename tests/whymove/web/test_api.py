@@ -62,9 +62,8 @@ def test_answers_are_those_of_the_library(client, question, move, function):
 def test_a_logged_decision_is_explained_only_while_the_moves_are_those_logged(client):
     moves = post(client, "logged", study="sample", game=2)["moves"]
     logged = post(client, "ask", moves=moves[:4], study="sample", game=2, quick=True)
-    assert texts(logged) == texts(
-        whymove.why(whymove.locate(study="sample", game=2, ply=5), budget=0).to_dict()
-    )
+    untested = whymove.why(whymove.locate(study="sample", game=2, ply=5), budget=0)
+    assert texts(logged) == [claim.text for claim in untested.claims if claim.kind != "unknown"]
     assert (logged["game"], logged["ply"], logged["move"]) == (2, 5, moves[4])
     other = next(str(move) for move in whymove.Position.start().legal_moves() if str(move) != moves[0])
     assert post(client, "ask", moves=[other], study="sample", game=2, quick=True)["game"] is None
