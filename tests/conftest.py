@@ -26,10 +26,9 @@ def private_environment(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def small_samples():
-    """Estimates are slow, so a study or a player's habits get them for one game."""
+    """Estimates are slow, so a study gets them for one game."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("whymove.games.sampling.MOST", 1)
-        patch.setattr("whymove.games.sampling.MOST_SUSPECTS", 3)
         yield
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from whymove.cli import build_app
-from whymove.games.sampling import MOST_SUSPECTS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
@@ -33,8 +32,7 @@ def unfolded(text):
     return " ".join(text.split())
 
 
-def test_the_commands_print_what_is_shown(cli, undrawn, monkeypatch):
-    monkeypatch.setattr("whymove.games.sampling.MOST_SUSPECTS", MOST_SUSPECTS)  # as users have it
+def test_the_commands_print_what_is_shown(cli, undrawn):
     shutil.copytree(ROOT / "examples", "examples")
     printed = {}
     for page in "README.md", "docs/tutorial.md":
