@@ -248,15 +248,21 @@ def false_discovery(cache, runs=20):
 def speed(cache):
     """From a move table to the finished result, with warm kernels."""
     find_habits(_games(plain(HYBRID, "3v3"), cache, 100, 2))
-    runs = [(plain(base, start), 200, "3 s") for base in (HYBRID, "random") for start in ("3v3", "12v12")]
-    runs.append((plain("uct:iterations=100", "", "connect_four"), 200, "3 s"))
-    for agent, count, target in [*runs, (plain("hybrid:iterations=5", "3v3"), 10_000, "60 s, 2,000 MB")]:
-        games, before, clock = _games(agent, cache, count), time.process_time(), time.perf_counter()
-        megabytes = watched(os.getpid(), functools.partial(find_habits, games))[1]
-        figures = (
-            f"{time.perf_counter() - clock:.1f} s ({time.process_time() - before:.1f}), {megabytes:,.0f} MB"
-        )
-        report(f"{count:,} games of {agent.name}, {len(games.moves):,} plies", figures, target)
+    agents = [plain(base, start) for base in (HYBRID, "random") for start in ("3v3", "12v12")]
+    for agent in *agents, plain("uct:iterations=100", "", "connect_four"):
+        _timed(_games(agent, cache), "3 s")
+
+
+def large(cache):
+    """Run it alone and with cached games, or the memory is that of the other work too."""
+    _timed(_games(plain("hybrid:iterations=5", "3v3"), cache, 10_000), "60 s, 2,000 MB")
+
+
+def _timed(games, target):
+    before = time.process_time()
+    seconds, megabytes = watched(os.getpid(), functools.partial(find_habits, games))
+    figures = f"{seconds:.1f} s ({time.process_time() - before:.1f} of the processor), {megabytes:,.0f} MB"
+    report(f"{games.count:,} games of {games.name}, {len(games.moves):,} plies", figures, target)
 
 
 PARTS = {
@@ -265,6 +271,7 @@ PARTS = {
     "modes": modes,
     "false-discovery": false_discovery,
     "speed": speed,
+    "large": large,
     "likelihood": likelihood,
     "strength": strength,
 }

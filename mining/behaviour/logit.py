@@ -32,7 +32,9 @@ class Logit:
     def at(cls, sample: Sample, columns: Sequence[np.ndarray], weights: np.ndarray) -> Logit:
         """The logit with these weights."""
         offsets = sample.decisions.offsets
-        table = np.array(columns, np.int16).reshape(len(columns), offsets[-1])
+        table = np.empty((len(columns), offsets[-1]), np.int16)
+        for row, column in zip(table, columns, strict=True):
+            row[:] = column
         chances, gradient, information = (
             np.empty(offsets[-1]),
             -_RIDGE * weights,

@@ -51,10 +51,14 @@ class Choices:
     @cached_property
     def decisions(self) -> Decisions:
         """The facts of every move."""
-        parts = (np.array_split(column, 1 + len(column) // _PART) for column in (self.rows, self.codes))
-        facts = dict(
-            zip(Facts._fields, np.concatenate(in_threads(self.boards.facts, *parts)).T.copy(), strict=True)
-        )
+        table = np.empty((len(Facts._fields), len(self.rows)), np.int8)
+
+        def write(first: int) -> None:
+            part = slice(first, first + _PART)
+            table[:, part] = self.boards.facts(self.rows[part], self.codes[part]).T
+
+        in_threads(write, range(0, len(self.rows), _PART))
+        facts = dict(zip(Facts._fields, table, strict=True))
         return Decisions(facts, np.append(np.flatnonzero(np.diff(self.rows, prepend=-1)), len(self.rows)))
 
 

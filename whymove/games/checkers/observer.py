@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CENTRE = (14, 15, 18, 19)
+_GAMES_AT_ONCE = 500  # a verdict on every legal move takes much memory
 _HOPELESS = 200 * HOPELESS - 100  # by the fact `outlook`
 _SUSPECT = 25  # by the fact `shortfall`: half of what the referee calls a mistake in a level position
 # By side and bit index, the square.
@@ -231,6 +232,8 @@ class CheckersObserver(Observer):
         }
 
     def blunders(self, record: Record, wanted: np.ndarray, moves: pd.DataFrame, start: Any) -> BlunderMarks:
+        import pandas as pd
+
         from whymove.games.checkers.features import add_features
         from whymove.games.sampling import plain_blunders
 
@@ -240,7 +243,9 @@ class CheckersObserver(Observer):
             marks = np.where(wanted, add_features(moves, self.rules)["blunder"], np.nan)
             return BlunderMarks(marks, "loses a piece or the game within four plies, when another loses less")
         if all(referee.covers(self.game.start(fen)) for fen in moves["fen"][record.first].unique()):
-            return proven_blunders(referee.judge_table(moves, start), wanted)
+            parts = (part for _, part in moves.groupby(record.game // _GAMES_AT_ONCE))
+            judged = pd.concat(referee.judge_table(part, start)[["before", "blunder"]] for part in parts)
+            return proven_blunders(judged, wanted)
         suspect = record.of_played("shortfall") >= _SUSPECT
         wanted = wanted & (record.of_played("outlook") > _HOPELESS)
         return plain_blunders(referee, moves, wanted, suspect, partial(self.first_position, start=start))

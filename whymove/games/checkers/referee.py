@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from checkers.position import Position
 from checkers.rules import ENGLISH
 from checkers.tables import probe
 from checkers.tables.layout import MAX_PIECES
+from whymove.common.threads import in_threads
 from whymove.games.checkers.ideas import ideas
 from whymove.games.estimates import Estimate, Setback
 from whymove.games.referee import Idea, Referee, value_table
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PIECES_UNASKED = 4  # tables up to this size are made on first use
+_PART = 2000  # positions, for one thread
 
 
 class Tables(Referee):
@@ -80,7 +83,9 @@ class Tables(Referee):
         # Only a capture brings a game within reach, so no history is cut off.
         moves = moves[moves["fen"].str.count(",") + 2 <= self.reach()]
         choices = Choices.of(moves, start.rules)
-        found = referee.judge_rows(choices.boards, np.arange(len(moves)))
+        parts = np.array_split(np.arange(len(moves)), 1 + len(moves) // _PART)
+        judged = in_threads(partial(referee.judge_rows, choices.boards), parts)
+        found = referee.Verdicts(*map(np.concatenate, zip(*judged, strict=True)))
         is_played = np.zeros(len(found.rows), bool)
         is_played[choices.played] = True
         columns = found.rows, is_played, found.at_least, found.at_most, found.plies
