@@ -76,12 +76,11 @@ def test_beyond_the_tables_every_feature_calls_the_same_moves_mistakes(monkeypat
 
     (result,) = pd.read_csv(found.study.folder / "results.csv").itertuples()
     assert (result.judged_games, result.estimated_blunders) == (1, estimated["blunder"].sum())
-    assert (
-        result.blunders
-        == sum(move.is_mistake for move in game.moves)
-        == whymove.habits(setting).games.blunders.blunders
-        > 0
-    )
+    mistakes = {move.ply for move in game.moves if move.is_mistake}
+    assert result.blunders == len(mistakes) > 0
+    games = whymove.habits(setting).games
+    plain = games.moves[(games.judged.marks == 1) & (games.moves["game"] == number)]
+    assert set() < set(plain["ply"]) <= mistakes
 
 
 @pytest.mark.usefixtures("undrawn")

@@ -30,11 +30,15 @@ class Estimate(NamedTuple):
 
     @property
     def figure(self) -> str:
-        return format(self.value, self.format)
+        return self._written(self.value)
 
     @property
     def interval(self) -> str:
-        return f"{self.low:{self.format}} to {self.high:{self.format}}"
+        return f"{self._written(self.low)} to {self._written(self.high)}"
+
+    def _written(self, value: float) -> str:
+        is_rare = self.format == ".1%" and 0 < self.value < 0.0005  # it would read as never
+        return format(value, ".2%" if is_rare else self.format)
 
     def __str__(self) -> str:
         return f"{self.figure} ({self.interval})"

@@ -11,7 +11,7 @@ from whymove.common.files import write_text
 from whymove.experiments.study.behaviour import sweeps
 from whymove.experiments.study.jobs import Job, Made
 from whymove.experiments.study.names import in_words, varied
-from whymove.experiments.study.results import outcome_columns
+from whymove.experiments.study.results import judges_only_endings, outcome_columns
 from whymove.records.study import Study
 from whymove.report import COLOURS, MARKERS, Estimate, plot_svg
 from whymove.report.charts import Panel, dots_svg, outcomes_svg
@@ -85,7 +85,8 @@ def _blunders_svg(study: Study, results: pd.DataFrame) -> str:
     }
     span = [one.high for rows in groups.values() for _, one in rows if pd.notna(one.high)]
     kind = "Estimated blunders" if results["estimated_moves"].any() else "Blunders"
-    return dots_svg(f"{kind} among critical moves", [Panel(*group, span=span) for group in groups.items()])
+    title = f"{kind} among critical moves{', in endings alone' if judges_only_endings(results) else ''}"
+    return dots_svg(title, [Panel(*group, span=span) for group in groups.items()])
 
 
 def _quality_svg(models: pd.DataFrame, parameter: str) -> str:

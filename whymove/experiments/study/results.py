@@ -19,6 +19,14 @@ def outcome_columns(game: Game) -> dict[str, str]:
     return {f"{first}_wins": "1-0", "draws": "1/2-1/2", f"{second}_wins": "0-1"}
 
 
+def judges_only_endings(results: pd.DataFrame) -> bool:
+    """Whether the blunder rates leave out the moves before the referee's reach.
+
+    They then rank nothing: a weak agent has thrown its games away by the time that they are judged.
+    """
+    return bool((results["covered_moves"] < results["moves"]).any() and not results["estimated_moves"].any())
+
+
 def results_job(setting: Setting) -> Job:
     return Job(setting.folder, "results", partial(_tally, setting), [verdicts_basis(setting)])
 

@@ -60,7 +60,7 @@ def test_the_report_opens_offline_with_every_part(findings, page):
     assert [url for url in asked if not url.startswith("data:")] == [findings.report.as_uri()]
     titles = ["Findings", "Habits", "What changed", "Results", "Nets", "Turning points", "Reproduce"]
     assert page.locator("h2").all_text_contents() == titles
-    assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True] * 2
+    assert page.locator("img").evaluate_all("images => images.map(one => one.naturalWidth > 0)") == [True]
     page.get_by_role("button", name="Zoom in").first.click()
     assert page.locator(".zoomed").count() == 1
     opened = opening(findings.report).findings
@@ -75,6 +75,10 @@ def test_the_figures_are_those_of_the_files(full):
     findings, study = full, full.study
     results, quality = (pd.read_csv(study.folder / f"{name}.csv") for name in ("results", "quality"))
     [table] = map(rows, section(findings, "Results").iter("table"))
+    plain = [whymove.habits(setting).games.blunders.blunders for setting in study.settings]
+    assert [int(row[6]) for row in table] == plain
+    solved = replace(findings, results=findings.results.assign(covered_moves=findings.results["moves"]))
+    [table] = map(rows, html.fromstring(solved.to_report().html()).xpath("//section[h2='Results']//table"))
     counts = results[["red_wins", "draws", "white_wins", "critical_moves", "blunders"]]
     assert [[int(row[place]) for place in (2, 3, 4, 6, 7)] for row in table] == counts.to_numpy().tolist()
     rates = results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]].to_numpy()
@@ -89,7 +93,7 @@ def test_the_figures_are_those_of_the_files(full):
             [*row[:3], *(f"{figure:.3f}".replace("nan", "\u2013") for figure in row[3:])] for row in wanted
         ]
     plots = {b64decode(source.partition(",")[2]) for source in parsed(findings).xpath("//img/@src")}
-    assert plots == {path.read_bytes() for path in study.figures.glob("*.svg")}
+    assert plots == {path.read_bytes() for path in study.figures.glob("*.svg") if path.stem != "blunders"}
 
 
 @pytest.mark.usefixtures("undrawn")
@@ -239,12 +243,23 @@ def test_a_difference_is_stated_only_if_the_intervals_show_it(findings, weak, st
     ],
 )
 def test_a_setting_is_called_best_only_if_the_intervals_show_it(findings, weak, strong, said):
-    results = findings.results.copy()
+    results = findings.results.assign(covered_moves=findings.results["moves"])
     results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]] = [
         wilson(weak, 500),
         wilson(strong, 500),
     ]
     assert said in best_setting(replace(findings, results=results))
+
+
+def test_a_rate_over_the_endings_alone_ranks_no_setting(findings):
+    results = findings.results.copy()
+    assert (results["covered_moves"] < results["moves"]).all()
+    results[["blunder_rate", "blunder_rate_low", "blunder_rate_high"]] = [wilson(5, 500), wilson(50, 500)]
+    changed = replace(findings, results=results)
+    for name, count in zip(results["setting"], (90, 3), strict=True):
+        changed.habits[name]["blunders"] = {"blunders": count, "choices": 10_000}
+    assert "best at 12 iterations. It makes a plain blunder in 0.03% of its choices" in best_setting(changed)
+    assert "the blunder rate is lower" in " ".join(sentences(changed))
 
 
 def test_against_an_opponent_the_settings_are_ranked_by_their_score(findings):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from whymove.experiments.study.plots import plot_path
+from whymove.experiments.study.results import judges_only_endings
 
 if TYPE_CHECKING:
     from whymove.experiments.study.findings import Findings
@@ -47,6 +48,8 @@ class Pictures:
         paths = {setting.name: setting.figures / "behaviour.svg" for setting in detailed}
         models = {name: fitting(path) for name, path in paths.items()}
         names = ["results", "blunders", *(f"quality-{name}" for name in study.parameters)]
+        if judges_only_endings(findings.results):
+            names.remove("blunders")
         plots = {name: fitting(path) for name in names if (path := plot_path(study, name)).is_file()}
         settings = {setting.name: setting for setting in study.settings}
         nets: dict[Net, str] = {}

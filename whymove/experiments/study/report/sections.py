@@ -9,14 +9,14 @@ import pandas as pd
 
 from whymove.analysis.explain.questions import why
 from whymove.analysis.locating import locate
-from whymove.common.wording import counted, percent
+from whymove.common.wording import counted
 from whymove.experiments.study.alignments import aligned_models, alignment_table, gaps, of_the_paper
 from whymove.experiments.study.highlight import turning_plies
 from whymove.experiments.study.names import at, in_words
 from whymove.experiments.study.plots import estimate, plot_path
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Net, Pictures
-from whymove.experiments.study.report.sentences import sentences
-from whymove.experiments.study.results import outcome_columns
+from whymove.experiments.study.report.sentences import blunder_rate, sentences
+from whymove.experiments.study.results import judges_only_endings, outcome_columns
 from whymove.records.study import Setting
 from whymove.records.values import referee_of, why_no_verdicts
 from whymove.report import (
@@ -68,7 +68,12 @@ def results(findings: Findings, pictures: Pictures) -> Section:
         ]
         for setting, row in zip(findings.study.settings, rows, strict=True)
     ]
-    if findings.results["critical_moves"].fillna(0).any():
+    if judges_only_endings(findings.results):
+        header += ["plain blunders", "share of its choices (95% interval)"]
+        for some, row in zip(cells, rows, strict=True):
+            counts = findings.habits[row["setting"]].get("blunders", {})
+            some += counts.get("blunders"), blunder_rate(findings, row)
+    elif findings.results["critical_moves"].fillna(0).any():
         header += ["critical", "thrown away", "rate (95% interval)"]
         for some, row in zip(cells, rows, strict=True):
             some += row["critical_moves"], row["blunders"], estimate(row, "blunder_rate")
@@ -103,8 +108,9 @@ def _verdicts_note(findings: Findings) -> str:
         return f"There is no blunder rate, since {why_no_verdicts(findings.study)}."
     table = findings.results
     note = f"There is no blunder rate, since no critical move was within reach of {referee.title}."
-    if table["critical_moves"].any():
-        share = table["covered_moves"].sum() / table["moves"].sum()
+    if judges_only_endings(table):
+        note = f"A plain blunder is a move that {findings.habits[findings.study.setting().name]['blunder']}."
+    elif table["critical_moves"].any():
         note = "A move is critical if some choice throws the result away."
         if table["estimated_moves"].any():
             note += (
@@ -112,8 +118,6 @@ def _verdicts_note(findings: Findings) -> str:
                 f" winning chances. {table['estimated_blunders'].sum():,} of the {table['blunders'].sum():,} blunders"
                 f" are estimated, in {table['judged_games'].sum():,} of the {counted(table['games'].sum(), 'game')}."
             )
-        elif share < 1:
-            note += f" The referee judged {percent(share)} of the moves."
     return f"{note} {referee.advice(table['table_pieces'].fillna(0).min()) or ''}".strip()
 
 

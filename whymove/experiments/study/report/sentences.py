@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from whymove.common.intervals import mean_score
+from whymove.common.intervals import mean_score, wilson
 from whymove.common.wording import counted
 from whymove.experiments.study.behaviour import sweeps
 from whymove.experiments.study.names import at, in_words
 from whymove.experiments.study.plots import Row, estimate
 from whymove.experiments.study.report.recipe import agent_names
+from whymove.experiments.study.results import judges_only_endings
 from whymove.report import Estimate
 
 if TYPE_CHECKING:
@@ -25,13 +27,21 @@ def sentences(findings: Findings) -> Iterator[str]:
     yield from _effects(findings)
 
 
+def blunder_rate(findings: Findings, row: Row) -> Estimate:
+    """A setting's rate over whole games: the referee's, or else that of the blunders that its weak spots count."""
+    if not judges_only_endings(findings.results):
+        return estimate(row, "blunder_rate")
+    counts = findings.habits[row["setting"]].get("blunders", {"blunders": 0, "choices": 0})
+    return Estimate(*wilson(counts["blunders"], counts["choices"]))
+
+
 def best_setting(findings: Findings) -> str:
     """Rank the settings by their score against an opponent, or in self-play by their blunder rate."""
     study, rows = findings.study, findings.results.to_dict("records")
     words = {setting.name: in_words(setting) for setting in study.settings}
     side, is_self_play = study.plan.sides[0], len(study.plan.sides) > 1
     figures = {
-        words[row["setting"]]: estimate(row, "blunder_rate") if is_self_play else _score(row, side)
+        words[row["setting"]]: blunder_rate(findings, row) if is_self_play else _score(row, side)
         for row in rows
     }
     known = (name for name in figures if pd.notna(figures[name].value))
@@ -40,7 +50,9 @@ def best_setting(findings: Findings) -> str:
         return "These games cannot rank the settings, since each plays only itself. Give the study an --opponent."
     best, *others = ranked
     does = f"takes {figures[best].figure} of the points against {agent_names(study)[study.game.other(side)]}"
-    if is_self_play:
+    if is_self_play and judges_only_endings(findings.results):
+        does = f"makes a plain blunder in {figures[best].figure} of its choices"
+    elif is_self_play:
         does = f"throws away a win or a draw in {figures[best].figure} of the positions where it could"
     if figures[best].figure == figures[others[-1]].figure:
         return f"No setting is best: at each, the agent {does}."
@@ -85,16 +97,14 @@ def outcome(findings: Findings) -> str:
 def _effects(findings: Findings) -> Iterator[str]:
     """The two ends of each sweep. They are fixed beforehand, so no lucky pair is picked from many."""
     results, sides = findings.results, findings.study.plan.sides
-    measures = {"blunder_rate": "the blunder rate"} | (
-        {"draws_share": "the share of draws"}
-        if sides[1:]
-        else {f"{sides[0]}_wins_share": "the agent's share of wins"}
-    )
+    measures: dict[str, Callable[[Row], Estimate]] = {"the blunder rate": partial(blunder_rate, findings)}
+    if sides[1:]:
+        measures["the share of draws"] = partial(estimate, column="draws_share")
+    else:
+        measures["the agent's share of wins"] = partial(estimate, column=f"{sides[0]}_wins_share")
     for parameter, settings in sweeps(findings.study).items():
-        rows = results.set_index("setting").loc[[one.name for one in settings]].to_dict("records")
-        ends = {
-            words: (estimate(rows[0], name), estimate(rows[-1], name)) for name, words in measures.items()
-        }
+        rows = results.set_index("setting", drop=False).loc[[one.name for one in settings]].to_dict("records")
+        ends = {words: (measure(rows[0]), measure(rows[-1])) for words, measure in measures.items()}
         changes = [
             _change(words, *pair) for words, pair in ends.items() if all(pd.notna(end.value) for end in pair)
         ]
