@@ -154,6 +154,11 @@ class _Occurrences:
         return np.where(self.latest >= 0, self.sample.moves_since(self.latest), len(self.sample.record))
 
 
+def last_time(event: Term, sample: Sample) -> np.ndarray:
+    """For each decision, the ply at which an event last happened in its game, or -1."""
+    return _Occurrences.of(sample, event).latest
+
+
 def typical_modes(events: Sequence[Term]) -> Iterator[Mode]:
     """Enough modes to show whether an event matters. `related_situations` then has the one that fits best."""
     yield from map(Mode, events)

@@ -38,6 +38,8 @@ _FOR_THE_LAST = 0.04  # the discount on the language's last term, so that a near
 # game or a kind of position, and so gains a little for any player.
 _LEAST_IN_A_MODE, _LEAST_OF_A_MODE = 0.08, 0.006
 _ABSENT = 0.25  # of a habit's strength elsewhere
+_STRONG = 0.025  # in log-likelihood for each decision
+_NOTABLE = 0.02  # of a habit's gain, for a condition to add
 _KEPT = 0.9  # of a habit's gain, by a plainer one that replaces it
 _SEEDS = 12  # from each scan
 _RIVALS = 3  # further seeds that the first habit is climbed from, since a reader sees that one first
@@ -236,6 +238,7 @@ class Search:
                 habit = max(
                     (self._climbed(fit, one, merits.get(one, merit)) for one in starts), key=itemgetter(1)
                 )[0]
+                habit = self._where_it_holds(fit, habit)
                 fit = fit.plus(self.columns(habit), self.gain(fit, habit)[1])
                 habits.append(habit)
                 self._take_stock(habits)
@@ -260,6 +263,7 @@ class Search:
             # A habit that others qualify would turn into its own remainder, and so read as narrower than it is.
             if habit.when or not any(_qualifies(other, habit) for other in habits):
                 rival, merit = self._climbed(fit, habit, merit)
+            rival = self._where_it_holds(fit, rival)
             if merit > -_FIRST_COST / 2:
                 for chosen in dict.fromkeys([rival, habit]):
                     wider = fit.plus(self.columns(chosen), self.gain(fit, chosen)[1])
@@ -268,6 +272,27 @@ class Search:
                 fit = wider
                 habits.append(chosen)
         return [self._confined(habit, habits) for habit in habits]
+
+    def _where_it_holds(self, fit: Logit, habit: Habit) -> Habit:
+        """Give a strong habit the condition that it is absent without.
+
+        A condition that is mostly met adds too little to pay for a term, yet the sentence would be false without it.
+        """
+        if self.second is not None or len(habit.when) > 1 or len(habit.move) + len(habit.when) >= _MOST_TERMS:
+            return habit
+        values = self.values(habit.move, habit.when)
+        gain, weight = fit.gain(values)
+        if gain < _STRONG * len(self.sample):
+            return habit
+        gains = {habit: gain + max(2 * _FIRST_COST, _NOTABLE * gain)}
+        for found in self._situations_for(fit.plus([values], [weight]), values, habit.when, ()):
+            for situation in found, ~found:
+                narrower = Habit(habit.move, (*habit.when, situation))
+                inside, strength = fit.gain(values * self._spread(situation))
+                outside = fit.gain(values * self._spread(~situation))[1]
+                if outside * strength < _ABSENT * strength**2 and self.merit(fit, narrower) > 0:
+                    gains[narrower] = inside
+        return max(gains, key=gains.__getitem__)
 
     def _confined(self, habit: Habit, others: Sequence[Habit]) -> Habit:
         """Keep a habit out of a situation in which another habit cancels it."""

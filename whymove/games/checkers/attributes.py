@@ -1,10 +1,13 @@
 """The attributes of a checkers move in words, and how they may stand to those of an earlier move."""
 
+from functools import partial
+
 import numpy as np
 
 from checkers.bitboard import DIRECTIONS, INDEX_OF, SQUARES, bits_of, row_and_column
 from checkers.movegen import captured, origin, target
 from mining.behaviour import Sample, Term
+from mining.behaviour.modes import last_time
 from whymove.games.observer import Attribute, Relation, Scale
 
 # By square, its row and column on the drawn board, from 1.
@@ -28,6 +31,25 @@ def steps_to(square: int, sample: Sample) -> np.ndarray:
     """How far each option ends from a square."""
     return _STEPS[square][sample.of_moves("to")]
 
+
+def _steps_to_capture(end: str, whose: str, sample: Sample) -> np.ndarray:
+    """How far one end of each option is from the piece that this side took last. 0 before any capture."""
+    plies = last_time(Term("", "captures", of=whose), sample)
+    squares = sample.spread(sample.record.of_played("victim")[plies])
+    return _STEPS[sample.of_moves(end), squares] * sample.spread(plies >= 0)
+
+
+_CAPTURES = {"enemy": "where it last lost a piece", "own": "where it last took a piece"}
+_ENDS = {"to": "ends", "from": "uses the piece"}
+CAPTURE_STEPS = {
+    f"{end}_{whose}_capture": partial(_steps_to_capture, end, whose) for whose in _CAPTURES for end in _ENDS
+}
+NEAR_CAPTURES = tuple(
+    Term(f"{verb} {distance} {place}", f"{end}_{whose}_capture", test)
+    for whose, place in _CAPTURES.items()
+    for end, verb in _ENDS.items()
+    for distance, test in (("nearest to", "lowest"), ("furthest from", "highest"))
+)
 
 # By the bit of a square, those in line with it.
 _LINES = {

@@ -17,8 +17,10 @@ from checkers.rules import Rules
 from mining.behaviour import Habit, Record, Term
 from whymove.games.checkers.attributes import (
     ATTRIBUTES,
+    CAPTURE_STEPS,
     COLUMN,
     IN_LINE,
+    NEAR_CAPTURES,
     RELATIONS,
     ROW,
     line_facts,
@@ -111,9 +113,12 @@ class CheckersObserver(Observer):
         Term("uses a piece that is under attack", "from_danger"),
         Term("starts next to an enemy", "from_enemy_steps", "==", 1),
         *IN_LINE,
+        *NEAR_CAPTURES,
         *(Term(f"ends nearest to square {square}", f"steps_to_{square}", "lowest") for square in SQUARES),
     )
-    derived = MappingProxyType({f"steps_to_{square}": partial(steps_to, square) for square in SQUARES})
+    derived = MappingProxyType(
+        {f"steps_to_{square}": partial(steps_to, square) for square in SQUARES} | CAPTURE_STEPS
+    )
     dangers = (
         ("offers_backward", "offers_forward"),
         ("offers_to_king", "offers_to_man"),
