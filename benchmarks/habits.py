@@ -15,7 +15,8 @@ import pandas as pd
 import whymove
 from benchmarks.measure import report, watched
 from benchmarks.nets import NetAgent
-from benchmarks.planted import DEVELOPMENT, UNSEEN, plain
+from benchmarks.planted import DEVELOPMENT, plain
+from benchmarks.planted_unseen import UNSEEN
 from mining.behaviour import Sample, Term
 from mining.behaviour.modes import typical_modes
 from whymove.agents.behaviour import BehaviourModel

@@ -666,8 +666,7 @@ def _lost(position):
     return [square for move in _theirs(position) for square in move.captured]
 
 
-# These were written, with their patterns, after the miner was frozen. The benchmark reports them apart.
-UNSEEN = [
+DEVELOPMENT += [
     Planted(
         "lines up with an enemy",
         "3v3",

@@ -1,6 +1,6 @@
 """Mining a player's habits and modes, or the differences between two players.
 
-Habits are searched for in two thirds of the games, and kept only if the other third confirms them. Their weights
+Habits are searched for in two thirds of the games and of their shared boards, and kept only if the other third confirms them. Their weights
 and counts then come from all the games.
 """
 
@@ -24,6 +24,7 @@ FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic player
 
 # The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
 _FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 10, 10_000, 20_000
+_UNSHARED = 2  # games, that may meet a board by chance
 _LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
 # One-sided 5%. A mode's habits are confirmed like any other, so this only chooses between two true descriptions.
 _BEATS_SIMPLER = 1.645
@@ -42,6 +43,7 @@ class Split(NamedTuple):
     consecutive: Sample  # the first of the fresh ones, with none left out
     held_out: Sample
     by_ply: np.ndarray  # the group of each ply of the record
+    player: np.ndarray  # for each ply, whether it is the second player's
 
     @property
     def groups(self) -> np.ndarray:
@@ -58,21 +60,34 @@ class Split(NamedTuple):
         if len(np.unique(groups[rows])) < FEWEST_GAMES:
             groups = np.unique(record.boards, return_inverse=True)[1]
         player = np.zeros(len(record), bool) if second is None else second
+        return cls._of_groups(Sample(record, rows), is_fresh(record, rows, player), groups, player)
+
+    def by_boards(self) -> "Split":
+        """Make each board that several games share a group of its own.
+
+        Games that follow the same few lines would otherwise confirm any accident of those lines.
+        """
+        record, count = self.whole.record, int(self.by_ply.max()) + 1
+        boards = np.unique(record.boards, return_inverse=True)[1]
+        games = np.bincount(np.unique(boards * count + self.by_ply) // count)
+        groups = np.where(games[boards] > _UNSHARED, count + boards, self.by_ply)
+        split = self._of_groups(self.whole, self.fresh, groups, self.player)
+        tested = split.held_out.rows
+        return split._replace(held_out=Sample(record, tested[is_fresh(record, tested, self.player)]))
+
+    @classmethod
+    def _of_groups(cls, whole: Sample, fresh: np.ndarray, groups: np.ndarray, player: np.ndarray) -> "Split":
+        record, rows = whole.record, whole.rows
         most = min(max(_FOR_EACH_GAME * int(record.first.sum()), _FEWEST_SEARCHED), _MOST_SEARCHED)
 
-        def at_most(rows: np.ndarray, times: int = 1) -> np.ndarray:
-            return np.sort(np.random.default_rng(0).permutation(rows)[: times * most])
+        def at_most(rows: np.ndarray, times: int = 1) -> Sample:
+            return Sample(record, np.sort(np.random.default_rng(0).permutation(rows)[: times * most]))
 
-        learnt, tested = rows[groups[rows] % 3 < 2], at_most(rows[groups[rows] % 3 == 2])
-        fresh = learnt[is_fresh(record, learnt, player)]
+        learnt, tested = rows[groups[rows] % 3 < 2], rows[groups[rows] % 3 == 2]
+        searched = learnt[is_fresh(record, learnt, player)]
+        consecutive = Sample(record, searched[:_MOST_REPLAYED])
         return cls(
-            Sample(record, rows),
-            is_fresh(record, rows, player),
-            Sample(record, at_most(learnt, 2)),
-            Sample(record, at_most(fresh)),
-            Sample(record, fresh[:_MOST_REPLAYED]),
-            Sample(record, tested),
-            groups,
+            whole, fresh, at_most(learnt, 2), at_most(searched), consecutive, at_most(tested), groups, player
         )
 
 
@@ -91,6 +106,7 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     list of Habit
         With their weights and tallies. Empty for a player that cannot be told from a random one.
     """
+    by_games, split = split, split.by_boards()
     if not len(split.searched) or not len(split.held_out):
         return []
     search = split.search(language)
@@ -102,10 +118,11 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     habits = _ranked(search, _fitted(split.searched, good_play), habits)[: MAX_HABITS - len(good_play) - 1]
     habits = [replace(habit, good_play=not habit.when and _is_sound(habit, language)) for habit in habits]
     del search  # its tables are large, and so are the counts that follow
-    chances = _fitted(split.learnt, [*good_play, *habits]).chances
-    if usual := set_moves(split.learnt, chances, chances * (1 - chances)):
-        habits.append(usual)
-    return _tallied(split, [*good_play, *_confirmed(split, good_play, habits)])
+    habits = [*good_play, *_confirmed(split, good_play, habits)]
+    chances = _fitted(by_games.learnt, habits).chances
+    if len(by_games.held_out) and (usual := set_moves(by_games.learnt, chances, chances * (1 - chances))):
+        habits += _confirmed(by_games, habits, [usual])
+    return _tallied(split, habits)
 
 
 def _best_net(split: Split, search: Search, events: Sequence[Term], base: Logit, room: int) -> list[Habit]:
@@ -232,15 +249,23 @@ def _ranked(search: Search, fit: Logit, habits: Sequence[Habit]) -> list[Habit]:
 
 
 def _confirmed(
-    split: Split, base: Sequence[Habit], habits: Sequence[Habit], second: np.ndarray | None = None
+    split: Split,
+    base: Sequence[Habit],
+    habits: Sequence[Habit],
+    second: np.ndarray | None = None,
+    known: Sequence[Habit] = (),
 ) -> list[Habit]:
-    """The habits that add to `base` and to the confirmed ones before them, in the held-out games too."""
+    """The habits that add to `base`, to the `known` differences and to those before them, in the held-out games too."""
     sample, kept = split.held_out, list[Habit]()
+
+    def columns(habit: Habit) -> list[np.ndarray]:
+        return columns_of(habit.values(sample), sample, None if second is None else second[sample.rows])
+
     fit = _fitted(sample, base)
+    if known:
+        fit = fit.plus([column for habit in known for column in columns(habit)])
     for habit in habits:
-        *shared, tested = columns_of(
-            habit.values(sample), sample, None if second is None else second[sample.rows]
-        )
+        *shared, tested = columns(habit)
         allowed = fit.plus(shared) if shared else fit
         if allowed.confirms(tested, np.sign(habit.weight), split.groups):
             kept, fit = [*kept, habit], allowed.plus([tested], [habit.weight])
@@ -318,7 +343,9 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
     -------
     list of Difference
     """
-    if any(len(np.unique(second[sample.rows])) < 2 for sample in (split.searched, split.held_out)):
+    by_games, split = split, split.by_boards()
+    samples = split.searched, split.held_out, by_games.held_out
+    if any(len(np.unique(second[sample.rows])) < 2 for sample in samples):
         return []
     sound = [habit.move[0] for habit in language.good_play if not habit.move[0].graded]
     search = split.search(replace(language, moves=[*language.moves, *sound]))
@@ -335,11 +362,13 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
             base = base.plus([values], [weight])
     search.between(second[split.searched.rows])
     found = _ranked(search, base, search.run(base, MAX_DIFFERENCES))
-    found += _repertoires(split.learnt, second[split.learnt.rows])
+    found = _confirmed(split, [*good_play, *shared], found, second)
+    usual = list(_repertoires(by_games.learnt, second[by_games.learnt.rows]))
+    found += _confirmed(by_games, [*good_play, *shared], usual, second, found)
 
     sample, is_second = split.whole, second[split.whole.rows]
     fit, differences = Logit.fit(sample, [habit.values(sample) for habit in (*good_play, *shared)]), []
-    for habit in _confirmed(split, [*good_play, *shared], found, second):
+    for habit in found:
         both, added = columns_of(habit.values(sample), sample, is_second)
         alike = fit.plus([both])
         fit = alike.plus([added], [habit.weight])

@@ -73,9 +73,9 @@ class Search:
 
     def __init__(self, sample: Sample, groups: np.ndarray, language: Language) -> None:
         self.sample, self._groups = sample, groups
-        self._widespread = min(
-            _WIDESPREAD, np.sqrt(len(np.unique(groups))) / 3
-        )  # a few games cannot show as much
+        # A few games cannot show as much, nor can they with many small groups beside them.
+        sizes = np.unique(groups, return_counts=True)[1]
+        self._widespread = min(_WIDESPREAD, sizes.sum() / np.linalg.norm(sizes) / 3)
         self.second: np.ndarray | None = None
         self._values: dict[Term | Situation, np.ndarray] = {}
         self._spreads: dict[Situation, np.ndarray] = {}

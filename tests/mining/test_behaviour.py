@@ -337,3 +337,27 @@ def test_pictures_keep_text_as_text_and_fit_a_page():
         assert "<A>" in text and ODD.words.split()[1] in text and "3 moves" in text
         assert float(root.get("width").removesuffix("pt")) < 1000
     assert "#fddbaa" in svg
+
+
+def test_a_habit_names_the_condition_without_which_it_is_absent():
+    def odds(facts, ply):
+        return np.exp(1.5 * facts["red"] * (ply >= 10))
+
+    record = games(odds, 100, plies=120, step=lambda ply, *_: ply + 1)
+    search = Split.of(record, record.side >= 0).search(LANGUAGE)
+    assert search.run(Logit.fit(search.sample), 1) == [Habit((RED,), (~EARLY,))]
+
+
+def test_games_that_share_their_opening_confirm_no_accident_of_it():
+    record, plies = games(count=90), np.arange(90 * 30)
+    record.options.facts["red"][:40] = np.isin(np.arange(40), record.played[:10])
+    source = np.where(plies % 30 < 10, plies % 30, plies)
+    options = (4 * source[:, None] + np.arange(4)).ravel()
+    facts = {name: values[options] for name, values in record.options.facts.items()}
+    record = replace(
+        record,
+        options=Decisions(facts, record.options.offsets),
+        played=record.played[source] + 4 * (plies - source),
+        boards=record.boards[source],
+    )
+    assert [habit.move[0].fact for habit in mined(record)] == [SET_MOVE]

@@ -126,6 +126,20 @@ def test_one_position_shows_what_the_whole_table_does(rules, start):
         assert [term.holds(one)[0] for term in language.situations] == holds[:, row].tolist()
 
 
+def test_the_steps_to_a_last_capture_are_those_on_the_board():
+    games, counted = played(plain("random", "6v6"), 3), 0
+    for position in list(positions_of(games, whymove.Position.start("6v6")))[::5]:
+        sample = games.watcher.position(position)
+        for whose, back in ("enemy", 1), ("own", 2):
+            taken = [move.captured for move in position.moves_played[-back::-2] if move.captured]
+            if taken and len(taken[0]) == 1:
+                ends = np.array([row_and_column(move.path[-1]) for move in position.legal_moves()])
+                steps = abs(ends - row_and_column(taken[0][0])).max(axis=1)
+                assert sample.of_moves(f"to_{whose}_capture").tolist() == steps.tolist()
+                counted += 1
+    assert counted > 10
+
+
 def test_checkers_attributes_are_those_of_the_moves():
     games = played(plain("random", "6v6"), 3)
     for position in positions_of(games, whymove.Position.start("6v6")):

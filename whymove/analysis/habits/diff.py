@@ -12,7 +12,7 @@ import numpy as np
 
 from mining.behaviour import Habit, Sample
 from mining.behaviour.miner import Difference, Split, mine_differences, mine_habits
-from mining.behaviour.repertoire import game_groups
+from mining.behaviour.repertoire import SET_MOVE, game_groups
 from mining.behaviour.spots import mine_spots
 from whymove.agents.behaviour import BehaviourModel
 from whymove.analysis.habits import report
@@ -132,6 +132,7 @@ def _finding(players: Sequence[PlayerGames], difference: Difference) -> Finding:
     )
     if (
         not habit.has_exception
+        and habit.move[0].fact != SET_MOVE  # its words speak of the player that has them
         and seldom.played <= 0.03 * seldom.occasions
         and seldom.played < seldom.expected / 5
     ):
