@@ -16,6 +16,7 @@ import whymove
 from benchmarks.measure import report, watched
 from benchmarks.nets import NetAgent
 from benchmarks.planted import DEVELOPMENT, plain
+from benchmarks.planted_further import FURTHER
 from benchmarks.planted_unseen import UNSEEN
 from mining.behaviour import Sample, Term
 from mining.behaviour.modes import typical_modes
@@ -167,7 +168,7 @@ def _loses(model, enemy, position, number):
 
 def planted(cache):
     """Is the planted habit among the first three? The control asks the same of the base agent's games."""
-    for title, agents in ("development", DEVELOPMENT), ("unseen", UNSEEN):
+    for title, agents in ("development", DEVELOPMENT + FURTHER), ("unseen", UNSEEN):
         hits = controls = 0
         for agent in agents:
             rank = _rank(agent, _habits(agent, cache))

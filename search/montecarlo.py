@@ -4,11 +4,12 @@ import threading
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from checkers.bitboard import Board
 from checkers.move import Move, line_of
 from checkers.movegen import MAX_MOVES, play
 from checkers.position import Position
@@ -29,6 +30,7 @@ from search.workspace import FITTED, MATERIAL, UNLIMITED, workspace
 
 MAX_ITERATIONS = 2_000_000
 _MOST_SPARE_NODES = 200_000
+_OPENING_NOISE = 12  # times the usual, or nearly all games from the full board would open alike
 
 _spare = threading.local()
 
@@ -51,6 +53,8 @@ class TreeAgent(BudgetedAgent):
         search = _configured(self).copy().view(SEARCH)[0]
         path = [(*board, clock, 0) for clock, board in enumerate((*position.history, position.board))]
         search["path"][: len(path)], search["root"] = path, position.clock
+        if position.board in _first_boards():
+            search["noise"] *= _OPENING_NOISE
         return search
 
     def _decide(self, position: Position, seed: int) -> Decision:
@@ -94,6 +98,15 @@ class TreeAgent(BudgetedAgent):
             minimax_share=float(search["minimax_share"]),
             unit=FULL_POINTS if search["for_points"] else 1.0,
         )
+
+
+@cache
+def _first_boards() -> frozenset[Board]:
+    """The boards of a full game's first three plies, which tournament players leave to a ballot."""
+    plies = [[Position.start("12v12")]]
+    for _ in range(2):
+        plies.append([one.play(move) for one in plies[-1] for move in one.legal_moves()])
+    return frozenset(one.board for positions in plies for one in positions)
 
 
 def _tried_moves(tree: SearchTree) -> Node:

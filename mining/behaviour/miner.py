@@ -1,7 +1,7 @@
 """Mining a player's habits and modes, or the differences between two players.
 
-Habits are searched for in two thirds of the games and of their shared boards, and kept only if the other third confirms them. Their weights
-and counts then come from all the games.
+Habits are searched for in two thirds of the games and of their shared boards, and kept only if the other third
+confirms them. Their weights and counts then come from all the games.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,7 @@ FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic player
 # The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
 _FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 10, 10_000, 20_000
 _UNSHARED = 2  # games, that may meet a board by chance
+_ON_BOARDS = 4.0  # in log-likelihood: 1 in 400, one-sided
 _LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
 # One-sided 5%. A mode's habits are confirmed like any other, so this only chooses between two true descriptions.
 _BEATS_SIMPLER = 1.645
@@ -49,6 +50,14 @@ class Split(NamedTuple):
     def groups(self) -> np.ndarray:
         """Of the held-out decisions."""
         return self.by_ply[self.held_out.rows]
+
+    @property
+    def lone_boards(self) -> np.ndarray:
+        """For each held-out decision, whether it is the first of a group that is one board."""
+        _, first, group = np.unique(self.groups, return_index=True, return_inverse=True)
+        boards = self.held_out.record.boards[self.held_out.rows]
+        is_lone = np.bincount(group, boards != boards[first][group]) == 0
+        return np.isin(np.arange(len(boards)), first[is_lone])
 
     def search(self, language: Language) -> Search:
         return Search(self.searched, self.by_ply[self.searched.rows], language)
@@ -257,6 +266,7 @@ def _confirmed(
 ) -> list[Habit]:
     """The habits that add to `base`, to the `known` differences and to those before them, in the held-out games too."""
     sample, kept = split.held_out, list[Habit]()
+    lone = sample.spread(split.lone_boards)
 
     def columns(habit: Habit) -> list[np.ndarray]:
         return columns_of(habit.values(sample), sample, None if second is None else second[sample.rows])
@@ -267,7 +277,10 @@ def _confirmed(
     for habit in habits:
         *shared, tested = columns(habit)
         allowed = fit.plus(shared) if shared else fit
-        if allowed.confirms(tested, np.sign(habit.weight), split.groups):
+        # A dozen boards are too few for the t-test, but they are independent, so their likelihood can speak.
+        gain, weight = (0, 0) if shared else allowed.gain(tested * lone)
+        is_clear = gain > _ON_BOARDS and weight * habit.weight > 0
+        if is_clear or allowed.confirms(tested, np.sign(habit.weight), split.groups):
             kept, fit = [*kept, habit], allowed.plus([tested], [habit.weight])
     return kept
 

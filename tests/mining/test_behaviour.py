@@ -348,10 +348,12 @@ def test_a_habit_names_the_condition_without_which_it_is_absent():
     assert search.run(Logit.fit(search.sample), 1) == [Habit((RED,), (~EARLY,))]
 
 
-def test_games_that_share_their_opening_confirm_no_accident_of_it():
-    record, plies = games(count=90), np.arange(90 * 30)
-    record.options.facts["red"][:40] = np.isin(np.arange(40), record.played[:10])
-    source = np.where(plies % 30 < 10, plies % 30, plies)
+@pytest.mark.parametrize(("shared", "is_stated"), [(8, False), (28, True)])
+def test_a_line_that_all_games_share_counts_once_as_evidence(shared, is_stated):
+    """All its moves are red. In a few moves that is an accident, however often they are played."""
+    record, plies = games(count=90, plies=60), np.arange(90 * 60)
+    record.options.facts["red"][: 4 * shared] = np.isin(np.arange(4 * shared), record.played[:shared])
+    source = np.where(plies % 60 < shared, plies % 60, plies)
     options = (4 * source[:, None] + np.arange(4)).ravel()
     facts = {name: values[options] for name, values in record.options.facts.items()}
     record = replace(
@@ -360,4 +362,6 @@ def test_games_that_share_their_opening_confirm_no_accident_of_it():
         played=record.played[source] + 4 * (plies - source),
         boards=record.boards[source],
     )
-    assert [habit.move[0].fact for habit in mined(record)] == [SET_MOVE]
+    language = replace(LANGUAGE, situations=[Term("early", "ply", "<=", shared, "position")])
+    habits = mine_habits(Split.of(record, record.side >= 0), language)
+    assert [habit.move[0].fact for habit in habits] == ["red" if is_stated else SET_MOVE]

@@ -201,3 +201,20 @@ def test_an_agents_spec_names_it_again():
 def test_a_bad_agent_names_the_cause(spec, cause):
     with pytest.raises(InvalidAgentError, match=cause):
         whymove.agent(spec)
+
+
+def test_games_from_the_full_board_open_in_many_ways():
+    def openings(agent):
+        found = set()
+        for seed in range(40):
+            position = Position.start("12v12")
+            for ply in range(3):
+                position = position.play(agent.decide(position, 3 * seed + ply).move)
+            found.add(position.board)
+        return len(found)
+
+    assert (
+        openings(whymove.agent("hybrid:iterations=100"))
+        >= 15
+        > 3 * openings(whymove.agent("hybrid:iterations=100,without=noise"))
+    )

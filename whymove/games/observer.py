@@ -115,6 +115,8 @@ class Observer:
     own_events: Sequence[Event] = ()  # a user's, besides those
     # The situation of a player who stands badly, if the game can tell. Its words are a whole clause.
     trouble: Term | None = None
+    # A kind of move that no sound player passes up. Good play that is absent has no weight, so no habit would show it.
+    must: Term | None = Term("wins at once", "wins")
     # What any sound player does, each with the sign of its weight.
     good_play: Sequence[Habit] = (
         Habit((Term("wins at once", "wins"),), weight=1),

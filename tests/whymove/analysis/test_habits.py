@@ -126,6 +126,33 @@ def test_one_position_shows_what_the_whole_table_does(rules, start):
         assert [term.holds(one)[0] for term in language.situations] == holds[:, row].tolist()
 
 
+def test_a_sound_player_that_passes_up_wins_is_said_to():
+    def ends(position):
+        return [move for move in position.legal_moves() if position.play(move).outcome()]
+
+    def is_safe(position, move):
+        return not ends(position.play(move))
+
+    games = played(Planted("careful", "", "random", is_safe, rules="connect_four"))
+    [habit] = [one for one in whymove.habits(games).habits if one.text.endswith("a move that wins at once.")]
+    assert habit.figures["played"] < habit.figures["expected"] / 2
+    sharp = Planted(
+        "sharp",
+        "",
+        "random",
+        lambda at, move: move in ends(at) if ends(at) else is_safe(at, move),
+        rules="connect_four",
+    )
+    assert not any("wins at once" in one.text for one in whymove.habits(played(sharp)).habits)
+
+
+def test_the_quiet_plies_are_those_of_the_draw_rule():
+    games = played(plain("random", "3v3"), 5)
+    clocks = [position.clock for position in positions_of(games, whymove.Position.start())]
+    assert Sample(games.record, np.arange(len(clocks))).of_positions("quiet_plies").tolist() == clocks
+    assert max(clocks) > 10
+
+
 def test_the_steps_to_a_last_capture_are_those_on_the_board():
     games, counted = played(plain("random", "6v6"), 3), 0
     for position in list(positions_of(games, whymove.Position.start("6v6")))[::5]:

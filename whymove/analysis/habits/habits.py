@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
@@ -21,6 +21,8 @@ from whymove.common.wording import counted
 from whymove.report import Report
 
 _BLIND = 0.8  # of the count by chance
+_SOUND = 0.75  # of the chances to play a move that it must
+_STRONG = 0.02  # of what a uniform choice leaves open
 _FEWEST = 20  # moves, for a comparison
 
 
@@ -97,12 +99,15 @@ def find_habits(games: PlayerGames) -> Habits:
     with judging(games):
         habits, sample = mine_habits(split, language), split.whole
     spots = mine_spots(split, language, games.judged.marks)
+    stated = [_habit(games, sample, habit) for habit in habits if not habit.good_play]
+    strong = sum(one.figures["explains"] >= _STRONG for one in stated)
+    stated[strong:strong] = _passed_up(games, sample, habits)  # a strong habit may be its cause
     return Habits(
         games,
         BehaviourModel.of(games.game, habits, games.start),
         len(sample),
         [_habit(games, sample, habit) for habit in habits if habit.good_play],
-        [_habit(games, sample, habit) for habit in habits if not habit.good_play],
+        stated,
         [_spot(games, sample, spot, is_first=not place) for place, spot in enumerate(spots)],
         sorted(modes_of(habits), key=lambda mode: mode.place),
     )
@@ -127,6 +132,22 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
         evidence += f" {when}, it blundered in {cost.rates(others)}."
     figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}
     return Finding(text, evidence, figures, games.showing(habit, sample, shunned))
+
+
+def _passed_up(games: PlayerGames, sample: Sample, habits: Sequence[Habit]) -> Iterator[Finding]:
+    """Say so if a player that is otherwise sound often leaves a move that it must play, and no habit tells of that."""
+    must = games.watcher.observer.must
+    if not must or not any(habit.good_play for habit in habits):
+        return
+    if any(term.fact.startswith(must.fact) for habit in habits if not habit.good_play for term in habit.move):
+        return
+    habit = Habit((must,))
+    matches = habit.matches(sample)
+    shares = sample.decisions.total(matches) / sample.decisions.counts
+    occasions, played = int(np.count_nonzero(shares)), int(matches[sample.played].sum())
+    if occasions >= _FEWEST and played < _SOUND * occasions:
+        tally = Tally(occasions, played, occasions, round(float(shares.sum()), 1), 0)
+        yield _habit(games, sample, replace(habit, tally=tally))
 
 
 def _blind_spot(games: PlayerGames, sample: Sample, habit: Habit) -> Term | None:

@@ -39,6 +39,25 @@ def _steps_to_capture(end: str, whose: str, sample: Sample) -> np.ndarray:
     return _STEPS[sample.of_moves(end), squares] * sample.spread(plies >= 0)
 
 
+def quiet_plies(sample: Sample) -> np.ndarray:
+    """For each option, the plies of this game since the last capture or move of a man."""
+    events = Term("", "captures", of="either"), Term("", "king_move", "==", 0, "either")
+    latest = np.max([last_time(event, sample) for event in events], axis=0)
+    since = sample.rows - np.maximum(latest + 1, sample.record.start[sample.rows])
+    return sample.spread(since.clip(max=127).astype(np.int8))
+
+
+QUIET_SPELLS = tuple(
+    Term(
+        f"after {plies} or more quiet plies of kings",
+        "quiet_plies",
+        ">=",
+        plies,
+        "position",
+        f"within {plies} plies of a capture or a man's move",
+    )
+    for plies in (4, 6, 8, 10, 15, 20, 30, 40, 60)
+)
 _CAPTURES = {"enemy": "where it last lost a piece", "own": "where it last took a piece"}
 _ENDS = {"to": "ends", "from": "uses the piece"}
 CAPTURE_STEPS = {

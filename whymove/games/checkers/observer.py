@@ -21,9 +21,11 @@ from whymove.games.checkers.attributes import (
     COLUMN,
     IN_LINE,
     NEAR_CAPTURES,
+    QUIET_SPELLS,
     RELATIONS,
     ROW,
     line_facts,
+    quiet_plies,
     steps_to,
 )
 from whymove.games.checkers.notation import first_fen
@@ -117,7 +119,9 @@ class CheckersObserver(Observer):
         *(Term(f"ends nearest to square {square}", f"steps_to_{square}", "lowest") for square in SQUARES),
     )
     derived = MappingProxyType(
-        {f"steps_to_{square}": partial(steps_to, square) for square in SQUARES} | CAPTURE_STEPS
+        {f"steps_to_{square}": partial(steps_to, square) for square in SQUARES}
+        | CAPTURE_STEPS
+        | {"quiet_plies": quiet_plies}
     )
     dangers = (
         ("offers_backward", "offers_forward"),
@@ -139,10 +143,12 @@ class CheckersObserver(Observer):
         Term("when it can crown", "crowns", of="position"),
         Term("when it has more kings than the enemy", "king_lead", of="position"),
         Term("when it has fewer kings than the enemy", "king_lead", "<=", -1, "position"),
+        *QUIET_SPELLS,
     )
     trouble = Term(
         "a three-ply search rates its position as clearly worse", "outlook", "<=", -CLEARLY, "position"
     )
+    must = None  # a win at once is nearly always a forced capture
     counts = (
         ("pieces", "when it has {} pieces"),
         ("enemy_pieces", "when the enemy has {} pieces"),
