@@ -23,7 +23,7 @@ MAX_DIFFERENCES = 8
 FEWEST_GAMES = 18  # different ones; with fewer, as between deterministic players, boards are held out instead
 
 # The search takes a sample of the decisions: so many for each game, within these limits. The counts use them all.
-_FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 10, 10_000, 20_000
+_FOR_EACH_GAME, _FEWEST_SEARCHED, _MOST_SEARCHED = 10, 10_000, 15_000
 _UNSHARED = 2  # games, that may meet a board by chance
 _ON_BOARDS = 4.0  # in log-likelihood: 1 in 400, one-sided
 _LEAST_GAIN = 5.0  # in log-likelihood, for a part of good play or a shared habit
@@ -126,7 +126,8 @@ def mine_habits(split: Split, language: Language) -> list[Habit]:
     good_play, habits = _as_lapses(search, language, good_play, _ranked(search, base, habits))
     habits = _ranked(search, _fitted(split.searched, good_play), habits)[: MAX_HABITS - len(good_play) - 1]
     habits = [replace(habit, good_play=not habit.when and _is_sound(habit, language)) for habit in habits]
-    del search  # its tables are large, and so are the counts that follow
+    del search, base  # their tables are large, and so are the counts that follow
+    split.searched.memo.clear()
     habits = [*good_play, *_confirmed(split, good_play, habits)]
     chances = _fitted(by_games.learnt, habits).chances
     if len(by_games.held_out) and (usual := set_moves(by_games.learnt, chances, chances * (1 - chances))):
