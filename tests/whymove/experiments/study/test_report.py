@@ -260,6 +260,7 @@ def test_a_rate_over_the_endings_alone_ranks_no_setting(findings):
         changed.habits[name]["blunders"] = {"blunders": count, "choices": 10_000}
     assert "best at 12 iterations. It makes a plain blunder in 0.03% of its choices" in best_setting(changed)
     assert "the blunder rate is lower" in " ".join(sentences(changed))
+    assert "iterations=12, the blunder rate falls from 0.9% to 0.03%." in " ".join(str(changed).split())
 
 
 def test_against_an_opponent_the_settings_are_ranked_by_their_score(findings):

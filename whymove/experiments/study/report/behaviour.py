@@ -12,6 +12,7 @@ from whymove.analysis.habits.report import METHOD, exhibit, failing, with_boards
 from whymove.common.wording import counted
 from whymove.experiments.study.names import at, in_words
 from whymove.experiments.study.report.pictures import DETAILED_SETTINGS, Pictures
+from whymove.experiments.study.report.sentences import clear_changes
 from whymove.records.study import MINED_GAMES, Setting
 from whymove.report import (
     Block,
@@ -71,6 +72,8 @@ def headlines(findings: Findings) -> Iterator[tuple[str, str]]:
             text = _reworded(
                 change["differences"][0]["text"], dict(zip(change["players"], ends, strict=True))
             )
+        if figures := clear_changes(findings, parameter):
+            text = f"{figures.capitalize()}. {text}"
         yield "What changes from {} to {}".format(*ends), text
 
 
@@ -137,17 +140,22 @@ def changes(findings: Findings) -> Section:
     printed = _PRINTED if len(findings.changes) == 1 else 1
     return Section(
         "What changed",
-        [block for change in findings.changes.values() for block in _change(findings, change, printed)],
+        [block for parameter in findings.changes for block in _change(findings, parameter, printed)],
     )
 
 
-def _change(findings: Findings, change: dict[str, Any], printed: int) -> Iterator[Block]:
+def _change(findings: Findings, parameter: str, printed: int) -> Iterator[Block]:
+    change, figures = findings.changes[parameter], clear_changes(findings, parameter)
     study, ends = findings.study, "From {} to {}".format(*change["players"])
     settings = dict(zip(change["players"], map(study.setting, change["settings"]), strict=True))
+
+    def told(play: str) -> str:
+        return f"{ends}, {figures}. {play.capitalize()}" if figures else f"{ends}, {play}"
+
     if not (differences := change["differences"]):
-        yield f"{ends}, no change in the kinds of move that it chooses is confirmed."
+        yield told("no change in the kinds of move that it chooses is confirmed.")
         return
-    caption = f"{ends}, its play changes in {counted(len(differences), 'way')}:"
+    caption = told(f"its play changes in {counted(len(differences), 'way')}:")
     yield from _entries(caption, differences, lambda entry: settings[entry["examples_of"]], printed)
     yield PageOnly(list(_command("diff", *settings.values())))
 

@@ -94,24 +94,34 @@ def outcome(findings: Findings) -> str:
     return f"Of {games}{where}, {score}. {verdict} The share of draws is {draws}."
 
 
-def _effects(findings: Findings) -> Iterator[str]:
-    """The two ends of each sweep. They are fixed beforehand, so no lucky pair is picked from many."""
-    results, sides = findings.results, findings.study.plan.sides
+def _ends(findings: Findings, parameter: str) -> dict[str, tuple[Estimate, Estimate]]:
+    """Each figure at the two ends of a sweep. They are fixed beforehand, so no lucky pair is picked from many."""
+    sides, settings = findings.study.plan.sides, sweeps(findings.study)[parameter]
+    rows = findings.results.set_index("setting", drop=False).to_dict("index")
     measures: dict[str, Callable[[Row], Estimate]] = {"the blunder rate": partial(blunder_rate, findings)}
     if sides[1:]:
         measures["the share of draws"] = partial(estimate, column="draws_share")
     else:
         measures["the agent's share of wins"] = partial(estimate, column=f"{sides[0]}_wins_share")
+    low, high = rows[settings[0].name], rows[settings[-1].name]
+    ends = {words: (measure(low), measure(high)) for words, measure in measures.items()}
+    return {words: pair for words, pair in ends.items() if all(pd.notna(end.value) for end in pair)}
+
+
+def _effects(findings: Findings) -> Iterator[str]:
     for parameter, settings in sweeps(findings.study).items():
-        rows = results.set_index("setting", drop=False).loc[[one.name for one in settings]].to_dict("records")
-        ends = {words: (measure(rows[0]), measure(rows[-1])) for words, measure in measures.items()}
-        changes = [
-            _change(words, *pair) for words, pair in ends.items() if all(pd.notna(end.value) for end in pair)
-        ]
-        yield (
-            f"With {parameter.replace('_', ' ')} at {rows[-1][parameter]:,} rather than {rows[0][parameter]:,}, "
-            f"{'; '.join(changes)}."
-        )
+        low, *_, high = (setting.parameters[parameter] for setting in settings)
+        changes = "; ".join(_change(words, *pair) for words, pair in _ends(findings, parameter).items())
+        yield f"With {parameter.replace('_', ' ')} at {high:,} rather than {low:,}, {changes}."
+
+
+def clear_changes(findings: Findings, parameter: str) -> str:
+    """The figures that surely change along a sweep, as a clause. Empty if none does."""
+    return ", and ".join(
+        f"{words} {'rises' if after.value > before.value else 'falls'} from {before.figure} to {after.figure}"
+        for words, (before, after) in _ends(findings, parameter).items()
+        if not _overlap(before, after)
+    )
 
 
 def _overlap(one: Estimate, another: Estimate) -> bool:
