@@ -2,7 +2,7 @@
 
 Each is killed at random moments, run out of disk, and run twice at once on one folder and one cache. After each
 fault, any file that it shows must equal that of an undisturbed run, and one more run must complete them all.
-`--disk` is an empty folder on a file system of about 100 MB, such as a tmpfs, which this fills up.
+`--disk` is an empty folder on a file system of about 200 MB, such as a tmpfs, which this fills up.
 """
 
 import argparse
