@@ -58,6 +58,8 @@ def expectation(tally: Tally) -> str:
 
 def rate(part: float, whole: int) -> str:
     share = part / max(whole, 1)
+    if 0 < share < 0.0005:
+        return "under 0.1%"
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
