@@ -11,12 +11,14 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from mining.behaviour.habit import Habit, Situation, Tally, Term
+from mining.behaviour.language import Language
 from mining.behaviour.logit import Logit, is_surely_positive
 from mining.behaviour.machines import Stage, mine_stages
 from mining.behaviour.modes import Mode, mode_of, modes_of
 from mining.behaviour.record import Record, Sample
 from mining.behaviour.repertoire import SET_MOVE, game_groups, is_fresh, set_moves
-from mining.behaviour.search import Language, Search, columns_of
+from mining.behaviour.scoring import columns_of
+from mining.behaviour.search import Search
 
 MAX_HABITS = 20  # good play included
 MAX_DIFFERENCES = 8
@@ -139,18 +141,18 @@ def _best_net(split: Split, search: Search, events: Sequence[Term], base: Logit,
     """The habits of one place, of simple modes, or of a larger net: whichever the held-out games bear out."""
     best = last = search.run(base, room)
     if any(map(mode_of, best)):
-        search.use(None)
+        search.scorer.use(None)
         plain = [habit for habit in best if not mode_of(habit)]
         plain = search.run(base, min(room, len(best) + 1), plain, polish=False)
-        if not _beats(split, search.good_play, best, plain):
+        if not _beats(split, search.scorer.good_play, best, plain):
             best = search.run(base, len(plain), plain)
     # The habits tell which net to look for, and the net which habits.
     for _ in range(_NET_ROUNDS if events else 0):
         if not (stages := _stages(split, search, events, last)):
             break
-        search.use(stages)
+        search.scorer.use(stages)
         last = search.run(base, room)
-        if not _beats(split, search.good_play, last, best):
+        if not _beats(split, search.scorer.good_play, last, best):
             break
         best = last
     return best
@@ -161,17 +163,17 @@ def _stages(split: Split, search: Search, events: Sequence[Term], habits: Sequen
     modes = modes_of(habits)
     # A simple mode may be part of a net. Otherwise only runs that the habits leave unexplained hint at one.
     is_timed = len(modes) == 1 and isinstance(modes[0], Mode) and modes[0].moves
-    if (is_timed or not modes) and not search.persistent(
-        _fitted(search.sample, [*search.good_play, *habits])
+    if (is_timed or not modes) and not search.scanner.persistent(
+        _fitted(search.sample, [*search.scorer.good_play, *habits])
     ):
         return []
     # Whatever else depends on the game so far would stand in for the modes, and so hide them.
     known = dict.fromkeys(
         Habit(habit.move, tuple(filter(_is_at_hand, habit.when)))
-        for habit in (*search.good_play, *habits)
-        if not any(map(search.recalls, habit.move))
+        for habit in (*search.scorer.good_play, *habits)
+        if not any(map(search.scanner.recalls, habit.move))
     )
-    kinds = [*dict.fromkeys([*search.persistent(_fitted(search.sample, [*known])), *known])]
+    kinds = [*dict.fromkeys([*search.scanner.persistent(_fitted(search.sample, [*known])), *known])]
     return mine_stages(_fitted(split.consecutive, kinds), events, modes) if kinds else []
 
 
@@ -203,10 +205,10 @@ def _good_play(search: Search, language: Language, habits: Sequence[Habit] = ())
     """The parts of good play that add to these habits. One that the player does the opposite of is left out."""
     kept, fit = list[Habit](), _fitted(search.sample, habits)
     for habit in language.good_play:
-        wider = fit.plus(search.columns(habit))
+        wider = fit.plus(search.scorer.columns(habit))
         if wider.likelihood - fit.likelihood > _LEAST_GAIN and wider.weights[-1] * habit.weight > 0:
             kept, fit = [*kept, replace(habit, weight=float(wider.weights[-1]), good_play=True)], wider
-    search.good_play = kept
+    search.scorer.good_play = kept
     return kept, _fitted(search.sample, kept) if habits else fit
 
 
@@ -250,10 +252,10 @@ def _ranked(search: Search, fit: Logit, habits: Sequence[Habit]) -> list[Habit]:
     """First the habit that adds most to `fit`, then the one that adds most to that, each with its weight there."""
     waiting, ranked = list(habits), list[Habit]()
     while waiting:
-        gains = [search.gain(fit, habit) for habit in waiting]
+        gains = [search.scorer.gain(fit, habit) for habit in waiting]
         best = max(range(len(waiting)), key=lambda place: gains[place][0])
         habit = waiting.pop(best)
-        fit = fit.plus(search.columns(habit), gains[best][1])
+        fit = fit.plus(search.scorer.columns(habit), gains[best][1])
         ranked.append(replace(habit, weight=float(fit.weights[-1])))
     return ranked
 
@@ -367,14 +369,14 @@ def mine_differences(split: Split, language: Language, second: np.ndarray) -> li
     shared, is_second = list[Habit](), split.searched.spread(second[split.searched.rows])
     for habit in search.run(base, _SHARED_HABITS, polish=False):
         # What only one player shows must be left for the differences to explain.
-        values = search.values(habit.move, habit.when)
+        values = search.scorer.values(habit.move, habit.when)
         (gain, weight), (other_gain, other_weight) = (
             base.gain(values * own) for own in (is_second, ~is_second)
         )
         if min(gain, other_gain) > _LEAST_GAIN and 0.5 < weight / other_weight < 2:
             shared.append(habit)
             base = base.plus([values], [weight])
-    search.between(second[split.searched.rows])
+    search.scorer.between(second[split.searched.rows])
     found = _ranked(search, base, search.run(base, MAX_DIFFERENCES))
     found = _confirmed(split, [*good_play, *shared], found, second)
     usual = list(_repertoires(by_games.learnt, second[by_games.learnt.rows]))

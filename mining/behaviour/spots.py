@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mining.behaviour.habit import Situation, Term, situation_text
+from mining.behaviour.language import Language
 from mining.behaviour.logit import is_surely_positive
 from mining.behaviour.miner import Split
 from mining.behaviour.modes import Mode, events_in, related_situations, typical_modes
 from mining.behaviour.record import Sample
-from mining.behaviour.search import Language
 from mining.behaviour.situations import Situations
 
 MAX_SPOTS = 3

@@ -7,6 +7,7 @@ from lxml import etree
 from scipy.optimize import minimize
 
 from mining.behaviour import Behaviour, Habit, Place, Record, Sample, Tally, Term, Transition
+from mining.behaviour.language import Language
 from mining.behaviour.logit import Logit
 from mining.behaviour.machines import Stage
 from mining.behaviour.miner import Split, mine_differences, mine_habits
@@ -14,7 +15,6 @@ from mining.behaviour.modes import Mode, net_of, related_situations
 from mining.behaviour.picture import behaviour_svg, differences_svg
 from mining.behaviour.pnml import behaviour_pnml
 from mining.behaviour.repertoire import SET_MOVE, move_codes
-from mining.behaviour.search import Language
 from mining.behaviour.spots import mine_spots
 from mining.decisions import Decisions
 from mining.pnml import read_pnml

@@ -16,6 +16,7 @@ from zlib import crc32
 import numpy as np
 
 from mining.behaviour import Record, Sample, Term
+from mining.behaviour.language import Language
 from mining.behaviour.repertoire import SET_MOVE, move_codes
 from mining.decisions import Decisions
 from whymove.games.facts import Phrase
@@ -25,8 +26,6 @@ from whymove_base.state import State
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from mining.behaviour.search import Language
 
 # The earlier moves that a move is related to: whose, how many moves back, and the words.
 _EARLIER = (
@@ -138,8 +137,6 @@ class Watcher:
 
     def language(self, record: Record) -> Language:
         """The terms that habits may be made of, with the values that occur in this record."""
-        from mining.behaviour.search import Language
-
         vocabulary = self.game.vocabulary()
         tests = [*map(_stated, vocabulary.of_moves), *self.observer.of_moves]
         values = {attribute.name: _values(record, attribute.name) for attribute in self.observer.attributes}
