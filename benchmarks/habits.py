@@ -15,9 +15,7 @@ import pandas as pd
 import whymove
 from benchmarks.measure import report, watched
 from benchmarks.nets import NetAgent
-from benchmarks.planted import DEVELOPMENT, plain
-from benchmarks.planted_further import FURTHER
-from benchmarks.planted_unseen import UNSEEN
+from benchmarks.planted import DEVELOPMENT, UNSEEN, plain
 from mining.behaviour import Sample, Term
 from mining.behaviour.modes import typical_modes
 from whymove.agents.behaviour import BehaviourModel
@@ -168,7 +166,7 @@ def _loses(model, enemy, position, number):
 
 def planted(cache):
     """Is the planted habit among the first three? The control asks the same of the base agent's games."""
-    for title, agents in ("development", DEVELOPMENT + FURTHER), ("unseen", UNSEEN):
+    for title, agents in ("development", DEVELOPMENT), ("unseen", UNSEEN):
         hits = controls = 0
         for agent in agents:
             rank = _rank(agent, _habits(agent, cache))

@@ -1,64 +1,60 @@
 """Planted agents that were written without sight of the words that whymove has for habits."""
 
-from benchmarks.planted import (
-    QUICK_MCTS,
-    QUICK_SEARCH,
-    Planted,
-    _connect_four,
-    _enemy_recently,
-    _lead,
-    _mine,
-    _offers,
-    _own_last,
+from benchmarks.planted.agent import QUICK_MCTS, QUICK_SEARCH, Planted, in_connect_four
+from benchmarks.planted.facts import (
+    column_of,
+    drops,
+    enemy_recently,
+    lead_of,
+    offers,
+    own_last,
+    own_moves,
+    row_of,
+    squares_of,
+    steps_to_nearest,
+    wins_at_once,
 )
-from benchmarks.planted_further import ABROAD, AT_HOME, _columns, _row, _says, _squares, _steps, _wins
+from benchmarks.planted.sentences import ABROAD, AT_HOME, LEFTMOST, ONCE, RIGHTMOST, both, says
 from checkers.bitboard import row_and_column
-
-ONCE = "(?! twice| three)"
-LEFTMOST, RIGHTMOST = (f"(drops furthest|is farthest) {way}" for way in ("left", "right"))
-
-
-def _column(square):
-    return row_and_column(square)[1]
 
 
 def _chases_a_retreat(position, move):
     last = position.last_move
-    retreated = last and _row(position, last.path[-1]) >= _row(position, last.path[0])
-    return not retreated or _row(position, move.path[-1]) > _row(position, move.path[0])
+    retreated = last and row_of(position, last.path[-1]) >= row_of(position, last.path[0])
+    return not retreated or row_of(position, move.path[-1]) > row_of(position, move.path[0])
 
 
 def _shies_from_contact(position, move):
-    return _steps(move.path[-1], set(_squares(position, False)) - set(move.captured)) > 1
+    return steps_to_nearest(move.path[-1], set(squares_of(position, False)) - set(move.captured)) > 1
 
 
 def _one_piece_pulls_left(position, move):
-    return move.piece != 2 or _column(move.path[-1]) < _column(move.path[0])
+    return move.piece != 2 or column_of(move.path[-1]) < column_of(move.path[0])
 
 
 def _rests_a_piece_at_the_edge(position, move):
-    last = _own_last(position)
-    return not last or _column(last.path[-1]) not in (0, 7) or move.piece != last.piece
+    last = own_last(position)
+    return not last or column_of(last.path[-1]) not in (0, 7) or move.piece != last.piece
 
 
 def _centre_after_a_loss(position, move):
-    lost = _enemy_recently(position, 3, lambda earlier: earlier.captured)
+    lost = enemy_recently(position, 3, lambda earlier: earlier.captured)
     return not lost or all(2 <= place <= 5 for place in row_and_column(move.path[-1]))
 
 
 def _stack(position, column):
     """Whether each disc in the column is the mover's, from the bottom up."""
-    columns = _columns(position)
+    columns = drops(position)
     return [(len(columns) - ply) % 2 == 0 for ply, played in enumerate(columns) if played == column]
 
 
 def _beside_its_last_disc(position, move):
-    columns = _columns(position)
+    columns = drops(position)
     return len(columns) < 2 or abs(move.number - columns[-2]) == 1
 
 
 def _left_when_covered(position, move):
-    columns = _columns(position)
+    columns = drops(position)
     return len(columns) < 2 or columns[-1] != columns[-2] or move.number < 3
 
 
@@ -70,11 +66,7 @@ def _leftmost_late(position, move):
 def _never_sets_up_a_win(position, move):
     after = position.play(move)
     replies = [] if after.outcome() else after.legal_moves()
-    return not any(_wins(after, reply) for reply in replies if reply.number == move.number)
-
-
-def _both(one, other):
-    return f"({one}) and ({other})|({other}) and ({one})"
+    return not any(wins_at_once(after, reply) for reply in replies if reply.number == move.number)
 
 
 UNSEEN = [
@@ -83,7 +75,7 @@ UNSEEN = [
         "3v3",
         QUICK_SEARCH,
         _chases_a_retreat,
-        _says(
+        says(
             "goes forward(?!-)",
             "goes backward(?!-)",
             f"right after (the enemy moves|an enemy move that goes) backward(?!-){ONCE}",
@@ -96,7 +88,7 @@ UNSEEN = [
         "3v3",
         "random",
         _shies_from_contact,
-        _says("ends furthest from the enemy's pieces", "ends (next to an enemy|nearest to an enemy piece)"),
+        says("ends furthest from the enemy's pieces", "ends (next to an enemy|nearest to an enemy piece)"),
         obeys=0.7,
     ),
     Planted(
@@ -104,9 +96,9 @@ UNSEEN = [
         "3v3",
         QUICK_SEARCH,
         _one_piece_pulls_left,
-        _says(
+        says(
             *(
-                _both("uses (piece 2(?! or)|an even-numbered piece)", f"goes {way}")
+                both("uses (piece 2(?! or)|an even-numbered piece)", f"goes {way}")
                 for way in ("left", "right")
             )
         ),
@@ -116,22 +108,22 @@ UNSEEN = [
         "3v3",
         QUICK_SEARCH,
         _rests_a_piece_at_the_edge,
-        _says(
+        says(
             dislikes="uses the same piece as its own last move",
             when=f"right after (it moves to the|its own move that ends on the( left or right)?) edge{ONCE}",
             otherwise="right after its own move that keeps off the edge",
         )
         + "|"
-        + _says(
-            dislikes=_both("uses the same piece as its own last move", "starts on the( left or right)? edge")
+        + says(
+            dislikes=both("uses the same piece as its own last move", "starts on the( left or right)? edge")
         ),
     ),
     Planted(
         "hides at home with two pieces",
         "3v3",
         "random",
-        lambda position, move: position.board[0].bit_count() > 2 or _row(position, move.path[-1]) < 4,
-        _says(
+        lambda position, move: position.board[0].bit_count() > 2 or row_of(position, move.path[-1]) < 4,
+        says(
             AT_HOME,
             f"{ABROAD}|ends on row 5 from home",
             "when (down to two pieces or one|it has at most 2 pieces)|once it loses a piece(?! for)",
@@ -142,8 +134,8 @@ UNSEEN = [
         "shuns squares it just left",
         "3v3",
         QUICK_SEARCH,
-        lambda position, move: all(earlier.path[0] != move.path[-1] for earlier in _mine(position)[:4]),
-        _says(
+        lambda position, move: all(earlier.path[0] != move.path[-1] for earlier in own_moves(position)[:4]),
+        says(
             "ends on the square that it visited longest ago",
             "ends on a square that it (visited|left) in its last [345] moves",
         ),
@@ -153,8 +145,8 @@ UNSEEN = [
         "opens on the right",
         "12v12",
         QUICK_SEARCH,
-        lambda position, move: len(position.played) >= 12 or _column(move.path[0]) >= 4,
-        _says(
+        lambda position, move: len(position.played) >= 12 or column_of(move.path[0]) >= 4,
+        says(
             "starts in (the right half|column 5 from the left or further right)|uses the rightmost piece",
             "starts in the left (half|4 columns)|uses the leftmost piece",
             "in the first 1[0-4] plies",
@@ -166,16 +158,16 @@ UNSEEN = [
         "clears the edge",
         "12v12",
         QUICK_SEARCH,
-        lambda _, move: _column(move.path[0]) in (0, 7),
-        _says("starts (on the( left or right)? edge|in column 1 or 8 from the left)"),
+        lambda _, move: column_of(move.path[0]) in (0, 7),
+        says("starts (on the( left or right)? edge|in column 1 or 8 from the left)"),
         obeys=0.7,
     ),
     Planted(
         "waits to cross the middle",
         "12v12",
         QUICK_SEARCH,
-        lambda position, move: len(position.played) >= 30 or _row(position, move.path[-1]) < 4,
-        _says(
+        lambda position, move: len(position.played) >= 30 or row_of(position, move.path[-1]) < 4,
+        says(
             AT_HOME,
             f"{ABROAD}|ends on row 5 from home",
             "in the first (2[6-9]|3[0-5]) plies",
@@ -186,8 +178,8 @@ UNSEEN = [
         "offers pieces when ahead",
         "12v12",
         "random",
-        lambda position, move: _lead(position) <= 0 or _offers(position, move),
-        _says(
+        lambda position, move: lead_of(position) <= 0 or offers(position, move),
+        says(
             "offers a piece|allows a capture(?! towards)",
             "offers no piece",
             "when ahead(?! or behind)",
@@ -199,7 +191,7 @@ UNSEEN = [
         "12v12",
         QUICK_SEARCH,
         _centre_after_a_loss,
-        _says(
+        says(
             "ends (in|nearest) the centre",
             "ends outside the centre",
             "in the [234] moves after it loses a piece",
@@ -211,52 +203,52 @@ UNSEEN = [
         "12v12",
         "random",
         lambda position, move: position.side == "red" or position.pieces()[move.path[0]].king,
-        _says("moves a king", "moves a man(?! off)", "as white", "as red"),
+        says("moves a king", "moves a man(?! off)", "as white", "as red"),
     ),
-    _connect_four(
+    in_connect_four(
         "ignores enemy stacks",
         QUICK_MCTS,
         lambda position, move: _stack(position, move.number)[-2:] != [False, False],
-        _says(
+        says(
             "allows a vertical win",
             "blocks a vertical win|lands on (a stack of )?two (or more )?enemy discs|"
-            + _both("lands on an enemy disc", "cuts off a row of two enemy discs or more"),
+            + both("lands on an enemy disc", "cuts off a row of two enemy discs or more"),
         )
         + "|blind to one that allows a vertical win",
     ),
-    _connect_four(
+    in_connect_four(
         "opens new columns",
         QUICK_MCTS,
-        lambda position, move: move.number not in _columns(position),
-        _says(
+        lambda position, move: move.number not in drops(position),
+        says(
             "starts a column|lands (on the floor|on row 1 (from the bottom|or lower)|lowest)",
             "builds on a disc|lands on row 2 or higher",
         ),
         obeys=0.7,
     ),
-    _connect_four(
+    in_connect_four(
         "beside its last disc",
         QUICK_MCTS,
         _beside_its_last_disc,
-        _says("drops in a column next to its own last move"),
+        says("drops in a column next to its own last move"),
         obeys=0.7,
     ),
-    _connect_four(
+    in_connect_four(
         "left when covered",
         QUICK_MCTS,
         _left_when_covered,
-        _says(
+        says(
             f"drops in (the left half|column 3 or further left)|{LEFTMOST}",
             f"drops in (the right half|column 4 or further right)|{RIGHTMOST}",
             f"right after (the enemy covers (one of its discs|its last disc){ONCE}"
             "|an enemy move that (lands on an enemy disc|drops in the same column as (its|the enemy's) last))",
         ),
     ),
-    _connect_four(
+    in_connect_four(
         "leftmost column late",
         QUICK_MCTS,
         _leftmost_late,
-        _says(
+        says(
             f"{LEFTMOST}|drops in column 1( or further left)?(?! or |, \\d)",
             "drops in column 2 or further right",
             "from ply 1[3-7] on",
@@ -264,23 +256,23 @@ UNSEEN = [
         ),
         obeys=0.7,
     ),
-    _connect_four(
+    in_connect_four(
         "never covers as red",
         QUICK_MCTS,
         lambda position, move: position.side != "red" or _stack(position, move.number)[-1:] != [False],
-        _says(dislikes="lands on an enemy disc", when="as red", otherwise="as yellow"),
+        says(dislikes="lands on an enemy disc", when="as red", otherwise="as yellow"),
     ),
-    _connect_four(
+    in_connect_four(
         "never sets up a win",
         "random",
         _never_sets_up_a_win,
-        _says("does not play under an enemy threat", "plays under an enemy threat"),
+        says("does not play under an enemy threat", "plays under an enemy threat"),
     ),
-    _connect_four(
+    in_connect_four(
         "centre after its own edge",
         "random",
-        lambda position, move: _columns(position)[-2:-1] not in ([0], [6]) or move.number == 3,
-        _says(
+        lambda position, move: drops(position)[-2:-1] not in ([0], [6]) or move.number == 3,
+        says(
             "(drops|plays) in (the centre column|column 4(?! or |, \\d))|(drops|is) nearest the centre",
             "drops next to the centre column or further out",
             f"right after (it plays|its own move that drops) in an edge column{ONCE}",
