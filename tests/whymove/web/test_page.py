@@ -404,10 +404,12 @@ def test_users_text_stays_text(visit, sample, monkeypatch):
     expect(page.locator(".comment")).to_have_text(HOSTILE)
     assert page.locator("img").count() == 1  # the logo
 
+    address = page.url
+    page.goto("about:blank")  # or a late request reads the plan while it is being rewritten
     plan = json.loads((study / "study.json").read_text())
     plan["settings"][0]["agents"] = dict.fromkeys(["red", "white"], own := f"{HOSTILE}.py:Mine")
     (study / "study.json").write_text(json.dumps(plan))
-    page.reload()
+    page.goto(address)
     expect(page.locator("#absent-agent")).to_be_visible()
     assert shlex.split(page.inner_text("#absent-agent code")) == ["--agent", own]
 
