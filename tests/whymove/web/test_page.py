@@ -8,6 +8,7 @@ from dataclasses import replace
 from threading import Event
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import whymove
@@ -40,6 +41,23 @@ def refuse_once(page, path):
         if (path !== refused) return real(path, request);
         window.fetch = real;
         return Response.json({ error: "it broke" }, { status: 400 });
+      };
+    }"""
+    page.evaluate(script, path)
+
+
+def hold_back(page, path):
+    """The replies to a path reach the page only after its `letThrough()`. Its `held` counts those that wait."""
+    script = """(slow) => {
+      const [real, gate] = [fetch, new Promise((resolve) => (window.letThrough = resolve))];
+      window.held = 0;
+      window.fetch = async (path, request) => {
+        const reply = await real(path, request);
+        if (path !== slow) return reply;
+        const content = await reply.json();
+        window.held += 1;
+        await gate;
+        return { ok: reply.ok, json: async () => content };
       };
     }"""
     page.evaluate(script, path)
@@ -163,6 +181,41 @@ def test_searches_that_are_no_longer_wanted_hold_up_no_answer(visit, monkeypatch
         expect(page.locator(".credit")).to_contain_text("greedy")
     finally:
         finish.set()
+
+
+@pytest.mark.parametrize("path, part", [("api/ask", "#candidates"), ("api/prediction", ".here")])
+def test_buttons_about_the_position_before_are_disabled(visit, path, part):
+    page = visit("fen=12v12&agent=greedy")
+    first = page.locator(f"{part} button").first
+    expect(first).to_be_enabled()
+    hold_back(page, path)
+    click(page, 11, 15)
+    expect_moves(page, "11-15")
+    expect(first).to_be_disabled()
+    first.click(force=True)
+    expect(page.locator('[data-question="why"]')).to_have_attribute("aria-pressed", "true")
+    page.evaluate("letThrough()")
+    first.click()
+    expect(page.locator("#answer h2")).to_have_text(re.compile(r"Why not 2\d-"))
+
+
+@pytest.mark.parametrize(
+    "path, pressed, place",
+    [
+        ("api/verdicts", '#candidates [data-move="22-18"]', "asked=22-18"),
+        ("api/review", '[data-ply="1"]', "ply=1"),
+    ],
+)
+def test_a_reply_that_comes_during_a_click_does_not_swallow_it(visit, path, pressed, place):
+    page = visit("fen=12v12&moves=12-16,21-17&agent=greedy")
+    expect_stage(page)
+    hold_back(page, path)
+    click(page, 16, 20)
+    expect_moves(page, "12-16", "21-17", "16-20")
+    page.wait_for_function("() => held")
+    page.evaluate("addEventListener('mousedown', letThrough)")
+    page.click(pressed, delay=50)
+    expect(page).to_have_url(re.compile(place))
 
 
 def test_an_agent_that_fails_is_no_dead_end(visit):

@@ -5,10 +5,19 @@ import { byId, sentence } from "./dom.js";
 const MOST_UNDER_WAY = 2;
 const GIVE_UP = 1000; // ms after which a request that is no longer wanted is cancelled
 const PATIENCE = 400; // ms for which the graph and the model's light leave the server to an answer
+const LONGEST_CLICK = 1000; // ms
 
 let answering = null;
+let clicking = null;
 
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+// A button that is drawn anew between press and release loses the click, so replies wait for it.
+addEventListener("mousedown", ({ target }) => {
+  if (!target.closest("button, summary, [role=button], #graph")) return;
+  const released = new Promise((resolve) => addEventListener("mouseup", resolve, { once: true }));
+  clicking = Promise.race([released.then(() => sleep(0)), sleep(LONGEST_CLICK)]);
+});
 
 async function afterTheAnswer() {
   await null; // a question about the same change may not have been sent yet
@@ -21,6 +30,7 @@ export async function post(path, body = {}, signal = null) {
     throw new Error("the server does not answer; is whymove serve still running?");
   });
   const content = await reply.json().catch(() => ({ error: "the server failed; its terminal says why" }));
+  await clicking;
   if (!reply.ok) throw new Error(content.error);
   return content;
 }

@@ -2,7 +2,7 @@
 
 import { newestOnly } from "./api.js";
 import { pointing } from "./claims.js";
-import { button, byId, capital, fill, html, option, percent, sentence } from "./dom.js";
+import { button, byId, capital, deafWhileDisabled, fill, html, option, percent, sentence } from "./dom.js";
 import { showExamples } from "./examples.js";
 import { askWhyNot } from "./questions.js";
 import { comparable, frame, isAsStudied, line, state, studyNamed, update, watch } from "./state.js";
@@ -49,7 +49,7 @@ class ModelView {
 
   constructor(element, onChances = () => {}) {
     const onFailure = (error) => this.#fail(error);
-    Object.assign(this, { element, onChances, here: html("div", { class: "here" }) });
+    Object.assign(this, { element, onChances, here: deafWhileDisabled(html("div", { class: "here" })) });
     this.sendForModel = newestOnly("behaviour", { onFailure });
     this.sendForPrediction = newestOnly("prediction", { onFailure, mayWait: true });
   }
@@ -67,14 +67,14 @@ class ModelView {
   predict() {
     const position = frame();
     if (!this.#isDrawn) return this.sendForPrediction();
-    this.element.ariaBusy = !position.result;
+    this.element.ariaBusy = this.here.ariaDisabled = !position.result; // its moves are those of the position before
     if (position.result) this.#light({ marked: [], chances: [], reasons: [] }, position);
     const asked = !position.result && { study: this.#study, line: line(state.ply) };
     this.sendForPrediction(asked, (prediction) => this.#light(prediction, position));
   }
 
   #fail({ message }) {
-    this.element.ariaBusy = false;
+    this.element.ariaBusy = this.here.ariaDisabled = false;
     fill(this.#isDrawn ? this.here : this.element, html("p", {}, sentence(message)));
   }
 
@@ -118,7 +118,7 @@ class ModelView {
       const reason = holds && reasons.find(({ weight }) => weight === Number(item.dataset.weight));
       fill(item.querySelector("em"), reason && `${reason.favours ? "For" : "Against"} ${chances[0].text} here`);
     }
-    this.element.ariaBusy = false;
+    this.element.ariaBusy = this.here.ariaDisabled = false;
     this.onChances({ position, of: new Map(chances.map(({ text, chance }) => [text, chance])) });
   }
 }

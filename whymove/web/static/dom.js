@@ -33,6 +33,13 @@ export function onSubmit(id, action) {
   });
 }
 
+// `aria-disabled` keeps the focus where it is, as `disabled` does not, but by itself it stops no event.
+export function deafWhileDisabled(element) {
+  const guard = (event) => element.ariaDisabled === "true" && event.stopPropagation();
+  for (const kind of ["click", "mousemove", "focus"]) element.addEventListener(kind, guard, { capture: true });
+  return element;
+}
+
 // In one column, the controls that change the board can be a screen below it.
 export const revealBoard = () => byId("board").scrollIntoView({ block: "nearest" });
 

@@ -4,7 +4,7 @@
 import { playInSight, showAnswer } from "./answer.js";
 import { newestOnly } from "./api.js";
 import { pointing } from "./claims.js";
-import { button, byId, fill, html, percent, sentence } from "./dom.js";
+import { button, byId, deafWhileDisabled, fill, html, percent, sentence } from "./dom.js";
 import { cancelAgentsMove, go, isAgentsTurn } from "./game.js";
 import { currentStudy, frame, line, state, update, usualAgent, watch } from "./state.js";
 
@@ -13,6 +13,7 @@ const MARKS = { pending: "…", nothing: "✓", little: "?!", much: "?", result:
 const WAYS_ON = "Move for it, choose another agent, or press G to ask it again.";
 
 const panel = byId("questions");
+const parts = ["candidates", "answer"].map(byId).map(deafWhileDisabled);
 const send = newestOnly("ask", { onFailure: (error) => say(sentence(error.message)), leads: true });
 const sendForReason = newestOnly("ask", { onFailure: (error) => goWithoutReason(sentence(error.message)) });
 const sendForVerdicts = newestOnly("verdicts");
@@ -36,6 +37,8 @@ export function ask(question) {
 function reach(stage) {
   panel.dataset.stage = stage;
   panel.ariaBusy = stage === "thinking";
+  // Until a new position's answer is there, the buttons on show are about the one before.
+  for (const part of parts) part.ariaDisabled = stage === "thinking" && listedFor !== frame();
 }
 
 function say(text, ...more) {
@@ -183,13 +186,6 @@ watch("study", () => {
 });
 watch("thinking", () => panel.classList.toggle("agent-thinks", state.thinking));
 
-// Until a new position's answer is there, the buttons on show are about the one before.
-for (const id of ["candidates", "answer"]) {
-  for (const kind of ["click", "mousemove", "focus"]) {
-    const isStale = () => panel.ariaBusy === "true" && listedFor !== frame();
-    byId(id).addEventListener(kind, (event) => isStale() && event.stopPropagation(), { capture: true });
-  }
-}
 for (const tab of panel.querySelectorAll("[data-question]")) tab.onclick = () => ask(tab.dataset.question);
 byId("cancel").onclick = cancel;
 byId("source").onchange = (event) => update({ source: event.target.value });
