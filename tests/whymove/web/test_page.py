@@ -346,7 +346,7 @@ def test_the_controls_agree_with_what_is_shown(visit, sample):
     page.once("dialog", lambda dialog: dialog.accept())
     page.click("#resign")
     expect(page.locator("#trial-outcome")).to_contain_text("does not count")
-    assert len(list((sample / "human" / "games").iterdir())) == 1
+    assert len(list((sample / "human" / "games").glob("*.json"))) == 1
 
 
 def test_the_graph_jumps_from_mistake_to_mistake(visit, data):
@@ -412,7 +412,7 @@ def test_the_human_study_saves_a_log_that_mine_takes(visit, sample, cli, monkeyp
     while page.wait_for_selector("#advice[aria-busy=false]:visible, #trial-outcome h2").get_attribute("id"):
         for part in "#questions", "#graph", "#undo", "#mined":
             assert page.is_hidden(part)
-        (saved,) = (sample / "human" / "games").iterdir()
+        (saved,) = (sample / "human" / "games").glob("*.json")
         moves = json.loads(saved.read_text())["moves"]
         legal = whymove.locate(stored["start"], moves, study=None).position.legal_moves()
         advice = page.inner_text("#advice h2").split()[-1]

@@ -215,7 +215,7 @@ def test_connect_four_is_played_copied_and_mined(visit, four):
     advice = re.search(r"\d", page.inner_text("#advice h2"))[0]
     with page.expect_response("**/trial/step"):
         page.click(f'[data-column="{advice}"]')
-    (saved,) = (four.folder / "human" / "games").iterdir()
+    (saved,) = (four.folder / "human" / "games").glob("*.json")
     assert json.loads(saved.read_text())["choices"][0]["stance"] == "followed"
 
 
