@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 STATIC = Path(__file__).with_name("static")
 
+_COMMAND = re.compile(r"`(whymove [^`]+)`")
 _STEP = re.compile(r"\b[0-9]{1,2}-[0-9]{1,2}\b")
 
 
@@ -76,8 +77,9 @@ def _legible(value: Any) -> Any:
 
 
 def _prose(text: str) -> Markup:
-    """Escape the text, and keep a browser from breaking a move such as 11-15 at its hyphen."""
-    return Markup(_STEP.sub(r'<span class="step">\g<0></span>', str(escape(_legible(text)))))
+    """Escape the text, set commands as code, and keep a browser from breaking a move such as 11-15 at its hyphen."""
+    marked = _COMMAND.sub(r"<code>\1</code>", str(escape(_legible(text))))
+    return Markup(_STEP.sub(r'<span class="step">\g<0></span>', marked))
 
 
 def legible_xml(svg: str) -> bytes:

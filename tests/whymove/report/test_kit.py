@@ -252,3 +252,10 @@ def test_a_move_is_not_broken_across_lines(page):
     assert (
         page.eval_on_selector_all(".step", "all => all.map(one => one.getClientRects().length)") == [1] * 200
     )
+
+
+def test_a_command_is_set_as_code_and_stays_text():
+    page = html.fromstring(kit.Report("", ["Run `whymove habits <b>` on `mine`."], [], "").html())
+    (finding,) = page.xpath("//li[code]")
+    assert finding.findtext("code") == "whymove habits <b>"
+    assert finding.text_content() == "Run whymove habits <b> on `mine`."

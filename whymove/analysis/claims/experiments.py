@@ -17,6 +17,7 @@ _VERBS = {
     "visits": ("searched {} more", "searched {} less"),
     "choice": ("chose {}", "passed over {}"),
 }
+_MORE = {"own": "with more", "enemy": "in which the enemy has fewer", "lead": "with the better lead in"}
 _NAMED_MOVES = 2
 _USUAL = 0.8  # the share of seeds with which another move is the usual one
 _FEW = 20  # futures, below which a count says more than a percentage
@@ -278,7 +279,7 @@ class Liking(Concerned):
     def words(self) -> str:
         line = "such a move"
         if self.trait:
-            more = "in which the enemy has fewer" if self.trait.whose == "enemy" else "with more"
+            more = _MORE["own" if self.trait.is_shared else self.trait.whose]
             line = f"the position {more} {plural(self.trait.noun)} {self.trait.where}".rstrip()
         liked, disliked = _VERBS.get(self.basis, _VERBS["choice"])
         did = (liked if self.wanted else disliked).format(line)

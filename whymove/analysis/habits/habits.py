@@ -116,8 +116,7 @@ def find_habits(games: PlayerGames) -> Habits:
 def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     tally = cast(Tally, habit.tally)
     shunned, matches = tally.played < tally.expected, habit.matches(sample)
-    subject = "Otherwise it" if habit.is_reversed else "It"
-    evidence = f"{subject} played such a move in {counts(tally)}, against {expectation(tally)} expected."
+    subject, kind = "Otherwise it" if habit.is_reversed else "It", "such a move"
     occasions, kept = sample.decisions.total(matches) > 0, matches[sample.played] != shunned
     # Its exceptions are the fair comparison, if there are enough, as they come in positions of the same kind.
     has_exceptions = np.count_nonzero(occasions & ~kept) >= _FEWEST
@@ -126,8 +125,9 @@ def _habit(games: PlayerGames, sample: Sample, habit: Habit) -> Finding:
     others = "those in which it did not" if has_exceptions else "the others"
     if shunned and (missed := _blind_spot(games, sample, habit)):
         text = f"{text[:-1]}, yet seems blind to one that {missed.words}."
-        when, others = "With the latter kind", "the others"
+        kind, when, others = "the former kind", "With the latter", "the others"
         cost = _blunders(games, sample.rows, sample.rows[missed.values(sample)[sample.played]])
+    evidence = f"{subject} played {kind} in {counts(tally)}, against {expectation(tally)} expected."
     if cost and cost.is_high:
         evidence += f" {when}, it blundered in {cost.rates(others)}."
     figures = tally._asdict() | {"weight": habit.weight, "cost": cost and cost._asdict()}

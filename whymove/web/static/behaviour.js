@@ -2,7 +2,7 @@
 
 import { newestOnly } from "./api.js";
 import { pointing } from "./claims.js";
-import { button, byId, capital, deafWhileDisabled, fill, html, option, percent, sentence } from "./dom.js";
+import { button, byId, capital, deafWhileDisabled, fill, html, option, percent, sentence, withCommands } from "./dom.js";
 import { showExamples } from "./examples.js";
 import { askWhyNot } from "./questions.js";
 import { comparable, frame, isAsStudied, line, state, studyNamed, update, watch } from "./state.js";
@@ -94,7 +94,7 @@ class ModelView {
         ),
       section(places[1] ? "Habits in every mode" : "Habits", always),
       section("Weak spots", weakSpots),
-      html("p", { class: "muted" }, summary.join(" ")),
+      html("p", { class: "muted" }, withCommands(summary.join(" "))),
       goodPlay.length && html("details", {}, html("summary", {}, "Its good play"), html("ul", {}, itemsOf(goodPlay))),
     );
     this.#isDrawn = true;
@@ -138,7 +138,7 @@ const sendForDifferences = newestOnly("differences", {
 function compare(rival) {
   sendForDifferences(rival && { study: state.study, other: rival }, ({ summary, differences }) =>
     showDifferences(
-      html("p", {}, summary.join(" ")),
+      html("p", {}, withCommands(summary.join(" "))),
       listOf(differences.map((difference) => findingItem(difference, true))),
     ),
   );

@@ -58,3 +58,6 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 export const sentence = (text) => capital(text) + (/[.?]$/.test(text) ? "" : ".");
+
+export const withCommands = (text) =>
+  text.split(/`(whymove [^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));

@@ -46,7 +46,7 @@ def lead(findings: Findings) -> list[str]:
     ]
     if study.plan.games > MINED_GAMES:
         lines.append(
-            f"Models come from the first {MINED_GAMES:,} games; `whymove habits` and `mine` take them all."
+            f"Models come from the first {MINED_GAMES:,} games; `whymove habits` and `whymove mine` take them all."
         )
     return lines
 
